@@ -1,0 +1,50 @@
+"""Expected failures. Each message names the cause and the remedy; each class has its exit status."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class AscbuildError(Exception):
+    """A failure that ascbuild can explain."""
+
+    exit_status = 1
+
+
+class OperatorError(AscbuildError):
+    """The operator is at fault: its source is wrong."""
+
+    exit_status = 1
+
+
+class RequestError(AscbuildError):
+    """The request is at fault: a bad option, an unknown name, an unreadable input."""
+
+    exit_status = 2
+
+
+class ShapeRejectedError(RequestError):
+    """The operator's shape inference or tiling turned these inputs down."""
+
+
+class UnavailableError(AscbuildError):
+    """This machine cannot do it."""
+
+    exit_status = 3
+
+
+class UnsupportedError(UnavailableError):
+    """The operator uses something that this backend or toolchain does not implement."""
+
+
+def unknown_name(kind: str, name: str, known: Iterable[str]) -> str:
+    """A message for a name that is not in `known`, with the nearest ones or else the whole short list."""
+    names = list(dict.fromkeys(known))
+    nearest = get_close_matches(name, names, n=3) or get_close_matches(name.lower(), names, n=3)
+    parts = [f"unknown {kind} '{name}'."]
+    if nearest:
+        parts.append(f"Did you mean {' or '.join(nearest)}?")
+    if not names:
+        parts.append("There are none.")
+    elif len(names) <= 12 and nearest != names:
+        parts.append(f"Choose from: {', '.join(names)}.")
+    return " ".join(parts)

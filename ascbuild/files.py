@@ -1,0 +1,73 @@
+"""Writing by rename, and content hashes that survive between commands."""
+
+import hashlib
+import os
+import time
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import msgspec
+
+# An edit within one tick of the file system's clock leaves the times unchanged, so younger files are always read.
+_SETTLED_NS = 2_000_000_000
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """A temporary path that takes the place of `path` if the block succeeds."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    temporary = path.with_name(f".{uuid.uuid4().hex}.tmp")
+    try:
+        yield temporary
+        temporary.replace(path)
+    finally:
+        temporary.unlink(missing_ok=True)
+
+
+def write_file(path: Path, content: str | bytes) -> None:
+    """Write by rename, leaving a file that already has this content untouched."""
+    data = os.fsencode(content)
+    if not (path.is_file() and path.read_bytes() == data):
+        with replacing(path) as temporary:
+            temporary.write_bytes(data)
+
+
+def digest(content: str | bytes) -> str:
+    return hashlib.sha256(os.fsencode(content)).hexdigest()
+
+
+class FileHashes:
+    """SHA-256 of files, remembered under their size, inode and nanosecond times. Safe to share between threads."""
+
+    def __init__(self, store: Path) -> None:
+        self._store = store
+        try:
+            self._known = msgspec.json.decode(store.read_bytes(), type=dict[str, tuple[tuple[int, ...], str]])
+        except (OSError, msgspec.DecodeError):
+            self._known = {}
+        self._changed = False
+
+    def of(self, path: str | Path) -> str | None:
+        """The file's hash, or None if there is no such file."""
+        name = os.fspath(path)
+        try:
+            status = os.stat(name)  # noqa: PTH116  (building a Path costs more than the call)
+            stamp = (status.st_size, status.st_ino, status.st_mtime_ns, status.st_ctime_ns)
+            known = self._known.get(name)
+            if known and known[0] == stamp:
+                return known[1]
+            settled = time.time_ns() - status.st_ctime_ns > _SETTLED_NS
+            hashed = digest(Path(name).read_bytes())
+        except OSError:
+            return None
+        if settled:
+            self._known[name] = (stamp, hashed)
+            self._changed = True
+        return hashed
+
+    def save(self) -> None:
+        if self._changed:
+            write_file(self._store, msgspec.json.encode(self._known))
+            self._changed = False

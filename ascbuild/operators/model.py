@@ -1,0 +1,162 @@
+"""What ascbuild knows about an operator. Paths are absolute; dtypes go by their `ascbuild.dtypes` names."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Literal
+
+from ascbuild.dtypes import DTYPES
+
+Presence = Literal["required", "optional", "dynamic"]
+AttrType = Literal["bool", "int", "float", "str", "list_bool", "list_int", "list_float", "list_list_int"]
+
+
+@dataclass(frozen=True)
+class TensorDef:
+    """An input or output. Column i of every tensor's `dtypes` and `formats` is one accepted combination."""
+
+    name: str
+    presence: Presence
+    dtypes: tuple[str, ...]
+    formats: tuple[str, ...]
+    value_dependent: bool = False
+    """Host code reads this input's values."""
+    computed_shape: bool = False
+    """The kernel, not shape inference, decides this output's shape."""
+
+
+@dataclass(frozen=True)
+class AttrDef:
+    name: str
+    type: AttrType
+    required: bool
+    default: Any = None
+
+
+@dataclass(frozen=True)
+class TensorType:
+    name: str
+    dtype: str
+    format: str = "ND"
+    any_of_width: bool = False
+    """The binary serves every dtype of this width (`DtypeByte`)."""
+
+    def accepts(self, dtype: str) -> bool:
+        if self.any_of_width and dtype in DTYPES and self.dtype in DTYPES:
+            return DTYPES[dtype].bits == DTYPES[self.dtype].bits
+        return dtype == self.dtype
+
+
+@dataclass(frozen=True)
+class Variant:
+    """One compiled combination of dtypes and formats, with an entry for each tensor of the definition."""
+
+    name: str
+    """Unique within its target, and safe as a file name."""
+    inputs: tuple[TensorType, ...]
+    outputs: tuple[TensorType, ...]
+
+    @property
+    def macros(self) -> dict[str, str]:
+        """The `DTYPE_*`, `ORIG_DTYPE_*` and `FORMAT_*` macros that the kernel is compiled with."""
+        input_names = {tensor.name for tensor in self.inputs}
+        named = [(tensor.name, tensor) for tensor in self.inputs]
+        named += [(tensor.name + "_ref" * (tensor.name in input_names), tensor) for tensor in self.outputs]
+        macros = {}
+        for name, tensor in named:
+            if tensor.dtype in DTYPES:
+                macros[f"DTYPE_{name.upper()}"] = DTYPES[tensor.dtype].c_type
+                macros[f"ORIG_DTYPE_{name.upper()}"] = DTYPES[tensor.dtype].ge_name
+            macros[f"FORMAT_{name.upper()}"] = f"FORMAT_{tensor.format}"
+        return macros
+
+
+@dataclass(frozen=True)
+class Operator:
+    """An operator as discovery finds it. `socs` is empty when its definition is missing or unreadable."""
+
+    name: str
+    type: str
+    path: Path
+    socs: tuple[str, ...]
+    kernels: tuple[Path, ...]
+    dags: tuple[Path, ...]
+    tiling_keys: tuple[Path, ...]
+    structs: tuple[Path, ...]
+    definition: Path | None
+    tiling: tuple[Path, ...]
+    shape_inference: tuple[Path, ...]
+    golden: Path | None
+    cases: tuple[Path, ...]
+
+
+@dataclass(frozen=True)
+class Problem:
+    path: Path
+    message: str
+
+
+@dataclass(frozen=True)
+class Target:
+    """An operator on one SoC family: all that a driver needs to build it."""
+
+    operator: Operator
+    soc: str
+    inputs: tuple[TensorDef, ...]
+    outputs: tuple[TensorDef, ...]
+    attrs: tuple[AttrDef, ...]
+    variants: tuple[Variant, ...]
+    entry_file: Path
+    entry_function: str
+    kernel_include_dirs: tuple[Path, ...]
+    """With these, the includes that assume the vendor's installed layout resolve."""
+    kernel_options: tuple[str, ...]
+    """Device compiler options from the operator's CMake file."""
+    auto_sync: bool
+    host_sources: tuple[Path, ...]
+    """What must be linked for shape inference and tiling on this SoC."""
+    host_include_dirs: tuple[Path, ...]
+    dependencies: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class TilingKey:
+    key: int
+    args: tuple[tuple[str, int], ...] = ()
+    """Parameter names and values in declaration order; empty for a `TILING_KEY_IS` key."""
+    template_args: tuple[str, ...] = ()
+    """The same values as C++ template arguments."""
+    kernel_type: str | None = None
+    """Without its `KERNEL_TYPE_` prefix, such as `AIV_ONLY`."""
+    tiling_struct: str | None = None
+    """The struct that `GET_TILING_DATA` reads under this key."""
+    deterministic: bool | None = None
+    group: int | None = None
+    """Keys of one group share a device compile."""
+
+
+@dataclass(frozen=True)
+class TilingField:
+    name: str
+    type: str
+    length: int | None = None
+    is_struct: bool = False
+
+
+@dataclass(frozen=True)
+class TilingStruct:
+    """A `BEGIN_TILING_DATA_DEF` struct, which only host code declares: a driver generates the kernel's copy."""
+
+    name: str
+    fields: tuple[TilingField, ...]
+
+
+@dataclass(frozen=True)
+class Kernel:
+    """The entry of one variant, as the preprocessor sees it under that variant's macros."""
+
+    keys: tuple[TilingKey, ...]
+    host_structs: tuple[TilingStruct, ...]
+    """Each after the structs that it contains. Empty when the kernel registers a struct of its own."""
+    reads_key_macro: bool
+    """The source uses `TILING_KEY_VAR`, so each key needs a compile of its own."""
+    warnings: tuple[str, ...]

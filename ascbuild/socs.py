@@ -1,0 +1,87 @@
+"""The chips that ascbuild knows, read from `toolchains/socs.toml`."""
+
+from dataclasses import dataclass
+from functools import cache
+
+import msgspec
+
+from ascbuild.errors import RequestError, unknown_name
+from ascbuild.resources import TOOLCHAINS
+
+
+@dataclass(frozen=True)
+class Soc:
+    """One chip. `name` is its family, which definitions and binaries go by; `chip` decides the core counts."""
+
+    name: str
+    chip: str
+    arch_folders: tuple[str, ...]
+    npu_arch: int
+    cce_aicore: int
+    cube_cores: int
+    vector_cores: int
+    split_cores: bool
+    ub_bytes: int
+    kernel_workspace_bytes: int
+    host_workspace_bytes: int
+    macros: tuple[str, ...]
+
+    @property
+    def kernel_macros(self) -> dict[str, str]:
+        """What the device compiler defines when it builds for this chip's vector cores."""
+        numbers = {"__NPU_ARCH__": str(self.npu_arch), "__CCE_AICORE__": str(self.cce_aicore)}
+        return numbers | dict.fromkeys(self.macros, "1")
+
+
+class _Cores(msgspec.Struct, forbid_unknown_fields=True):
+    cube: int
+    vector: int
+    chips: list[str]
+
+
+class _Family(msgspec.Struct, forbid_unknown_fields=True):
+    default_chip: str
+    arch_folders: tuple[str, ...]
+    npu_arch: int
+    cce_aicore: int
+    split_cores: bool
+    ub_bytes: int
+    kernel_workspace_bytes: int
+    host_workspace_bytes: int
+    macros: tuple[str, ...]
+    cores: list[_Cores]
+
+
+@cache
+def _table() -> dict[str, Soc]:
+    """Every family name and full chip name, newest family first."""
+    families = msgspec.toml.decode((TOOLCHAINS / "socs.toml").read_bytes(), type=dict[str, _Family])
+    table: dict[str, Soc] = {}
+    for name, family in families.items():
+        shared = msgspec.structs.asdict(family)
+        del shared["default_chip"], shared["cores"]
+        chips = {
+            chip: Soc(name=name, chip=chip, cube_cores=cores.cube, vector_cores=cores.vector, **shared)
+            for cores in family.cores
+            for chip in cores.chips
+        }
+        table |= {name: chips[family.default_chip], **chips}
+    return table
+
+
+def families() -> list[Soc]:
+    """The default chip of each family, newest first."""
+    return [soc for name, soc in _table().items() if name == soc.name]
+
+
+def find_soc(name: str) -> Soc:
+    """The SoC that a family name or a full chip name means, in any letter case."""
+    if name == "Ascend910B":
+        raise RequestError(
+            "'Ascend910B' is the full name of a first-generation chip, which is not supported. "
+            "For the 910B family write ascend910b, or a chip such as Ascend910B1."
+        )
+    for known, soc in _table().items():
+        if known.lower() == name.strip().lower():
+            return soc
+    raise RequestError(unknown_name("SoC", name, (soc.name for soc in families())))
