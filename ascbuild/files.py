@@ -34,6 +34,11 @@ def write_file(path: Path, content: str | bytes) -> None:
             temporary.write_bytes(data)
 
 
+def shown(path: Path, root: Path) -> str:
+    """A source path as messages and reports give it: relative to the root when it lies below."""
+    return str(path.relative_to(root) if path.is_relative_to(root) else path)
+
+
 def digest(content: str | bytes) -> str:
     return hashlib.sha256(os.fsencode(content)).hexdigest()
 

@@ -1,0 +1,20 @@
+"""What went wrong inside a kernel."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from ascbuild.files import shown
+
+
+@dataclass(frozen=True)
+class Finding:
+    kind: str
+    message: str
+    file: Path | None = None
+    line: int | None = None
+    core: int | None = None
+
+    def describe(self, root: Path) -> str:
+        place = f"{shown(self.file, root)}:{self.line}: " if self.file else ""
+        core = f", core {self.core}" if self.core is not None else ""
+        return f"{place}{self.message} [{self.kind}{core}]"

@@ -1,0 +1,119 @@
+"""Finding this machine's C++ compiler, and the flags that the CPU toolchain gives it."""
+
+import os
+import shlex
+import shutil
+import subprocess
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+import msgspec
+
+from ascbuild.errors import UnavailableError
+from ascbuild.files import FileHashes, digest, write_file
+from ascbuild.resources import CPU_TOOLCHAIN
+
+# These change what a compiler finds or runs, so they are part of its identity.
+_ENVIRONMENT = ("CPATH", "CPLUS_INCLUDE_PATH", "LIBRARY_PATH", "COMPILER_PATH", "GCC_EXEC_PREFIX", "LD_RUN_PATH")
+_REMEDY = "Install g++ 11 or clang 14, or newer, or set CXX to one."
+
+
+class _Family(msgspec.Struct, forbid_unknown_fields=True):
+    oldest: int
+    flags: tuple[str, ...]
+
+
+class Description(msgspec.Struct, forbid_unknown_fields=True):
+    compilers: tuple[str, ...]
+    common_flags: tuple[str, ...]
+    kernel_flags: tuple[str, ...]
+    host_flags: tuple[str, ...]
+    launcher_flags: tuple[str, ...]
+    families: dict[str, _Family]
+
+
+@cache
+def description() -> Description:
+    return msgspec.toml.decode((CPU_TOOLCHAIN / "toolchain.toml").read_bytes(), type=Description)
+
+
+@dataclass(frozen=True)
+class _Probe:
+    family: str
+    version: str
+    helpers: tuple[str, ...]
+    """The programs that the driver starts, which an upgrade can change while the driver stays the same."""
+
+
+@dataclass(frozen=True)
+class Compiler:
+    command: tuple[str, ...]
+    family: str
+    version: str
+    fingerprint: str
+
+    @property
+    def argv(self) -> tuple[str, ...]:
+        """The start of every command line."""
+        return (*self.command, *description().common_flags, *description().families[self.family].flags)
+
+    def __str__(self) -> str:
+        return f"{self.family} {self.version}"
+
+
+def find_compiler(cache_dir: Path, hashes: FileHashes) -> Compiler:
+    """The compiler that $CXX names, else the first on PATH that is new enough. A known one is not started again."""
+    if named := os.environ.get("CXX", "").strip():
+        try:
+            words = [named] if shutil.which(named) else shlex.split(named)
+        except ValueError as error:
+            raise UnavailableError(f"CXX cannot be read as a command ({error}). {_REMEDY}") from None
+        if not (path := shutil.which(words[0])):
+            raise UnavailableError(f"CXX names '{words[0]}', which is not a program on this machine. {_REMEDY}")
+        return _identify((str(Path(path).absolute()), *words[1:]), cache_dir, hashes)
+    failure = UnavailableError(f"no C++ compiler on PATH (looked for {', '.join(description().compilers)}). {_REMEDY}")
+    for path in filter(None, map(shutil.which, description().compilers)):
+        try:
+            return _identify((str(Path(path).absolute()),), cache_dir, hashes)
+        except UnavailableError as error:
+            failure = error
+    raise failure
+
+
+def _identify(command: tuple[str, ...], cache_dir: Path, hashes: FileHashes) -> Compiler:
+    # Any word may be a program, as in `ccache g++`.
+    programs = [hashes.of(path) for path in map(shutil.which, command) if path]
+    identity = digest(repr((command, programs, [os.environ.get(name) for name in _ENVIRONMENT])))
+    record = cache_dir / f"compiler-{identity[:16]}.json"
+    try:
+        probe = msgspec.json.decode(record.read_bytes(), type=_Probe)
+    except (OSError, msgspec.DecodeError):
+        probe = _probe(command)
+        write_file(record, msgspec.json.encode(probe))
+    if int(probe.version.split(".")[0]) < description().families[probe.family].oldest:
+        raise UnavailableError(f"{command[0]} is {probe.family} {probe.version}, which is too old. {_REMEDY}")
+    fingerprint = digest(repr((identity, [hashes.of(helper) for helper in probe.helpers])))
+    return Compiler(command, probe.family, probe.version, fingerprint)
+
+
+def _probe(command: tuple[str, ...]) -> _Probe:
+    def ask(*arguments: str) -> str:
+        try:
+            return subprocess.run(
+                [*command, *arguments], input="", capture_output=True, text=True, errors="replace", timeout=60
+            ).stdout
+        except (OSError, subprocess.TimeoutExpired):
+            return ""
+
+    macros = {
+        words[1]: words[2] for words in map(str.split, ask("-x", "c++", "-dM", "-E", "-").splitlines()) if words[2:]
+    }
+    for family, parts in (
+        ("clang", ("__clang_major__", "__clang_minor__")),
+        ("gcc", ("__GNUC__", "__GNUC_MINOR__")),
+    ):
+        if parts[0] in macros:
+            helpers = (shutil.which(ask(f"-print-prog-name={name}").strip()) for name in ("cc1plus", "as", "ld"))
+            return _Probe(family, ".".join(macros[part] for part in parts), tuple(filter(None, helpers)))
+    raise UnavailableError(f"{shlex.join(command)} does not work as a C++ compiler. {_REMEDY}")

@@ -1,0 +1,20 @@
+import os
+
+import pytest
+
+from tests.support.kernels import KernelBuilder
+
+
+@pytest.fixture(scope="session")
+def shared_folder(tmp_path_factory):
+    """A folder that all workers of one test run see."""
+    base = tmp_path_factory.getbasetemp()
+    folder = (base.parent if "PYTEST_XDIST_WORKER" in os.environ else base) / "shared"
+    folder.mkdir(exist_ok=True)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def build_kernel(shared_folder, tmp_path_factory):
+    """Compiles C++ source with $CXX into a `tests.support.kernels.Library`."""
+    return KernelBuilder(shared_folder, tmp_path_factory)

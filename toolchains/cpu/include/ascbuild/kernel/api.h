@@ -1,0 +1,12 @@
+// The Ascend C kernel API, as `kernel_operator.h` gives it.
+#pragma once
+
+#include <ascbuild/kernel/entry.h>
+#include <ascbuild/kernel/instructions.h>
+#include <ascbuild/kernel/tensor.h>
+
+#include <ascbuild/kernel/classic/api.h>
+#if __NPU_ARCH__ == 3510
+#include <ascbuild/kernel/reg/api.h>
+#include <ascbuild/kernel/simt/api.h>
+#endif

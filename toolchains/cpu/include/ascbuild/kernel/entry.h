@@ -1,0 +1,88 @@
+// What an entry function uses to learn its tiling key and read its tiling data.
+#pragma once
+
+#include <ascbuild/kernel/memory.h>
+#include <ascbuild/kernel/tensor_ids.h>
+
+enum KernelMetaType : uint8_t {
+    KERNEL_TYPE_AIV_ONLY,
+    KERNEL_TYPE_AIC_ONLY,
+    KERNEL_TYPE_MIX_AIV_1_0,
+    KERNEL_TYPE_MIX_AIC_1_0,
+    KERNEL_TYPE_MIX_AIC_1_1,
+    KERNEL_TYPE_MIX_AIC_1_2,
+    KERNEL_TYPE_AICORE,
+    KERNEL_TYPE_VECTORCORE,
+    KERNEL_TYPE_MIX_AICORE,
+    KERNEL_TYPE_MIX_VECTOR_CORE,
+};
+
+template <int id>
+struct TypeFromId {
+    using type = void;
+};
+#define ASCBUILD_TYPE_ID(id, Type) \
+    template <>                    \
+    struct TypeFromId<id> {        \
+        using type = Type;         \
+    };
+ASCBUILD_TYPE_ID(DT_FLOAT, float)
+ASCBUILD_TYPE_ID(DT_FLOAT16, half)
+ASCBUILD_TYPE_ID(DT_BF16, bfloat16_t)
+ASCBUILD_TYPE_ID(DT_DOUBLE, double)
+ASCBUILD_TYPE_ID(DT_BOOL, bool)
+ASCBUILD_TYPE_ID(DT_INT8, int8_t)
+ASCBUILD_TYPE_ID(DT_INT16, int16_t)
+ASCBUILD_TYPE_ID(DT_INT32, int32_t)
+ASCBUILD_TYPE_ID(DT_INT64, int64_t)
+ASCBUILD_TYPE_ID(DT_UINT8, uint8_t)
+ASCBUILD_TYPE_ID(DT_UINT16, uint16_t)
+ASCBUILD_TYPE_ID(DT_UINT32, uint32_t)
+ASCBUILD_TYPE_ID(DT_UINT64, uint64_t)
+
+namespace ascbuild {
+
+template <class T>
+T loadTiling(const void* address, Site site = Site::here()) {
+    T tiling;
+    __builtin_memcpy(static_cast<void*>(&tiling), readGlobal(static_cast<const T*>(address), 1, Pipe::Scalar, site),
+                     sizeof(T));
+    return tiling;
+}
+
+template <class... Keys>
+constexpr bool isAnyKey(uint64_t key, Keys... keys) {
+    return ((key == static_cast<uint64_t>(keys)) || ...);
+}
+
+}  // namespace ascbuild
+
+// The wrapper names the registered struct ASCBUILD_TILING_STRUCT, and defines TILING_KEY_VAR where the source uses it.
+#define GET_TILING_DATA(name, address) GET_TILING_DATA_WITH_STRUCT(ASCBUILD_TILING_STRUCT, name, address)
+#define GET_TILING_DATA_WITH_STRUCT(Struct, name, address) Struct name = ::ascbuild::loadTiling<Struct>(address);
+#define GET_TILING_DATA_MEMBER(Struct, member, name, address)                                                \
+    auto name = ::ascbuild::loadTiling<decltype(Struct::member)>(reinterpret_cast<const uint8_t*>(address) + \
+                                                                 __builtin_offsetof(Struct, member));
+#define GET_TILING_DATA_PTR_WITH_STRUCT(Struct, name, address) Struct* name = reinterpret_cast<Struct*>(address);
+#define COPY_TILING_WITH_STRUCT(Struct, source, name) const Struct* name = reinterpret_cast<const Struct*>(&(source));
+#define COPY_TILING_WITH_ARRAY(Element, count, source, name) \
+    const Element(*name)[count] = reinterpret_cast<const Element(*)[count]>(&(source));
+#define __tiling_data_ptr__
+
+#ifdef ASCBUILD_READER
+#include <ascbuild/reader/entry.h>
+#else
+#ifdef TILING_KEY_VAR
+#define TILING_KEY_LIST(...) ::ascbuild::isAnyKey(TILING_KEY_VAR, __VA_ARGS__)
+#else
+#define TILING_KEY_LIST(...) ::ascbuild::isAnyKey(::ascbuild::launch->tilingKey, __VA_ARGS__)
+#endif
+#define TILING_KEY_IS(key) (TILING_KEY_LIST(key))
+// The source reader has already taken these declarations, and the wrapper acts on them.
+#define REGISTER_TILING_DEFAULT(...)
+#define REGISTER_TILING_FOR_TILINGKEY(...)
+#define REGISTER_NONE_TILING
+#define KERNEL_TASK_TYPE_DEFAULT(...)
+#define KERNEL_TASK_TYPE(...)
+#define ENABLE_DETERMINISTIC()
+#endif

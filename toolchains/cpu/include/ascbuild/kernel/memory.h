@@ -1,0 +1,62 @@
+// The one path to memory: an API call announces each range that it touches, and gets the pointer back.
+#pragma once
+
+#include <ascbuild/kernel/core.h>
+
+namespace ascbuild {
+
+constexpr uint32_t kBlockBytes = 32;
+constexpr uint32_t kVectorBytes = 256;
+
+template <Space space, Use use, class T>
+T* touch(T* address, uint64_t count, Pipe pipe, Site site) {
+    if (count != 0) {
+        launch->access(space, use, pipe, address, count * sizeof(T), site);
+    }
+    return address;
+}
+
+template <class T>
+const T* readUb(const T* address, uint64_t count, Pipe pipe, Site site) {
+    return touch<Space::Ub, Use::Read>(address, count, pipe, site);
+}
+
+template <class T>
+const T* peekUb(const T* address, uint64_t count, Site site) {
+    return touch<Space::Ub, Use::Peek>(address, count, Pipe::Vector, site);
+}
+
+template <class T>
+T* writeUb(T* address, uint64_t count, Pipe pipe, Site site) {
+    return touch<Space::Ub, Use::Write>(address, count, pipe, site);
+}
+
+template <class T>
+const T* readGlobal(const T* address, uint64_t count, Pipe pipe, Site site) {
+    return touch<Space::Global, Use::Read>(address, count, pipe, site);
+}
+
+template <class T>
+T* writeGlobal(T* address, uint64_t count, Pipe pipe, Site site) {
+    return touch<Space::Global, Use::Write>(address, count, pipe, site);
+}
+
+template <class T>
+T* updateGlobal(T* address, uint64_t count, Pipe pipe, Site site) {
+    return touch<Space::Global, Use::Atomic>(address, count, pipe, site);
+}
+
+inline int64_t ubOffset(const void* address) { return static_cast<const uint8_t*>(address) - core().ub; }
+
+inline bool isInUb(const void* address) { return static_cast<uint64_t>(ubOffset(address)) < launch->ubBytes; }
+
+// The device raises an exception on a misaligned UB operand.
+template <class T>
+T* aligned(T* address, Site site, uint32_t alignment = kBlockBytes) {
+    if (reinterpret_cast<uintptr_t>(address) % alignment != 0) {
+        fault("ub-misaligned", site, "UB offset %ld is not a multiple of %u bytes", ubOffset(address), alignment);
+    }
+    return address;
+}
+
+}  // namespace ascbuild

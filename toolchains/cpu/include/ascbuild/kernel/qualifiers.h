@@ -1,0 +1,28 @@
+// The device compiler's keywords. A CPU has one address space and one kind of function.
+#pragma once
+
+#define __global__
+#ifndef __aicore__
+#define __aicore__
+#endif
+#define __host_aicore__
+#define __gm__
+#define __ubuf__
+#define __local_mem__
+#define __simd_vf__
+#define __simd_callee__
+#define __simt_vf__
+#define __simt_callee__
+#define __vector__
+#define __no_simd_vf_fusion__
+#define __launch_bounds__(...)
+#define __inout_pipe__(...)
+#define __in_pipe__(...)
+#define __out_pipe__(...)
+#define __forceinline__ inline
+#define __VEC_SCOPE__
+
+#define GM_ADDR uint8_t*
+
+#define likely(condition) __builtin_expect(!!(condition), 1)
+#define unlikely(condition) __builtin_expect(!!(condition), 0)

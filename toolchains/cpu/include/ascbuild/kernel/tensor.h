@@ -1,0 +1,141 @@
+// LocalTensor and GlobalTensor: views of UB and of global memory.
+#pragma once
+
+#include <ascbuild/kernel/memory.h>
+
+namespace AscendC {
+
+enum class TPosition : uint8_t {
+    GM,
+    A1,
+    A2,
+    B1,
+    B2,
+    C1,
+    C2,
+    CO1,
+    CO2,
+    VECIN,
+    VECOUT,
+    VECCALC,
+    LCM = VECCALC,
+    SPM,
+    SHM = SPM,
+    TSCM,
+    MAX,
+};
+using QuePosition = TPosition;
+using TTagType = int32_t;
+
+enum class CacheMode : uint8_t {
+    CACHE_MODE_DISABLE = 0,
+    CACHE_MODE_NORMAL = 1,
+    CACHE_MODE_LAST = 2,
+    CACHE_MODE_PERSISTENT = 4,
+};
+enum class CacheRwMode : uint8_t { READ = 1, WRITE = 2, RW = 3 };
+
+template <class T>
+using PrimT = T;
+
+template <class T>
+class LocalTensor {
+public:
+    using PrimType = T;
+
+    LocalTensor() = default;
+    LocalTensor(TPosition position, uint32_t address, uint32_t count)
+        : bytes_(count * sizeof(T)), position_(position), address_(ascbuild::core().ub + address) {}
+
+    // As on the device, an integer that the kernel casts to a pointer.
+    uint64_t GetPhyAddr(uint32_t offset = 0) const { return reinterpret_cast<uint64_t>(data() + offset); }
+    uint32_t GetSize() const { return bytes_ / sizeof(T); }
+    uint32_t GetLength() const { return bytes_; }
+    int32_t GetPosition() const { return static_cast<int32_t>(position_); }
+    TTagType GetUserTag() const { return tag_; }
+    void SetSize(uint32_t count) { bytes_ = count * sizeof(T); }
+    void SetBufferLen(uint32_t bytes) { bytes_ = bytes; }
+    void SetUserTag(TTagType tag) { tag_ = tag; }
+
+    T GetValue(uint32_t index, ascbuild::Site site = ascbuild::Site::here()) const {
+        return *ascbuild::readUb(data() + index, 1, ascbuild::Pipe::Scalar, site);
+    }
+    template <class S>
+    void SetValue(uint32_t index, S value, ascbuild::Site site = ascbuild::Site::here()) const {
+        *ascbuild::writeUb(data() + index, 1, ascbuild::Pipe::Scalar, site) = static_cast<T>(value);
+    }
+    // A reference may be read or written, so it counts as a write.
+    T& operator()(uint32_t index, ascbuild::Site site = ascbuild::Site::here()) const {
+        return *ascbuild::writeUb(data() + index, 1, ascbuild::Pipe::Scalar, site);
+    }
+
+    LocalTensor operator[](uint32_t offset) const {
+        LocalTensor view = *this;
+        view.address_ += offset * sizeof(T);
+        view.bytes_ -= ascbuild::smaller<uint64_t>(offset * sizeof(T), bytes_);
+        return view;
+    }
+    template <class U>
+    LocalTensor<U> ReinterpretCast() const {
+        return ascbuild::bitCast<LocalTensor<U>>(*this);
+    }
+
+    // Ours, for the headers that implement the API.
+    T* data() const { return reinterpret_cast<T*>(address_); }
+
+private:
+    uint32_t bytes_ = 0;
+    TTagType tag_ = 0;
+    TPosition position_ = TPosition::MAX;
+    uint8_t* address_ = nullptr;
+};
+
+template <class T>
+class GlobalTensor {
+public:
+    using PrimType = T;
+
+    void SetGlobalBuffer(T* address, uint64_t count = 0) {
+        address_ = address;
+        count_ = count;
+    }
+    const T* GetPhyAddr() const { return address_; }
+    T* GetPhyAddr(uint64_t offset) const { return address_ + offset; }
+    uint64_t GetSize() const { return count_; }
+    // A hint about speed, with no effect on values.
+    template <CacheRwMode = CacheRwMode::RW>
+    void SetL2CacheHint(CacheMode) {}
+
+    T GetValue(uint64_t index, ascbuild::Site site = ascbuild::Site::here()) const {
+        return *ascbuild::readGlobal(address_ + index, 1, ascbuild::Pipe::Scalar, site);
+    }
+    void SetValue(uint64_t index, T value, ascbuild::Site site = ascbuild::Site::here()) {
+        *ascbuild::writeGlobal(address_ + index, 1, ascbuild::Pipe::Scalar, site) = value;
+    }
+    // Kernels mostly read their inputs this way, so it counts as a read.
+    T& operator()(uint64_t index, ascbuild::Site site = ascbuild::Site::here()) const {
+        return *ascbuild::touch<ascbuild::Space::Global, ascbuild::Use::Read>(address_ + index, 1,
+                                                                              ascbuild::Pipe::Scalar, site);
+    }
+
+    GlobalTensor operator[](uint64_t offset) const {
+        GlobalTensor view;
+        view.SetGlobalBuffer(address_ + offset, count_ - ascbuild::smaller(offset, count_));
+        return view;
+    }
+    template <class U>
+    GlobalTensor<U> ReinterpretCast() const {
+        GlobalTensor<U> view;
+        view.SetGlobalBuffer(reinterpret_cast<U*>(address_), count_ * sizeof(T) / sizeof(U));
+        return view;
+    }
+
+    // Ours, for the headers that implement the API.
+    T* data() const { return address_; }
+
+private:
+    T* address_ = nullptr;
+    uint64_t count_ = 0;
+};
+
+}  // namespace AscendC

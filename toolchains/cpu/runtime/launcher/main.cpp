@@ -1,0 +1,153 @@
+// Runs one launch of a CPU kernel library, in a folder that holds its buffers.
+//
+//   launcher LIBRARY KEY CORES PHYSICAL_CORES UB_BYTES RESERVED_WORKSPACE TIMEOUT_MS (ROLE NAME NUMBER)...
+//
+// Each triple is one kernel argument of NUMBER bytes. Argument i is loaded from and saved to the file `i`, as its role
+// says: in, out, inout, workspace, null, or alias (the same memory as argument NUMBER).
+#include <signal.h>
+#include <sys/prctl.h>
+#include <sys/time.h>
+
+#include <cstdlib>
+#include <cstring>
+#include <string_view>
+
+#include "regions.h"
+#include "tasks.h"
+
+namespace ascbuild {
+namespace {
+
+// Unwritten memory must not look like a result: this is a huge negative number in every float format.
+constexpr int kUnwrittenGlobal = 0xFB;
+// NaN in every float format, which spreads through arithmetic on UB that was never written.
+constexpr int kUnwrittenUb = 0xFF;
+constexpr int kFixedArguments = 8;
+
+void transfer(size_t index, const Region& region, bool save) {
+    FILE* file = std::fopen(std::to_string(index).c_str(), save ? "wb" : "rb");
+    const bool moved = file && region.bytes == (save ? std::fwrite(region.start, 1, region.bytes, file)
+                                                     : std::fread(region.start, 1, region.bytes, file));
+    if (!moved || std::fclose(file) != 0) {
+        stop("environment", kNowhere, "cannot %s '%s': %m", save ? "save" : "load", region.name.c_str());
+    }
+}
+
+void onSignal(int number, siginfo_t* info, void*) {
+    if (number == SIGALRM) {
+        stop("timeout", kNowhere, "the kernel did not return");
+    }
+    if (number == SIGSEGV || number == SIGBUS) {
+        blameRegion("access", static_cast<uint8_t*>(info->si_addr), kNowhere);
+        stop("crash", kNowhere, "the kernel crashed: invalid access to address %p", info->si_addr);
+    }
+    stop("crash", kNowhere, "the kernel crashed: %s",
+         number == SIGFPE ? "integer division by zero" : strsignal(number));
+}
+
+void catchSignals(uint64_t timeoutMs) {
+    // The first backtrace loads a library, which a signal handler must not do.
+    void* frame;
+    backtrace(&frame, 1);
+    static char handlerStack[1 << 18];
+    const stack_t stack{handlerStack, 0, sizeof handlerStack};
+    sigaltstack(&stack, nullptr);
+    struct sigaction action = {};
+    action.sa_sigaction = onSignal;
+    action.sa_flags = SA_SIGINFO | SA_ONSTACK;
+    for (int number : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGABRT, SIGALRM}) {
+        sigaction(number, &action, nullptr);
+    }
+    const itimerval timer{{},
+                          {static_cast<time_t>(timeoutMs / 1000), static_cast<suseconds_t>(timeoutMs % 1000 * 1000)}};
+    setitimer(ITIMER_REAL, &timer, nullptr);
+}
+
+KernelFunction load(const char* path) {
+    void* library = dlopen(path, RTLD_NOW);
+    void* kernel = library ? dlsym(library, "ascbuild_kernel") : nullptr;
+    Dl_info object;
+    if (!kernel || !dladdr(kernel, &object)) {
+        stop("environment", kNowhere, "cannot load the kernel: %s", dlerror());
+    }
+    libraryBase = object.dli_fbase;
+    return reinterpret_cast<KernelFunction>(kernel);
+}
+
+void runCores(KernelFunction kernel, uint32_t physicalCores) {
+    state.access = checkAccess;
+    state.stop = stop;
+    state.runTasks = [](uint32_t count, void (*body)(uint32_t, void*), void* context) {
+        TaskGroup::run(count, count, [=](uint32_t index, uint32_t) { body(index, context); });
+    };
+    state.wait = [](bool (*ready)(void*), void* context) {
+        Core* const core = state.core;
+        const bool woken = TaskGroup::wait(ready, context);
+        state.core = core;
+        return woken;
+    };
+    uint8_t* ubs[kMaxSlots] = {};
+    TaskGroup::run(state.coreCount, smaller(physicalCores, kMaxSlots), [&](uint32_t index, uint32_t slot) {
+        const size_t bytes = state.ubBytes + kUbSlackBytes;
+        if (!ubs[slot]) {
+            ubs[slot] = mapGuarded(bytes, kGuardBytes);
+        }
+        std::memset(ubs[slot], kUnwrittenUb, bytes);
+        Core core{index, slot, ubs[slot], kNowhere};
+        state.core = &core;
+        kernel(&state);
+        state.core = nullptr;
+    });
+}
+
+}  // namespace
+}  // namespace ascbuild
+
+int main(int argc, char** argv) {
+    using namespace ascbuild;
+    if (argc < kFixedArguments || (argc - kFixedArguments) % 3 != 0) {
+        std::fputs("This program is started by ascbuild; use `ascbuild run`.\n", stderr);
+        return 2;
+    }
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    const auto number = [&](int position) { return std::strtoull(argv[position], nullptr, 10); };
+    state.tilingKey = number(2);
+    state.coreCount = number(3);
+    state.ubBytes = number(5);
+
+    std::vector<uint8_t*> arguments;
+    std::vector<std::pair<size_t, Region>> results;
+    for (int position = kFixedArguments; position < argc; position += 3) {
+        const std::string_view role = argv[position];
+        const size_t bytes = number(position + 2);
+        if (role == "null" || role == "alias") {
+            arguments.push_back(role == "null" ? nullptr : arguments.at(bytes));
+            continue;
+        }
+        const Region& region = regions.emplace_back(Region{argv[position + 1], mapGuarded(bytes, kGuardBytes), bytes});
+        const size_t reserved = role == "workspace" ? number(6) : 0;
+        if (bytes > reserved) {
+            std::memset(region.start + reserved, kUnwrittenGlobal, alignUp<size_t>(bytes, 32) - reserved);
+        }
+        if (role == "in" || role == "inout") {
+            transfer(arguments.size(), region, false);
+        }
+        if (role == "out" || role == "inout") {
+            results.emplace_back(arguments.size(), region);
+        }
+        if (role == "workspace") {
+            state.systemWorkspace = region.start;
+            state.userWorkspace = region.start + reserved;
+        }
+        arguments.push_back(region.start + reserved);
+    }
+    state.arguments = arguments.data();
+
+    const KernelFunction kernel = load(argv[1]);
+    catchSignals(number(7));
+    runCores(kernel, number(4));
+    signal(SIGALRM, SIG_IGN);
+    for (const auto& [index, region] : results) {
+        transfer(index, region, true);
+    }
+}
