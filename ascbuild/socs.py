@@ -10,6 +10,23 @@ from ascbuild.resources import TOOLCHAINS
 
 
 @dataclass(frozen=True)
+class HostFigures:
+    """What only tiling asks about a family. A size is 0 where the chip has no such part."""
+
+    soc_version: int
+    """The value of `platform_ascendc::SocVersion`; ascend910_93 reports ASCEND910B."""
+    held_back_bytes: int
+    """What `GetCoreMemSize` leaves out of UB and L1."""
+    l1_bytes: int
+    l0a_bytes: int
+    l0b_bytes: int
+    l0c_bytes: int
+    fixpipe_bytes: int
+    bias_bytes: int
+    register_bytes: int
+
+
+@dataclass(frozen=True)
 class Soc:
     """One chip. `name` is its family, which definitions and binaries go by; `chip` decides the core counts."""
 
@@ -25,6 +42,8 @@ class Soc:
     kernel_workspace_bytes: int
     host_workspace_bytes: int
     macros: tuple[str, ...]
+    host: HostFigures
+    l2_mib: int
 
     @property
     def kernel_macros(self) -> dict[str, str]:
@@ -49,7 +68,10 @@ class _Family(msgspec.Struct, forbid_unknown_fields=True):
     kernel_workspace_bytes: int
     host_workspace_bytes: int
     macros: tuple[str, ...]
+    host: HostFigures
+    l2_mib: int
     cores: list[_Cores]
+    l2_mib_by_chip: dict[str, int] = {}
 
 
 @cache
@@ -59,9 +81,16 @@ def _table() -> dict[str, Soc]:
     table: dict[str, Soc] = {}
     for name, family in families.items():
         shared = msgspec.structs.asdict(family)
-        del shared["default_chip"], shared["cores"]
+        del shared["default_chip"], shared["cores"], shared["l2_mib"], shared["l2_mib_by_chip"]
         chips = {
-            chip: Soc(name=name, chip=chip, cube_cores=cores.cube, vector_cores=cores.vector, **shared)
+            chip: Soc(
+                name=name,
+                chip=chip,
+                cube_cores=cores.cube,
+                vector_cores=cores.vector,
+                l2_mib=family.l2_mib_by_chip.get(chip, family.l2_mib),
+                **shared,
+            )
             for cores in family.cores
             for chip in cores.chips
         }

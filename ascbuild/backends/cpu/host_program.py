@@ -1,0 +1,295 @@
+"""Runs an operator's own shape inference and tiling, in a child process (`toolchains/cpu/runtime/host/main.cpp`).
+
+The request is a sequence of little-endian 64-bit integers and length-prefixed byte strings. The answer has one record
+a line: a tag, a space, and the value in hexadecimal.
+"""
+
+import math
+import os
+import signal
+import struct
+import subprocess
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from ascbuild.dtypes import FORMAT_IDS, find_dtype
+from ascbuild.errors import (
+    OperatorError,
+    RequestError,
+    ShapeRejectedError,
+    UnavailableError,
+    UnsupportedError,
+    unknown_name,
+)
+from ascbuild.operators.model import AttrDef, Target, TensorDef
+from ascbuild.socs import Soc
+
+_MAX_RANK = 25
+_UNKNOWN_RANK = (-2,)
+_ABSENT, _SCALAR, _LIST, _LIST_OF_LISTS = range(4)
+_STRUCT_CODES = {"bool": "?", "int": "q", "float": "f"}
+_KEPT_OUTPUT_BYTES = 1 << 20
+_SHOWN_LINES = 10
+
+
+@dataclass(frozen=True)
+class HostTensor:
+    dtype: str
+    shape: tuple[int, ...]
+    format: str = "ND"
+    data: bytes | None = None
+    """The values of a value-dependent input."""
+
+
+@dataclass(frozen=True)
+class HostOutput:
+    dtype: str
+    format: str = "ND"
+    shapes: tuple[tuple[int, ...], ...] | None = None
+    """One per instance, or None for one instance. The sizes count only if the operator has no shape inference."""
+
+
+@dataclass(frozen=True)
+class Tiling:
+    output_shapes: tuple[tuple[tuple[int, ...], ...], ...]
+    """Per output of the definition, per instance."""
+    key: int
+    block_dim: int
+    data: bytes
+    workspace_sizes: tuple[int, ...]
+    local_memory_size: int | None
+    log: str
+    """What the host code logged and printed."""
+
+
+def run_host_program(
+    program: Path,
+    target: Target,
+    soc: Soc,
+    inputs: Sequence[Sequence[HostTensor]],
+    outputs: Sequence[HostOutput],
+    attrs: Mapping[str, Any],
+    timeout: float,
+) -> Tiling:
+    """The tiling for these inputs, which hold no, one or several tensors for each input of the definition."""
+    with TemporaryDirectory(prefix="ascbuild-host-") as folder:
+        request, answer, printed = (Path(folder, name) for name in ("request", "answer", "printed"))
+        request.write_bytes(encode_request(target, soc, inputs, outputs, attrs, timeout))
+        answer.touch()
+        status = _run([program.absolute(), request, answer], printed, timeout)
+        with printed.open("rb") as file:
+            file.seek(max(0, printed.stat().st_size - _KEPT_OUTPUT_BYTES))
+            return decode_answer(target, answer.read_bytes(), file.read(), status, timeout)
+
+
+def _run(command: Sequence[Path], printed: Path, timeout: float) -> int | None:
+    """The exit status, or None after a timeout."""
+    with printed.open("wb") as file:
+        try:
+            process = subprocess.Popen(
+                command, stdin=subprocess.DEVNULL, stdout=file, stderr=file, cwd=printed.parent, start_new_session=True
+            )
+        except OSError as error:
+            raise UnavailableError(
+                f"cannot start {command[0]}: {error.strerror}. Compile the operator again."
+            ) from error
+    try:
+        return process.wait(timeout)
+    except subprocess.TimeoutExpired:
+        return None
+    finally:
+        with suppress(ProcessLookupError):
+            os.killpg(process.pid, signal.SIGKILL)
+        process.wait()
+
+
+def encode_request(
+    target: Target,
+    soc: Soc,
+    inputs: Sequence[Sequence[HostTensor]],
+    outputs: Sequence[HostOutput],
+    attrs: Mapping[str, Any],
+    timeout: float,
+) -> bytes:
+    output_tensors = [
+        [
+            HostTensor(output.dtype, shape, output.format)
+            for shape in ((_UNKNOWN_RANK,) if output.shapes is None else output.shapes)
+        ]
+        for output in outputs
+    ]
+    sections = (
+        _text(label) + _sequence(_text(key) + _text(str(value)) for key, value in figures.items())
+        for label, figures in _platform(soc).items()
+    )
+    return b"".join(
+        (
+            _integer(math.ceil(min(timeout, 1e9)) + 1),
+            _sequence(sections),
+            _text(target.operator.type),
+            _ports(target.inputs, inputs),
+            _ports(target.outputs, output_tensors),
+            _sequence(_attr(attr, attrs.get(attr.name)) for attr in target.attrs),
+        )
+    )
+
+
+def _platform(soc: Soc) -> dict[str, dict[str, str | int]]:
+    """The sections of CANN's platform file that tiling reads, and one of ours for what CANN keeps in code."""
+    return {
+        "version": {
+            "SoC_version": soc.chip,
+            "Short_SoC_version": "Ascend" + soc.name.removeprefix("ascend").upper(),
+            "NpuArch": soc.npu_arch,
+        },
+        "SoCInfo": {
+            "ai_core_cnt": soc.cube_cores,
+            "cube_core_cnt": soc.cube_cores,
+            "vector_core_cnt": soc.vector_cores,
+            "l2_size": soc.l2_mib << 20,
+        },
+        "AICoreSpec": {
+            "ub_size": soc.ub_bytes,
+            "l1_size": soc.host.l1_bytes,
+            "l0_a_size": soc.host.l0a_bytes,
+            "l0_b_size": soc.host.l0b_bytes,
+            "l0_c_size": soc.host.l0c_bytes,
+            "fb0_size": soc.host.fixpipe_bytes,
+            "bt_size": soc.host.bias_bytes,
+            "vector_reg_width": soc.host.register_bytes,
+        },
+        "ascbuild": {
+            "soc_version": soc.host.soc_version,
+            "split_cores": int(soc.split_cores),
+            "held_back_size": soc.host.held_back_bytes,
+            "workspace_size": soc.host_workspace_bytes,
+        },
+    }
+
+
+def _integer(value: int) -> bytes:
+    return struct.pack("<q", value)
+
+
+def _bytes(value: bytes) -> bytes:
+    return _integer(len(value)) + value
+
+
+def _text(value: str) -> bytes:
+    return _bytes(os.fsencode(value))
+
+
+def _sequence(items: Iterable[bytes]) -> bytes:
+    encoded = list(items)
+    return _integer(len(encoded)) + b"".join(encoded)
+
+
+def _ports(definitions: Sequence[TensorDef], tensors: Sequence[Sequence[HostTensor]]) -> bytes:
+    return _sequence(
+        _text(definition.name) + _sequence(_tensor(definition.name, tensor) for tensor in instances)
+        for definition, instances in zip(definitions, tensors, strict=True)
+    )
+
+
+def _tensor(name: str, tensor: HostTensor) -> bytes:
+    if len(tensor.shape) > _MAX_RANK:
+        raise RequestError(f"'{name}' has {len(tensor.shape)} dimensions; a tensor can have at most {_MAX_RANK}")
+    if tensor.format not in FORMAT_IDS:
+        raise RequestError(unknown_name("format", tensor.format, FORMAT_IDS))
+    kind = _integer(find_dtype(tensor.dtype).ge_id) + _integer(FORMAT_IDS[tensor.format])
+    values = _integer(0) if tensor.data is None else _integer(1) + _bytes(tensor.data)
+    return kind + _sequence(map(_integer, tensor.shape)) + values
+
+
+def _attr(attr: AttrDef, value: Any) -> bytes:
+    if value is None:
+        return _integer(_ABSENT)
+    if attr.type == "str":
+        return _integer(_SCALAR) + _text(value)
+    element = attr.type.rpartition("_")[2]
+
+    def packed(values: Sequence[Any]) -> bytes:
+        try:
+            return _bytes(struct.pack(f"<{len(values)}{_STRUCT_CODES[element]}", *values))
+        except (struct.error, OverflowError) as error:
+            c_type = "float32" if element == "float" else "int64"
+            raise RequestError(f"attribute '{attr.name}' is {value}, which does not fit in {c_type}") from error
+
+    if attr.type == "list_list_int":
+        return _integer(_LIST_OF_LISTS) + _sequence(_integer(len(row)) + packed(row) for row in value)
+    if attr.type.startswith("list_"):
+        return _integer(_LIST) + _integer(len(value)) + packed(value)
+    return _integer(_SCALAR) + packed([value])
+
+
+def decode_answer(target: Target, answer: bytes, printed: bytes, status: int | None, timeout: float) -> Tiling:
+    """The tiling, or the error, in a run that ended with `status`: negative for a signal, None for a timeout."""
+    records: defaultdict[str, list[str]] = defaultdict(list)
+    log = []
+    data = b""
+    # A program that was killed may have left its last line unfinished.
+    for line in answer.decode().split("\n")[:-1]:
+        tag, _, digits = line.partition(" ")
+        value = bytes.fromhex(digits)
+        records[tag].append(value.decode(errors="replace").rstrip())
+        if tag == "data":
+            data = value
+        elif tag in ("error", "note"):
+            log.append(records[tag][-1])
+    printed_lines = printed.decode(errors="replace").splitlines()
+    if "done" not in records:
+        raise _failure(target.operator.name, records, printed_lines, status, timeout)
+    if records["block_dim"] == ["0"]:
+        raise OperatorError(
+            f"the tiling of {target.operator.name} asked for 0 cores; it must call SetBlockDim with at least 1"
+        )
+    shapes = [tuple(map(int, record.split())) for record in records["shape"]]
+    return Tiling(
+        output_shapes=tuple(
+            tuple(shape[1:] for shape in shapes if shape[0] == output) for output in range(len(target.outputs))
+        ),
+        key=int(records["key"][0]),
+        block_dim=int(records["block_dim"][0]),
+        data=data,
+        workspace_sizes=tuple(map(int, records["workspace"])),
+        local_memory_size=next(map(int, records["local_memory"]), None),
+        log="\n".join(log + printed_lines),
+    )
+
+
+def _failure(
+    name: str, records: Mapping[str, list[str]], printed: list[str], status: int | None, timeout: float
+) -> Exception:
+    stage = f"the {records.get('stage', ['static initialization'])[-1]} of {name}"
+    # The first error is the cause and later ones its echoes; of printed lines, the last are nearest the failure.
+    errors = list(dict.fromkeys(records.get("error", [])))
+    details = "".join(f"\n  {line}" for line in errors[:_SHOWN_LINES] + printed[-_SHOWN_LINES:])
+    if "rejected" in records:
+        return ShapeRejectedError(
+            f"{stage} rejected these inputs{':' + details if details else ' and logged no reason'}"
+        )
+    if "no_shape" in records:
+        return RequestError(
+            f"{name} has no shape inference, so the shape of output '{records['no_shape'][0]}' must be given"
+        )
+    if "open_shape" in records:
+        return UnsupportedError(
+            f"{stage} leaves the size of output '{records['open_shape'][0]}' open, with no upper bound"
+        )
+    if "unsupported" in records:
+        return UnsupportedError(f"{stage} needs {records['unsupported'][0]}, which the CPU toolchain does not provide")
+    if "fault" in records:
+        what = f"failed: {records['fault'][0]}"
+    elif status is None or status == -signal.SIGALRM:
+        what = f"did not return within {timeout:g} s"
+    elif status < 0:
+        signal_name = next((known.name for known in signal.Signals if known == -status), f"signal {-status}")
+        what = f"crashed with {signal_name} ({signal.strsignal(-status)})"
+    else:
+        what = f"ended the program with exit status {status}"
+    return OperatorError(f"{stage} {what}{details}")
