@@ -5,7 +5,7 @@
 
 #include <ascbuild/host/answer.h>
 #include <ascbuild/host/op_def.h>
-#include <ascbuild/host/platform.h>
+#include <ascbuild/host/platform_info.h>
 #include <ascbuild/host/tiling_data.h>
 
 using ascbuild::host::Fault;
@@ -110,6 +110,17 @@ bool TypeUtils::GetDataTypeLength(DataType type, uint32_t& length) {
         length = size;
     }
     return size > 0;
+}
+
+int64_t Shape::GetShapeSize() const {
+    int64_t count = !dims_.empty();
+    for (int64_t size : dims_) {
+        if (size < 0) {
+            return UNKNOWN_DIM;
+        }
+        count *= size;
+    }
+    return count;
 }
 
 }  // namespace ge
@@ -364,6 +375,20 @@ void PlatFormInfos::GetLocalMemSize(LocalMemType memory, uint64_t& size) const {
         default:
             ascbuild::host::Unsupported("the size of device memory");
     }
+}
+
+PlatformInfoManager& PlatformInfoManager::Instance() {
+    static PlatformInfoManager instance;
+    return instance;
+}
+
+uint32_t PlatformInfoManager::GetPlatformInfoWithOutSocVersion(PlatformInfo& platform, OptionalInfo& optional) const {
+    const PlatFormInfos& source = ascbuild::host::Platform();
+    source.GetPlatformRes("version", "Short_SoC_version", platform.str_info.short_soc_version);
+    source.GetPlatformRes("version", "SoC_version", optional.soc_version);
+    platform.soc_info.ai_core_cnt = source.GetCoreNumByType("AiCore");
+    platform.soc_info.vector_core_cnt = source.GetCoreNumByType("VectorCore");
+    return 0;
 }
 
 }  // namespace fe

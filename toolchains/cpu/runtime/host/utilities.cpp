@@ -224,10 +224,10 @@ ge::graphStatus InferShape4Broadcast(gert::InferShapeContext* context) { return 
 
 ge::graphStatus InferShape4Elewise(gert::InferShapeContext* context) {
     const gert::Shape* input = context->GetInputShape(0);
+    gert::Shape* output = context->GetOutputShape(0);
     OP_CHECK_NULL_WITH_CONTEXT(context, input);
-    for (size_t index = 0; index < context->GetComputeNodeOutputNum(); ++index) {
-        *context->GetOutputShape(index) = *input;
-    }
+    OP_CHECK_NULL_WITH_CONTEXT(context, output);
+    *output = *input;
     return ge::GRAPH_SUCCESS;
 }
 

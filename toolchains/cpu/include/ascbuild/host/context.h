@@ -90,6 +90,8 @@ public:
     const AnchorInstanceInfo* GetOutputInstanceInfo(size_t irIndex) const { return node_->outputs.Anchor(irIndex); }
     const CompileTimeTensorDesc* GetInputTdInfo(size_t index) const { return node_->inputs.At(index); }
     const CompileTimeTensorDesc* GetOutputTdInfo(size_t index) const { return node_->outputs.At(index); }
+    CompileTimeTensorDesc* MutableInputTdInfo(size_t index) const { return node_->inputs.At(index); }
+    CompileTimeTensorDesc* MutableOutputTdInfo(size_t index) const { return node_->outputs.At(index); }
     const RuntimeAttrs* GetAttrs() const { return &node_->attrs; }
 
 protected:

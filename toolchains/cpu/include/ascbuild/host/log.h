@@ -48,15 +48,15 @@ std::string GetOpInfo(const gert::ComputeNodeInfo* context);
 #define unlikely(condition) __builtin_expect(static_cast<bool>(condition), 0)
 #endif
 
-// A program serves one operator, so `op` says nothing new.
-#define ASCBUILD_LOG(level, op, ...)                                       \
-    do {                                                                   \
-        if (false) {                                                       \
-            static_cast<void>(op);                                         \
-        }                                                                  \
-        if (CheckLogLevel(OP_MODULE_ID, level)) {                          \
-            ::ascbuild::host::Log(level, __FILE__, __LINE__, __VA_ARGS__); \
-        }                                                                  \
+// A program serves one operator, so `op` says nothing new. Some operators log with no format at all.
+#define ASCBUILD_LOG(level, op, ...)                                          \
+    do {                                                                      \
+        if (false) {                                                          \
+            static_cast<void>(op);                                            \
+        }                                                                     \
+        if (CheckLogLevel(OP_MODULE_ID, level)) {                             \
+            ::ascbuild::host::Log(level, __FILE__, __LINE__, "" __VA_ARGS__); \
+        }                                                                     \
     } while (false)
 
 #define OP_LOGD(op, ...) ASCBUILD_LOG(DLOG_DEBUG, op, __VA_ARGS__)
@@ -68,7 +68,7 @@ std::string GetOpInfo(const gert::ComputeNodeInfo* context);
 #define D_OP_LOGI(op, ...) ASCBUILD_LOG(DLOG_INFO, op, __VA_ARGS__)
 #define D_OP_LOGW(op, ...) ASCBUILD_LOG(DLOG_WARN, op, __VA_ARGS__)
 #define D_OP_LOGE(op, ...) ASCBUILD_LOG(DLOG_ERROR, op, __VA_ARGS__)
-#define REPORT_INNER_ERR_MSG(code, ...) ASCBUILD_LOG(DLOG_ERROR, code, __VA_ARGS__)
+#define REPORT_INNER_ERR_MSG(code, ...) ::ascbuild::host::Log(DLOG_ERROR, __FILE__, __LINE__, __VA_ARGS__)
 
 #define OP_CHECK_IF(condition, report, leave) \
     do {                                      \

@@ -9,11 +9,8 @@
 #include <string>
 #include <vector>
 
+#include <ascbuild/host/graph.h>
 #include <ascbuild/host/registry.h>
-
-namespace ge {
-class Operator;
-}
 
 namespace optiling {
 using OP_CHECK_FUNC = ge::graphStatus (*)(const ge::Operator&, ge::AscendString&);

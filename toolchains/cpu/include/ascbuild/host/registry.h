@@ -7,6 +7,8 @@
 
 namespace gert {
 
+enum TilingPlacement { TILING_ON_HOST, TILING_ON_AICPU };
+
 struct OpImplKernelRegistry {
     using InferShapeKernelFunc = ge::graphStatus (*)(InferShapeContext*);
     using InferShapeRangeKernelFunc = ge::graphStatus (*)(InferShapeRangeContext*);
@@ -54,7 +56,8 @@ public:
     OpImplRegisterV2& InferDataType(InferDataTypeKernelFunc) { return *this; }
     OpImplRegisterV2& InferOutDataTypeSameWithFirstInput() { return *this; }
     OpImplRegisterV2& InputsDataDependency(std::initializer_list<int32_t>) { return *this; }
-    OpImplRegisterV2& TilingInputsDataDependency(std::initializer_list<int32_t>, std::initializer_list<int> = {}) {
+    OpImplRegisterV2& TilingInputsDataDependency(std::initializer_list<int32_t>,
+                                                 std::initializer_list<TilingPlacement> = {}) {
         return *this;
     }
     OpImplRegisterV2& OutputShapeDependOnCompute(std::initializer_list<int32_t>) { return *this; }
@@ -73,3 +76,5 @@ private:
         ::gert::OpImplRegisterV2(#type, __FILE__)
 #define IMPL_OP_INFERSHAPE(type) IMPL_OP(type)
 #define IMPL_OP_OPTILING(type) IMPL_OP(type)
+// Tiling that may sink to the device's own CPU runs on the host here.
+#define DEVICE_IMPL_OP_OPTILING(type) IMPL_OP(type)

@@ -5,7 +5,7 @@
 #include <string>
 
 #include <ascbuild/host/log.h>
-#include <ascbuild/host/platform.h>
+#include <ascbuild/host/platform_info.h>
 
 namespace Ops::Base {
 

@@ -6,6 +6,9 @@
 #include <string>
 #include <vector>
 
+// Exports a symbol from CANN's shared libraries; a host program is one executable.
+#define OPBASE_API
+
 // clang-format off
 // Name, value and width in bits; 0 for a type with no fixed width.
 #define ASCBUILD_GE_DATA_TYPES(X) \

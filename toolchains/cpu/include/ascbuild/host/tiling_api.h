@@ -1,0 +1,10 @@
+// What `tiling/tiling_api.h` brings. The tiling and scratch-size functions of the high-level kernel APIs are absent.
+#pragma once
+
+#include <ascbuild/host/graph.h>
+#include <ascbuild/host/platform_info.h>
+#include <ascbuild/host/tiling_data.h>
+
+// Operators name these in using-directives, whether or not they call anything in them.
+namespace AscendC {}
+namespace matmul_tiling {}
