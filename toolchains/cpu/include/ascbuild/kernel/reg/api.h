@@ -1,1 +1,16 @@
+// The register-level API of ascend950: AscendC::Reg, also spelled MicroAPI.
 #pragma once
+
+#include <ascbuild/kernel/reg/arithmetic.h>
+#include <ascbuild/kernel/reg/arrange.h>
+#include <ascbuild/kernel/reg/cast.h>
+#include <ascbuild/kernel/reg/masks.h>
+#include <ascbuild/kernel/reg/reduce.h>
+#include <ascbuild/kernel/reg/transfer.h>
+
+#define ASCBUILD_NAME(current, earlier) current
+#include <ascbuild/kernel/reg/transfer_calls.h>
+#undef ASCBUILD_NAME
+#define ASCBUILD_NAME(current, earlier) earlier
+#include <ascbuild/kernel/reg/transfer_calls.h>
+#undef ASCBUILD_NAME

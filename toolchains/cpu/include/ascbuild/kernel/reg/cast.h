@@ -1,0 +1,94 @@
+// Conversion between element types, and the fused calls that convert.
+#pragma once
+
+#include <ascbuild/kernel/reg/registers.h>
+
+namespace ascbuild::reg {
+
+// Where lanes differ in width, each wide lane pairs with one of the narrow lanes that share its bytes, chosen by
+// `layout`. The mask selects by the source's lanes.
+template <RegLayout layout, MaskMergeMode mode, class To, class From, class Convert>
+__attribute__((noinline)) void convertLanes(To& target, const MaskReg& mask, Convert convertLane) {
+    constexpr uint32_t pairs = smaller(kLanes<To>, kLanes<From>);
+    constexpr uint32_t targetGroup = kLanes<To> / pairs;
+    constexpr uint32_t sourceGroup = kLanes<From> / pairs;
+    constexpr uint32_t chosen = layout == RegLayout::UNKNOWN ? 0 : static_cast<uint32_t>(layout);
+    static_assert(targetGroup == sourceGroup || chosen < targetGroup * sourceGroup,
+                  "these two types have no such RegLayout");
+    To result = zeros<To>();
+    MaskReg active;
+    for (uint32_t pair = 0; pair < pairs; ++pair) {
+        const uint32_t sourceLane = pair * sourceGroup + chosen % sourceGroup;
+        set(result, pair * targetGroup + chosen % targetGroup, convertLane(sourceLane));
+        words<kVectorBytes / pairs>(active)[pair] = isActive<From>(mask, sourceLane);
+    }
+    for (int part = 0; part < To::REG_NUM; ++part) {
+        blend<kVectorBytes / pairs>(target.reg[part], result.reg[part],
+                                    mode == MaskMergeMode::MERGING ? target.reg[part] : kZeros, active);
+    }
+}
+
+template <class To, class From>
+bool castSaturates(SatMode mode) {
+    if constexpr (isFloating<To>) {
+        return isFloat16<To> && (isInteger<From> || mode == SatMode::SAT);
+    } else {
+        return sizeof(To) > sizeof(From) || mode != SatMode::NO_SAT;
+    }
+}
+
+template <RegLayout layout, MaskMergeMode mode, Rounding rounding, bool saturate, class To, class From>
+void castLanes(To& target, const From& source, const MaskReg& mask) {
+    convertLanes<layout, mode, To, From>(
+        target, mask, [&](uint32_t lane) { return convert<Element<To>>(get(source, lane), rounding, saturate); });
+}
+
+}  // namespace ascbuild::reg
+
+namespace AscendC::Reg {
+
+template <class T = DefaultType, class U = DefaultType, const CastTrait& trait = castTrait, class S, class V>
+void Cast(S& dst, V& src, MaskReg& mask) {
+    using namespace ascbuild;
+    using To = reg::Element<S>;
+    using From = reg::Element<V>;
+    static_assert((isInteger<To> || isFloating<To>) && (isInteger<From> || isFloating<From>),
+                  "ascbuild does not implement Reg::Cast for 4-bit, 8-bit float or complex types");
+    constexpr Rounding rounding = roundingOf(trait.roundMode);
+    if (reg::castSaturates<To, From>(trait.satMode)) {
+        reg::castLanes<trait.layoutMode, trait.mrgMode, rounding, true>(dst, src, mask);
+    } else {
+        reg::castLanes<trait.layoutMode, trait.mrgMode, rounding, false>(dst, src, mask);
+    }
+}
+
+template <class T = DefaultType, RoundMode roundMode = RoundMode::CAST_NONE,
+          MaskMergeMode mode = MaskMergeMode::ZEROING, class S>
+void Truncate(S& dst, S& src, MaskReg& mask) {
+    using namespace ascbuild;
+    reg::apply<mode>(dst, mask, [](auto value) { return roundToWhole(value, roundingOf(roundMode)); }, src);
+}
+
+#define ASCBUILD_FUSED_CASTS(ExpSub, MulsCast)                                                                       \
+    template <class T = DefaultType, class U = DefaultType, RegLayout layout = RegLayout::ZERO,                      \
+              MaskMergeMode mode = MaskMergeMode::ZEROING, class S, class V>                                         \
+    void ExpSub(S& dst, V& src0, V& src1, MaskReg& mask) {                                                           \
+        using namespace ascbuild;                                                                                    \
+        reg::convertLanes<layout, mode, S, V>(dst, mask, [&](uint32_t lane) {                                        \
+            return instruction::Exp{}(static_cast<float>(reg::get(src0, lane)) -                                     \
+                                      static_cast<float>(reg::get(src1, lane)));                                     \
+        });                                                                                                          \
+    }                                                                                                                \
+    template <class T0 = DefaultType, class T1 = DefaultType, class T2, RegLayout layout = RegLayout::ZERO, class S, \
+              class V>                                                                                               \
+    void MulsCast(S& dst, V& src, T2 scalar, MaskReg& mask) {                                                        \
+        using namespace ascbuild;                                                                                    \
+        reg::convertLanes<layout, MaskMergeMode::ZEROING, S, V>(dst, mask, [&](uint32_t lane) {                      \
+            return convert<half>(reg::get(src, lane) * static_cast<float>(scalar), Rounding::NearestAway, false);    \
+        });                                                                                                          \
+    }
+ASCBUILD_FUSED_CASTS(ExpSub, MulsCast)
+ASCBUILD_FUSED_CASTS(FusedExpSub, FusedMulsCast)
+#undef ASCBUILD_FUSED_CASTS
+
+}  // namespace AscendC::Reg

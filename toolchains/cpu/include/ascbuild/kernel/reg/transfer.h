@@ -1,0 +1,361 @@
+// How each kind of load and store moves bytes between UB and registers. transfer_calls.h gives them their names.
+#pragma once
+
+#include <ascbuild/kernel/reg/arrange.h>
+
+namespace AscendC::Reg {
+
+struct AddrReg {
+    uint32_t bytes;
+};
+
+template <class T>
+AddrReg CreateAddrReg(uint16_t index0, uint32_t stride0, uint16_t index1 = 0, uint32_t stride1 = 0, uint16_t index2 = 0,
+                      uint32_t stride2 = 0, uint16_t index3 = 0, uint32_t stride3 = 0) {
+    return {(index0 * stride0 + index1 * stride1 + index2 * stride2 + index3 * stride3) * uint32_t{sizeof(T)}};
+}
+
+struct UnalignReg {
+    // Loads need LoadUnAlignPre first.
+    bool prepared = false;
+    // Stores hold back what follows their last block boundary, until the next store or StoreUnAlignPost.
+    uint32_t heldBytes = 0;
+    uint8_t* heldFor = nullptr;
+    uint8_t held[ascbuild::kBlockBytes];
+};
+using UnalignRegForLoad = UnalignReg;
+using UnalignRegForStore = UnalignReg;
+
+// Loads and stores take effect in program order here, which is the order that this barrier asks for.
+template <MemType src, MemType dst>
+void LocalMemBar() {}
+
+}  // namespace AscendC::Reg
+
+namespace ascbuild::reg {
+
+inline uint8_t* bytesAt(const volatile void* address, int64_t offset = 0) {
+    return static_cast<uint8_t*>(const_cast<void*>(address)) + offset;
+}
+
+// Where an access goes. POST_MODE_UPDATE moves the pointer on afterwards; POST_MODE_NORMAL makes the step an offset.
+template <PostLiteral mode, class T>
+uint8_t* step(T*& pointer, int64_t bytes) {
+    if constexpr (mode == PostLiteral::POST_MODE_NORMAL) {
+        return bytesAt(pointer, bytes);
+    } else {
+        uint8_t* const address = bytesAt(pointer);
+        pointer = reinterpret_cast<T*>(address + bytes);
+        return address;
+    }
+}
+
+inline const uint8_t* peekAligned(const uint8_t* address, uint32_t bytes, Site site) {
+    return peekUb(aligned(address, site, smaller(bytes, kBlockBytes)), bytes, site);
+}
+
+inline void writeBytes(uint8_t* address, const void* source, uint32_t bytes, Site site) {
+    __builtin_memcpy(writeUb(address, bytes, Pipe::Vector, site), source, bytes);
+}
+
+// In memory an element's halves are adjacent, while two registers keep them apart.
+template <class R>
+void fromMemoryOrder(R& target, const uint8_t* bytes) {
+    __builtin_memcpy(target.reg, bytes, sizeof target.reg);
+    if constexpr (R::REG_NUM == 2) {
+        deinterleave<kStep<R>>(target.reg[0], target.reg[1], target.reg[0], target.reg[1]);
+    }
+}
+
+template <class R>
+R toMemoryOrder(R source) {
+    if constexpr (R::REG_NUM == 2) {
+        interleave<kStep<R>>(source.reg[0], source.reg[1], source.reg[0], source.reg[1]);
+    }
+    return source;
+}
+
+// Reads items of `width` bytes, `stride` items apart, and fills `copies` slots of `slot` bytes with each.
+struct LoadPattern {
+    uint32_t width, slot, copies, stride;
+};
+
+constexpr LoadPattern patternOf(LoadDist dist) {
+    switch (dist) {
+        case LoadDist::DIST_BRC_B8:
+            return {1, 1, 256, 1};
+        case LoadDist::DIST_BRC_B16:
+            return {2, 2, 128, 1};
+        case LoadDist::DIST_BRC_B32:
+            return {4, 4, 64, 1};
+        case LoadDist::DIST_US_B8:
+            return {1, 1, 2, 1};
+        case LoadDist::DIST_US_B16:
+            return {2, 2, 2, 1};
+        case LoadDist::DIST_DS_B8:
+            return {1, 1, 1, 2};
+        case LoadDist::DIST_DS_B16:
+            return {2, 2, 1, 2};
+        case LoadDist::DIST_UNPACK_B8:
+            return {1, 2, 1, 1};
+        case LoadDist::DIST_UNPACK_B16:
+            return {2, 4, 1, 1};
+        case LoadDist::DIST_UNPACK_B32:
+            return {4, 8, 1, 1};
+        case LoadDist::DIST_UNPACK4_B8:
+            return {1, 4, 1, 1};
+        case LoadDist::DIST_E2B_B16:
+            return {2, 2, 16, 1};
+        case LoadDist::DIST_E2B_B32:
+            return {4, 4, 8, 1};
+        default:
+            return {};
+    }
+}
+
+template <LoadDist dist, class R>
+__attribute__((noinline)) void load(R& target, const uint8_t* address, Site site) {
+    static_assert(dist == LoadDist::DIST_NORM || R::REG_NUM == 1, "RegTraitNumTwo takes only LoadDist::DIST_NORM");
+    if constexpr (dist == LoadDist::DIST_NORM) {
+        fromMemoryOrder(target, peekAligned(address, sizeof target.reg, site));
+    } else if constexpr (dist == LoadDist::DIST_BLK) {
+        peekAligned(address, kBlockBytes, site);
+        for (uint32_t offset = 0; offset < kVectorBytes; offset += kBlockBytes) {
+            __builtin_memcpy(target.reg[0].bytes + offset, address, kBlockBytes);
+        }
+    } else {
+        constexpr LoadPattern pattern = patternOf(dist);
+        static_assert(pattern.width != 0, "this LoadDist needs two destination registers");
+        constexpr uint32_t slots = kVectorBytes / pattern.slot;
+        peekAligned(address, slots / pattern.copies * pattern.stride * pattern.width, site);
+        Vector result;
+        for (uint32_t slot = 0; slot < slots; ++slot) {
+            words<pattern.slot>(result)[slot] = words<pattern.width>(*address)[slot / pattern.copies * pattern.stride];
+        }
+        target.reg[0] = result;
+    }
+}
+
+template <LoadDist dist, class R>
+void loadPair(R& even, R& odd, const uint8_t* address, Site site) {
+    static_assert(dist >= LoadDist::DIST_DINTLV_B8 && R::REG_NUM == 1, "two registers load with a DIST_DINTLV mode");
+    constexpr uint32_t width = 1 << (static_cast<int>(dist) - static_cast<int>(LoadDist::DIST_DINTLV_B8));
+    const Vector* source = reinterpret_cast<const Vector*>(peekAligned(address, 2 * kVectorBytes, site));
+    deinterleave<width>(even.reg[0], odd.reg[0], source[0], source[1]);
+}
+
+// Writes each run of active lanes among `lanes` items of `width` bytes, whose mask bits lie `step` apart.
+template <uint32_t step, uint32_t width, uint32_t lanes = kVectorBytes / step>
+__attribute__((noinline)) void writeActive(uint8_t* address, const void* items, const uint8_t* bits, Site site) {
+    Unsigned<step> all = 1;
+    for (uint32_t lane = 0; lane < lanes; ++lane) {
+        all &= words<step>(*bits)[lane];
+    }
+    if (all) {
+        return writeBytes(address, items, lanes * width, site);
+    }
+    for (uint32_t first = 0, end = 0; first < lanes; first = ++end) {
+        while (end < lanes && bits[end * step]) {
+            ++end;
+        }
+        writeBytes(address + first * width, bytesAt(items, first * width), (end - first) * width, site);
+    }
+}
+
+// Keeps the low `width` bytes of each lane of `step` bytes.
+struct StorePattern {
+    uint32_t step, width;
+};
+
+constexpr StorePattern patternOf(StoreDist dist) {
+    switch (dist) {
+        case StoreDist::DIST_NORM_B8:
+            return {1, 1};
+        case StoreDist::DIST_NORM_B16:
+            return {2, 2};
+        case StoreDist::DIST_NORM_B32:
+            return {4, 4};
+        case StoreDist::DIST_PACK_B16:
+            return {2, 1};
+        case StoreDist::DIST_PACK_B32:
+            return {4, 2};
+        case StoreDist::DIST_PACK_B64:
+            return {8, 4};
+        case StoreDist::DIST_PACK4_B32:
+            return {4, 1};
+        default:
+            return {};
+    }
+}
+
+template <StoreDist dist, class R>
+__attribute__((noinline)) void store(uint8_t* address, const R& source, const MaskReg& mask, Site site) {
+    static_assert(dist == StoreDist::DIST_NORM || R::REG_NUM == 1, "RegTraitNumTwo takes only StoreDist::DIST_NORM");
+    if constexpr (dist == StoreDist::DIST_NORM) {
+        writeActive<kStep<R>, sizeof(Element<R>)>(aligned(address, site), toMemoryOrder(source).reg, mask.bits, site);
+    } else if constexpr (dist >= StoreDist::DIST_FIRST_ELEMENT_B8 && dist <= StoreDist::DIST_FIRST_ELEMENT_B32) {
+        constexpr uint32_t width = 1 << (static_cast<int>(dist) - static_cast<int>(StoreDist::DIST_FIRST_ELEMENT_B8));
+        writeBytes(aligned(address, site, width), source.reg, width, site);
+    } else {
+        constexpr StorePattern pattern = patternOf(dist);
+        static_assert(pattern.width != 0, "this StoreDist needs two source registers");
+        Unsigned<pattern.width> items[kVectorBytes / pattern.step];
+        for (uint32_t lane = 0; lane < kVectorBytes / pattern.step; ++lane) {
+            items[lane] = words<pattern.step>(source)[lane];
+        }
+        writeActive<pattern.step, pattern.width>(aligned(address, site), items, mask.bits, site);
+    }
+}
+
+// The device ignores the mask of an interleaving store.
+template <StoreDist dist, class R>
+void storePair(uint8_t* address, const R& even, const R& odd, Site site) {
+    static_assert(dist >= StoreDist::DIST_INTLV_B8 && R::REG_NUM == 1, "two registers store with a DIST_INTLV mode");
+    constexpr uint32_t width = 1 << (static_cast<int>(dist) - static_cast<int>(StoreDist::DIST_INTLV_B8));
+    Vector both[2];
+    interleave<width>(both[0], both[1], even.reg[0], odd.reg[0]);
+    writeBytes(aligned(address, site), both, sizeof both, site);
+}
+
+// A block with any active lane is loaded whole, and the others are zero.
+template <class R>
+void loadBlocks(R& target, const uint8_t* address, uint32_t stride, const MaskReg& mask, Site site) {
+    target = zeros<R>();
+    for (uint32_t offset = 0; offset < kVectorBytes; offset += kBlockBytes) {
+        bool wanted = false;
+        for (uint32_t bit = 0; bit < kBlockBytes; bit += kStep<R>) {
+            wanted |= mask.bits[offset + bit];
+        }
+        if (wanted) {
+            __builtin_memcpy(target.reg[0].bytes + offset, peekAligned(address + offset * stride, kBlockBytes, site),
+                             kBlockBytes);
+        }
+    }
+}
+
+template <class R>
+void storeBlocks(uint8_t* address, const R& source, uint32_t stride, const MaskReg& mask, Site site) {
+    aligned(address, site);
+    for (uint32_t offset = 0; offset < kVectorBytes; offset += kBlockBytes) {
+        writeActive<kStep<R>, kStep<R>, kBlockBytes / kStep<R>>(address + offset * stride, source.reg[0].bytes + offset,
+                                                                mask.bits + offset, site);
+    }
+}
+
+template <MaskDist dist>
+MaskReg loadMask(const uint8_t* address, Site site) {
+    constexpr uint32_t bytes = kVectorBytes / 8;
+    if constexpr (dist == MaskDist::DIST_DS) {
+        peekAligned(address, 2 * bytes, site);
+        return generateMask<1>([address](uint32_t bit) { return packedBit(address, 2 * bit); });
+    } else {
+        constexpr uint32_t copies = dist == MaskDist::DIST_US ? 2 : 1;
+        return spreadBits<copies>(peekAligned(address, bytes / copies, site));
+    }
+}
+
+template <MaskDist dist>
+void storeMask(uint8_t* address, const MaskReg& mask, Site site) {
+    static_assert(dist != MaskDist::DIST_DS, "a mask is stored with DIST_NORM or DIST_PACK");
+    constexpr uint32_t step = dist == MaskDist::DIST_PACK ? 2 : 1;
+    constexpr uint32_t bytes = kVectorBytes / 8 / step;
+    packBits(writeUb(aligned(address, site, bytes), bytes, Pipe::Vector, site), mask, step);
+}
+
+template <class R>
+void loadUnaligned(R& target, UnalignReg& carry, const uint8_t* address, Site site) {
+    if (!carry.prepared && ubOffset(address) % kBlockBytes != 0) {
+        fault("ub-misaligned", site, "an unaligned load at UB offset %ld needs LoadUnAlignPre first",
+              ubOffset(address));
+    }
+    carry.prepared = true;
+    fromMemoryOrder(target, peekUb(address, sizeof target.reg, site));
+}
+
+inline void flushHeld(UnalignReg& carry, Site site) {
+    if (carry.heldBytes != 0) {
+        writeBytes(carry.heldFor, carry.held, carry.heldBytes, site);
+        carry.heldBytes = 0;
+    }
+}
+
+inline void writeUnaligned(uint8_t* address, const void* source, uint32_t bytes, UnalignReg& carry, Site site) {
+    flushHeld(carry, site);
+    carry.heldBytes = smaller<uint32_t>(bytes, reinterpret_cast<uintptr_t>(address + bytes) % kBlockBytes);
+    const uint32_t written = bytes - carry.heldBytes;
+    carry.heldFor = address + written;
+    writeBytes(address, source, written, site);
+    __builtin_memcpy(carry.held, bytesAt(source, written), carry.heldBytes);
+}
+
+template <class R>
+void storeUnaligned(uint8_t* address, const R& source, uint64_t bytes, UnalignReg& carry, Site site) {
+    writeUnaligned(address, toMemoryOrder(source).reg, smaller<uint64_t>(bytes, sizeof source.reg), carry, site);
+}
+
+// Bytes gathered into 16-bit lanes are padded with zeros, whatever their sign.
+template <class R, class T, class Indices>
+__attribute__((noinline)) void gather(R& target, const T* base, const Indices& indices, const MaskReg& mask,
+                                      Site site) {
+    constexpr uint32_t lanes = smaller(kLanes<R>, kLanes<Indices>);
+    constexpr uint32_t spacing = kLanes<R> / lanes;
+    aligned(base, site, sizeof(T));
+    R result = zeros<R>();
+    for (uint32_t lane = 0; lane < lanes; ++lane) {
+        if (isActive<R>(mask, lane * spacing)) {
+            const T* item = peekUb(base + static_cast<Unsigned<sizeof(Element<Indices>)>>(get(indices, lane)), 1, site);
+            const Unsigned<sizeof(Element<R>)> bits = *words<sizeof(T)>(*item);
+            set(result, lane * spacing, bitCast<Element<R>>(bits));
+        }
+    }
+    target = result;
+}
+
+template <class R, class Indices>
+void gatherBlocks(R& target, const uint8_t* base, const Indices& offsets, const MaskReg& mask, Site site) {
+    R result = zeros<R>();
+    for (uint32_t block = 0; block < kVectorBytes / kBlockBytes; ++block) {
+        if (isActive<Indices>(mask, block)) {
+            __builtin_memcpy(result.reg[0].bytes + block * kBlockBytes,
+                             peekAligned(base + get(offsets, block), kBlockBytes, site), kBlockBytes);
+        }
+    }
+    target = result;
+}
+
+// Bytes have 16-bit indices, so only the even ones are scattered.
+template <class T, class R, class Indices>
+__attribute__((noinline)) void scatter(T* base, const R& source, const Indices& indices, const MaskReg& mask,
+                                       Site site) {
+    constexpr uint32_t lanes = smaller(kLanes<R>, kLanes<Indices>);
+    constexpr uint32_t spacing = kLanes<R> / lanes;
+    aligned(base, site, sizeof(T));
+    for (uint32_t lane = 0; lane < lanes; ++lane) {
+        if (isActive<R>(mask, lane * spacing)) {
+            const Element<R> value = get(source, lane * spacing);
+            writeBytes(bytesAt(base + static_cast<Unsigned<sizeof(Element<Indices>)>>(get(indices, lane))), &value,
+                       sizeof(T), site);
+        }
+    }
+}
+
+}  // namespace ascbuild::reg
+
+namespace AscendC::Reg {
+
+template <class T = DefaultType, class U>
+void Load(U& dst, T* src, ascbuild::Site site = ascbuild::Site::here()) {
+    using namespace ascbuild;
+    reg::fromMemoryOrder(dst, peekUb(reg::bytesAt(src), sizeof dst.reg, site));
+}
+
+template <class T = DefaultType, class U>
+void Store(T* dst, U& src, uint32_t count = ascbuild::reg::kLanes<U>, ascbuild::Site site = ascbuild::Site::here()) {
+    using namespace ascbuild;
+    if (count > reg::kLanes<U>) {
+        fault("bad-argument", site, "Store of %u elements from a register that holds %u", count, reg::kLanes<U>);
+    }
+    reg::writeBytes(reg::bytesAt(dst), reg::toMemoryOrder(src).reg, count * sizeof(T), site);
+}
+
+}  // namespace AscendC::Reg

@@ -1,0 +1,166 @@
+// Launching vector functions and SIMT threads, and the barrier between threads.
+#pragma once
+
+#include <ascbuild/kernel/memory.h>
+
+#define LAUNCH_BOUND(...)
+
+struct dim3 {
+    uint32_t x, y, z;
+    constexpr dim3(uint32_t x = 1, uint32_t y = 1, uint32_t z = 1) : x(x), y(y), z(z) {}
+};
+
+// Variables, so that a kernel's own of the same name hide them. No other core runs while a core's threads do.
+inline dim3 threadIdx, blockDim, blockIdx, gridDim;
+constexpr int32_t warpSize = 32;
+
+namespace ascbuild::simt {
+
+constexpr uint32_t kMaxThreads = 2048;
+
+enum class Status : uint8_t { Running, AtBarrier, AtWarpCall, Finished };
+
+struct Block {
+    uint32_t size;
+    uint32_t current;
+    uint32_t atBarrier;
+    Status status[kMaxThreads];
+};
+inline Block block;
+
+inline void enter(uint32_t thread) {
+    block.current = thread;
+    threadIdx = dim3(thread % blockDim.x, thread / blockDim.x % blockDim.y, thread / blockDim.x / blockDim.y);
+}
+
+// Parks the current thread until something sets it running again. `poll` runs whenever the others have had a turn.
+template <class Poll>
+[[nodiscard]] bool park(Status status, Poll poll) {
+    const uint32_t thread = block.current;
+    block.status[thread] = status;
+    const bool released = waitUntil([&] {
+        if (block.status[thread] != Status::Running) {
+            poll();
+        }
+        return block.status[thread] == Status::Running;
+    });
+    enter(thread);
+    return released;
+}
+
+inline void requireThreads(Site site) {
+    if (block.size == 0) {
+        fault("bad-argument", site, "this call belongs in a SIMT function started by asc_vf_call");
+    }
+}
+
+inline void barrier(Site site) {
+    requireThreads(site);
+    if (++block.atBarrier == block.size) {
+        block.atBarrier = 0;
+        __builtin_memset(block.status, static_cast<int>(Status::Running), block.size);
+    } else if (!park(Status::AtBarrier, [] {})) {
+        fault("deadlock", site, "only %u of %u threads reach this barrier; every thread must", block.atBarrier,
+              block.size);
+    }
+}
+
+// A launch size with its call site, which cannot follow the kernel's arguments.
+struct Threads {
+    dim3 size;
+    Site site;
+    Threads(dim3 size, Site site = Site::here()) : size(size), site(site) {}
+    Threads(uint32_t x, uint32_t y = 1, uint32_t z = 1, Site site = Site::here()) : size(x, y, z), site(site) {}
+};
+
+inline void begin(Threads threads) {
+    const auto [x, y, z] = threads.size;
+    if (larger(x, larger(y, z)) > kMaxThreads || uint64_t{x} * y * z > kMaxThreads || x * y * z == 0) {
+        fault("bad-argument", threads.site, "a SIMT launch takes 1 to %u threads, not %u x %u x %u", kMaxThreads, x, y,
+              z);
+    }
+    blockDim = threads.size;
+    blockIdx = dim3(core().index, 0, 0);
+    gridDim = dim3(launch->coreCount);
+    block.size = x * y * z;
+    __builtin_memset(block.status, static_cast<int>(Status::Running), block.size);
+}
+
+template <auto function, class... Arguments>
+void run(Threads threads, Arguments&... arguments) {
+    begin(threads);
+    runTasks(block.size, [&](uint32_t thread) {
+        enter(thread);
+        function(arguments...);
+        block.status[thread] = Status::Finished;
+    });
+    block.size = 0;
+}
+
+template <class...>
+inline constexpr bool startsWithSize = false;
+template <class First, class... Rest>
+inline constexpr bool startsWithSize<First, Rest...> = isOneOf<First, dim3, const dim3, dim3&, const dim3&>;
+
+template <int32_t dimension>
+uint32_t along(dim3 value) {
+    static_assert(dimension >= 0 && dimension < 3, "a dimension is 0, 1 or 2");
+    return dimension == 0 ? value.x : dimension == 1 ? value.y : value.z;
+}
+
+}  // namespace ascbuild::simt
+
+template <auto function, class... Arguments>
+void asc_vf_call(ascbuild::simt::Threads threads, Arguments&&... arguments) {
+    ascbuild::simt::run<function>(threads, arguments...);
+}
+
+// Without a launch size, the function is a register-level one.
+template <auto function, class... Arguments, ascbuild::EnableIf<!ascbuild::simt::startsWithSize<Arguments...>> = 0>
+void asc_vf_call(Arguments&&... arguments) {
+    function(arguments...);
+}
+
+inline void asc_syncthreads(ascbuild::Site site = ascbuild::Site::here()) { ascbuild::simt::barrier(site); }
+inline void __syncthreads(ascbuild::Site site = ascbuild::Site::here()) { ascbuild::simt::barrier(site); }
+// Threads take turns, so every write is already visible in the order that a fence asks for.
+inline void asc_threadfence() {}
+inline void asc_threadfence_block() {}
+inline void __threadfence() {}
+
+namespace AscendC {
+
+using ::asc_vf_call;
+
+template <auto function, class... Arguments, ascbuild::EnableIf<!ascbuild::simt::startsWithSize<Arguments...>> = 0>
+void VF_CALL(Arguments&&... arguments) {
+    function(arguments...);
+}
+
+namespace Simt {
+
+using Dim3 = dim3;
+
+template <auto function, class... Arguments>
+void VF_CALL(ascbuild::simt::Threads threads, Arguments&&... arguments) {
+    ascbuild::simt::run<function>(threads, arguments...);
+}
+
+template <int32_t dim = 0>
+uint32_t GetThreadIdx() {
+    return ascbuild::simt::along<dim>(threadIdx);
+}
+
+template <int32_t dim = 0>
+uint32_t GetThreadNum() {
+    return ascbuild::simt::along<dim>(blockDim);
+}
+
+inline uint32_t GetBlockIdx() { return ascbuild::core().index; }
+inline uint32_t GetBlockNum() { return ascbuild::launch->coreCount; }
+inline int32_t GetWarpSize() { return warpSize; }
+inline void ThreadBarrier(ascbuild::Site site = ascbuild::Site::here()) { ascbuild::simt::barrier(site); }
+inline void ThreadFence() { asc_threadfence(); }
+
+}  // namespace Simt
+}  // namespace AscendC
