@@ -90,6 +90,12 @@ int sprintf_s(char* destination, size_t capacity, const char* format, ...) {
 namespace ascbuild::host {
 
 void Log(int level, const char* file, int line, const char* format, ...) {
+    // Keeps the answer small when an endless loop logs.
+    static int remaining[] = {5000, 5000, 5000, 5000};
+    if (remaining[level] == 0) {
+        return;
+    }
+    --remaining[level];
     char message[2048];
     va_list arguments;
     va_start(arguments, format);

@@ -37,6 +37,8 @@ std::string ToString(ge::Format format);
 std::string ToString(const gert::Shape& shape);
 std::string ToString(const std::vector<const gert::Shape*>& shapes);
 
+inline const char* GetSafeStr(const char* text) { return text; }
+inline const char* GetSafeStr(const std::string& text) { return text.c_str(); }
 inline std::string GetOpInfo(const std::string& name) { return name; }
 inline const char* GetOpInfo(const char* name) { return name ? name : "nil"; }
 std::string GetOpInfo(const gert::ComputeNodeInfo* context);

@@ -13,8 +13,18 @@
 #include <ascbuild/host/registry.h>
 
 namespace optiling {
+
+// Support checks are for graph compilation, and never run here.
 using OP_CHECK_FUNC = ge::graphStatus (*)(const ge::Operator&, ge::AscendString&);
-}
+
+struct OpCheckFuncHelper {
+    OpCheckFuncHelper(const char* /*check*/, const char* /*type*/, OP_CHECK_FUNC) {}
+};
+
+}  // namespace optiling
+
+#define FUNC_CHECK_SUPPORTED "check_supported"
+#define FUNC_OP_SELECT_FORMAT "op_select_format"
 
 namespace ops {
 
@@ -109,13 +119,18 @@ class OpAICoreDef {
 public:
     explicit OpAICoreDef(ascbuild::host::Implementation& implementation) : implementation_(&implementation) {}
     OpAICoreDef& SetTiling(gert::OpImplKernelRegistry::TilingKernelFunc function);
-    OpAICoreDef& SetCheckSupport(optiling::OP_CHECK_FUNC) { return *this; }
+    OpAICoreDef& SetCheckSupport(optiling::OP_CHECK_FUNC check) {
+        checkSupport_ = check;
+        return *this;
+    }
+    optiling::OP_CHECK_FUNC GetCheckSupport() const { return checkSupport_; }
     OpAICoreDef& SetOpSelectFormat(optiling::OP_CHECK_FUNC) { return *this; }
     OpAICoreDef& AddConfig(const char*) { return *this; }
     OpAICoreDef& AddConfig(const char*, const OpAICoreConfig&) { return *this; }
 
 private:
     ascbuild::host::Implementation* implementation_;
+    optiling::OP_CHECK_FUNC checkSupport_ = nullptr;
 };
 
 class OpDef {
