@@ -39,6 +39,8 @@ class TensorType:
     format: str = "ND"
     any_of_width: bool = False
     """The binary serves every dtype of this width (`DtypeByte`)."""
+    absent: bool = False
+    """An optional tensor that this binary is built without: it gets no macros."""
 
     def accepts(self, dtype: str) -> bool:
         if self.any_of_width and dtype in DTYPES and self.dtype in DTYPES:
@@ -63,6 +65,8 @@ class Variant:
         named += [(tensor.name + "_ref" * (tensor.name in input_names), tensor) for tensor in self.outputs]
         macros = {}
         for name, tensor in named:
+            if tensor.absent:
+                continue
             if tensor.dtype in DTYPES:
                 macros[f"DTYPE_{name.upper()}"] = DTYPES[tensor.dtype].c_type
                 macros[f"ORIG_DTYPE_{name.upper()}"] = DTYPES[tensor.dtype].ge_name

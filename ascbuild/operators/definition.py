@@ -1,0 +1,186 @@
+"""What the calls in an operator's definition mean."""
+
+import math
+import struct
+from dataclasses import dataclass, replace
+from itertools import product
+from pathlib import Path
+from typing import Any
+
+from ascbuild.errors import OperatorError
+from ascbuild.operators.enumerators import DTYPE_NAMES, FORMAT_IDS, FORMAT_NAMES
+from ascbuild.operators.model import AttrDef, AttrType, Presence, TensorDef
+from ascbuild.source import Recording
+
+_OPTIONAL, _REQUIRED, _DYNAMIC = 1, 2, 3
+_PRESENCE: dict[int, Presence] = {_REQUIRED: "required", _DYNAMIC: "dynamic"}
+_FOLLOWS = {"dtypes": (0, 1), "formats": (0, 2)}
+_MAX_COLUMNS = 100_000
+_ATTR_TYPES: dict[str, AttrType] = {
+    "Bool": "bool",
+    "Int": "int",
+    "Float": "float",
+    "String": "str",
+    "ListBool": "list_bool",
+    "ListInt": "list_int",
+    "ListFloat": "list_float",
+    "ListListInt": "list_list_int",
+}
+
+
+@dataclass(frozen=True)
+class _Values:
+    """A tensor's dtypes or formats: one for each column, or choices that multiply the columns."""
+
+    items: tuple[int, ...]
+    are_choices: bool
+
+
+@dataclass(frozen=True)
+class _Tensor:
+    name: str
+    is_input: bool
+    presence: Presence = "required"
+    dtypes: _Values | None = None
+    formats: _Values | None = None
+    follows: tuple[str, int] | None = None
+    value_dependent: bool = False
+    computed_shape: bool = False
+
+
+class Definition:
+    def __init__(self, file: Path, recording: Recording) -> None:
+        self._file, self._recording = file, recording
+        cores = [part.recording for part in recording.parts if part.method == "AICore"]
+        self._configs = {
+            str(call.args[0]): call.objects[0] if call.objects else Recording([], [])
+            for core in cores
+            for call in core.calls
+            if call.method == "AddConfig"
+        }
+        self.socs = tuple(self._configs)
+
+    def setting(self, soc: str, key: str) -> str | None:
+        """An `ExtendCfgInfo` value."""
+        calls = self._configs[soc].calls
+        return {call.args[0]: call.args[1] for call in calls if call.method == "ExtendCfgInfo"}.get(key)
+
+    def attrs(self) -> tuple[AttrDef, ...]:
+        return tuple(self._attr(part.name, part.recording) for part in self._recording.parts if part.method == "Attr")
+
+    def tensors(self, soc: str) -> tuple[tuple[TensorDef, ...], tuple[TensorDef, ...]]:
+        """The inputs and the outputs on this SoC, with lists of one length."""
+        merged: dict[tuple[str, str], _Tensor] = {}
+        for part in self._recording.parts + self._configs[soc].parts:
+            if part.method in ("Input", "Output"):
+                tensor = _read_tensor(_Tensor(part.name, part.method == "Input"), part.recording)
+                if general := merged.get((part.method, part.name)):
+                    tensor = replace(
+                        tensor,
+                        dtypes=tensor.dtypes or general.dtypes,
+                        formats=tensor.formats or general.formats,
+                        follows=tensor.follows or (None if tensor.dtypes else general.follows),
+                        value_dependent=tensor.value_dependent or general.value_dependent,
+                    )
+                merged[part.method, part.name] = tensor
+        tensors = sorted(merged.values(), key=lambda tensor: not tensor.is_input)
+        columns = self._columns(tensors, soc)
+        defined = [
+            TensorDef(
+                tensor.name,
+                tensor.presence,
+                tuple(DTYPE_NAMES.get(number, "undefined") for number in columns[tensor, "dtypes"]),
+                tuple(FORMAT_NAMES.get(number, "RESERVED") for number in columns[tensor, "formats"]),
+                tensor.value_dependent,
+                tensor.computed_shape,
+            )
+            for tensor in tensors
+        ]
+        inputs = sum(tensor.is_input for tensor in tensors)
+        return tuple(defined[:inputs]), tuple(defined[inputs:])
+
+    def _columns(self, tensors: list[_Tensor], soc: str) -> dict[tuple[_Tensor, str], list[int]]:
+        leaders = {
+            (tensor, what): (self._leader(tensor, what, tensors), what) for tensor in tensors for what in _FOLLOWS
+        }
+        lists: dict[tuple[_Tensor, str], _Values] = {}
+        for tensor, what in leaders.values():
+            if tensor.dtypes is None and what == "dtypes":
+                raise OperatorError(f"{self._file}: '{tensor.name}' has no dtypes on {soc}; give it DataType or Follow")
+            lists[tensor, what] = getattr(tensor, what) or _Values((FORMAT_IDS["FORMAT_ND"],), are_choices=True)
+        lengths = {
+            len(v.items): f"'{t.name}' has {len(v.items)} {w}" for (t, w), v in lists.items() if not v.are_choices
+        }
+        if len(lengths) > 1:
+            raise OperatorError(
+                f"{self._file}: on {soc}, {' but '.join(lengths.values())}. "
+                "Each position is one combination, so make the lists equally long."
+            )
+        choices = {key: values.items for key, values in lists.items() if values.are_choices}
+        length = next(iter(lengths), 1)
+        if length * math.prod(map(len, choices.values())) > _MAX_COLUMNS:
+            raise OperatorError(f"{self._file}: the lists make over {_MAX_COLUMNS} combinations; tie them with Follow")
+        picks = list(product(range(length), *choices.values()))
+        slots = {key: slot for slot, key in enumerate(choices, 1)}
+        columns = {
+            key: [pick[slots[key]] for pick in picks]
+            if values.are_choices
+            else [values.items[pick[0]] for pick in picks]
+            for key, values in lists.items()
+        }
+        return {key: columns[leader] for key, leader in leaders.items()}
+
+    def _leader(self, tensor: _Tensor, what: str, tensors: list[_Tensor]) -> _Tensor:
+        """The tensor at the end of a chain of `Follow`."""
+        for _ in tensors:
+            if not tensor.follows or tensor.follows[1] not in _FOLLOWS[what]:
+                return tensor
+            name = tensor.follows[0]
+            leader = next((other for other in tensors if other.name == name and other is not tensor), None)
+            if leader is None:
+                raise OperatorError(f"{self._file}: '{tensor.name}' follows '{name}', which is not declared")
+            tensor = leader
+        raise OperatorError(f"{self._file}: '{tensor.name}' follows itself; give it a DataType list")
+
+    def _attr(self, name: str, recording: Recording) -> AttrDef:
+        typed = [call for call in recording.calls if call.method in _ATTR_TYPES]
+        if not typed:
+            raise OperatorError(f"{self._file}: attribute '{name}' has no type; add .Int(), .Float() or the like")
+        kind = _ATTR_TYPES[typed[-1].method]
+        default = typed[-1].args[0] if typed[-1].args else None
+        options = [call.args[0] for call in recording.calls if call.method == "AttrType"]
+        return AttrDef(name, kind, options[-1:] != [_OPTIONAL], _default(default, kind))
+
+
+def _default(value: Any, kind: AttrType) -> Any:
+    if isinstance(value, list):
+        return tuple(_default(item, kind) for item in value)
+    return _shortest(float(value)) if "float" in kind and value is not None else value
+
+
+def _shortest(value: float) -> float:
+    """The number as it was typed: 0.1, not the 0.10000000149 that a float holds."""
+    candidates = (float(f"{value:.{digits}g}") for digits in range(1, 10))
+    return next((short for short in candidates if struct.pack("f", short) == struct.pack("f", value)), value)
+
+
+def _read_tensor(tensor: _Tensor, recording: Recording) -> _Tensor:
+    for call in recording.calls:
+        match call.method, call.args:
+            case "ParamType", [option]:
+                tensor = replace(tensor, presence=_PRESENCE.get(option, "optional"))
+            case "DataType" | "DataTypeList", [items] if items:
+                tensor = replace(tensor, dtypes=_Values(tuple(items), call.method == "DataTypeList"))
+            case "Format" | "FormatList", [items] if items:
+                tensor = replace(tensor, formats=_Values(tuple(items), call.method == "FormatList"))
+            case "Follow", [name, what]:
+                tensor = replace(tensor, follows=(name, what))
+            case "To", [str(name)]:
+                tensor = replace(tensor, follows=(name, _FOLLOWS["dtypes"][1]))
+            case "To", [dtype]:
+                tensor = replace(tensor, dtypes=_Values((dtype,), are_choices=True))
+            case "ValueDepend", [option, _]:
+                tensor = replace(tensor, value_dependent=option in (_OPTIONAL, _REQUIRED))
+            case "OutputShapeDependOnCompute", _:
+                tensor = replace(tensor, computed_shape=True)
+    return tensor

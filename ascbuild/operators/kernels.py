@@ -1,0 +1,128 @@
+"""The keys, kernel types and tiling structs of one variant, from what the preprocessor records."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable
+from dataclasses import replace
+
+from ascbuild.errors import OperatorError, UnsupportedError
+from ascbuild.operators.host_structs import read_host_structs
+from ascbuild.operators.key_templates import DECIMAL, KeyTemplate, UnexpandedMacroError
+from ascbuild.operators.model import Kernel, Target, TilingKey, TilingStruct, Variant
+from ascbuild.socs import Soc
+from ascbuild.source import Message, Preprocessed, Reader
+
+_CONDITION = re.compile(r'((?:"[^"]*" ?)+)(.*)')
+
+
+def kernel_macros(target: Target, variant: Variant, soc: Soc) -> dict[str, str]:
+    defined = (option[2:].partition("=") for option in target.kernel_options if option.startswith("-D"))
+    return soc.kernel_macros | variant.macros | {name: value if equals else "1" for name, equals, value in defined}
+
+
+def read_kernel(reader: Reader, target: Target, variant: Variant, soc: Soc) -> Kernel:
+    def preprocess(epilogue: str) -> Preprocessed:
+        macros = kernel_macros(target, variant, soc)
+        return reader.preprocess(target.entry_file, target.kernel_include_dirs, macros, epilogue)
+
+    found = preprocess("")
+    records: dict[str, list[Message]] = defaultdict(list)
+    for message in found.messages:
+        records[message.kind].append(message)
+    warnings: list[str] = []
+    if records["declaration"]:
+        keys = _template_keys(records, variant, found.missing_includes, warnings)
+    else:
+        keys = _plain_keys(records["keys"], found.missing_includes, warnings)
+
+    default_struct = next((message.text for message in records["default_struct"]), None)
+    structs = _keyed_structs(keys, records["struct"], preprocess)
+    host_structs: tuple[TilingStruct, ...] = ()
+    if not (default_struct or records["no_struct"] or structs or any(key.tiling_struct for key in keys)):
+        host_structs, structs, default_struct = read_host_structs(reader, target)
+
+    default_type = next((_kernel_type(message.text) for message in records["default_type"]), None)
+    typed = (message.text.rpartition(",") for message in records["type"])
+    types = {int(number[1]): _kernel_type(name) for key, _, name in typed if (number := DECIMAL.fullmatch(key))}
+    described = tuple(
+        replace(
+            key,
+            kernel_type=key.kernel_type or types.get(key.key, default_type),
+            tiling_struct=key.tiling_struct or structs.get(key.key, default_struct),
+        )
+        for key in keys
+    )
+    return Kernel(described, host_structs, bool(records["key_macro"]), tuple(warnings))
+
+
+def _kernel_type(text: str) -> str:
+    return text.rpartition("KERNEL_TYPE_")[2].strip("() ")
+
+
+def _template_keys(
+    records: dict[str, list[Message]], variant: Variant, missing: list[str], warnings: list[str]
+) -> list[TilingKey]:
+    declaration = records["declaration"][0]
+    if not records["selections"]:
+        raise OperatorError(f"{declaration.where}: no ASCENDC_TPL_SEL selects keys from this declaration")
+    try:
+        template = KeyTemplate(declaration, records["selections"][0])
+    except UnexpandedMacroError as error:
+        if missing:
+            raise UnsupportedError(
+                f"{error}; it may come from a header that is missing: {', '.join(missing)}"
+            ) from None
+        raise
+    keys = template.keys(variant)
+    warnings += template.warnings
+    if not keys:
+        warnings.append(
+            f"{records['selections'][0].where}: no tiling key is left for {variant.name}. "
+            "A selection is judged by its first value, so give each dtype an ASCENDC_TPL_ARGS_SEL of its own."
+        )
+    return keys
+
+
+def _plain_keys(messages: list[Message], missing: list[str], warnings: list[str]) -> list[TilingKey]:
+    keys: dict[int, TilingKey] = {}
+    for message in messages:
+        words = [word.strip() for word in message.text.split(",")]
+        group = 1 + max((key.group or 0 for key in keys.values()), default=0) if len(words) > 1 else None
+        for word in words:
+            digits = re.match(r"[( ]*(\d+)", word)
+            if digits:
+                keys.setdefault(int(digits[1]), TilingKey(int(digits[1]), group=group))
+            if not DECIMAL.fullmatch(word):
+                outcome = f"reads the key '{word}' as {int(digits[1])}" if digits else f"skips the key '{word}'"
+                warnings.append(f"{message.where}: the vendor's driver {outcome}. Write a decimal number or a macro.")
+    if missing and not keys:
+        warnings.append(f"no tiling keys were found, but these includes are missing: {', '.join(missing)}")
+    return list(keys.values()) or [TilingKey(0)]
+
+
+def _keyed_structs(
+    keys: list[TilingKey], registered: list[Message], preprocess: Callable[[str], Preprocessed]
+) -> dict[int, str]:
+    """The first `REGISTER_TILING_FOR_TILINGKEY` whose condition holds for each key, as `#if` judges it."""
+    if not registered:
+        return {}
+    conditions: dict[str, str] = {}
+    for message in registered:
+        parts = _CONDITION.fullmatch(message.text)
+        if parts is None:
+            raise OperatorError(f"{message.where}: the condition of REGISTER_TILING_FOR_TILINGKEY must be a string")
+        conditions.setdefault(parts[1].replace('"', ""), parts[2])
+    lines = []
+    for key in keys:
+        for name, value in (("TILING_KEY_VAR", f"{key.key}UL"), *key.args):
+            lines += [f"#undef {name}", f"#define {name} {value}"]
+        for index, condition in enumerate(conditions):
+            lines += [f"#if {condition}", f'#pragma message("@holds {key.key} {index}")', "#endif"]
+    found = preprocess("\n".join(lines))
+    if found.epilogue_errors:
+        raise OperatorError(
+            f"{registered[0].where}: a condition of REGISTER_TILING_FOR_TILINGKEY is wrong: {found.epilogue_errors[0]}"
+        )
+    names = list(conditions.values())
+    holding = [message.text.split() for message in found.messages if message.kind == "holds"]
+    return {int(key): names[int(index)] for key, index in reversed(holding)}

@@ -1,0 +1,204 @@
+"""Which files play which part in an operator."""
+
+import re
+from collections.abc import Callable, Iterable
+from functools import cached_property
+from pathlib import Path
+
+from ascbuild.errors import OperatorError
+from ascbuild.operators.candidates import Candidate, snake_case
+from ascbuild.operators.definition import Definition
+from ascbuild.operators.enumerators import HOST_MACROS
+from ascbuild.operators.folders import Folder, is_source, list_sources
+from ascbuild.operators.model import Operator
+from ascbuild.operators.repository import Repository
+from ascbuild.socs import Soc
+from ascbuild.source import Reader
+
+_ARCH_FOLDER = re.compile(r"arch\d+")
+
+
+class Parts:
+    def __init__(self, candidate: Candidate, repository: Repository, reader: Reader) -> None:
+        self.candidate, self.repository, self._reader = candidate, repository, reader
+        self._folder, self._type = candidate.folder, candidate.type
+        self.host_include_dirs = repository.host_include_dirs(candidate.folder)
+
+    @property
+    def definition(self) -> Definition:
+        if isinstance(self._definition, str):
+            raise OperatorError(self._definition)
+        return self._definition
+
+    @cached_property
+    def _definition(self) -> Definition | str:
+        file = self.candidate.definition
+        if file is None:
+            return (
+                f"{self.candidate.name} has a kernel but no definition: no file in {self._folder.host_dir} has "
+                "OP_ADD(...). Add an OpDef class that declares its inputs, outputs and SoCs."
+            )
+        found = self._reader.definitions(file, self.host_include_dirs, HOST_MACROS)
+        if self._type not in found.read:
+            reason = found.refused.get(self._type) or found.first_error or f"{file}: its OP_ADD is not compiled"
+            return f"cannot read the definition of {self._type}: {reason}"
+        definition = Definition(file, found.read[self._type])
+        return definition if definition.socs else f'{file} names no SoC; add AICore().AddConfig("<soc>")'
+
+    @cached_property
+    def operator(self) -> Operator:
+        kernel_side, scan = self._kernel_side(), self._reader.scan
+        host_side = self._own_host_files
+        tiling, shapes = self._find(self._tiles), self._find(self._infers)
+        used = {name for file in kernel_side for name in scan(file).uses_structs}
+        tests = self._folder.path / "tests"
+        goldens = [tests / "assets" / name for name in (f"{self.candidate.name}_golden.py", "golden.py")]
+        return Operator(
+            name=self.candidate.name,
+            type=self._type,
+            path=self._folder.path,
+            socs=() if isinstance(self._definition, str) else self._definition.socs,
+            kernels=tuple(file for file in kernel_side if self._is_kernel(file)),
+            dags=tuple(file for file in kernel_side if "dag" in scan(file).marks),
+            tiling_keys=tuple(file for file in kernel_side if "key" in scan(file).marks),
+            structs=tuple(
+                file
+                for file in dict.fromkeys(kernel_side + host_side)
+                if "host_struct" in scan(file).marks or used.intersection(scan(file).records)
+            ),
+            definition=self.candidate.definition,
+            tiling=tuple(tiling),
+            shape_inference=tuple(shapes),
+            golden=next((file for file in goldens if file.is_file()), None),
+            cases=tuple(sorted(file for part in ("st", "ttk") for file in (tests / part).rglob("*.csv"))),
+        )
+
+    def entry_function(self, soc: str) -> str:
+        return self.definition.setting(soc, "opInterface.value") or snake_case(self._type)
+
+    def entry_file(self, soc: str) -> Path:
+        folder, op_file = self._folder, self.definition.setting(soc, "opFile.value")
+        named = folder.cmake.kernel_file(self._type, soc) or (op_file and f"{op_file}.cpp")
+        file = folder.kernel_dir / (named or f"{snake_case(self._type)}.cpp")
+        if file.is_file() and (named or not folder.is_flat or self._is_kernel(file)):
+            return file
+        function = self.entry_function(soc)
+        holders = [one for one in folder.kernel_files if is_source(one) and function in self._reader.scan(one).entries]
+        if not named and len(holders) == 1:
+            return holders[0]
+        raise OperatorError(
+            f"the kernel file of {self._type} for {soc} is missing: {file}. Create it, or name the right one with "
+            'ExtendCfgInfo("opFile.value", ...) in the definition or KERNEL_SRC in CMakeLists.txt.'
+        )
+
+    def host_sources(self, soc: Soc) -> tuple[Path, ...]:
+        own = [file for file in self._own_host_files if is_source(file) and _serves(file, self._folder, soc)]
+        sources = [file for file in own if file == self.candidate.definition or self._is_host_code(file)]
+        sources += self._find(self._tiles, soc) + self._find(self._infers, soc)
+        sources = list(dict.fromkeys(sources))
+        has_tiling = any(self._type in self._reader.scan(file).tiles for file in sources)
+        visited: set[Path] = set()
+        while reached := [
+            file for file in self._reader.closure(sources, self.host_include_dirs) if file not in visited
+        ]:
+            visited.update(reached)
+            for file in (file for header in reached if not is_source(header) for file in self._implementing(header)):
+                is_rival = has_tiling and self._type in self._reader.scan(file).tiles
+                if file not in sources and not is_rival:
+                    sources.append(file)
+        included = {file for one in sources for file in self._included_sources(one)}
+        return tuple(file for file in sources if file not in included)
+
+    def _included_sources(self, file: Path) -> list[Path]:
+        names = [name for name in self._reader.scan(file).includes if is_source(Path(name))]
+        return [(folder / name).resolve() for name in names for folder in (file.parent, *self.host_include_dirs)]
+
+    def _implementing(self, header: Path) -> list[Path]:
+        """The host files that define what a header declares."""
+        if {"op_kernel", "op_api"} & set(header.parts[len(self.repository.path.parts) :]):
+            return []
+        scan = self._reader.scan
+        declared = set(scan(header).records)
+        folders = dict.fromkeys([header.parent, Path(str(header.parent).replace("/common/inc", "/common/src"))])
+        return [
+            file
+            for folder in folders
+            for file in list_sources(folder, recursive=False)
+            if is_source(file)
+            and "entry" not in scan(file).marks
+            and (
+                file.stem == header.stem
+                or (declared.intersection(scan(file).implements) and header.name in _names(scan(file).includes))
+            )
+        ]
+
+    def _is_kernel(self, file: Path) -> bool:
+        return "entry" in self._reader.scan(file).marks or (is_source(file) and not self._folder.is_flat)
+
+    def _is_host_code(self, file: Path) -> bool:
+        by_name = any(word in file.stem for word in ("tiling", "infershape")) or "op_tiling" in file.parts[-4:]
+        return by_name and "entry" not in self._reader.scan(file).marks
+
+    def _tiles(self, file: Path) -> bool:
+        scan = self._reader.scan(file)
+        in_definition = file == self.candidate.definition and "sets_tiling" in scan.marks
+        return in_definition or self._type in scan.tiles + scan.tiling_templates
+
+    def _infers(self, file: Path) -> bool:
+        scan = self._reader.scan(file)
+        return self._type in scan.infers or (file == self.candidate.definition and "sets_shape" in scan.marks)
+
+    def _find(self, registers: Callable[[Path], bool], soc: Soc | None = None) -> list[Path]:
+        """The operator's own files that register something for its type, and failing that a neighbour's."""
+
+        def within(folder: Folder) -> list[Path]:
+            found = [file for file in folder.host_files if is_source(file) and registers(file)]
+            return [file for file in found if soc is None or _serves(file, folder, soc)]
+
+        found = within(self._folder)
+        only_templates = registers == self._tiles and not any(
+            file == self.candidate.definition or self._type in self._reader.scan(file).tiles for file in found
+        )
+        if self._type and (only_templates or not found):
+            found += [file for file in list_sources(self._folder.path / "op_graph") if registers(file)] or next(
+                filter(None, map(within, self.repository.hosts_of(self._type, self._folder))), []
+            )
+        return found
+
+    @cached_property
+    def _own_host_files(self) -> list[Path]:
+        files, definition = self._folder.host_files, self.candidate.definition
+        if not self.candidate.shares_folder:
+            return files
+        if definition and definition.parent != self._folder.host_dir:
+            return [file for file in files if file.is_relative_to(definition.parent)]
+        return self._reached([definition] if definition else [], files)
+
+    def _kernel_side(self) -> list[Path]:
+        files = self._folder.kernel_files
+        if self.candidate.lone_kernel:
+            return self._reached([self.candidate.lone_kernel], files)
+        if not self.candidate.shares_folder:
+            return files
+        try:
+            entries = [self.entry_file(soc) for soc in self.definition.socs]
+        except OperatorError:
+            entries = [file for file in files if snake_case(self._type) in self._reader.scan(file).entries]
+        return self._reached(entries, files)
+
+    def _reached(self, starts: list[Path], among: list[Path]) -> list[Path]:
+        reached = set(self._reader.closure(starts, self.host_include_dirs))
+        return [file for file in among if file in reached]
+
+
+def _serves(file: Path, folder: Folder, soc: Soc) -> bool:
+    """Whether a host file is built for this SoC, which only its arch folder can deny."""
+    top = file.parts[len(folder.host_dir.parts)]
+    if not _ARCH_FOLDER.fullmatch(top):
+        return True
+    chosen = folder.cmake.tiling_folder(soc.name)
+    return top in soc.arch_folders if chosen is None else top == chosen
+
+
+def _names(includes: Iterable[str]) -> set[str]:
+    return {include.rpartition("/")[2] for include in includes}

@@ -1,0 +1,103 @@
+"""What surrounds an operator: its neighbours, shared headers and shared settings."""
+
+import os
+from collections import defaultdict
+from collections.abc import Callable
+from functools import cached_property
+from pathlib import Path
+
+import msgspec
+
+from ascbuild.errors import OperatorError
+from ascbuild.files import digest, replacing
+from ascbuild.operators.folders import Folder, is_source
+from ascbuild.source import Reader
+
+_OVERLAYS = ("experimental", "examples")
+_ANCHORS = (".1", ".1/.2", ".1/.2/.3")
+
+
+class KernelConfig(msgspec.Struct):
+    """An entry of `ascendc_config.json`."""
+
+    name: str = ""
+    compute_units: list[str] = []
+    auto_sync: bool | dict[str, bool] = True
+    compile_options: dict[str, list[str]] = {}
+
+
+class Repository:
+    def __init__(self, path: Path, folders: Callable[[], list[Folder]], reader: Reader, build_dir: Path) -> None:
+        self.path = path
+        self._find_folders, self._reader = folders, reader
+        self._stage = build_dir / "stage"
+        self._staged: set[Path] = set()
+
+    def host_include_dirs(self, folder: Folder) -> tuple[Path, ...]:
+        category = [folder.path.parent] if folder.path.parent.is_relative_to(self.path) else []
+        return tuple(dict.fromkeys([*self._shared_host_dirs, *category, folder.host_dir]))
+
+    def staged_include_dirs(self, folder: Folder) -> tuple[Path, ...]:
+        """Folders from which `../<op>/x.h` and `../inc/x.h` lead where they do in an installed package."""
+        stage = self._stage / f"{self._overlay(folder) or 'main'}-{digest(str(self.path))[:8]}"
+        if stage not in self._staged:
+            neighbours = [other for other in reversed(self._visible(folder, self._folders)) if not other.is_flat]
+            links = {other.path.name: other.kernel_dir for other in neighbours}
+            _link(stage, links | {"inc": self.path / "common/inc/op_kernel"})
+            self._staged.add(stage)
+        return tuple(stage / anchor for anchor in _ANCHORS)
+
+    def hosts_of(self, op_type: str, near: Folder) -> list[Folder]:
+        """The other folders that register tiling or shape inference for this type, nearest first."""
+        return [folder for folder in self._visible(near, self._hosts.get(op_type, [])) if folder != near]
+
+    def kernel_config(self, op_type: str, soc: str) -> KernelConfig:
+        return next((one for one in self._configs if one.name == op_type and soc in one.compute_units), KernelConfig())
+
+    def _overlay(self, folder: Folder) -> str:
+        top = "".join(folder.path.parts[len(self.path.parts) :][:1])
+        return top if top in _OVERLAYS else ""
+
+    def _visible(self, near: Folder, folders: list[Folder]) -> list[Folder]:
+        """`experimental/` sees itself and then the main tree, which sees only itself."""
+        overlays = dict.fromkeys([self._overlay(near), ""])
+        return [folder for overlay in overlays for folder in folders if self._overlay(folder) == overlay]
+
+    @cached_property
+    def _folders(self) -> list[Folder]:
+        return self._find_folders()
+
+    @cached_property
+    def _shared_host_dirs(self) -> list[Path]:
+        return [path for part in ("", "common/inc", "common/inc/op_host") if (path := self.path / part).is_dir()]
+
+    @cached_property
+    def _hosts(self) -> dict[str, list[Folder]]:
+        hosts = defaultdict(list)
+        for folder in self._folders:
+            # A folder that is a project of its own does not serve its neighbours.
+            if not folder.is_flat and not (folder.path / "CMakePresets.json").exists():
+                scans = [self._reader.scan(file) for file in folder.host_files if is_source(file)]
+                for op_type in {name for scan in scans for name in scan.tiles + scan.tiling_templates + scan.infers}:
+                    hosts[op_type].append(folder)
+        return hosts
+
+    @cached_property
+    def _configs(self) -> list[KernelConfig]:
+        file = self.path / "scripts/kernel/binary_config/ascendc_config.json"
+        try:
+            return msgspec.json.decode(file.read_text("utf-8-sig"), type=list[KernelConfig]) if file.is_file() else []
+        except (OSError, ValueError, msgspec.DecodeError) as error:
+            raise OperatorError(f"{file}: {error}") from error
+
+
+def _link(stage: Path, links: dict[str, Path]) -> None:
+    """Bring the links up to date one by one, each by rename, so that two commands can do it at once."""
+    (stage / _ANCHORS[-1]).mkdir(parents=True, exist_ok=True)
+    present = {entry.name for entry in os.scandir(stage) if entry.is_symlink() and not entry.name.startswith(".")}
+    for name in present - links.keys():
+        (stage / name).unlink(missing_ok=True)
+    for name, target in links.items():
+        if name not in present or (stage / name).readlink() != target:
+            with replacing(stage / name) as temporary:
+                temporary.symlink_to(target)

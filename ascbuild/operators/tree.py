@@ -1,0 +1,181 @@
+"""A tree of operators. Nothing is read until it is asked for."""
+
+import os
+from collections.abc import Iterable, Sequence
+from fnmatch import fnmatchcase
+from functools import cached_property
+from pathlib import Path
+
+from ascbuild.errors import OperatorError, RequestError, unknown_name
+from ascbuild.operators import variants
+from ascbuild.operators.candidates import Candidate, find_candidates, is_named_by_folder
+from ascbuild.operators.folders import Folder, find_folders, is_repository
+from ascbuild.operators.kernels import read_kernel
+from ascbuild.operators.model import Kernel, Operator, Problem, Target, Variant
+from ascbuild.operators.parts import Parts
+from ascbuild.operators.repository import Repository
+from ascbuild.socs import Soc, families
+from ascbuild.source import Reader
+
+# experimental/<category>/<operator> is the deepest that an operator lies in its repository.
+_REPOSITORY_DEPTH = 3
+
+
+class Tree:
+    """A context manager that saves its caches on exit. It reads a file once, so make one for each command."""
+
+    def __init__(self, root: Path, build_dir: Path) -> None:
+        self.root, self._build_dir = root.resolve(), build_dir.resolve()
+        if not self.root.is_dir():
+            raise RequestError(f"{root} is not a folder; give --root a folder that holds operators")
+        self._reader = Reader(self._build_dir / "read")
+        self._candidates: dict[Folder, list[Candidate]] = {}
+        self._parts: dict[tuple[Path, str], Parts] = {}
+        self._repositories: dict[Path, Repository] = {}
+
+    def __enter__(self) -> "Tree":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._reader.save()
+
+    @cached_property
+    def operators(self) -> tuple[Operator, ...]:
+        """Every operator that has a kernel, broken ones too."""
+        return tuple(self._parts_of(candidate).operator for candidate in self._candidates_in(self._folders))
+
+    @cached_property
+    def problems(self) -> tuple[Problem, ...]:
+        return tuple(Problem(op.path, message) for op in self.operators for message in self._faults(op))
+
+    def select(self, patterns: Sequence[str]) -> list[Operator]:
+        """The operators that names, types, paths or globs stand for; all of them if there are no patterns."""
+        if not any(self._candidates_in([folder]) for folder in self._folders):
+            raise RequestError(
+                f"no operators in {self.root}. Looked for folders with a .cpp file under op_kernel/, and for .cpp or "
+                ".asc files with a __global__ function, outside hidden folders and tests/. Give the tree with --root."
+            )
+        if not patterns:
+            return list(self.operators)
+        chosen = dict.fromkeys(candidate for pattern in patterns for candidate in self._match(pattern))
+        return [self._parts_of(candidate).operator for candidate in chosen]
+
+    def target(self, operator: Operator, soc: Soc) -> Target:
+        parts = self._parts[operator.path, operator.name]
+        definition, folder = parts.definition, parts.candidate.folder
+        if soc.name not in definition.socs:
+            raise RequestError(f"{operator.name} does not support {soc.name}; it has {', '.join(definition.socs)}")
+        inputs, outputs = definition.tensors(soc.name)
+        binaries = self._binary_json(parts, soc.name)
+        settings = folder.cmake.kernel_settings(operator.type, soc.name)
+        config = parts.repository.kernel_config(operator.type, soc.name)
+        options = settings.get("OPTIONS") or config.compile_options.get(soc.name, [])
+        auto_sync = config.auto_sync.get(soc.name, True) if isinstance(config.auto_sync, dict) else config.auto_sync
+        staged = parts.repository.staged_include_dirs(folder)
+        return Target(
+            operator=operator,
+            soc=soc.name,
+            inputs=inputs,
+            outputs=outputs,
+            attrs=definition.attrs(),
+            variants=(
+                variants.from_binary_json(binaries, inputs, outputs)
+                if binaries
+                else variants.from_definition(inputs, outputs)
+            ),
+            entry_file=parts.entry_file(soc.name),
+            entry_function=parts.entry_function(soc.name),
+            kernel_include_dirs=(folder.kernel_dir, *staged),
+            kernel_options=(*options, *folder.cmake.project_options(operator.type, soc.name)),
+            auto_sync=auto_sync and "false" not in map(str.lower, settings.get("AUTO_SYNC", [])),
+            host_sources=parts.host_sources(soc),
+            host_include_dirs=(*parts.host_include_dirs, *staged),
+            dependencies=folder.cmake.dependencies,
+        )
+
+    def kernel(self, target: Target, variant: Variant, soc: Soc) -> Kernel:
+        return read_kernel(self._reader, target, variant, soc)
+
+    def _faults(self, operator: Operator) -> list[str]:
+        parts = self._parts[operator.path, operator.name]
+        faults = []
+        try:
+            parts.definition.attrs()
+            for soc in families():
+                if soc.name in operator.socs:
+                    parts.definition.tensors(soc.name)
+                    parts.entry_file(soc.name)
+        except OperatorError as error:
+            faults.append(str(error))
+        if operator.definition and not operator.tiling:
+            faults.append(f"no tiling is registered for {operator.type}; add IMPL_OP_OPTILING({operator.type})")
+        return faults
+
+    @staticmethod
+    def _binary_json(parts: Parts, soc: str) -> Path | None:
+        files = sorted((parts.candidate.folder.host_dir / "config" / soc).glob("*_binary.json"))
+        named = [file for file in files if file.name == f"{parts.candidate.name}_binary.json"]
+        return next(iter(named if named or parts.candidate.shares_folder else files), None)
+
+    def _match(self, pattern: str) -> list[Candidate]:
+        path = Path(os.path.normpath(self.root / pattern))
+        at_path = self._candidates_in(folder for folder in self._folders if folder.path == path)
+        if at_path and ("/" in pattern or len(at_path) == 1):
+            return at_path
+        # A folder that is named for another operator need not be read.
+        likely = (folder for folder in self._folders if folder.path.name == pattern or not is_named_by_folder(folder))
+        found = [] if "/" in pattern else [one for one in self._candidates_in(likely) if one.name == pattern]
+        found = found or [
+            one for one in self._candidates_in(self._folders) if pattern and pattern in (one.name, one.type)
+        ]
+        if len(found) > 1:
+            paths = ", ".join(self._relative(one) for one in found)
+            raise RequestError(f"'{pattern}' fits {len(found)} operators: {paths}. Give one of these paths.")
+        if found:
+            return found
+        known = self._candidates_in(self._folders)
+        spellings = {one: (one.name, one.type or one.name, self._relative(one)) for one in known}
+        found = [one for one in known if pattern and one.folder.path.is_relative_to(path)]
+        found = found or [one for one in known if any(fnmatchcase(name, pattern) for name in spellings[one])]
+        if not found:
+            raise RequestError(
+                unknown_name("operator", pattern, (names[2 * ("/" in pattern)] for names in spellings.values()))
+            )
+        return found
+
+    def _relative(self, candidate: Candidate) -> str:
+        return str(candidate.folder.path.relative_to(self.root))
+
+    @cached_property
+    def _folders(self) -> list[Folder]:
+        return find_folders(self.root, self._build_dir)
+
+    def _candidates_in(self, folders: Iterable[Folder]) -> list[Candidate]:
+        found = []
+        for folder in folders:
+            if folder not in self._candidates:
+                self._candidates[folder] = find_candidates(folder, self._reader)
+            found += self._candidates[folder]
+        return found
+
+    def _parts_of(self, candidate: Candidate) -> Parts:
+        key = (candidate.folder.path, candidate.name)
+        if key not in self._parts:
+            self._parts[key] = Parts(candidate, self._repository(candidate.folder), self._reader)
+        return self._parts[key]
+
+    def _repository(self, folder: Folder) -> Repository:
+        above = folder.path.parents[:_REPOSITORY_DEPTH]
+        top = next(filter(is_repository, above), None)
+        top = top or next((one for one in above if self.root.is_relative_to(one) and (one / ".git").exists()), None)
+        depth = _REPOSITORY_DEPTH
+        if top is None:
+            # With nothing to mark a repository, an operator's own folder still has its siblings.
+            top, depth = (self.root.parent, 1) if folder.path == self.root else (self.root, -1)
+        if top not in self._repositories:
+
+            def folders() -> list[Folder]:
+                return self._folders if top == self.root else find_folders(top, self._build_dir, depth)
+
+            self._repositories[top] = Repository(top, folders, self._reader, self._build_dir)
+        return self._repositories[top]

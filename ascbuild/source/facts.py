@@ -1,0 +1,65 @@
+"""The plain data that comes out of a parse, and goes into the cache."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import msgspec
+
+
+class Message(msgspec.Struct, frozen=True):
+    """What an `ASCBUILD_RECORD` said, and the file and line where it was expanded."""
+
+    kind: str
+    text: str
+    where: str
+
+
+class Preprocessed(msgspec.Struct, frozen=True):
+    messages: list[Message]
+    missing_includes: list[str]
+    epilogue_errors: list[str]
+
+
+class Recording(msgspec.Struct):
+    """The calls that an object of a reader class received, in order."""
+
+    calls: list[Call]
+    parts: list[Part]
+
+
+class Call(msgspec.Struct):
+    method: str
+    args: list[Any]
+    objects: list[Recording]
+    """The arguments that were themselves recording, as they stood at the call."""
+
+
+class Part(msgspec.Struct):
+    """The object that a method such as `Input("x")` hands out."""
+
+    method: str
+    name: str
+    recording: Recording
+
+
+class Recordings(msgspec.Struct, frozen=True):
+    """By operator type: what its constructor did, or why that cannot be known."""
+
+    read: dict[str, Recording]
+    refused: dict[str, str]
+    first_error: str | None
+
+
+class Field(msgspec.Struct, frozen=True):
+    name: str
+    type: str
+    length: int | None
+    is_struct: bool
+
+
+class TilingStructs(msgspec.Struct, frozen=True):
+    fields: dict[str, list[Field]]
+    refused: dict[str, str]
+    registered: dict[str, str]
+    """The struct registered under each `OpType` or `OpType_key`."""

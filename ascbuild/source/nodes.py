@@ -1,0 +1,263 @@
+"""libclang cursors and types, with the calls that its Python bindings lack and each answer remembered."""
+
+from __future__ import annotations
+
+import ctypes
+import os
+from functools import cached_property
+from typing import Any
+
+from clang import cindex
+
+from ascbuild.source.reader import READER_INCLUDE
+
+
+class Kind:
+    """`CXCursorKind` numbers. The bindings' own enumeration is slow, and raises on kinds that it lacks."""
+
+    UNEXPOSED_DECL, STRUCT, CLASS, FIELD, ENUM_CONSTANT, FUNCTION, VARIABLE, PARAMETER = 1, 2, 4, 6, 7, 8, 9, 10
+    METHOD, NAMESPACE, LINKAGE_SPEC, CONSTRUCTOR, CONVERSION, FUNCTION_TEMPLATE = 21, 22, 23, 24, 26, 30
+    BASE, MEMBER_NAME = 44, 47
+    IMPLICIT, NAME, MEMBER, CALL, INTEGER, FLOATING, STRING, CHARACTER, PARENS = (
+        100,
+        101,
+        102,
+        103,
+        106,
+        107,
+        109,
+        110,
+        111,
+    )
+    UNARY, SUBSCRIPT, BINARY, COMPOUND_ASSIGN, CONDITIONAL, C_CAST, BRACES = 112, 113, 114, 115, 116, 117, 119
+    GNU_NULL, STATIC_CAST, CONST_CAST, FUNCTIONAL_CAST, BOOL, NULLPTR, THIS = 123, 124, 127, 128, 130, 131, 132
+    THROW, SIZEOF, PACK_SIZE, LAMBDA = 133, 136, 143, 144
+    BLOCK, CASE, DEFAULT, IF, SWITCH, WHILE, DO, FOR = 202, 203, 204, 205, 206, 207, 208, 209
+    CONTINUE, BREAK, RETURN, RANGE_FOR, EMPTY, DECLARATIONS = 212, 213, 214, 225, 230, 231
+    ANNOTATION = 406
+
+
+def bind(name: str, result: Any, *parameters: Any) -> Any:
+    function = cindex.conf.lib[name]
+    function.restype, function.argtypes = result, parameters
+    return function
+
+
+_Cursor, _Handle = cindex.Cursor, ctypes.c_void_p
+_evaluate = bind("clang_Cursor_Evaluate", _Handle, _Cursor)
+_result_kind = bind("clang_EvalResult_getKind", ctypes.c_int, _Handle)
+_result_is_unsigned = bind("clang_EvalResult_isUnsignedInt", ctypes.c_uint, _Handle)
+_result_integer = bind("clang_EvalResult_getAsLongLong", ctypes.c_longlong, _Handle)
+_result_float = bind("clang_EvalResult_getAsDouble", ctypes.c_double, _Handle)
+_dispose_result = bind("clang_EvalResult_dispose", None, _Handle)
+_binary_kind = bind("clang_getCursorBinaryOperatorKind", ctypes.c_int, _Cursor)
+_unary_kind = bind("clang_getCursorUnaryOperatorKind", ctypes.c_int, _Cursor)
+_initializer = bind("clang_Cursor_getVarDeclInitializer", _Cursor, _Cursor)
+_referenced = bind("clang_getCursorReferenced", _Cursor, _Cursor)
+_definition = bind("clang_getCursorDefinition", _Cursor, _Cursor)
+_template = bind("clang_getSpecializedCursorTemplate", _Cursor, _Cursor)
+_argument = bind("clang_Cursor_getArgument", _Cursor, _Cursor, ctypes.c_uint)
+_is_invalid = bind("clang_isInvalidDeclaration", ctypes.c_uint, _Cursor)
+_is_static = bind("clang_Cursor_hasVarDeclGlobalStorage", ctypes.c_int, _Cursor)
+_Visitor = cindex.callbacks["cursor_visit"]
+_INVALID_CURSORS = range(70, 74)
+_BINARY = "? .* ->* * / % + - << >> <=> < > <= >= == != & ^ | && || = *= /= %= += -= <<= >>= &= ^= |= ,"
+_UNARY = "? x++ x-- ++ -- & * + - ~ ! real imag extension await"
+
+
+@_Visitor  # type: ignore[untyped-decorator]
+def _collect(child: Any, _parent: Any, found: list[Any]) -> int:
+    found.append(child)
+    return 1
+
+
+class Node:
+    def __init__(self, cursor: Any) -> None:
+        self.cursor = cursor
+        self.kind: int = cursor._kind_id
+
+    def wrap(self, cursor: Any) -> Node:
+        """The node for a cursor of the same unit. There is one node for each declaration."""
+        unit = cursor._tu = self.cursor._tu
+        if cursor._kind_id >= Kind.BASE - 4:
+            return Node(cursor)
+        known: dict[int, Node] = vars(unit).setdefault("declaration_nodes", {})
+        address = cursor.data[0]
+        if address not in known:
+            known[address] = Node(cursor)
+        return known[address]
+
+    def _optional(self, cursor: Any) -> Node | None:
+        return None if cursor._kind_id in _INVALID_CURSORS else self.wrap(cursor)
+
+    @cached_property
+    def children(self) -> list[Node]:
+        found: list[Any] = []
+        cindex.conf.lib.clang_visitChildren(self.cursor, _collect, found)
+        return [self.wrap(cursor) for cursor in found]
+
+    @property
+    def is_expression(self) -> bool:
+        return 100 <= self.kind < 200
+
+    @cached_property
+    def operands(self) -> list[Node]:
+        return [child for child in self.children if child.is_expression]
+
+    @cached_property
+    def arguments(self) -> list[Node]:
+        """A call's arguments, or a function's parameters."""
+        count = cindex.conf.lib.clang_Cursor_getNumArguments(self.cursor)
+        return [self.wrap(_argument(self.cursor, index)) for index in range(count)]
+
+    @cached_property
+    def name(self) -> str:
+        return str(self.cursor.spelling)
+
+    @cached_property
+    def type(self) -> Type:
+        return Type.of(self.cursor.type, self)
+
+    @cached_property
+    def result_type(self) -> Type:
+        return Type.of(self.cursor.result_type, self)
+
+    @cached_property
+    def referenced(self) -> Node | None:
+        return self._optional(_referenced(self.cursor))
+
+    @cached_property
+    def definition(self) -> Node | None:
+        return self._optional(_definition(self.cursor))
+
+    @cached_property
+    def template(self) -> Node | None:
+        return self._optional(_template(self.cursor))
+
+    @cached_property
+    def parent(self) -> Node:
+        return self.wrap(self.cursor.semantic_parent)
+
+    @cached_property
+    def initializer(self) -> Node | None:
+        """Of a variable, or the default of a field or parameter."""
+        if self.kind == Kind.VARIABLE:
+            return self._optional(_initializer(self.cursor))
+        last = self.operands[-1] if self.operands else None
+        is_bound = last and last.type.category == "integer" and self.type.category in ("array", "record")
+        return None if is_bound else last
+
+    @cached_property
+    def constant(self) -> int | float | None:
+        result = _evaluate(self.cursor)
+        if not result:
+            return None
+        value: int | float | None = None
+        kind = _result_kind(result)
+        if kind == 1:
+            value = _result_integer(result)
+            if value and value < 0 and _result_is_unsigned(result):
+                value += 1 << 64
+        elif kind == 2:
+            value = _result_float(result)
+        _dispose_result(result)
+        return value
+
+    @cached_property
+    def operator(self) -> str:
+        if self.kind == Kind.UNARY:
+            return str(_UNARY.split()[_unary_kind(self.cursor)])
+        return str(_BINARY.split()[_binary_kind(self.cursor)])
+
+    @property
+    def annotation(self) -> str:
+        return next((child.name for child in self.children if child.kind == Kind.ANNOTATION), "")
+
+    @property
+    def is_invalid(self) -> bool:
+        return bool(_is_invalid(self.cursor))
+
+    @cached_property
+    def is_static(self) -> bool:
+        return bool(_is_static(self.cursor) == 1)
+
+    @cached_property
+    def file(self) -> str:
+        file = self.cursor.location.file
+        return str(file.name) if file else ""
+
+    @property
+    def is_ours(self) -> bool:
+        return self.file.startswith(f"{READER_INCLUDE}/")
+
+    @property
+    def where(self) -> str:
+        return f"{os.path.realpath(self.file)}:{self.cursor.location.line}"
+
+
+_CATEGORIES = {2: "void", 3: "bool", 21: "float", 22: "float", 23: "float", 24: "pointer", 101: "pointer"}
+_CATEGORIES |= {26: "dependent", 103: "reference", 104: "reference", 105: "record", 112: "array", 111: "function"}
+_CATEGORIES |= dict.fromkeys([*range(4, 21), 106], "integer")
+_UNSIGNED = range(4, 13)
+_ENUM = 106
+
+
+class Type:
+    """A canonical type. There is one object for each."""
+
+    def __init__(self, canonical: Any, near: Node) -> None:
+        self._type, self._near = canonical, near
+        self.category = _CATEGORIES.get(canonical._kind_id, "other")
+
+    @staticmethod
+    def of(clang_type: Any, near: Node) -> Type:
+        known: dict[int, Type] = vars(near.cursor._tu).setdefault("types", {})
+        address = clang_type.data[0]
+        if address not in known:
+            canonical = clang_type.get_canonical()
+            known[address] = known.setdefault(canonical.data[0], Type(canonical, near))
+        return known[address]
+
+    @cached_property
+    def spelling(self) -> str:
+        return str(self._type.spelling).removeprefix("const ")
+
+    @cached_property
+    def is_const(self) -> bool:
+        return bool(self._type.is_const_qualified())
+
+    @cached_property
+    def bits(self) -> int:
+        return int(self._type.get_size()) * 8
+
+    @cached_property
+    def is_unsigned(self) -> bool:
+        underlying = self.declaration.cursor.enum_type.get_canonical() if self._type._kind_id == _ENUM else self._type
+        return underlying._kind_id in _UNSIGNED
+
+    @cached_property
+    def declaration(self) -> Node:
+        return self._near.wrap(self._type.get_declaration())
+
+    @cached_property
+    def library_name(self) -> str:
+        """The name of a class that the reader's headers declare, such as `vector`; else empty."""
+        return self.declaration.name if self.category == "record" and self.declaration.is_ours else ""
+
+    @cached_property
+    def fields(self) -> list[Node]:
+        return [self._near.wrap(field) for field in self._type.get_fields()]
+
+    @cached_property
+    def element(self) -> Type:
+        """What an array or sequence holds, or a pointer or reference leads to."""
+        if self.category == "array":
+            return Type.of(self._type.get_array_element_type(), self._near)
+        if self.category == "record":
+            return Type.of(self._type.get_template_argument_type(0), self._near)
+        return Type.of(self._type.get_pointee(), self._near)
+
+    @cached_property
+    def length(self) -> int:
+        """Of an array or `std::array`."""
+        return int(self._type.get_array_size()) if self.category == "array" else self.fields[0].type.length

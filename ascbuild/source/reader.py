@@ -1,0 +1,191 @@
+"""Reading C++ through a cache that is keyed by content."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import msgspec
+
+from ascbuild.files import FileHashes, digest, write_file
+from ascbuild.resources import CPU_INCLUDE, TOOLCHAINS
+from ascbuild.source.facts import Preprocessed, Recordings, TilingStructs
+from ascbuild.source.scan import Scan, include_candidates, scan_text
+from ascbuild.spellings import forwarding_headers
+
+if TYPE_CHECKING:
+    from ascbuild.source.unit import Unit
+
+READER_INCLUDE = TOOLCHAINS / "reader"
+_KERNEL_HEADERS = "#include <ascbuild/kernel/api.h>\n#include <ascbuild/common/template_argument.h>\n"
+_HOST_HEADERS = "#include <ascbuild/reader/op_def.h>\n#include <ascbuild/reader/tiling_data.h>\n"
+
+T = TypeVar("T")
+
+
+class _Entry(msgspec.Struct):
+    files: dict[str, str | None]
+    """None where an include was looked for in vain: a file that appears there changes the result."""
+    result: msgspec.Raw
+
+
+class Reader:
+    """Sees each file as it was when first asked about, so make one for each command."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._hashes = FileHashes(folder / "hashes.json")
+        self._seen: dict[str, str | None] = {}
+        self._scans_changed = False
+        self._written: set[Path] = set()
+
+    def save(self) -> None:
+        if self._scans_changed:
+            self._store("scans", self._scans)
+            self._scans_changed = False
+        self._hashes.save()
+
+    def scan(self, path: str | Path) -> Scan:
+        """What a text scan finds in the file; nothing if it cannot be read."""
+        name = os.fspath(path)
+        hashed = self._hash(name)
+        if hashed is None:
+            return Scan()
+        if name not in self._scans or self._scans[name][0] != hashed:
+            source = Path(name).read_bytes()
+            self._scans[name] = (digest(source), scan_text(source))
+            self._scans_changed = True
+        return self._scans[name][1]
+
+    def closure(self, files: Iterable[Path], include_dirs: Sequence[Path]) -> list[Path]:
+        """The files and all that they may include, by text scan."""
+        found = list(files)
+        known = set(map(os.fspath, found))
+        for file in found:
+            for name in self.scan(file).includes:
+                header = next(filter(self._hash, include_candidates(name, file, include_dirs)), None)
+                if header and header not in known:
+                    real = os.path.realpath(header)
+                    if real not in known:
+                        found.append(Path(real))
+                    known |= {header, real}
+        return found
+
+    def preprocess(
+        self, file: Path, include_dirs: Sequence[Path], macros: Mapping[str, str], epilogue: str = ""
+    ) -> Preprocessed:
+        """The records in a kernel and then in `epilogue`. All of it sits in one skipped body, so no C++ is parsed."""
+        text = f'void ascbuild_skipped() {{{{{{{{\n{_KERNEL_HEADERS}#include "{file}"\n{epilogue}\n'
+        return self._read(Preprocessed, lambda unit: unit.preprocessed(), text, include_dirs, macros, kernel=True)
+
+    def definitions(self, file: Path, include_dirs: Sequence[Path], macros: Mapping[str, str]) -> Recordings:
+        """What the constructor of each `OP_ADD` in a host file does."""
+
+        def extract(unit: Unit) -> Recordings:
+            from ascbuild.source.definitions import record_definitions
+
+            return record_definitions(unit)
+
+        return self._read(Recordings, extract, f'{_HOST_HEADERS}#include "{file}"\n', include_dirs, macros, bodies=True)
+
+    def tiling_structs(self, file: Path, include_dirs: Sequence[Path], macros: Mapping[str, str]) -> TilingStructs:
+        """The `BEGIN_TILING_DATA_DEF` structs that a host file sees."""
+
+        def extract(unit: Unit) -> TilingStructs:
+            from ascbuild.source.tiling_structs import read_tiling_structs
+
+            return read_tiling_structs(unit)
+
+        return self._read(TilingStructs, extract, f'{_HOST_HEADERS}#include "{file}"\n', include_dirs, macros)
+
+    def _read(
+        self,
+        result_type: type[T],
+        extract: Callable[[Unit], T],
+        text: str,
+        include_dirs: Sequence[Path],
+        macros: Mapping[str, str],
+        *,
+        kernel: bool = False,
+        bodies: bool = False,
+    ) -> T:
+        spellings, forwarders = self._kernel_spellings if kernel else self._host_spellings
+        ours = [forwarders, READER_INCLUDE, *([CPU_INCLUDE] if kernel else [])]
+        args = [f"-I{folder}" for folder in (*include_dirs, *ours)]
+        args += ["-DASCBUILD_READER", *(f"-D{name}={value}" for name, value in macros.items())]
+        name = digest("\0".join([result_type.__name__, text, *args]))[:32]
+        entry = self._load(name, _Entry)
+        if entry and all(self._hash(path) == hashed for path, hashed in entry.files.items()):
+            return msgspec.json.decode(entry.result, type=result_type)
+
+        from ascbuild.source.unit import Unit
+
+        if forwarders not in self._written:
+            for spelling, content in spellings.items():
+                write_file(forwarders / spelling, content)
+            self._written.add(forwarders)
+        unit = Unit(text, args, bodies=bodies)
+        files = self._dependencies(unit, include_dirs, ours)
+        result = extract(unit)
+        self._store(name, _Entry(files, msgspec.Raw(msgspec.json.encode(result))))
+        return result
+
+    def _dependencies(self, unit: Unit, include_dirs: Sequence[Path], ours: Sequence[Path]) -> dict[str, str | None]:
+        # The hashes are of the bytes that clang read, so an edit during the parse cannot pass for what was parsed.
+        fingerprinted = (f"{ours[0]}/", f"{READER_INCLUDE}/")
+        read = {path: digest(text) for path, text in unit.files().items() if not path.startswith(fingerprinted)}
+        files: dict[str, str | None] = {}
+        for path in read:
+            if not path.startswith(f"{CPU_INCLUDE}/"):
+                for name in self.scan(path).includes:
+                    for candidate in include_candidates(name, path, include_dirs):
+                        files[candidate] = self._hash(candidate)
+                        if files[candidate]:
+                            break
+        for name in unit.missing_includes:
+            files |= {f"{folder}/{name}": None for folder in (*include_dirs, *ours[2:])}
+        return files | read
+
+    def _hash(self, path: str) -> str | None:
+        if path not in self._seen:
+            self._seen[path] = self._hashes.of(path)
+        return self._seen[path]
+
+    def _load(self, name: str, kind: type[T]) -> T | None:
+        try:
+            seal, _, payload = (self._folder / f"{name}.json").read_bytes().partition(b"\n")
+        except OSError:
+            return None
+        return msgspec.json.decode(payload, type=kind) if seal == self._seal(payload) else None
+
+    def _store(self, name: str, value: Any) -> None:
+        payload = msgspec.json.encode(value)
+        write_file(self._folder / f"{name}.json", self._seal(payload) + b"\n" + payload)
+
+    def _seal(self, payload: bytes) -> bytes:
+        """Differs for a damaged file, and for one that another version of the reader wrote."""
+        return f'"{digest(self._fingerprint + payload)}"'.encode()
+
+    @cached_property
+    def _fingerprint(self) -> bytes:
+        files = sorted([*Path(__file__).parent.glob("*.py"), *READER_INCLUDE.rglob("*.h")])
+        return digest(" ".join(str(self._hashes.of(file)) for file in files)).encode()
+
+    @cached_property
+    def _scans(self) -> dict[str, tuple[str, Scan]]:
+        return self._load("scans", dict[str, tuple[str, Scan]]) or {}
+
+    @cached_property
+    def _host_spellings(self) -> tuple[dict[str, str], Path]:
+        table = msgspec.toml.decode((READER_INCLUDE / "spellings.toml").read_bytes(), type=dict[str, list[str]])
+        return self._placed({name: f"#include <{ours}>\n" for ours, names in table.items() for name in names})
+
+    @cached_property
+    def _kernel_spellings(self) -> tuple[dict[str, str], Path]:
+        return self._placed(self._host_spellings[0] | forwarding_headers())
+
+    def _placed(self, spellings: dict[str, str]) -> tuple[dict[str, str], Path]:
+        return spellings, self._folder / f"include-{digest(msgspec.json.encode(spellings))[:12]}"

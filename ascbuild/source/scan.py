@@ -1,0 +1,72 @@
+"""A text scan that tells which files deserve a look. It sees every `#if` branch, and nothing that macros hide."""
+
+import os
+import re
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+import msgspec
+
+_COMMENT_OR_STRING = re.compile(r'//[^\n]*|/\*.*?\*/|"(?:[^"\\\n]|\\.)*"', re.DOTALL)
+_INCLUDE = re.compile(r'#[ \t]*include[ \t]*["<]([^">\n]+)')
+_DEFINES = re.compile(r"OP_ADD(?<!\wOP_ADD)\s*\(\s*(\w+)")
+_REGISTERS = re.compile(r"IMPL_OP(\w*)\s*\(\s*(\w+)([^;]*)")
+_TILING_TEMPLATE = re.compile(r'TILING_TEMPLATE\w*\s*\(\s*"?(\w+)')
+_ENTRY = re.compile(r"__global__[^;{}]*?\bvoid\s+(\w+)\s*\(")
+_RECORD = re.compile(r"(?:struct|class)\s+(?:alignas\(\w+\)\s*)?(\w+)\s*(?:final\s*)?[{:]")
+_MEMBER = re.compile(r"\n(?:\w[\w:<>*& ]*?[ *&])?(\w+)::~?\w+\(")
+_USES_STRUCT = re.compile(r"(?:TILING_DEFAULT|_WITH_STRUCT|TILING_STRUCT_SEL)\s*\(\s*(?:\w+::)*(\w+)")
+_USES_KEYED_STRUCT = re.compile(r'_FOR_TILINGKEY\s*\(\s*"[^;]*",\s*(?:\w+::)*(\w+)')
+_MARKS = {
+    "entry": "__global__",
+    "dag": "DAGSch",
+    "key": "ASCENDC_TPL_ARGS_DECL",
+    "host_struct": "BEGIN_TILING_DATA_DEF",
+    "registers_struct": "REGISTER_TILING_DATA_CLASS",
+    "sets_tiling": "SetTiling(",
+    "sets_shape": "SetInferShape(",
+}
+
+
+class Scan(msgspec.Struct, frozen=True, omit_defaults=True):
+    includes: tuple[str, ...] = ()
+    marks: tuple[str, ...] = ()
+    entries: tuple[str, ...] = ()
+    defines: tuple[str, ...] = ()
+    """Operator types, as are the next three."""
+    tiles: tuple[str, ...] = ()
+    tiling_templates: tuple[str, ...] = ()
+    infers: tuple[str, ...] = ()
+    records: tuple[str, ...] = ()
+    """The classes and structs that the file defines."""
+    implements: tuple[str, ...] = ()
+    """The classes whose members it defines."""
+    uses_structs: tuple[str, ...] = ()
+
+
+def scan_text(source: bytes) -> Scan:
+    text = _COMMENT_OR_STRING.sub(
+        lambda found: found[0] if found[0][0] == '"' else " ", source.decode(errors="replace")
+    )
+    registered = _REGISTERS.findall(text)
+    return Scan(
+        includes=_unique(_INCLUDE.findall(text)),
+        marks=tuple(mark for mark, word in _MARKS.items() if word in text),
+        entries=_unique(_ENTRY.findall(text)),
+        defines=_unique(_DEFINES.findall(text)),
+        tiles=_unique(op for macro, op, chain in registered if "TILING" in macro or ".Tiling(" in chain),
+        tiling_templates=_unique(_TILING_TEMPLATE.findall(text)),
+        infers=_unique(op for _, op, chain in registered if "InferShape(" in chain),
+        records=_unique(_RECORD.findall(text)),
+        implements=_unique(_MEMBER.findall(text)),
+        uses_structs=_unique(_USES_STRUCT.findall(text) + _USES_KEYED_STRUCT.findall(text)),
+    )
+
+
+def include_candidates(name: str, includer: str | Path, include_dirs: Sequence[Path]) -> list[str]:
+    """Where a compiler looks for an include, in order. Strings, because there are very many."""
+    return [f"{folder}/{name}" for folder in (os.fspath(includer).rpartition("/")[0], *include_dirs)]
+
+
+def _unique(names: Iterable[str]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(names))

@@ -1,0 +1,50 @@
+// Maps, as sorted sequences that the evaluator can run.
+#pragma once
+
+#include <ascbuild/reader/std/containers.h>
+
+namespace std {
+template <class Key, class Value>
+class map {
+public:
+    using value_type = pair<Key, Value>;
+
+    map() {}
+    map(initializer_list<value_type> items) {
+        for (const value_type& item : items) {
+            if (!count(item.first)) {
+                items_.insert(lower_bound(item.first), item);
+            }
+        }
+    }
+
+    size_t size() const { return items_.size(); }
+    value_type* begin() const { return items_.begin(); }
+    value_type* end() const { return items_.end(); }
+    value_type* lower_bound(const Key& key) const {
+        value_type* item = begin();
+        while (item != end() && item->first < key) {
+            ++item;
+        }
+        return item;
+    }
+    value_type* find(const Key& key) const {
+        value_type* item = lower_bound(key);
+        return item != end() && item->first == key ? item : end();
+    }
+    size_t count(const Key& key) const { return find(key) != end(); }
+    Value& at(const Key& key) const { return find(key)->second; }
+    Value& operator[](const Key& key) {
+        if (!count(key)) {
+            items_.insert(lower_bound(key), value_type{key, Value()});
+        }
+        return at(key);
+    }
+
+private:
+    mutable vector<value_type> items_;
+};
+
+template <class Key, class Value>
+using unordered_map = map<Key, Value>;
+}  // namespace std
