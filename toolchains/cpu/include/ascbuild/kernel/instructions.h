@@ -20,6 +20,7 @@ enum class RoundMode : uint8_t {
 };
 
 enum class CMPMODE : uint8_t { LT, GT, EQ, LE, GE, NE };
+enum class ReduceType { SUM, MAX, MIN };
 
 }  // namespace AscendC
 

@@ -3,6 +3,10 @@
 
 #include <ascbuild/kernel/memory.h>
 
+namespace ascbuild::classic {
+struct Buffer;
+}
+
 namespace AscendC {
 
 enum class TPosition : uint8_t {
@@ -81,13 +85,18 @@ public:
     }
 
     // Ours, for the headers that implement the API.
+    LocalTensor(TPosition position, uint8_t* address, uint32_t bytes, ascbuild::classic::Buffer* buffer)
+        : bytes_(bytes), position_(position), address_(address), buffer_(buffer) {}
     T* data() const { return reinterpret_cast<T*>(address_); }
+    ascbuild::classic::Buffer* buffer() const { return buffer_; }
 
 private:
     uint32_t bytes_ = 0;
     TTagType tag_ = 0;
     TPosition position_ = TPosition::MAX;
     uint8_t* address_ = nullptr;
+    // The queue buffer that this is a view of, if any.
+    ascbuild::classic::Buffer* buffer_ = nullptr;
 };
 
 template <class T>

@@ -1,1 +1,12 @@
+// The tensor-level API: queues, copies and vector calls.
 #pragma once
+
+#include <ascbuild/kernel/classic/arithmetic.h>
+#include <ascbuild/kernel/classic/cast.h>
+#include <ascbuild/kernel/classic/compare.h>
+#include <ascbuild/kernel/classic/copy.h>
+#include <ascbuild/kernel/classic/debug.h>
+#include <ascbuild/kernel/classic/fill.h>
+#include <ascbuild/kernel/classic/pipe.h>
+#include <ascbuild/kernel/classic/scalar.h>
+#include <ascbuild/kernel/classic/type_traits.h>

@@ -1,0 +1,273 @@
+// Elementwise vector calls, each in its count form and its mask form.
+#pragma once
+
+#include <ascbuild/kernel/classic/dtypes.h>
+#include <ascbuild/kernel/classic/engine.h>
+#include <ascbuild/kernel/classic/precision.h>
+
+namespace ascbuild::classic {
+
+// Instructions that only the tensor level has, made of the shared ones.
+namespace fused {
+
+using namespace instruction;
+
+template <class Outer, class Inner>
+struct Then {
+    template <class... Values>
+    auto operator()(Values... values) const {
+        return Outer{}(Inner{}(values...));
+    }
+};
+
+struct BitwiseNot {
+    template <class T>
+    T operator()(T a) const {
+        return bitCast<T>(Not{}(bitCast<Unsigned<sizeof(T)>>(a)));
+    }
+};
+
+// These take the old destination first.
+struct AddProduct {
+    template <class T, class U>
+    T operator()(T dst, U a, U b) const {
+        return MultiplyAdd{}(T(a), T(b), dst);
+    }
+};
+
+struct ScaleThenAdd {
+    template <class T>
+    T operator()(T dst, T a, T b) const {
+        return MultiplyAdd{}(a, dst, b);
+    }
+};
+
+using AddRelu = Then<Relu, Add>;
+using SubRelu = Then<Relu, Sub>;
+using AbsSub = Then<Abs, Sub>;
+using ScaleThenAddRelu = Then<Relu, ScaleThenAdd>;
+
+}  // namespace fused
+
+template <class Instruction, const AscendC::BinaryConfig& config, class T, class A, class B>
+void withScalar(const Lanes& lanes, Site site, Typed<T> dst, const A& a, const B& b, Strides strides = {}) {
+    if constexpr (scalarIsFirst<A, B, config>()) {
+        const T scalar = classic::scalarOf<T>(a, site);
+        classic::calculate(
+            lanes, site, [=](T value) { return Instruction{}(scalar, value); }, dst, operand<T>(b, strides));
+    } else {
+        const T scalar = classic::scalarOf<T>(b, site);
+        classic::calculate(
+            lanes, site, [=](T value) { return Instruction{}(value, scalar); }, dst, operand<T>(a, strides));
+    }
+}
+
+}  // namespace ascbuild::classic
+
+namespace AscendC {
+
+// A last argument is a further template parameter of the call.
+#define ASCBUILD_UNARY(Name, Instruction, on950, onOlder, ...)                                                     \
+    template <class T, ##__VA_ARGS__>                                                                              \
+    void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, int32_t count,                                 \
+              ascbuild::Site site = ascbuild::Site::here()) {                                                      \
+        ASCBUILD_TAKES(Name, T, on950, onOlder)                                                                    \
+        classic::calculate(classic::Lanes::counted(classic::widthOf<T>(), count, site), site,                      \
+                           classic::fused::Instruction{}, classic::operand(dst), classic::operand(src));           \
+    }                                                                                                              \
+    template <class T, bool isSetMask = true, ##__VA_ARGS__>                                                       \
+    void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, ascbuild::classic::Mask mask, uint8_t repeats, \
+              const UnaryRepeatParams& params, ascbuild::Site site = ascbuild::Site::here()) {                     \
+        ASCBUILD_TAKES(Name, T, on950, onOlder)                                                                    \
+        classic::calculate(classic::Lanes::masked(classic::widthOf<T>(), mask, repeats, isSetMask), site,          \
+                           classic::fused::Instruction{},                                                          \
+                           classic::operand(dst, {params.dstBlkStride, params.dstRepStride}),                      \
+                           classic::operand(src, {params.srcBlkStride, params.srcRepStride}));                     \
+    }
+
+#define ASCBUILD_BINARY(Name, Instruction, on950, onOlder, ...)                                                 \
+    template <class T, ##__VA_ARGS__>                                                                           \
+    void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src0, const LocalTensor<T>& src1, int32_t count, \
+              ascbuild::Site site = ascbuild::Site::here()) {                                                   \
+        ASCBUILD_TAKES(Name, T, on950, onOlder)                                                                 \
+        classic::calculate(classic::Lanes::counted(classic::widthOf<T>(), count, site), site,                   \
+                           classic::fused::Instruction{}, classic::operand(dst), classic::operand(src0),        \
+                           classic::operand(src1));                                                             \
+    }                                                                                                           \
+    template <class T, bool isSetMask = true, ##__VA_ARGS__>                                                    \
+    void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src0, const LocalTensor<T>& src1,                \
+              ascbuild::classic::Mask mask, uint8_t repeats, const BinaryRepeatParams& params,                  \
+              ascbuild::Site site = ascbuild::Site::here()) {                                                   \
+        ASCBUILD_TAKES(Name, T, on950, onOlder)                                                                 \
+        classic::calculate(classic::Lanes::masked(classic::widthOf<T>(), mask, repeats, isSetMask), site,       \
+                           classic::fused::Instruction{},                                                       \
+                           classic::operand(dst, {params.dstBlkStride, params.dstRepStride}),                   \
+                           classic::operand(src0, {params.src0BlkStride, params.src0RepStride}),                \
+                           classic::operand(src1, {params.src1BlkStride, params.src1RepStride}));               \
+    }
+
+// The last overload serves callers that spell out the scalar's type too.
+#define ASCBUILD_SCALAR(Name, Instruction, on950, onOlder)                                                             \
+    template <class = BinaryDefaultType, bool isSetMask = true, const BinaryConfig& config = DEFAULT_BINARY_CONFIG,    \
+              class T, class A, class B>                                                                               \
+    void Name(const LocalTensor<T>& dst, const A& src0, const B& src1, int32_t count,                                  \
+              ascbuild::Site site = ascbuild::Site::here()) {                                                          \
+        ASCBUILD_TAKES(Name, T, on950, onOlder)                                                                        \
+        classic::withScalar<classic::fused::Instruction, config>(                                                      \
+            classic::Lanes::counted(classic::widthOf<T>(), count, site, isSetMask), site, classic::operand(dst), src0, \
+            src1);                                                                                                     \
+    }                                                                                                                  \
+    template <class = BinaryDefaultType, bool isSetMask = true, const BinaryConfig& config = DEFAULT_BINARY_CONFIG,    \
+              class T, class A, class B>                                                                               \
+    void Name(const LocalTensor<T>& dst, const A& src0, const B& src1, ascbuild::classic::Mask mask, uint8_t repeats,  \
+              const UnaryRepeatParams& params, ascbuild::Site site = ascbuild::Site::here()) {                         \
+        ASCBUILD_TAKES(Name, T, on950, onOlder)                                                                        \
+        classic::withScalar<classic::fused::Instruction, config>(                                                      \
+            classic::Lanes::masked(classic::widthOf<T>(), mask, repeats, isSetMask), site,                             \
+            classic::operand(dst, {params.dstBlkStride, params.dstRepStride}), src0, src1,                             \
+            {params.srcBlkStride, params.srcRepStride});                                                               \
+    }                                                                                                                  \
+    template <class T, class U, bool isSetMask = true>                                                                 \
+    void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, ascbuild::NoDeduce<U> scalar, int32_t count,       \
+              ascbuild::Site site = ascbuild::Site::here()) {                                                          \
+        AscendC::Name<T, isSetMask>(dst, src, scalar, count, site);                                                    \
+    }
+
+// For instructions that read the destination too. `U` is the sources' dtype.
+#define ASCBUILD_ACCUMULATING(Name, Instruction, U, on950, onOlder, ...)                                        \
+    template <class T, ##__VA_ARGS__>                                                                           \
+    void Name(const LocalTensor<T>& dst, const LocalTensor<U>& src0, const LocalTensor<U>& src1, int32_t count, \
+              ascbuild::Site site = ascbuild::Site::here()) {                                                   \
+        ASCBUILD_TAKES(Name, T, on950, onOlder)                                                                 \
+        classic::calculate(classic::Lanes::counted(classic::widthOf<T>(), count, site), site,                   \
+                           classic::fused::Instruction{}, classic::operand(dst), classic::operand(dst),         \
+                           classic::operand(src0), classic::operand(src1));                                     \
+    }                                                                                                           \
+    template <class T, ##__VA_ARGS__, bool isSetMask = true>                                                    \
+    void Name(const LocalTensor<T>& dst, const LocalTensor<U>& src0, const LocalTensor<U>& src1,                \
+              ascbuild::classic::Mask mask, uint8_t repeats, const BinaryRepeatParams& params,                  \
+              ascbuild::Site site = ascbuild::Site::here()) {                                                   \
+        ASCBUILD_TAKES(Name, T, on950, onOlder)                                                                 \
+        const auto result = classic::operand(dst, {params.dstBlkStride, params.dstRepStride});                  \
+        classic::calculate(classic::Lanes::masked(classic::widthOf<T>(), mask, repeats, isSetMask), site,       \
+                           classic::fused::Instruction{}, result, result,                                       \
+                           classic::operand(src0, {params.src0BlkStride, params.src0RepStride}),                \
+                           classic::operand(src1, {params.src1BlkStride, params.src1RepStride}));               \
+    }
+
+ASCBUILD_UNARY(Exp, Exp, Floats, Floats, const ExpConfig& = DEFAULT_EXP_CONFIG)
+ASCBUILD_UNARY(Ln, Ln, Floats, Floats, const LnConfig& = DEFAULT_LN_CONFIG)
+ASCBUILD_UNARY(Sqrt, Sqrt, Floats, Floats, const SqrtConfig& = DEFAULT_SQRT_CONFIG)
+ASCBUILD_UNARY(Rsqrt, Rsqrt, Floats, Floats, const RsqrtConfig& = DEFAULT_RSQRT_CONFIG)
+ASCBUILD_UNARY(Reciprocal, Reciprocal, Floats, Floats, const ReciprocalConfig& = DEFAULT_RECIPROCAL_CONFIG)
+ASCBUILD_UNARY(Abs, Abs, Floats | Signed, Floats | (classic::kIs310b ? I16 : None))
+ASCBUILD_UNARY(Relu, Relu, Floats | I32 | I64, Floats | I32)
+ASCBUILD_UNARY(Neg, Neg, Floats | Signed, None)
+ASCBUILD_UNARY(Not, BitwiseNot, Integers | Floats, Int16s)
+
+ASCBUILD_BINARY(Add, Add, Numbers, Basic)
+ASCBUILD_BINARY(Sub, Sub, Numbers, Basic)
+ASCBUILD_BINARY(Mul, Mul, Numbers & ~Int8s, Basic)
+ASCBUILD_BINARY(Div, Div, Numbers & ~(Int8s | BF16), Floats, const DivConfig& = DEFAULT_DIV_CONFIG)
+ASCBUILD_BINARY(Max, Max, Numbers, Basic)
+ASCBUILD_BINARY(Min, Min, Numbers, Basic)
+ASCBUILD_BINARY(And, And, Integers, Int16s)
+ASCBUILD_BINARY(Or, Or, Integers, Int16s)
+ASCBUILD_BINARY(AddRelu, AddRelu, Floats | I16 | Int64s, Floats | I16)
+ASCBUILD_BINARY(SubRelu, SubRelu, Floats | I16 | Int64s, Floats | I16)
+ASCBUILD_BINARY(AbsSub, AbsSub, Floats, None)
+ASCBUILD_BINARY(FusedAbsSub, AbsSub, Floats, None)
+ASCBUILD_BINARY(Prelu, LeakyRelu, Floats, None)
+
+ASCBUILD_SCALAR(Adds, Add, Numbers, Basic)
+ASCBUILD_SCALAR(Subs, Sub, Basic | BF16 | Int64s, None)
+ASCBUILD_SCALAR(Muls, Mul, Numbers & ~Int8s, Basic)
+ASCBUILD_SCALAR(Divs, Div, Floats | Int64s, None)
+ASCBUILD_SCALAR(Maxs, Max, Numbers, Basic)
+ASCBUILD_SCALAR(Mins, Min, Numbers, Basic)
+ASCBUILD_SCALAR(Ands, And, Integers, None)
+ASCBUILD_SCALAR(Ors, Or, Integers, None)
+ASCBUILD_SCALAR(LeakyRelu, LeakyRelu, Floats, Floats)
+
+ASCBUILD_ACCUMULATING(MulAddDst, AddProduct, U, Floats | Int64s, Floats, class U)
+ASCBUILD_ACCUMULATING(FusedMulAdd, ScaleThenAdd, T, Floats | BF16 | Int64s, Floats)
+ASCBUILD_ACCUMULATING(MulAddRelu, ScaleThenAddRelu, T, Floats | Int64s, Floats)
+ASCBUILD_ACCUMULATING(FusedMulAddRelu, ScaleThenAddRelu, T, Floats | Int64s, Floats)
+
+#undef ASCBUILD_UNARY
+#undef ASCBUILD_BINARY
+#undef ASCBUILD_SCALAR
+#undef ASCBUILD_ACCUMULATING
+
+template <class T, class U>
+void Axpy(const LocalTensor<T>& dst, const LocalTensor<U>& src, ascbuild::NoDeduce<U> scalar, int32_t count,
+          ascbuild::Site site = ascbuild::Site::here()) {
+    ASCBUILD_TAKES(Axpy, T, Floats | BF16 | Int64s, Floats)
+    classic::calculate(
+        classic::Lanes::counted(classic::widthOf<T>(), count, site), site,
+        [=](T sum, U value) { return classic::fused::AddProduct{}(sum, value, scalar); }, classic::operand(dst),
+        classic::operand(dst), classic::operand(src));
+}
+
+template <class T, class U, bool isSetMask = true>
+void Axpy(const LocalTensor<T>& dst, const LocalTensor<U>& src, ascbuild::NoDeduce<U> scalar,
+          ascbuild::classic::Mask mask, uint8_t repeats, const UnaryRepeatParams& params,
+          ascbuild::Site site = ascbuild::Site::here()) {
+    ASCBUILD_TAKES(Axpy, T, Floats | BF16, Floats)
+    const auto result = classic::operand(dst, {params.dstBlkStride, params.dstRepStride});
+    classic::calculate(
+        classic::Lanes::masked(classic::widthOf<T>(), mask, repeats, isSetMask), site,
+        [=](T sum, U value) { return classic::fused::AddProduct{}(sum, value, scalar); }, result, result,
+        classic::operand(src, {params.srcBlkStride, params.srcRepStride}));
+}
+
+// By a scalar, or on ascend950 by a count for each element.
+#define ASCBUILD_SHIFT(Name)                                                                                          \
+    template <class T, bool isSetMask = true>                                                                         \
+    void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, ascbuild::NoDeduce<T> bits, int32_t count,        \
+              ascbuild::Site site = ascbuild::Site::here()) {                                                         \
+        ASCBUILD_TAKES(Name, T, Integers, classic::kIs310p ? None : Int16s | Int32s)                                  \
+        classic::withScalar<ascbuild::instruction::Name, DEFAULT_BINARY_CONFIG>(                                      \
+            classic::Lanes::counted(classic::widthOf<T>(), count, site, isSetMask), site, classic::operand(dst), src, \
+            bits);                                                                                                    \
+    }                                                                                                                 \
+    template <class T, class U>                                                                                       \
+    void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<U>& bits, int32_t count,        \
+              ascbuild::Site site = ascbuild::Site::here()) {                                                         \
+        ASCBUILD_TAKES(Name, T, Integers, None)                                                                       \
+        classic::map(classic::Lanes::counted(classic::widthOf<T, U>(), count, site), site,                            \
+                     ascbuild::instruction::Name{}, classic::operand(dst), classic::operand(src),                     \
+                     classic::operand(bits));                                                                         \
+    }
+ASCBUILD_SHIFT(ShiftLeft)
+ASCBUILD_SHIFT(ShiftRight)
+#undef ASCBUILD_SHIFT
+
+template <class T, bool isSetMask = true>
+void ShiftLeft(const LocalTensor<T>& dst, const LocalTensor<T>& src, ascbuild::NoDeduce<T> bits,
+               ascbuild::classic::Mask mask, uint8_t repeats, const UnaryRepeatParams& params,
+               ascbuild::Site site = ascbuild::Site::here()) {
+    ASCBUILD_TAKES(ShiftLeft, T, Int16s | Int32s, classic::kIs310p ? None : Int16s | Int32s)
+    classic::withScalar<ascbuild::instruction::ShiftLeft, DEFAULT_BINARY_CONFIG>(
+        classic::Lanes::masked(classic::widthOf<T>(), mask, repeats, isSetMask), site,
+        classic::operand(dst, {params.dstBlkStride, params.dstRepStride}), src, bits,
+        {params.srcBlkStride, params.srcRepStride});
+}
+
+// `rounds` adds the last bit shifted out, for signed dtypes.
+template <class T, bool isSetMask = true>
+void ShiftRight(const LocalTensor<T>& dst, const LocalTensor<T>& src, ascbuild::NoDeduce<T> bits,
+                ascbuild::classic::Mask mask, uint8_t repeats, const UnaryRepeatParams& params, bool rounds = false,
+                ascbuild::Site site = ascbuild::Site::here()) {
+    ASCBUILD_TAKES(ShiftRight, T, Int16s | Int32s, classic::kIs310p ? None : Int16s | Int32s)
+    const T carry = rounds && ascbuild::isSignedInteger<T> && bits > 0;
+    const auto shift = [=](T value) -> T {
+        constexpr ascbuild::instruction::ShiftRight right;
+        return right(value, bits) + (right(value, bits - 1) & carry);
+    };
+    classic::map(classic::Lanes::masked(classic::widthOf<T>(), mask, repeats, isSetMask), site, shift,
+                 classic::operand(dst, {params.dstBlkStride, params.dstRepStride}),
+                 classic::operand(src, {params.srcBlkStride, params.srcRepStride}));
+}
+
+}  // namespace AscendC

@@ -1,0 +1,158 @@
+// Cast: the dtype pairs and rounding modes of each SoC.
+#pragma once
+
+#include <ascbuild/kernel/classic/dtypes.h>
+#include <ascbuild/kernel/classic/engine.h>
+
+namespace ascbuild::classic {
+
+using AscendC::RoundMode;
+
+namespace casts {
+
+using namespace dtypes;
+
+// Sets of rounding modes, with a bit for each value of RoundMode.
+enum : uint32_t {
+    Plain = 1,
+    Rint = 2,
+    Directed = 0x3C,
+    Trunc = 0x20,
+    Odd = 0x40,
+    Rounded = Rint | Directed,
+    All = 0x7F
+};
+
+struct Rule {
+    uint32_t from;
+    uint32_t to;
+    uint32_t modes;
+};
+
+constexpr Rule kRules[] = {
+#if __NPU_ARCH__ == 3510
+    {I8, I16 | F16 | I32, Plain},
+    {U8, U16 | F16 | U32, Plain},
+    {I16, U8 | Int32s | F32, Plain},
+    {I16, F16, Rounded},
+    {U16, U8 | U32, Plain},
+    {F16, Int8s | I16 | BF16 | I32, Rounded},
+    {F16 | BF16, F32, Plain},
+    {BF16, F16 | I32, Rounded},
+    {Int32s, U8 | Int16s, Plain},
+    {I32, I64, Plain},
+    {I32, F16, All},
+    {I32, F32, Rounded},
+    {F32, I16 | BF16 | I32 | F32 | I64, Rounded},
+    {F32, F16, All},
+    {I64, I32, Plain},
+    {I64, F32 | F64, Rounded},
+    {F64, BF16 | F32, Rounded},
+    {F64, I32 | I64, Trunc},
+#elif __NPU_ARCH__ == 2002
+    {Int8s | I16, F16, Plain}, {F16, Int8s, Plain | Directed}, {F16, I16, Rint}, {F16 | F32, I32, Rounded},
+    {F16, F32, Plain},         {I32, I16 | F32, Plain},        {I32, F16, All},  {F32, F16, Plain | Odd},
+    {F32, I64, Rounded},
+#else
+    {Int8s, F16, Plain},
+    {I16, F16, Plain | Rounded},
+    {I16 | F16 | BF16, F32, Plain},
+    {F16, Int8s, Plain | Rounded},
+    {F16, I16 | I32, Rounded},
+    {BF16, I32, Rounded},
+    {I32, I16 | I64, Plain},
+    {I32, F16, All},
+    {I32, F32, Plain | Rounded},
+    {F32, I16 | BF16 | I32 | F32 | I64, Rounded},
+    {F32, F16, All},
+    {I64, I32, Plain},
+    {I64, F32, Rounded},
+#endif
+};
+
+template <class To, class From>
+constexpr uint32_t modesOf() {
+    for (const Rule& rule : kRules) {
+        if ((rule.from & of<From>()) && (rule.to & of<To>())) {
+            return rule.modes;
+        }
+    }
+    return 0;
+}
+
+}  // namespace casts
+
+struct DequantScale {
+    half value = 1.0f;
+};
+
+template <class To, class From>
+void cast(const Lanes& lanes, Site site, RoundMode mode, Typed<To> dst, Typed<From> src) {
+    constexpr uint32_t modes = casts::modesOf<To, From>();
+    // Older toolkits compile any pair, and kernels rely on that in branches that they never take.
+    static_assert(modes != 0 || !kIs950, "Cast does not take this pair of dtypes on this SoC");
+    if constexpr (modes == 0) {
+        fault("bad-argument", site, "%s", "Cast does not take this pair of dtypes on this SoC");
+    } else {
+        static constexpr const char* names[] = {"NONE", "RINT", "FLOOR", "CEIL", "ROUND", "TRUNC", "ODD", "HYBRID"};
+        const uint32_t index = smaller<uint32_t>(static_cast<uint32_t>(mode), 7);
+        if (!((kIs950 ? modes | casts::Plain : modes) >> index & 1)) {
+            fault("bad-argument", site, "Cast does not take CAST_%s for this pair of dtypes on this SoC", names[index]);
+        }
+        const Rounding rounding = roundingOf(mode);
+        const bool saturate =
+            isInteger<To> ? control().integerCastsSaturate() : isFloat16<To> && control().floatsSaturate();
+        if constexpr (isSame<To, From>) {
+            classic::map(lanes, site, [=](From value) { return roundToWhole(value, rounding); }, dst, src);
+        } else if constexpr (isSame<From, int32_t> && isSame<To, half> && !kIs310b) {
+            const float scale = coreState<DequantScale>().value;
+            classic::map(
+                lanes, site,
+                [=](From value) {
+                    return convert<To>(static_cast<float>(value) * scale, Rounding::NearestEven, saturate);
+                },
+                dst, src);
+        } else if (isFloating<To> && rounding == Rounding::NearestEven && !saturate) {
+            // The usual case gets a loop of its own, which vectorises.
+            classic::map(lanes, site, [](From value) { return static_cast<To>(value); }, dst, src);
+        } else {
+            classic::map(lanes, site, [=](From value) { return convert<To>(value, rounding, saturate); }, dst, src);
+        }
+    }
+}
+
+}  // namespace ascbuild::classic
+
+namespace AscendC {
+
+template <class To, class From>
+void Cast(const LocalTensor<To>& dst, const LocalTensor<From>& src, RoundMode mode, uint32_t count,
+          ascbuild::Site site = ascbuild::Site::here()) {
+    namespace classic = ascbuild::classic;
+    classic::cast(classic::Lanes::counted(classic::widthOf<To, From>(), count, site), site, mode, classic::operand(dst),
+                  classic::operand(src));
+}
+
+template <class To, class From, bool isSetMask = true>
+void Cast(const LocalTensor<To>& dst, const LocalTensor<From>& src, RoundMode mode, ascbuild::classic::Mask mask,
+          uint8_t repeats, const UnaryRepeatParams& params, ascbuild::Site site = ascbuild::Site::here()) {
+    namespace classic = ascbuild::classic;
+    classic::cast(classic::Lanes::masked(classic::widthOf<To, From>(), mask, repeats, isSetMask), site, mode,
+                  classic::operand(dst, {params.dstBlkStride, params.dstRepStride}),
+                  classic::operand(src, {params.srcBlkStride, params.srcRepStride}));
+}
+
+// The factor of a cast from int32 to float16.
+inline void SetDeqScale(half scale) { ascbuild::coreState<ascbuild::classic::DequantScale>().value = scale; }
+
+template <class T, RoundMode mode>
+void Truncate(const LocalTensor<T>& dst, const LocalTensor<T>& src, uint32_t count,
+              ascbuild::Site site = ascbuild::Site::here()) {
+    ASCBUILD_TAKES(Truncate, T, Floats | BF16, None)
+    classic::map(
+        classic::Lanes::counted(classic::widthOf<T>(), count, site), site,
+        [](T value) { return ascbuild::roundToWhole(value, ascbuild::roundingOf(mode)); }, classic::operand(dst),
+        classic::operand(src));
+}
+
+}  // namespace AscendC

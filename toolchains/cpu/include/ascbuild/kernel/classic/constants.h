@@ -1,0 +1,81 @@
+// The sizes and strides that kernels refer to by name.
+#pragma once
+
+#include <ascbuild/kernel/memory.h>
+
+namespace ascbuild::classic {
+
+#if __NPU_ARCH__ == 3510
+constexpr bool kIs950 = true;
+#else
+constexpr bool kIs950 = false;
+#endif
+#if __NPU_ARCH__ == 3002
+constexpr bool kIs310b = true;
+#else
+constexpr bool kIs310b = false;
+#endif
+#if __NPU_ARCH__ == 2002
+constexpr bool kIs310p = true;
+#else
+constexpr bool kIs310p = false;
+#endif
+constexpr bool kIs910 = !kIs950 && !kIs310b && !kIs310p;
+
+}  // namespace ascbuild::classic
+
+namespace AscendC {
+
+// The types matter: they decide how a kernel's own arithmetic is promoted.
+constexpr uint16_t ONE_BLK_SIZE = ascbuild::kBlockBytes;
+constexpr uint32_t ONE_BLOCK_SIZE = ascbuild::kBlockBytes;
+constexpr uint16_t ONE_REPEAT_BYTE_SIZE = ascbuild::kVectorBytes;
+constexpr int32_t DEFAULT_BLOCK_SIZE = 256;
+constexpr int32_t DEFAULT_C0_SIZE = 32;
+constexpr int32_t BLOCK_CUBE = 16;
+constexpr int32_t BYTE_PER_FRACTAL = 512;
+constexpr int32_t DEFAULT_BLK_NUM = 8;
+constexpr uint8_t DEFAULT_BLK_STRIDE = 1;
+constexpr uint8_t DEFAULT_REPEAT_STRIDE = 8;
+constexpr uint8_t HALF_DEFAULT_REPEAT_STRIDE = 4;
+constexpr uint8_t ONE_FOURTH_DEFAULT_REPEAT_STRIDE = 2;
+constexpr uint8_t DEFAULT_DATA_COPY_NBURST = 1;
+constexpr uint8_t DEFAULT_DATA_COPY_STRIDE = 0;
+constexpr uint8_t MAX_REPEAT_TIMES = 255;
+constexpr uint8_t HALF_FACTOR = 2;
+constexpr uint8_t B8_BYTE_SIZE = 1;
+constexpr uint8_t B16_BYTE_SIZE = 2;
+constexpr uint8_t B32_BYTE_SIZE = 4;
+constexpr uint8_t B64_BYTE_SIZE = 8;
+constexpr uint8_t ONE_BYTE_BIT_SIZE = 8;
+constexpr uint8_t B16_DATA_NUM_PER_BLOCK = 16;
+constexpr uint8_t B32_DATA_NUM_PER_BLOCK = 8;
+constexpr int32_t B8_DATA_NUM_PER_REPEAT = 256;
+constexpr int32_t B16_DATA_NUM_PER_REPEAT = 128;
+constexpr int32_t B32_DATA_NUM_PER_REPEAT = 64;
+constexpr int32_t B64_DATA_NUM_PER_REPEAT = 32;
+constexpr uint32_t ONE_BLK_HALF_NUM = 16;
+constexpr uint32_t ONE_BLK_FLOAT_NUM = 8;
+constexpr uint32_t BRCB_BROADCAST_NUMBER = 8;
+constexpr uint8_t NCHW_CONV_ADDR_LIST_SIZE = 16;
+constexpr uint64_t FULL_MASK = ~uint64_t{0};
+constexpr uint64_t MASK_PLACEHOLDER = 0;
+constexpr uint64_t MASK_PLACEHOLDER_LIST[2] = {0, 0};
+
+constexpr uint32_t TOTAL_UB_SIZE = (ascbuild::classic::kIs910 ? 192 : ascbuild::classic::kIs310p ? 256 : 248) * 1024;
+
+#if __NPU_ARCH__ == 3510
+constexpr uint32_t VECTOR_REG_WIDTH = ascbuild::kVectorBytes;
+constexpr uint32_t VECTOR_REG_WIDTH_2XVL = 2 * VECTOR_REG_WIDTH;
+constexpr uint32_t F32_INF = 0x7F800000;
+constexpr uint32_t F32_NEG_INF = 0xFF800000;
+constexpr uint32_t F32_NAN = 0x7FC00000;
+#endif
+
+constexpr int16_t GetDataBlockSizeInBytes() { return ONE_BLK_SIZE; }
+// Older SoCs answer zero to these three.
+constexpr uint32_t GetVecLen() { return ascbuild::classic::kIs950 ? ascbuild::kVectorBytes : 0; }
+constexpr uint32_t GetUBSizeInBytes() { return ascbuild::classic::kIs950 ? TOTAL_UB_SIZE : 0; }
+inline uint32_t GetRuntimeUBSize() { return ascbuild::classic::kIs950 ? ascbuild::launch->ubBytes : 0; }
+
+}  // namespace AscendC

@@ -1,0 +1,113 @@
+// The CTRL register: saturation, and atomic copies to global memory.
+#pragma once
+
+#include <ascbuild/kernel/classic/constants.h>
+
+namespace ascbuild::classic {
+
+struct Control {
+    enum Bit {
+        AtomicType = 6,
+        AtomicOperation = 9,
+        FloatsOverflow = 48,
+        IntegersSaturate = 53,
+        CastsWrap = 59,
+        Global
+    };
+    // The runtime starts kernels with infinities and NaN on, except on ascend310p, which has no such mode.
+    static constexpr uint64_t kInitial = uint64_t{!kIs310p} << FloatsOverflow | uint64_t{1} << Global;
+
+    uint64_t bits = kInitial;
+
+    uint64_t get(int first, int width = 1) const { return bits >> first & ones(width); }
+    void set(int first, int width, uint64_t value) {
+        bits = (bits & ~(ones(width) << first)) | (value & ones(width)) << first;
+    }
+    bool floatsSaturate() const { return !get(FloatsOverflow); }
+    bool integerCastsSaturate() const { return !(get(Global) && get(CastsWrap)); }
+
+private:
+    static constexpr uint64_t ones(int width) { return ~uint64_t{0} >> (64 - width); }
+};
+
+inline Control& control() { return coreState<Control>(); }
+
+// Both in the register's encoding.
+enum class AtomicType { None, Float, Half, Int16, Int32, Int8, BFloat16 };
+enum class AtomicOperation { Add, Max, Min };
+
+template <class T>
+constexpr AtomicType atomicTypeOf = isSame<T, float>        ? AtomicType::Float
+                                    : isSame<T, half>       ? AtomicType::Half
+                                    : isSame<T, int16_t>    ? AtomicType::Int16
+                                    : isSame<T, int32_t>    ? AtomicType::Int32
+                                    : isSame<T, int8_t>     ? AtomicType::Int8
+                                    : isSame<T, bfloat16_t> ? AtomicType::BFloat16
+                                                            : AtomicType::None;
+
+}  // namespace ascbuild::classic
+
+namespace AscendC {
+
+enum class SaturationMode : uint8_t { FLOAT, FLOAT8, INT, CAST };
+
+template <int8_t first, int8_t last>
+void SetCtrlSpr(int64_t value, ascbuild::Site site = ascbuild::Site::here()) {
+    static_assert(0 <= first && first <= last && last < 64, "SetCtrlSpr takes a range of bits from 0 to 63");
+    ascbuild::classic::control().set(first, last - first + 1, value);
+    if (ascbuild::classic::control().get(ascbuild::classic::Control::IntegersSaturate)) {
+        ascbuild::unsupported("saturating integer arithmetic (CTRL[53])", site);
+    }
+}
+
+template <int8_t first, int8_t last>
+int64_t GetCtrlSpr() {
+    return ascbuild::classic::control().get(first, last - first + 1);
+}
+
+template <int8_t first, int8_t last>
+void ResetCtrlSpr() {
+    SetCtrlSpr<first, last>(ascbuild::classic::Control::kInitial >> first);
+}
+
+template <SaturationMode mode>
+bool GetSaturationFlag() {
+    static_assert(mode == SaturationMode::FLOAT || mode == SaturationMode::CAST,
+                  "ascbuild does not implement saturation modes other than FLOAT and CAST");
+    using ascbuild::classic::Control;
+    return !ascbuild::classic::control().get(mode == SaturationMode::FLOAT ? Control::FloatsOverflow
+                                                                           : Control::CastsWrap);
+}
+
+template <SaturationMode mode>
+void SetSaturationFlag(bool saturate) {
+    static_assert(mode == SaturationMode::FLOAT || mode == SaturationMode::CAST,
+                  "ascbuild does not implement saturation modes other than FLOAT and CAST");
+    using ascbuild::classic::Control;
+    ascbuild::classic::control().set(mode == SaturationMode::FLOAT ? Control::FloatsOverflow : Control::CastsWrap, 1,
+                                     !saturate);
+}
+
+template <class T>
+void SetAtomicType() {
+    using namespace ascbuild::classic;
+    static_assert(atomicTypeOf<T> != AtomicType::None, "atomic copies do not take this dtype");
+    control().set(Control::AtomicType, 3, static_cast<int>(atomicTypeOf<T>));
+}
+
+#define ASCBUILD_SET_ATOMIC(Operation)                                                            \
+    template <class T>                                                                            \
+    void SetAtomic##Operation() {                                                                 \
+        using namespace ascbuild::classic;                                                        \
+        SetAtomicType<T>();                                                                       \
+        control().set(Control::AtomicOperation, 2, static_cast<int>(AtomicOperation::Operation)); \
+    }
+ASCBUILD_SET_ATOMIC(Add)
+ASCBUILD_SET_ATOMIC(Max)
+ASCBUILD_SET_ATOMIC(Min)
+#undef ASCBUILD_SET_ATOMIC
+
+inline void DisableDmaAtomic() { ascbuild::classic::control().set(ascbuild::classic::Control::AtomicType, 3, 0); }
+inline void SetAtomicNone() { DisableDmaAtomic(); }
+
+}  // namespace AscendC

@@ -1,0 +1,125 @@
+// Vector calls that fill or copy without computing.
+#pragma once
+
+#include <ascbuild/kernel/classic/dtypes.h>
+#include <ascbuild/kernel/classic/engine.h>
+
+namespace ascbuild::classic {
+
+// Each lane gets its place in the whole call, counted from `first`.
+template <class T>
+void fillIndices(const Lanes& lanes, Typed<T> dst, T first, Site site) {
+    announce(dst, lanes, Use::Write, site);
+    Vector vector;
+    for (uint64_t repeat = 0; repeat < lanes.repeats(); ++repeat) {
+        for (uint32_t lane = 0; lane < lanes.end(repeat); ++lane) {
+            vector.as<T>()[lane] = static_cast<T>(Wide<T>(first) + static_cast<Wide<T>>(repeat * lanes.width + lane));
+        }
+        classic::move(dst, lanes, repeat, Use::Write, &vector, site);
+    }
+}
+
+}  // namespace ascbuild::classic
+
+namespace AscendC {
+
+struct CopyRepeatParams {
+    CopyRepeatParams() {}
+    CopyRepeatParams(uint16_t dstBlock, uint16_t srcBlock, uint16_t dstRepeat, uint16_t srcRepeat)
+        : dstStride(dstBlock), srcStride(srcBlock), dstRepeatSize(dstRepeat), srcRepeatSize(srcRepeat) {}
+
+    uint16_t dstStride = 0;
+    uint16_t srcStride = 0;
+    uint16_t dstRepeatSize = 8;
+    uint16_t srcRepeatSize = 8;
+};
+
+struct BrcbRepeatParams {
+    BrcbRepeatParams() {}
+    BrcbRepeatParams(uint16_t dstBlock, uint16_t dstRepeat) : dstBlkStride(dstBlock), dstRepStride(dstRepeat) {}
+
+    uint16_t dstBlkStride = 1;
+    uint16_t dstRepStride = 8;
+};
+
+template <class T>
+void Duplicate(const LocalTensor<T>& dst, ascbuild::NoDeduce<T> value, int32_t count,
+               ascbuild::Site site = ascbuild::Site::here()) {
+    ASCBUILD_TAKES(Duplicate, T, Any, Words)
+    classic::map(
+        classic::Lanes::counted(classic::widthOf<T>(), count, site), site, [=] { return value; },
+        classic::operand(dst));
+}
+
+template <class T>
+void Duplicate(const LocalTensor<T>& dst, const LocalTensor<T>& src, int32_t count,
+               ascbuild::Site site = ascbuild::Site::here()) {
+    ASCBUILD_TAKES(Duplicate, T, Any, None)
+    AscendC::Duplicate(dst, classic::scalarOf<T>(src, site), count, site);
+}
+
+template <class T, bool isSetMask = true>
+void Duplicate(const LocalTensor<T>& dst, ascbuild::NoDeduce<T> value, ascbuild::classic::Mask mask, uint8_t repeats,
+               uint16_t blockStride, uint8_t repeatStride, ascbuild::Site site = ascbuild::Site::here()) {
+    ASCBUILD_TAKES(Duplicate, T, Words, Words)
+    classic::map(
+        classic::Lanes::masked(classic::widthOf<T>(), mask, repeats, isSetMask), site, [=] { return value; },
+        classic::operand(dst, {blockStride, repeatStride}));
+}
+
+template <class T>
+void CreateVecIndex(const LocalTensor<T>& dst, ascbuild::NoDeduce<T> first, uint32_t count,
+                    ascbuild::Site site = ascbuild::Site::here()) {
+    ASCBUILD_TAKES(CreateVecIndex, T, Signed | Floats, Basic)
+    classic::fillIndices(classic::Lanes::counted(classic::widthOf<T>(), count, site), classic::operand(dst), first,
+                         site);
+}
+
+template <class T>
+void CreateVecIndex(const LocalTensor<T>& dst, ascbuild::NoDeduce<T> first, ascbuild::classic::Mask mask,
+                    uint8_t repeats, uint16_t blockStride, uint8_t repeatStride,
+                    ascbuild::Site site = ascbuild::Site::here()) {
+    ASCBUILD_TAKES(CreateVecIndex, T, Basic, Basic)
+    classic::fillIndices(classic::Lanes::masked(classic::widthOf<T>(), mask, repeats),
+                         classic::operand(dst, {blockStride, repeatStride}), first, site);
+}
+
+// Each repeat spreads eight elements over a block each.
+template <class T>
+void Brcb(const LocalTensor<T>& dst, const LocalTensor<T>& src, uint8_t repeats, const BrcbRepeatParams& params,
+          ascbuild::Site site = ascbuild::Site::here()) {
+    ASCBUILD_TAKES(Brcb, T, Numbers, Words)
+    const auto lanes = classic::Lanes::counted(classic::widthOf<T>(), repeats * classic::widthOf<T>(), site);
+    const auto result = classic::operand(dst, {params.dstBlkStride, params.dstRepStride});
+    // Kernels round the repeats up and ignore the blocks that they do not need.
+    const T* values = ascbuild::peekUb(ascbuild::aligned(src.data(), site), repeats * DEFAULT_BLK_NUM, site);
+    classic::announce(result, lanes, ascbuild::Use::Write, site);
+    classic::Vector vector;
+    for (uint32_t repeat = 0; repeat < repeats; ++repeat) {
+        for (uint32_t lane = 0; lane < lanes.width; ++lane) {
+            vector.as<T>()[lane] = values[repeat * DEFAULT_BLK_NUM + lane * sizeof(T) / ONE_BLK_SIZE];
+        }
+        classic::move(result, lanes, repeat, ascbuild::Use::Write, &vector, site);
+    }
+}
+
+template <class T, bool isSetMask = true>
+void Copy(const LocalTensor<T>& dst, const LocalTensor<T>& src, uint32_t count,
+          ascbuild::Site site = ascbuild::Site::here()) {
+    ASCBUILD_TAKES(Copy, T, Any, None)
+    classic::map(
+        classic::Lanes::counted(classic::widthOf<T>(), count, site), site, [](T value) { return value; },
+        classic::operand(dst), classic::operand(src));
+}
+
+template <class T, bool isSetMask = true>
+void Copy(const LocalTensor<T>& dst, const LocalTensor<T>& src, ascbuild::classic::Mask mask, uint8_t repeats,
+          const CopyRepeatParams& params, ascbuild::Site site = ascbuild::Site::here()) {
+    ASCBUILD_TAKES(Copy, T, Words | Int64s, Words)
+    classic::map(
+        classic::Lanes::masked(classic::widthOf<T>(), mask, repeats, isSetMask), site, [](T value) { return value; },
+        classic::operand(dst, {params.dstStride, params.dstRepeatSize}),
+        classic::operand(src, {params.srcStride, params.srcRepeatSize}));
+}
+
+}  // namespace AscendC

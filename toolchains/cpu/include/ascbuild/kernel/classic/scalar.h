@@ -1,0 +1,101 @@
+// What the scalar unit computes: rounding of sizes, bit counts, conversions and limits.
+#pragma once
+
+#include <ascbuild/kernel/classic/constants.h>
+#include <ascbuild/kernel/instructions.h>
+
+namespace AscendC {
+
+constexpr int32_t CeilDivision(int32_t value, int32_t step) { return step == 0 ? 0 : ascbuild::divideUp(value, step); }
+constexpr uint32_t DivCeil(uint32_t value, uint32_t step) { return ascbuild::divideUp(value, step); }
+constexpr uint32_t Ceil(uint32_t value, uint32_t step) { return ascbuild::divideUp(value, step); }
+constexpr uint32_t AlignUp(uint32_t value, uint32_t step) { return ascbuild::alignUp(value, step); }
+
+template <int bit>
+int64_t GetBitCount(uint64_t value) {
+    return __builtin_popcountll(bit ? value : ~value);
+}
+template <int bit>
+int64_t ScalarGetCountOfValue(uint64_t value) {
+    return GetBitCount<bit>(value);
+}
+
+template <int bit>
+int64_t GetSFFValue(uint64_t value) {
+    return __builtin_ffsll(bit ? value : ~value) - 1;
+}
+template <int bit>
+int64_t ScalarGetSFFValue(uint64_t value) {
+    return GetSFFValue<bit>(value);
+}
+
+inline int64_t CountLeadingZero(uint64_t value) { return value == 0 ? 64 : __builtin_clzll(value); }
+inline int64_t ScalarCountLeadingZero(uint64_t value) { return CountLeadingZero(value); }
+inline int64_t CountBitsCntSameAsSignBit(int64_t value) {
+    return value == 0 || value == -1 ? -1 : __builtin_clrsbll(value);
+}
+
+template <class From, class To, RoundMode mode>
+To ScalarCast(From value) {
+    return ascbuild::convert<To>(value, ascbuild::roundingOf(mode), ascbuild::isInteger<To>);
+}
+template <class From, class To, RoundMode mode>
+To Cast(From value) {
+    return ScalarCast<From, To, mode>(value);
+}
+
+template <class T>
+constexpr float ToFloat(const T& value) {
+    return static_cast<float>(value);
+}
+constexpr bfloat16_t ToBfloat16(float value) { return value; }
+constexpr bfloat16_t Cast(const float& value) { return value; }
+template <class T, class To = float, ascbuild::EnableIf<ascbuild::isFloat16<T>> = 0>
+constexpr To Cast(T value) {
+    return static_cast<To>(value);
+}
+
+template <class T>
+class NumericLimits {
+public:
+    static constexpr T Max() {
+        if constexpr (ascbuild::isFloating<T>) {
+            return fromBits(Format<>::kInfinity - 1);
+        } else {
+            return fromBits(~uint64_t{0} >> (64 - 8 * sizeof(T) + ascbuild::isSignedInteger<T>));
+        }
+    }
+    static constexpr T Lowest() { return ascbuild::isFloating<T> ? T(-Max()) : T(-Max() - 1); }
+    static constexpr T Min() {
+        if constexpr (ascbuild::isFloating<T>) {
+            return fromBits(Format<>::kUnit);
+        } else {
+            return Lowest();
+        }
+    }
+    static constexpr T Infinity() { return fromBits(Format<>::kInfinity); }
+    static constexpr T NegativeInfinity() { return -Infinity(); }
+    static constexpr T QuietNaN() { return fromBits(Format<>::kNotANumber); }
+    static constexpr T SignalingNaN() { return fromBits(Format<>::kInfinity | Format<>::kUnit >> 2); }
+    static constexpr T DeNormMin() { return fromBits(1); }
+
+private:
+    template <class U = T>
+    using Format = typename ascbuild::FormatOf<U>::type;
+
+    static constexpr T fromBits(uint64_t bits) {
+        return ascbuild::bitCast<T>(static_cast<ascbuild::Unsigned<sizeof(T)>>(bits));
+    }
+};
+
+template <class T>
+T ReadGmByPassDCache(T* address, ascbuild::Site site = ascbuild::Site::here()) {
+    return *ascbuild::readGlobal(address, 1, ascbuild::Pipe::Scalar, site);
+}
+
+template <class T>
+void WriteGmByPassDCache(T* address, T value, ascbuild::Site site = ascbuild::Site::here()) {
+    *ascbuild::writeGlobal(address, 1, ascbuild::Pipe::Scalar, site) = value;
+}
+
+}  // namespace AscendC

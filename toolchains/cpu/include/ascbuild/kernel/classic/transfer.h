@@ -1,0 +1,143 @@
+// What the two copy engines do: move rows of bytes between global memory and UB.
+#pragma once
+
+#include <ascbuild/kernel/classic/control.h>
+#include <ascbuild/kernel/instructions.h>
+
+namespace AscendC {
+
+enum class DataCopyMVType : uint8_t { UB_TO_OUT, OUT_TO_UB };
+
+struct LoopModeParams {
+    constexpr LoopModeParams() = default;
+    constexpr LoopModeParams(uint32_t size1, uint32_t size2, uint64_t src1, uint64_t dst1, uint64_t src2, uint64_t dst2)
+        : loop1Size(size1),
+          loop2Size(size2),
+          loop1SrcStride(src1),
+          loop1DstStride(dst1),
+          loop2SrcStride(src2),
+          loop2DstStride(dst2) {}
+
+    uint32_t loop1Size = 0;
+    uint32_t loop2Size = 0;
+    uint64_t loop1SrcStride = 0;
+    uint64_t loop1DstStride = 0;
+    uint64_t loop2SrcStride = 0;
+    uint64_t loop2DstStride = 0;
+};
+
+}  // namespace AscendC
+
+namespace ascbuild::classic {
+
+struct CopyState {
+    static constexpr AscendC::LoopModeParams kOnce{1, 1, 0, 0, 0, 0};
+    // By DataCopyMVType.
+    AscendC::LoopModeParams loops[2] = {kOnce, kOnce};
+    // Until a kernel sets it, the value is undefined. All ones is NaN, which shows in a result that depends on it.
+    uint64_t padValue = ~uint64_t{0};
+};
+
+// Steps are in bytes, from the start of one row to the start of the next.
+struct Rows {
+    uint32_t count;
+    uint64_t bytes;
+    int64_t srcStep;
+    int64_t dstStep;
+};
+
+// In bytes. A compact copy pads once, after its last row.
+struct Padding {
+    uint32_t elementBytes = 1;
+    uint32_t left = 0;
+    uint32_t right = 0;
+    bool compact = false;
+    // Otherwise a row is filled out to a whole block with its own first element.
+    bool usesPadValue = false;
+};
+
+template <class Copy>
+void forEachRow(AscendC::DataCopyMVType direction, void* dst, const void* src, const Rows& rows, Copy copy) {
+    const AscendC::LoopModeParams& loops = coreState<CopyState>().loops[static_cast<int>(direction)];
+    for (uint32_t outer = 0; outer < loops.loop2Size && rows.bytes != 0; ++outer) {
+        for (uint32_t inner = 0; inner < loops.loop1Size; ++inner) {
+            auto* to = static_cast<uint8_t*>(dst) + outer * loops.loop2DstStride + inner * loops.loop1DstStride;
+            auto* from = static_cast<const uint8_t*>(src) + outer * loops.loop2SrcStride + inner * loops.loop1SrcStride;
+            for (uint32_t row = 0; row < rows.count; ++row) {
+                copy(to + row * rows.dstStep, from + row * rows.srcStep, row);
+            }
+        }
+    }
+}
+
+inline void copyIn(void* dst, const void* src, const Rows& rows, const Padding& padding, Site site) {
+    if (padding.left > kBlockBytes || padding.right > kBlockBytes) {
+        fault("bad-argument", site, "padding of %u bytes is over the limit of 32", larger(padding.left, padding.right));
+    }
+    const auto* padValue = reinterpret_cast<const uint8_t*>(&coreState<CopyState>().padValue);
+    forEachRow(AscendC::DataCopyMVType::OUT_TO_UB, dst, src, rows, [&](uint8_t* to, const uint8_t* from, uint32_t row) {
+        if (row == 0) {
+            aligned(to, site);
+        }
+        const uint64_t end = padding.left + rows.bytes;
+        const bool pads = !padding.compact || row + 1 == rows.count;
+        const uint64_t padded = pads ? alignUp(ubOffset(to + end + padding.right), kBlockBytes) - ubOffset(to) : end;
+        readGlobal(from, rows.bytes, Pipe::Mte2, site);
+        writeUb(to, padded, Pipe::Mte2, site);
+        __builtin_memcpy(to + padding.left, from, rows.bytes);
+        const uint8_t* filler = padding.usesPadValue ? padValue : to;
+        for (uint64_t i = 0; i < padding.left; ++i) {
+            to[i] = filler[i % padding.elementBytes];
+        }
+        for (uint64_t i = end; i < padded; ++i) {
+            to[i] = filler[i % padding.elementBytes];
+        }
+    });
+}
+
+template <class T>
+void combineAs(uint8_t* dst, const uint8_t* src, uint64_t bytes) {
+    const auto operation = static_cast<AtomicOperation>(control().get(Control::AtomicOperation, 2));
+    for (uint64_t at = 0; at + sizeof(T) <= bytes; at += sizeof(T)) {
+        T old, value;
+        __builtin_memcpy(&old, dst + at, sizeof(T));
+        __builtin_memcpy(&value, src + at, sizeof(T));
+        value = operation == AtomicOperation::Add   ? instruction::Add{}(old, value)
+                : operation == AtomicOperation::Max ? instruction::Max{}(old, value)
+                                                    : instruction::Min{}(old, value);
+        __builtin_memcpy(dst + at, &value, sizeof(T));
+    }
+}
+
+// The register gives the type, whatever the tensors hold.
+inline void storeGlobal(uint8_t* dst, const uint8_t* src, uint64_t bytes, Site site) {
+    static constexpr void (*combiners[])(uint8_t*, const uint8_t*, uint64_t) = {
+        combineAs<float>,   combineAs<half>,   combineAs<int16_t>,
+        combineAs<int32_t>, combineAs<int8_t>, combineAs<bfloat16_t>};
+    const uint64_t type = control().get(Control::AtomicType, 3);
+    if (type == 0) {
+        __builtin_memcpy(writeGlobal(dst, bytes, Pipe::Mte3, site), src, bytes);
+    } else if (type <= static_cast<int>(AtomicType::BFloat16)) {
+        combiners[type - 1](updateGlobal(dst, bytes, Pipe::Mte3, site), src, bytes);
+    } else {
+        fault("bad-argument", site, "CTRL[8:6] is %lu, which names no atomic dtype", type);
+    }
+}
+
+inline void copyOut(void* dst, const void* src, const Rows& rows, Site site) {
+    forEachRow(AscendC::DataCopyMVType::UB_TO_OUT, dst, src, rows, [&](uint8_t* to, const uint8_t* from, uint32_t row) {
+        storeGlobal(to, readUb(row == 0 ? aligned(from, site) : from, rows.bytes, Pipe::Mte3, site), rows.bytes, site);
+    });
+}
+
+// The vector unit does copies within UB.
+inline void copyWithin(void* dst, const void* src, const Rows& rows, Site site) {
+    for (uint32_t row = 0; row < rows.count && rows.bytes != 0; ++row) {
+        auto* from = aligned(static_cast<const uint8_t*>(src) + row * rows.srcStep, site);
+        auto* to = aligned(static_cast<uint8_t*>(dst) + row * rows.dstStep, site);
+        readUb(from, rows.bytes, Pipe::Vector, site);
+        __builtin_memmove(writeUb(to, rows.bytes, Pipe::Vector, site), from, rows.bytes);
+    }
+}
+
+}  // namespace ascbuild::classic
