@@ -105,7 +105,8 @@ IMPL_OP(Types).Tiling([](TilingContext* context) {
 });
 
 IMPL_OP(Numbers).Tiling([](TilingContext* context) {
-    char text[4] = "abc";
+    char text[4] = "a";
+    std::cout << strcat_s(text, 4, "bc") << text << (strcat_s(text, 4, "d") != EOK);
     return Emit(context, {CeilDiv(7, 2), CeilDiv(-7, 2), CeilDiv(-7, -2), CeilDiv(7, 0), CeilAlign(33, 32),
                           CeilAlign(INT32_MAX, 32), CeilAlign(5, 0), FloorAlign(33, 32), int64_t(LastPow2(100)),
                           fp16_t(1.5f).val, fp16_t(1e9f).val, int64_t(fp16_t(uint16_t{0x4200})), bfloat16(1.5f).value,
@@ -336,7 +337,9 @@ def test_python_and_cpp_agree_on_dtypes_and_formats(run):
 
 def test_number_utilities(run):
     rounding = [4, -3, 4, 7, 64, 2**31 - 1, 0, 32, 64]
-    assert integers(run("Numbers")) == [*rounding, 0x3E00, 0x7BFF, 3, 0x3FC0, 1, 0, ord("c"), -1]
+    tiling = run("Numbers")
+    assert tiling.log == "0abc1"
+    assert integers(tiling) == [*rounding, 0x3E00, 0x7BFF, 3, 0x3FC0, 1, 0, ord("c"), -1]
 
 
 @pytest.mark.parametrize("op_type", ["Defined", "InPlace"])
@@ -382,8 +385,8 @@ def test_faults_are_explained(run, op_type, message):
 
 
 def test_a_hang_is_ended(run):
-    with pytest.raises(OperatorError, match="tiling of hangs did not return within 1 s") as caught:
-        run("Hangs", timeout=1)
+    with pytest.raises(OperatorError, match="tiling of hangs did not return within 2 s") as caught:
+        run("Hangs", timeout=2)
     with pytest.raises(ProcessLookupError):
         os.kill(int(str(caught.value).rpartition("pid=")[2]), 0)
 

@@ -62,6 +62,14 @@ errno_t strcpy_s(char* destination, size_t capacity, const char* source) {
     return strncpy_s(destination, capacity, source, capacity);
 }
 
+errno_t strcat_s(char* destination, size_t capacity, const char* source) {
+    if (!destination) {
+        return EINVAL;
+    }
+    const size_t used = strnlen(destination, capacity);
+    return strcpy_s(destination + used, capacity - used, source);
+}
+
 int vsnprintf_s(char* destination, size_t capacity, size_t count, const char* format, va_list arguments) {
     if (!destination || !format || capacity == 0) {
         return -1;

@@ -6,9 +6,7 @@
 #include <algorithm>
 #include <array>
 #include <atomic>
-#include <cfloat>
 #include <cinttypes>
-#include <climits>
 #include <cmath>
 #include <cstdint>
 #include <cstdio>
@@ -35,5 +33,8 @@
 #include <ascbuild/host/context.h>
 #include <ascbuild/host/registry.h>
 #include <ascbuild/host/securec.h>
+
+// Host code that shares a header with its kernel names this in using-directives.
+namespace AscendC {}
 
 #endif

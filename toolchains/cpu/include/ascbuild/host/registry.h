@@ -61,6 +61,8 @@ public:
         return *this;
     }
     OpImplRegisterV2& OutputShapeDependOnCompute(std::initializer_list<int32_t>) { return *this; }
+    // Graph mode picks a binary with this; here the variant is already chosen.
+    OpImplRegisterV2& GenSimplifiedKey(ge::graphStatus (*)(TilingContext*, char*)) { return *this; }
 
 private:
     ascbuild::host::Implementation* implementation_;

@@ -15,6 +15,7 @@ errno_t memset_s(void* destination, size_t capacity, int value, size_t count);
 errno_t memcpy_s(void* destination, size_t capacity, const void* source, size_t count);
 errno_t memmove_s(void* destination, size_t capacity, const void* source, size_t count);
 errno_t strcpy_s(char* destination, size_t capacity, const char* source);
+errno_t strcat_s(char* destination, size_t capacity, const char* source);
 errno_t strncpy_s(char* destination, size_t capacity, const char* source, size_t count);
 
 // These return the length written, or -1 when the text does not fit.
