@@ -28,12 +28,10 @@ class DType:
         import numpy as np
 
         if self.name in _ML_DTYPES:
-            import ml_dtypes
-
-            return np.dtype(getattr(ml_dtypes, self.name))
-        if self.name in _NUMPY_DTYPES:
-            return np.dtype(self.name)
-        raise UnsupportedError(f"{self.name} tensors are not supported yet; select another dtype with --dtype")
+            import ml_dtypes  # noqa: F401  (importing it teaches NumPy these names)
+        elif self.name not in _NUMPY_DTYPES:
+            raise UnsupportedError(f"{self.name} tensors are not supported yet; select another dtype with --dtype")
+        return np.dtype(self.name)
 
 
 DTYPES = {

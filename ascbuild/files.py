@@ -47,7 +47,7 @@ class FileHashes:
     """SHA-256 of files, remembered under their size, inode and nanosecond times. Safe to share between threads."""
 
     def __init__(self, store: Path) -> None:
-        self._store = store
+        self.store = store
         try:
             self._known = msgspec.json.decode(store.read_bytes(), type=dict[str, tuple[tuple[int, ...], str]])
         except (OSError, msgspec.DecodeError):
@@ -74,5 +74,5 @@ class FileHashes:
 
     def save(self) -> None:
         if self._changed:
-            write_file(self._store, msgspec.json.encode(self._known))
+            write_file(self.store, msgspec.json.encode(self._known))
             self._changed = False

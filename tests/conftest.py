@@ -18,3 +18,9 @@ def shared_folder(tmp_path_factory):
 def build_kernel(shared_folder, tmp_path_factory):
     """Compiles C++ source with $CXX into a `tests.support.kernels.Library`."""
     return KernelBuilder(shared_folder, tmp_path_factory)
+
+
+@pytest.fixture(scope="session")
+def build_dir(tmp_path_factory):
+    """One build directory per worker, so that its tests compile the CPU runtime once between them."""
+    return tmp_path_factory.mktemp("构建 目录")

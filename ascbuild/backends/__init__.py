@@ -1,0 +1,1 @@
+"""Backends prepare an operator once, then run many calls of it."""

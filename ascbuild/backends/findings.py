@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from ascbuild.files import shown
 
@@ -18,3 +19,6 @@ class Finding:
         place = f"{shown(self.file, root)}:{self.line}: " if self.file else ""
         core = f", core {self.core}" if self.core is not None else ""
         return f"{place}{self.message} [{self.kind}{core}]"
+
+    def as_json(self, root: Path) -> dict[str, Any]:
+        return vars(self) | {"file": self.file and shown(self.file, root)}

@@ -1,0 +1,1 @@
+"""Operators become a plan of commands, which SCons runs."""

@@ -21,6 +21,7 @@ _REMEDY = "Install g++ 11 or clang 14, or newer, or set CXX to one."
 
 class _Family(msgspec.Struct, forbid_unknown_fields=True):
     oldest: int
+    precompile_flags: tuple[str, ...]
     flags: tuple[str, ...]
 
 

@@ -13,7 +13,8 @@ void stuck() { if (!ascbuild::waitUntil([] { return false; })) ascbuild::fault("
 void meet(int32_t* arrived, int32_t* seen) {
     ascbuild::coreState<int>() += GetBlockIdx();
     ++*arrived;
-    if (ascbuild::waitUntil([=] { return *arrived == GetBlockNum(); })) seen[GetBlockIdx()] = ascbuild::coreState<int>();
+    if (ascbuild::waitUntil([=] { return *arrived == GetBlockNum(); }))
+        seen[GetBlockIdx()] = ascbuild::coreState<int>();
 }
 """
 ENTRIES = ["each_core", "past_tensor", "past_pointer", "past_ub", "null_pointer", "endless", "stuck", "meet"]

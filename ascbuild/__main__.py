@@ -1,0 +1,3 @@
+from ascbuild.cli import main
+
+main()

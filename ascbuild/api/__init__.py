@@ -1,0 +1,1 @@
+"""The public operations. `project.Project` offers them; each has its own module."""

@@ -1,0 +1,41 @@
+"""`list` and `show`: what the source says, with nothing executed."""
+
+from dataclasses import dataclass
+
+from ascbuild.api.workspace import Workspace
+from ascbuild.errors import RequestError
+from ascbuild.operators.model import Operator, Problem, Target, TilingKey, TilingStruct
+
+
+@dataclass(frozen=True)
+class Listing:
+    operators: tuple[Operator, ...]
+    problems: tuple[Problem, ...]
+
+
+@dataclass(frozen=True)
+class Description:
+    target: Target
+    keys: tuple[TilingKey, ...]
+    """Those of every variant."""
+    host_structs: tuple[TilingStruct, ...]
+    warnings: tuple[str, ...]
+
+
+def list_operators(workspace: Workspace) -> Listing:
+    tree = workspace.tree
+    try:
+        return Listing(tuple(tree.select([])), tree.problems)
+    except RequestError as nothing_found:
+        return Listing((), (*tree.problems, Problem(tree.root, str(nothing_found))))
+
+
+def describe(workspace: Workspace, op: str, soc: str | None) -> Description:
+    job = workspace.one_job(op, soc)
+    kernels = [workspace.tree.kernel(job.target, variant, job.soc) for variant in job.variants]
+    return Description(
+        job.target,
+        tuple({key.key: key for kernel in kernels for key in kernel.keys}.values()),
+        tuple(dict.fromkeys(struct for kernel in kernels for struct in kernel.host_structs)),
+        tuple(dict.fromkeys(warning for kernel in kernels for warning in kernel.warnings)),
+    )

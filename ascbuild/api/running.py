@@ -1,0 +1,71 @@
+"""`run`."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ascbuild.api.backends import choose_backend
+from ascbuild.api.workspace import Workspace
+from ascbuild.backends.base import DEFAULT_TIMEOUT
+from ascbuild.backends.call import Array, check_shape, make_call
+from ascbuild.backends.findings import Finding
+from ascbuild.dtypes import find_dtype
+from ascbuild.files import replacing
+from ascbuild.literals import Typed
+
+
+@dataclass(frozen=True)
+class RunResult:
+    op: str
+    backend: str
+    soc: str
+    outputs: dict[str, Array]
+    """Empty when a finding ended the run."""
+    findings: tuple[Finding, ...]
+    tiling_key: int | None
+    cores: int
+    printed: str
+
+    @property
+    def exit_status(self) -> int:
+        return 1 if self.findings else 0
+
+    def save(self, folder: Path) -> dict[str, Path]:
+        """One `NAME.npy` per output. Floats that the format lacks are widened to float32, which is exact."""
+        paths = {name: folder.resolve() / f"{Path(name).name}.npy" for name in self.outputs}
+        for name, array in self.outputs.items():
+            with replacing(paths[name]) as temporary, temporary.open("wb") as file:
+                np.save(file, array if array.dtype.type.__module__ == "numpy" else array.astype(np.float32))
+        return paths
+
+
+def run_operator(
+    workspace: Workspace,
+    op: str,
+    inputs: Mapping[str, Any],
+    attrs: Mapping[str, Any],
+    *,
+    backend: str,
+    soc: str | None,
+    output_dtypes: Mapping[str, str],
+    output_shapes: Mapping[str, Sequence[int]],
+    timeout: float | None,
+) -> RunResult:
+    job = workspace.one_job(op, soc)
+    texts = {attr.name for attr in job.target.attrs if attr.type == "str"}
+    attrs = {name: value.read(name in texts) if isinstance(value, Typed) else value for name, value in attrs.items()}
+    call = make_call(
+        job.target,
+        job.settings.inputs | dict(inputs),
+        job.settings.attrs | attrs,
+        {name: find_dtype(dtype).name for name, dtype in output_dtypes.items()},
+        {name: check_shape(name, shape) for name, shape in output_shapes.items()},
+    )
+    chosen = choose_backend(workspace, backend, None)
+    (prepared,) = chosen.prepare([replace(job, variants=(call.signature.variant,))])
+    done = prepared.run(call, timeout or job.settings.timeout or DEFAULT_TIMEOUT)
+    name = job.target.operator.name
+    return RunResult(name, chosen.name, job.soc.name, done.outputs, done.findings, done.key, done.cores, done.printed)

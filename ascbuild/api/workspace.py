@@ -1,0 +1,122 @@
+"""What every operation starts from: the tree, its settings and its build directory."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from ascbuild.builder import folder
+from ascbuild.builder.plan import Job
+from ascbuild.dtypes import find_dtype
+from ascbuild.errors import AscbuildError, OperatorError, RequestError, UnsupportedError
+from ascbuild.files import FileHashes, shown
+from ascbuild.operators import Tree
+from ascbuild.operators.model import Operator, Variant
+from ascbuild.progress import Progress
+from ascbuild.settings import MAX_TIMEOUT, ProjectSettings
+from ascbuild.socs import Soc, families, find_soc
+
+
+@dataclass(frozen=True)
+class Failure:
+    """An operator that could not be built."""
+
+    op: str
+    soc: str
+    error: AscbuildError
+    log: str = ""
+
+
+@dataclass(frozen=True)
+class Workspace:
+    tree: Tree
+    build_dir: Path
+    settings: ProjectSettings
+    hashes: FileHashes
+    progress: Progress
+
+    def one_job(self, op: str, soc: str | None) -> Job:
+        chip = find_soc(soc) if soc else None
+        operators = self.tree.select([op])
+        if len(operators) > 1:
+            paths = ", ".join(shown(operator.path, self.tree.root) for operator in operators[:8])
+            raise RequestError(f"'{op}' fits {len(operators)} operators ({paths}); name one")
+        return self._job(operators[0], chip or self._default_soc(operators[0]), ())
+
+    def jobs(self, ops: Sequence[str], socs: Sequence[str], dtypes: Sequence[str]) -> tuple[list[Job], list[Failure]]:
+        """An operator that lacks a wanted SoC or dtype is left out; it is an error only if it was named."""
+        chips: list[Soc | None] = list({soc.name: soc for soc in map(find_soc, socs)}.values())
+        wanted_dtypes = [find_dtype(dtype).name for dtype in dtypes]
+        named = {op for name in ops if not set("*?[") & set(name) for op in self.tree.select([name])}
+        jobs: list[Job] = []
+        failures: list[Failure] = []
+        lacking: list[RequestError] = []
+        for operator in self.tree.select(ops):
+            reasons, count = [], len(jobs) + len(failures)
+            for chip in chips or [None]:
+                try:
+                    jobs.append(self._job(operator, chip or self._default_soc(operator), wanted_dtypes))
+                except _NotOfferedError as error:
+                    reasons.append(error)
+                except (OperatorError, UnsupportedError) as error:
+                    failures.append(Failure(operator.name, chip.name if chip else "", error))
+            if operator in named and len(jobs) + len(failures) == count:
+                raise reasons[0]
+            lacking += reasons
+        if lacking and not jobs and not failures:
+            raise RequestError(f"no operator has what was asked for; {lacking[0]}")
+        for reason in lacking if len(lacking) <= 5 else [f"{len(lacking)} that lack the SoC or dtype"]:
+            self.progress.note(f"left out: {reason}")
+        return jobs, failures
+
+    def _default_soc(self, operator: Operator) -> Soc:
+        if configured := self.settings.for_operator(operator.name, operator.path).soc:
+            return find_soc(configured)
+        if operator.socs and not any(soc.name in operator.socs for soc in families()):
+            raise UnsupportedError(f"{operator.name} is only for {', '.join(operator.socs)}, which ascbuild lacks")
+        return next((soc for soc in families() if soc.name in operator.socs), families()[0])
+
+    def _job(self, operator: Operator, soc: Soc, dtypes: Sequence[str]) -> Job:
+        if operator.socs and soc.name not in operator.socs:
+            raise _NotOfferedError(f"{operator.name} does not support {soc.name}, only {', '.join(operator.socs)}")
+        settings = self.settings.for_operator(operator.name, operator.path)
+        target = self.tree.target(operator, soc)
+        include_dirs = tuple(map(Path, settings.include_dirs))
+        macros = tuple(flag for flag in settings.flags if flag.startswith(("-D", "-U")))
+        target = replace(
+            target,
+            kernel_include_dirs=target.kernel_include_dirs + include_dirs,
+            kernel_options=target.kernel_options + macros,
+            host_include_dirs=target.host_include_dirs + include_dirs,
+            host_sources=tuple(dict.fromkeys((*target.host_sources, *map(Path, settings.host_sources)))),
+        )
+        variants = tuple(variant for variant in target.variants if not dtypes or _serves(variant, dtypes))
+        if not variants:
+            offered = ", ".join(dict.fromkeys((*target.inputs, *target.outputs)[0].dtypes))
+            raise _NotOfferedError(f"{operator.name} has no variant for {' or '.join(dtypes)}, only for {offered}")
+        return Job(target, soc, variants, settings)
+
+
+class _NotOfferedError(RequestError):
+    pass
+
+
+def _serves(variant: Variant, dtypes: Sequence[str]) -> bool:
+    return any(map((*variant.inputs, *variant.outputs)[0].accepts, dtypes))
+
+
+def check_limits(jobs: int | None, timeout: float | None) -> None:
+    if jobs is not None and jobs < 1:
+        raise RequestError(f"the number of jobs must be at least 1, not {jobs}")
+    if timeout is not None and not 0 < timeout <= MAX_TIMEOUT:
+        raise RequestError(f"the timeout must be above 0 and at most {MAX_TIMEOUT} seconds, not {timeout:g}")
+
+
+@contextmanager
+def open_workspace(root: Path, build_dir: Path, progress: Progress) -> Iterator[Workspace]:
+    settings = ProjectSettings(root)
+    folder.create(build_dir)
+    hashes = FileHashes(build_dir / "hashes.json")
+    with Tree(root, build_dir) as tree:
+        yield Workspace(tree, build_dir, settings, hashes, progress)
+    hashes.save()

@@ -1,0 +1,33 @@
+"""What every backend offers."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+from ascbuild.backends.call import Array, Call
+from ascbuild.backends.findings import Finding
+from ascbuild.builder.plan import Job
+
+DEFAULT_TIMEOUT = 60.0
+
+
+@dataclass(frozen=True)
+class Execution:
+    outputs: dict[str, Array]
+    """Empty when a finding ended the run."""
+    findings: tuple[Finding, ...] = ()
+    key: int | None = None
+    cores: int = 0
+    printed: str = ""
+
+
+class Prepared(Protocol):
+    def run(self, call: Call, timeout: float) -> Execution:
+        """Raises what kept the call's variant from being prepared. Safe to call from several threads."""
+
+
+class Backend(Protocol):
+    @property
+    def name(self) -> str: ...
+
+    def prepare(self, jobs: Sequence[Job]) -> list[Prepared]: ...

@@ -1,0 +1,137 @@
+"""The CPU driver: the operator's own sources, compiled against our implementation of the Ascend C headers."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from pathlib import Path
+
+from ascbuild.builder.compiler import Compiler, description
+from ascbuild.builder.plan import Binary, Job, JobPlan, Step
+from ascbuild.builder.templates import render
+from ascbuild.errors import UnsupportedError
+from ascbuild.files import digest
+from ascbuild.operators.model import Kernel, TilingKey, Variant
+from ascbuild.resources import CPU_INCLUDE, CPU_TOOLCHAIN
+from ascbuild.spellings import forwarding_headers
+
+_CUBE_KERNEL_TYPES = {"AIC_ONLY", "MIX_AIC_1_0", "MIX_AIC_1_1", "MIX_AIC_1_2"}
+
+
+class CpuDriver:
+    name = "cpu"
+
+    def __init__(self, compiler: Compiler, build_dir: Path) -> None:
+        self.compiler = compiler
+        self._folder = build_dir / "cpu"
+        self._support = self._folder / "support"
+        self._spellings = self._support / "include"
+        self._host_prelude = self._support / "prelude" / "prelude.h"
+        self._launcher = self._support / "launcher"
+
+    @property
+    def notice(self) -> str:
+        return f"built with {self.compiler} for this CPU; these binaries cannot be loaded on an NPU"
+
+    def plan(self, job: Job, kernels: dict[Variant, Kernel]) -> JobPlan:
+        operator = job.target.operator
+        folder = self._folder / f"{operator.name}-{digest(f'{operator.path}/{operator.type}')[:8]}"
+        files = dict(self._support_files)
+        host_program = folder / job.soc.name / "host"
+        steps = [*self._support_steps, *self._host_steps(job, folder / "objects", host_program)]
+        binaries = []
+        for variant, kernel in kernels.items():
+            groups = _key_groups(kernel)
+            for keys in groups:
+                stem = variant.name if len(groups) == 1 else f"{variant.name}.{keys[0].key}"
+                wrapper, library = folder / job.soc.name / f"{stem}.cpp", folder / job.soc.name / f"{stem}.so"
+                files[wrapper] = _wrapper(job, kernel, keys)
+                macros = job.soc.kernel_macros | variant.macros
+                if kernel.reads_key_macro:
+                    macros["TILING_KEY_VAR"] = f"{keys[0].key}UL"
+                flags = [*description().kernel_flags, *(f"-D{name}={value}" for name, value in macros.items())]
+                flags += [option for option in job.target.kernel_options if option.startswith(("-D", "-U"))]
+                flags += job.settings.flags
+                label = f"{operator.name} {job.soc.name} {stem}"
+                steps.append(self._compile(label, wrapper, library, flags, job.target.kernel_include_dirs))
+                binaries.append(Binary(variant, tuple(key.key for key in keys), library))
+        return JobPlan(files, tuple(steps), tuple(binaries), {"launcher": self._launcher, "host": host_program})
+
+    @cached_property
+    def _support_files(self) -> dict[Path, str]:
+        files = {self._spellings / name: text for name, text in forwarding_headers().items()}
+        return files | {self._host_prelude: "#include <ascbuild/host/prelude.h>\n"}
+
+    @cached_property
+    def _support_steps(self) -> list[Step]:
+        """The precompiled host prelude, the launcher, then the objects of the host runtime."""
+        flags = [*description().host_flags, *description().families[self.compiler.family].precompile_flags]
+        precompiled = self._host_prelude.with_suffix(".h.gch")
+        launcher_source = CPU_TOOLCHAIN / "runtime/launcher/main.cpp"
+        return [
+            self._compile("host headers", self._host_prelude, precompiled, [*flags, "-x", "c++-header"]),
+            self._compile("launcher", launcher_source, self._launcher, description().launcher_flags, after=["-ldl"]),
+            *(
+                self._host_object(f"host runtime {source.name}", source, self._support / f"{source.stem}.o", (), ())
+                for source in sorted((CPU_TOOLCHAIN / "runtime/host").glob("*.cpp"))
+            ),
+        ]
+
+    def _host_steps(self, job: Job, folder: Path, program: Path) -> list[Step]:
+        name, include_dirs = job.target.operator.name, job.target.host_include_dirs
+        steps = []
+        for source in job.target.host_sources:
+            # SoCs that compile a source alike share its object.
+            output = folder / f"{source.stem}-{digest(repr((source, include_dirs)))[:8]}.o"
+            steps.append(self._host_object(f"{name} {source.name}", source, output, job.settings.flags, include_dirs))
+        objects = tuple(path for step in (*steps, *self._support_steps) for path in step.outputs if path.endswith(".o"))
+        argv = (*self.compiler.command, *job.settings.flags, *objects, "-o", str(program))
+        label = f"{name} {job.soc.name} host program"
+        return [*steps, Step(label, argv, objects, (str(program),), self.compiler.fingerprint)]
+
+    def _host_object(
+        self, label: str, source: Path, output: Path, flags: Sequence[str], include_dirs: Sequence[Path]
+    ) -> Step:
+        flags = [*description().host_flags, *flags, "-include", str(self._host_prelude), "-c", "-x", "c++"]
+        return self._compile(label, source, output, flags, include_dirs, needs=[f"{self._host_prelude}.gch"])
+
+    def _compile(
+        self,
+        label: str,
+        source: Path,
+        output: Path,
+        flags: Sequence[str],
+        include_dirs: Sequence[Path] = (),
+        *,
+        needs: Sequence[str] = (),
+        after: Sequence[str] = (),
+    ) -> Step:
+        search_dirs = tuple(map(str, (*include_dirs, self._spellings, CPU_INCLUDE)))
+        depfile = f"{output}.d"
+        argv = (*self.compiler.argv, *flags, *(f"-I{folder}" for folder in search_dirs))
+        argv += ("-MD", "-MT", "output", "-MF", depfile, str(source), "-o", str(output), *after)
+        return Step(label, argv, (str(source), *needs), (str(output),), self.compiler.fingerprint, depfile, search_dirs)
+
+
+def _key_groups(kernel: Kernel) -> list[list[TilingKey]]:
+    """Keys share a library unless the preprocessor tells them apart."""
+    groups: dict[int | str | None, list[TilingKey]] = {}
+    for key in kernel.keys:
+        if key.kernel_type not in _CUBE_KERNEL_TYPES:
+            groups.setdefault(key.key if kernel.reads_key_macro else key.tiling_struct, []).append(key)
+    if kernel.keys and not groups:
+        raise UnsupportedError(
+            f"the kernel's type is {kernel.keys[0].kernel_type}, and the cpu toolchain has no cube cores"
+        )
+    return list(groups.values())
+
+
+def _wrapper(job: Job, kernel: Kernel, keys: list[TilingKey]) -> str:
+    target = job.target
+    shape_buffer = any(output.computed_shape for output in target.outputs)
+    return render(
+        "cpu/templates/kernel.cpp.j2",
+        entry_file=target.entry_file,
+        entry=target.entry_function,
+        argument_count=len(target.inputs) + len(target.outputs) + shape_buffer + 2,
+        structs=kernel.host_structs,
+        keys=keys,
+    )

@@ -1,0 +1,78 @@
+"""Compiler output, cut down to errors that start with the user's own file and line."""
+
+import re
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from ascbuild.errors import AscbuildError, OperatorError, UnsupportedError
+from ascbuild.files import shown
+
+_LOCATED = re.compile(r"^(?:In file included from | +from )?(?P<file>/.+?):(?P<line>\d+)(?::\d+)?[:,]\s*(?P<text>.*)$")
+_ERROR = re.compile(r"^(?:fatal )?error: (.*)")
+_UNDEFINED = re.compile(r"undefined (?:reference to|symbol:?) .*|multiple definition of [^;]*")
+_NOT_IMPLEMENTED = re.compile(r"ascbuild does not implement [^\"]*")
+_SHOWN_ERRORS = 8
+_SHOWN_LOG_LINES = 20
+
+Place = tuple[Path, int]
+
+
+@dataclass
+class _Error:
+    message: str
+    places: list[Place] = field(default_factory=list)
+    """Where it was raised, then the instantiations and includes that led there."""
+
+
+def explain(logs: Iterable[str], root: Path, is_ours: Callable[[Path], bool]) -> AscbuildError:
+    """One error for the failed steps of an operator. A line that fails for several dtypes is shown once."""
+    texts: dict[Place | str, str] = {}
+    missing_features: dict[str, str] = {}
+    for log in logs:
+        errors = _errors(log)
+        for error in errors:
+            place = next((place for place in error.places if not is_ours(place[0])), None)
+            prefix = f"{shown(place[0], root)}:{place[1]}: " if place else ""
+            if feature := _NOT_IMPLEMENTED.search(error.message):
+                missing_features.setdefault(feature[0], prefix + feature[0])
+            else:
+                quoted = _quote(place or next(iter(error.places), None))
+                texts.setdefault(place or error.message, f"{prefix}error: {error.message}{quoted}")
+        if not errors:
+            tail = "\n".join(log.strip().splitlines()[-_SHOWN_LOG_LINES:]) or "the compiler failed without a message"
+            texts.setdefault(tail, tail)
+    # Other errors usually follow from what is missing.
+    lines = list((missing_features or texts).values())
+    if len(lines) > _SHOWN_ERRORS:
+        lines[_SHOWN_ERRORS:] = [f"... and {len(lines) - _SHOWN_ERRORS} more; -v shows the compiler's whole output"]
+    return (UnsupportedError if missing_features else OperatorError)("\n".join(lines))
+
+
+def _errors(log: str) -> list[_Error]:
+    """g++ gives the way to an error before it, and only when that changes; clang gives it after, in notes."""
+    errors: list[_Error] = []
+    leading: list[Place] = []
+    for line in log.splitlines():
+        located = _LOCATED.match(line)
+        place = [(Path(located["file"]).resolve(), int(located["line"]))] if located else []
+        text = located["text"] if located else ""
+        if error := _ERROR.match(text):
+            errors.append(_Error(error[1], place + leading))
+        elif undefined := _UNDEFINED.search(line):
+            errors.append(_Error(undefined[0], place))
+        elif text.startswith("note:"):
+            if errors and ("requested here" in text or "macro" in text):
+                errors[-1].places += place
+        elif ": In " in line or ": At " in line or line.startswith("In file included"):
+            leading = place
+        else:
+            leading += place
+    return errors
+
+
+def _quote(place: Place | None) -> str:
+    if place is None or not place[0].is_file():
+        return ""
+    lines = place[0].read_text(encoding="utf-8-sig", errors="replace").split("\n")
+    return f"\n{place[1]:6} | {lines[place[1] - 1].strip()}" if 0 < place[1] <= len(lines) else ""

@@ -1,0 +1,57 @@
+"""The build directory. Everything that ascbuild generates goes here, and nothing else does."""
+
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from ascbuild.errors import RequestError
+from ascbuild.progress import Progress
+
+DEFAULT_NAME = ".ascbuild"
+_MARKER = ".ascbuild-folder"
+
+
+def locate(root: Path, wanted: Path | None) -> Path:
+    """A wanted folder that holds other things gets a subfolder, so that `clean` can never take them."""
+    folder = (wanted or root / DEFAULT_NAME).resolve()
+    if folder.exists() and not folder.is_dir():
+        raise RequestError(f"{folder} is a file, so it cannot be the build directory; choose one with --build-dir")
+    if wanted and folder.is_dir() and any(folder.iterdir()) and not (folder / _MARKER).exists():
+        return folder / DEFAULT_NAME
+    return folder
+
+
+def create(folder: Path) -> None:
+    try:
+        if not (folder / _MARKER).exists():
+            folder.mkdir(parents=True, exist_ok=True)
+            (folder / _MARKER).touch()
+            (folder / ".gitignore").write_text("*\n")
+    except OSError as error:
+        raise RequestError(f"cannot write to {folder}: {error.strerror}; choose a folder with --build-dir") from None
+
+
+@contextmanager
+def locked(folder: Path, progress: Progress) -> Iterator[None]:
+    from filelock import FileLock, Timeout
+
+    lock = FileLock(folder / "lock")
+    try:
+        lock.acquire(blocking=False)
+    except Timeout:
+        progress.note(f"waiting for another ascbuild to finish building in {folder}")
+        lock.acquire()
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+def remove(folder: Path, progress: Progress) -> bool:
+    """False if there was nothing of ours to remove."""
+    if not (folder / _MARKER).exists():
+        return False
+    with locked(folder, progress):
+        shutil.rmtree(folder)
+    return True

@@ -1,0 +1,95 @@
+"""`compile` and `clean`."""
+
+from __future__ import annotations
+
+import shlex
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import typer
+
+from ascbuild.cli import options
+from ascbuild.cli.terminal import counted, paint, say, say_json, working
+
+if TYPE_CHECKING:
+    from ascbuild.api.compiling import CompileReport
+
+
+def compile_operators(
+    ops: options.Ops = None,
+    toolchain: options.Toolchain = "auto",
+    socs: options.Socs = None,
+    dtypes: options.Dtypes = None,
+    jobs: options.Jobs = None,
+    dry_run: options.DryRun = False,
+    timeout: options.StepTimeout = None,
+    root: options.Root = Path(),
+    build_dir: options.BuildDir = None,
+    as_json: options.Json = False,
+    verbose: options.Verbose = False,
+) -> None:
+    """Compile operators; only what changed is rebuilt.
+
+    Example: ascbuild compile sinh --soc ascend910b --soc ascend950
+    """
+    with working(root, build_dir, verbose) as project:
+        report = project.compile(
+            ops or (),
+            toolchain=toolchain,
+            socs=socs or (),
+            dtypes=dtypes or (),
+            jobs=jobs,
+            dry_run=dry_run,
+            timeout=timeout,
+        )
+    if as_json:
+        say_json(report_json(report, dry_run))
+    else:
+        print_report(report, dry_run, verbose)
+    raise typer.Exit(report.exit_status)
+
+
+def report_json(report: CompileReport, dry_run: bool) -> dict[str, Any]:
+    document = {key: getattr(report, key) for key in ("toolchain", "built", "cached", "up_to_date", "failed")}
+    document["artifacts"] = list(map(asdict, report.artifacts))
+    document["failures"] = [{"op": f.op, "soc": f.soc, "message": str(f.error)} for f in report.failures]
+    if dry_run:
+        document["steps"] = [{"argv": step.argv, "outputs": step.outputs} for step in report.steps]
+    if report.failures:
+        document["error"] = "\n".join(dict.fromkeys(str(failure.error) for failure in report.failures))
+    return document
+
+
+def print_report(report: CompileReport, dry_run: bool, verbose: bool) -> None:
+    for step in report.steps if dry_run else ():
+        say(shlex.join(step.argv))
+    for artifact in report.artifacts if verbose else ():
+        say(f"{artifact.op} {artifact.soc} {artifact.variant}: {artifact.path}")
+    affected: dict[str, list[str]] = {}
+    for failure in report.failures:
+        text = f"{failure.error}\n\n{failure.log}".strip() if verbose else str(failure.error)
+        affected.setdefault(text, []).append(f"{failure.op} {failure.soc}".strip())
+    for text, names in affected.items():
+        typer.echo(f"{text}\n{paint('not built:', 'red')} {', '.join(names)}\n", err=True)
+    if not dry_run:
+        steps = f"{report.built} built, {report.up_to_date} up to date, {report.failed} failed"
+        say(f"{counted(len(report.artifacts), report.toolchain + ' kernel')} ready; steps: {steps}")
+
+
+def clean(
+    root: options.Root = Path(),
+    build_dir: options.BuildDir = None,
+    as_json: options.Json = False,
+    verbose: options.Verbose = False,
+) -> None:
+    """Remove the build directory.
+
+    Example: ascbuild clean --root ops
+    """
+    with working(root, build_dir, verbose) as project:
+        removed = project.clean()
+    if as_json:
+        say_json({"removed": [project.build_dir] if removed else []})
+    else:
+        say(f"removed {project.build_dir}" if removed else f"nothing to remove: no build in {project.build_dir}")

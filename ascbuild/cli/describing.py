@@ -1,0 +1,168 @@
+"""`list` and `show`."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from ascbuild.cli import options
+from ascbuild.cli.terminal import counted, paint, say, say_json, say_table, working
+
+if TYPE_CHECKING:
+    from ascbuild.api.describing import Description
+    from ascbuild.operators.model import Operator
+
+_SHOWN_KEYS = 16
+_PART_NAMES = {
+    "kernels": "kernel",
+    "dags": "dag",
+    "tiling_keys": "key",
+    "structs": "struct",
+    "definition": "def",
+    "tiling": "tiling",
+    "shape_inference": "shape",
+    "golden": "golden",
+    "cases": "cases",
+}
+
+
+def list_operators(
+    root: options.Root = Path(),
+    build_dir: options.BuildDir = None,
+    as_json: options.Json = False,
+    verbose: options.Verbose = False,
+) -> None:
+    """List the operators in a tree, their parts and their SoCs.
+
+    Example: ascbuild list --root ops-math
+    """
+    from ascbuild.files import shown
+
+    with working(root, build_dir, verbose) as project:
+        listing = project.list()
+    operators = [_operator_json(operator, project.root) for operator in listing.operators]
+    problems = [{"path": shown(p.path, project.root), "message": p.message} for p in listing.problems]
+    if as_json:
+        say_json({"operators": operators, "problems": problems})
+        return
+    if verbose:
+        for operator in operators:
+            say(f"{operator['name']} ({operator['type']}) for {', '.join(operator['socs'])}")
+            say_table(_part_rows(operator), indent="  ")
+    elif operators:
+        rows = [["NAME", "TYPE", "SOCS", "PARTS", "PATH"]]
+        for operator in operators:
+            parts = " ".join(name for key, name in _PART_NAMES.items() if operator[key])
+            rows.append([operator["name"], operator["type"], ",".join(operator["socs"]), parts, operator["path"]])
+        say_table(rows)
+    for problem in problems:
+        say(
+            f"{paint('problem:', 'yellow')} {problem['path']}: {problem['message']}"
+            if operators
+            else problem["message"]
+        )
+    if operators:
+        say(counted(len(operators), "operator") + (f", {counted(len(problems), 'problem')}" if problems else ""))
+
+
+def show(
+    op: options.Op,
+    soc: options.Soc = None,
+    root: options.Root = Path(),
+    build_dir: options.BuildDir = None,
+    as_json: options.Json = False,
+    verbose: options.Verbose = False,
+) -> None:
+    """Show an operator's signature, variants, tiling keys, tiling struct and DAG.
+
+    Example: ascbuild show sinh --soc ascend910b
+    """
+    with working(root, build_dir, verbose) as project:
+        description = project.show(op, soc=soc)
+    document = _description_json(description, project.root)
+    if as_json:
+        say_json(document)
+        return
+    target = description.target
+    say(f"{target.operator.name} ({target.operator.type}) on {target.soc}; it supports {', '.join(document['socs'])}")
+    say(f"entry: {target.entry_function} in {document['entry']['file']}")
+    for title, tensors in (("inputs", target.inputs), ("outputs", target.outputs)):
+        rows = [
+            [t.name, t.presence + ", value read by tiling" * t.value_dependent, ", ".join(dict.fromkeys(t.dtypes))]
+            for t in tensors
+        ]
+        _section(title, rows)
+    _section("attributes", ([a.name, a.type, "required" if a.required else f"= {a.default!r}"] for a in target.attrs))
+    _section("variants", ([variant["name"], _variant_text(variant)] for variant in document["variants"]))
+    keys = description.keys if verbose else description.keys[:_SHOWN_KEYS]
+    rows = [[str(key.key), " ".join(f"{n}={v}" for n, v in key.args), key.kernel_type or ""] for key in keys]
+    _section("tiling keys", rows)
+    if hidden := len(description.keys) - len(keys):
+        say(f"  ... and {hidden} more; -v shows them all")
+    structs = {struct.name: struct.fields for struct in description.host_structs}
+    rows = [
+        [name, " ".join(f"{f.type} {f.name}{f'[{f.length}]' if f.length else ''};" for f in structs.get(name, ()))]
+        for name in document["tiling_structs"]
+    ]
+    _section("tiling struct", rows)
+    _section("files", _part_rows(document["files"]))
+    for warning in description.warnings:
+        say(f"{paint('warning:', 'yellow')} {warning}")
+
+
+def _section(title: str, rows: Iterable[list[str]]) -> None:
+    if table := list(rows):
+        say(f"\n{title}")
+        say_table(table, indent="  ")
+
+
+def _variant_text(variant: dict[str, Any]) -> str:
+    def side(tensors: list[dict[str, Any]]) -> str:
+        return ", ".join(
+            f"{t['name']}: {'the width of ' * t['any_of_width']}{t['dtype']}"
+            + ("" if t["format"] == "ND" else f" {t['format']}")
+            for t in tensors
+        )
+
+    return f"{side(variant['inputs'])} -> {side(variant['outputs'])}"
+
+
+def _part_rows(operator: dict[str, Any]) -> list[list[str]]:
+    return [
+        [name, file]
+        for key, name in _PART_NAMES.items()
+        for file in ([operator[key]] if isinstance(operator[key], str) else operator[key] or ())
+    ]
+
+
+def _operator_json(operator: Operator, root: Path) -> dict[str, Any]:
+    from ascbuild.files import shown
+
+    document = {"name": operator.name, "type": operator.type, "path": shown(operator.path, root), "socs": operator.socs}
+    parts = {key: getattr(operator, key) for key in _PART_NAMES}
+    return document | {
+        key: [shown(file, root) for file in part] if isinstance(part, tuple) else part and shown(part, root)
+        for key, part in parts.items()
+    }
+
+
+def _description_json(description: Description, root: Path) -> dict[str, Any]:
+    from ascbuild.files import shown
+
+    target = description.target
+    files = _operator_json(target.operator, root)
+    return {
+        **{key: files.pop(key) for key in ("name", "type", "path", "socs")},
+        "soc": target.soc,
+        "entry": {"file": shown(target.entry_file, root), "function": target.entry_function},
+        **{key: list(map(asdict, getattr(target, key))) for key in ("inputs", "outputs", "attrs", "variants")},
+        "tiling_keys": [
+            {"key": key.key, "args": dict(key.args), "kernel_type": key.kernel_type, "tiling_struct": key.tiling_struct}
+            for key in description.keys
+        ],
+        "tiling_structs": list(dict.fromkeys(key.tiling_struct for key in description.keys if key.tiling_struct)),
+        "files": files,
+        "warnings": description.warnings,
+    }

@@ -1,0 +1,86 @@
+"""`run`."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+from typer import Option
+
+from ascbuild.cli import options
+from ascbuild.cli.terminal import counted, say, say_json, working
+from ascbuild.errors import RequestError
+
+_INPUT_HELP = "A .npy file, a literal like [0,2], or random data like float16[4,1000]. ':DTYPE' converts. Repeatable."
+Inputs = Annotated[list[str] | None, Option("--input", "-i", metavar="NAME=VALUE", help=_INPUT_HELP)]
+Attrs = Annotated[list[str] | None, Option("--attr", "-a", metavar="NAME=VALUE", help="An attribute. Repeatable.")]
+Out = Annotated[
+    Path | None, Option("--out", metavar="DIR", help="Where to write NAME.npy. Default: in the build directory.")
+]
+OutputShapes = Annotated[
+    list[str] | None, Option("--output-shape", metavar="NAME=SHAPE", help="For an operator with no shape inference.")
+]
+OutputDtypes = Annotated[
+    list[str] | None, Option("--output-dtype", metavar="NAME=DTYPE", help="Where the inputs leave a choice.")
+]
+
+
+def run(
+    op: options.Op,
+    inputs: Inputs = None,
+    attrs: Attrs = None,
+    out: Out = None,
+    backend: options.Backend = "auto",
+    soc: options.Soc = None,
+    output_shapes: OutputShapes = None,
+    output_dtypes: OutputDtypes = None,
+    seed: Annotated[int, Option("--seed", min=0, metavar="N", help="For random inputs.")] = 0,
+    timeout: options.Timeout = None,
+    root: options.Root = Path(),
+    build_dir: options.BuildDir = None,
+    as_json: options.Json = False,
+    verbose: options.Verbose = False,
+) -> None:
+    """Run one operator on the given inputs.
+
+    Example: ascbuild run reduce_nansum -i 'x=float16[4,1000]' -i 'axes=[1]' -a keep_dims=true
+    """
+    import numpy as np
+
+    from ascbuild.cli.values import assignments, parse_input, parse_shape
+    from ascbuild.literals import Typed
+
+    if out and out.exists() and not out.is_dir():
+        raise RequestError(f"--out needs a folder, and {out} is a file")
+    with working(root, build_dir, verbose) as project:
+        result = project.run(
+            op,
+            {name: parse_input(name, text, seed) for name, text in assignments("-i", inputs).items()},
+            {name: Typed(text) for name, text in assignments("-a", attrs).items()},
+            backend=backend,
+            soc=soc,
+            output_dtypes=assignments("--output-dtype", output_dtypes),
+            output_shapes={n: parse_shape(n, text) for n, text in assignments("--output-shape", output_shapes).items()},
+            timeout=timeout,
+        )
+    paths = result.save(out or project.build_dir / "outputs" / result.op)
+    findings = "\n".join(finding.describe(project.root) for finding in result.findings)
+    typer.echo(result.printed, nl=False, err=as_json)
+    if as_json:
+        document: dict[str, Any] = {
+            key: getattr(result, key) for key in ("op", "backend", "soc", "tiling_key", "cores")
+        }
+        document["outputs"] = {
+            name: {"dtype": array.dtype.name, "shape": array.shape, "path": paths[name]}
+            for name, array in result.outputs.items()
+        }
+        document["findings"] = [finding.as_json(project.root) for finding in result.findings]
+        say_json(document | ({"error": findings} if findings else {}))
+    else:
+        if findings:
+            typer.echo(findings, err=True)
+        launch = f"tiling key {result.tiling_key}, {counted(result.cores, 'core')}" if result.cores else "no launch"
+        say(f"{result.op} on {result.backend}, {result.soc}: {launch}{', failed' if findings else ''}")
+        for name, array in result.outputs.items():
+            say(f"{name}: {array.dtype.name}{list(array.shape)} in {paths[name]}")
+            say(np.array2string(array if array.size <= 24 else array.ravel(), threshold=24, max_line_width=110))
+    raise typer.Exit(result.exit_status)

@@ -1,0 +1,108 @@
+"""Standard output carries the result; notes and progress go to standard error."""
+
+from __future__ import annotations
+
+import json
+import os
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import typer
+
+from ascbuild.progress import Progress
+
+if TYPE_CHECKING:
+    import rich.progress
+
+    from ascbuild.api.project import Project
+
+
+def say(text: str = "") -> None:
+    typer.echo(text)
+
+
+def paint(text: str, colour: str | None) -> str:
+    return text if os.environ.get("NO_COLOR") or not colour else typer.style(text, fg=colour)
+
+
+def say_json(document: dict[str, Any]) -> None:
+    say(json.dumps(document, indent=2, default=os.fspath))
+
+
+def say_table(rows: Sequence[Sequence[str]], indent: str = "") -> None:
+    from rich.cells import cell_len
+    from rich.text import Text
+
+    def width(cell: str) -> int:
+        return cell_len(Text.from_ansi(cell).plain if "\x1b" in cell else cell)
+
+    widths = [max(map(width, column)) for column in zip(*rows, strict=True)]
+    for row in rows:
+        cells = (cell + " " * (size - width(cell)) for cell, size in zip(row, widths, strict=True))
+        say(indent + "  ".join(cells).rstrip())
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count} {noun}{'' if count == 1 else 's'}"
+
+
+class TerminalProgress(Progress):
+    """A bar on a terminal, plain lines in a log."""
+
+    def __init__(self, verbose: bool) -> None:
+        self._animated = sys.stderr.isatty() and os.environ.get("TERM") != "dumb" and not verbose
+        self._bar: rich.progress.Progress | None = None
+        self._activity, self._done, self._total = "", 0, 0
+
+    def note(self, message: str) -> None:
+        print(message, file=sys.stderr)
+
+    def start(self, activity: str, total: int) -> None:
+        self._activity, self._done, self._total = activity, 0, total
+        if self._animated:
+            from rich import progress
+            from rich.console import Console
+
+            self._bar = progress.Progress(
+                progress.TextColumn(activity),
+                progress.BarColumn(),
+                progress.MofNCompleteColumn(),
+                progress.TimeElapsedColumn(),
+                progress.TextColumn("{task.description}", markup=False),
+                console=Console(stderr=True),
+                transient=True,
+                redirect_stdout=False,
+            )
+            self._bar.add_task("", total=total)
+            self._bar.start()
+
+    def advance(self, label: str) -> None:
+        self._done += 1
+        if self._bar:
+            self._bar.update(self._bar.task_ids[0], advance=1, description=label)
+        else:
+            self.note(f"[{self._done}/{self._total}] {self._activity} {label}")
+
+    def finish(self) -> None:
+        if self._bar:
+            self._bar.stop()
+            self._bar = None
+
+
+@contextmanager
+def working(root: Path, build_dir: Path | None, verbose: bool) -> Iterator[Project]:
+    """The project. Until the block ends, whatever a golden or its libraries print goes to standard error."""
+    from ascbuild.api.project import Project
+
+    sys.stdout.flush()
+    saved = os.dup(1)
+    os.dup2(2, 1)
+    try:
+        yield Project(root, build_dir=build_dir, progress=TerminalProgress(verbose))
+    finally:
+        sys.stdout.flush()
+        os.dup2(saved, 1)
+        os.close(saved)

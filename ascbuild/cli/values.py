@@ -1,0 +1,81 @@
+"""Tensors and shapes as the command line spells them."""
+
+import re
+import warnings
+import zlib
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ascbuild.backends.call import Array, Shape, check_shape
+from ascbuild.dtypes import DTYPES, find_dtype
+from ascbuild.errors import RequestError
+from ascbuild.literals import parse_literal
+from ascbuild.testing.data import random_tensor
+
+_RANDOM = re.compile(r"([A-Za-z]\w*)\s*\[(.*)\]")
+_CONVERSION = re.compile(r"(.+):([A-Za-z]\w*)", re.DOTALL)
+
+
+def assignments(option: str, texts: Sequence[str] | None) -> dict[str, str]:
+    values: dict[str, str] = {}
+    for text in texts or ():
+        name, equals, value = (part.strip() for part in text.partition("="))
+        if not (name and equals):
+            raise RequestError(f"{option} takes NAME=VALUE, not '{text}'")
+        if name in values:
+            raise RequestError(f"{option} gives '{name}' twice; keep one")
+        values[name] = value
+    return values
+
+
+def parse_shape(name: str, text: str) -> Shape:
+    """`4,1000`, `4x1000` or `[4, 1000]`."""
+    return check_shape(name, parse_literal(re.sub(r"(?<=\d)\s*[x*]\s*(?=\d)", ",", text).strip() or "()"))
+
+
+def parse_input(name: str, text: str, seed: int) -> Any:
+    """`FILE.npy`, a literal, or `DTYPE[SHAPE]` for random data; `:DTYPE` after the first two converts."""
+    if drawn := _RANDOM.fullmatch(text):
+        random = np.random.default_rng([seed, zlib.crc32(name.encode(errors="replace"))])
+        return random_tensor(random, parse_shape(name, drawn[2]), find_dtype(drawn[1]).name)
+    conversion = _CONVERSION.fullmatch(text)
+    source = conversion[1] if conversion else text
+    is_literal = re.fullmatch(r"[\[(].*|[-+]?(?:[\d.]+(?:e[-+]?\d+)?|inf|nan|true|false)", source, re.I | re.DOTALL)
+    value = parse_literal(source) if is_literal and not source.endswith(".npy") else _load(name, Path(source))
+    return _convert(name, value, find_dtype(conversion[2]).name) if conversion else value
+
+
+def _load(name: str, file: Path) -> Array:
+    try:
+        # Mapping checks the header's shape against the file's length before anything is allocated.
+        array = np.array(np.lib.format.open_memmap(file.expanduser(), mode="r"))
+    except OSError as error:
+        raise RequestError(
+            f"input '{name}': cannot read {file}: {error.strerror}. "
+            "Give a .npy file, a literal like [0,2], or random data like float16[4,1000]."
+        ) from None
+    except Exception as error:  # A damaged header raises whatever its parser meets.
+        raise RequestError(
+            f"input '{name}': {file} is truncated or is not a .npy file of numbers ({error}); "
+            "write it again with numpy.save"
+        ) from None
+    if array.dtype.name not in DTYPES:
+        remedy = "; save bfloat16 data as float32, and add ':bfloat16'" if array.dtype.kind == "V" else ""
+        raise RequestError(f"input '{name}': {file} holds {array.dtype}, which is not a tensor dtype{remedy}")
+    return array
+
+
+def _convert(name: str, value: Any, dtype: str) -> Array:
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            source = np.asarray(value)
+            converted = source.astype(DTYPES[dtype].numpy())
+    except (ValueError, TypeError, OverflowError):
+        raise RequestError(f"input '{name}' is not a rectangular array of numbers") from None
+    if converted.dtype.kind in "biu" and not np.array_equal(converted, source):
+        raise RequestError(f"the values of input '{name}' do not fit {dtype}")
+    return converted

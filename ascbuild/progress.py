@@ -1,0 +1,17 @@
+"""How long operations tell their caller what is happening."""
+
+
+class Progress:
+    """Silent. Subclass it to follow a build or a test run."""
+
+    def note(self, message: str) -> None:
+        """Something that the user should know, such as which backend was chosen, or a warning."""
+
+    def start(self, activity: str, total: int) -> None:
+        """`total` calls of `advance` follow, then one of `finish`."""
+
+    def advance(self, label: str) -> None:
+        """One more piece of work has ended."""
+
+    def finish(self) -> None:
+        """The activity is over, complete or not."""

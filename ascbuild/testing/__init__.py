@@ -1,0 +1,1 @@
+"""Cases, goldens, comparison and reports."""

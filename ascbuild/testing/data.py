@@ -1,0 +1,87 @@
+"""Tensor contents for cases, drawn the way the vendor's case files expect."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from ascbuild.backends.call import Array, Shape
+from ascbuild.dtypes import DTYPES
+from ascbuild.errors import RequestError, UnsupportedError
+
+ValueRange = tuple[float | None, ...]
+"""Low, high, then values that must occur. A missing bound is -2 or 2."""
+
+
+def random_tensor(random: np.random.Generator, shape: Shape, dtype: str, value_range: ValueRange = ()) -> Array:
+    kind, size = _numpy_dtype(dtype), math.prod(shape)
+    if kind.kind == "c":
+        real, imaginary = (random_tensor(random, shape, f"float{kind.itemsize * 4}", value_range) for _ in range(2))
+        return np.asarray(real + 1j * imaginary, kind)
+    low, high = (*value_range, None, None)[:2]
+    low, high = -2 if low is None else low, 2 if high is None else high
+    if low == high or (math.isnan(low) and math.isnan(high)):
+        values = _cast(np.full(size, low, object), dtype)
+    else:
+        values = _cast(_draw(random, size, dtype, low, high), dtype)
+    # Written bounds and extra values replace about a quarter of the elements, and each occurs if there is room.
+    if planted := [value for value in value_range if value is not None]:
+        count = min(size, max(size // 4, len(planted))) if size > 1 else 0
+        places = random.choice(size, count, replace=False)
+        values[places] = np.resize(_cast(np.array(planted[::-1], object), dtype), count)
+    return values.reshape(shape)
+
+
+def constant_tensor(name: str, value: Any, shape: Shape, dtype: str) -> Array:
+    try:
+        values = _cast(np.array(value, object), dtype)
+        return values.reshape(shape) if values.size == math.prod(shape) else np.broadcast_to(values, shape).copy()
+    except (ValueError, TypeError):
+        raise RequestError(f"the value {value!r} does not fill input '{name}', which is {dtype}{list(shape)}") from None
+
+
+def _numpy_dtype(dtype: str) -> np.dtype[Any]:
+    if dtype not in DTYPES:
+        raise UnsupportedError(f"{dtype} tensors are not supported; select another dtype with --dtype")
+    return DTYPES[dtype].numpy()
+
+
+def _limits(dtype: str) -> tuple[float, float]:
+    if dtype == "bool":
+        return 0, 1
+    kind = _numpy_dtype(dtype)
+    if kind.kind in "iu":
+        return int(np.iinfo(kind).min), int(np.iinfo(kind).max)
+    if kind.type.__module__ == "numpy":
+        return float(np.finfo(kind).min), float(np.finfo(kind).max)
+    import ml_dtypes
+
+    info = ml_dtypes.finfo(kind)  # type: ignore[no-untyped-call, unused-ignore]
+    return float(info.min), float(info.max)
+
+
+def _draw(random: np.random.Generator, size: int, dtype: str, low: float, high: float) -> Array:
+    lowest, highest = _limits(dtype)
+    low, high = sorted(0 if math.isnan(bound) else min(max(bound, lowest), highest) for bound in (low, high))
+    if dtype == "bool":
+        return random.integers(int(low), int(high), size, endpoint=True)
+    if DTYPES[dtype].is_float and low < 0 < high and (low == lowest or high == highest):
+        # Uniform values would all be huge, so spread them over the exponents.
+        reach = math.log2(highest)
+        return np.asarray(np.clip(random.choice([-1, 1], size) * 2 ** random.uniform(-reach, reach, size), low, high))
+    share = random.random(size)
+    return np.asarray(low * (1 - share) + high * share)
+
+
+def _cast(values: Array, dtype: str) -> Array:
+    """Integers truncate, and stop at their dtype's limits."""
+    kind = _numpy_dtype(dtype)
+    with np.errstate(all="ignore"):
+        if kind.kind not in "iu":
+            return values.astype(complex if kind.kind == "c" else float).astype(kind)
+        lowest, highest = _limits(dtype)
+        if values.dtype == object:
+            # Python integers keep all 64 bits, which a float would not.
+            exact = np.frompyfunc(lambda value: 0 if math.isnan(value) else int(min(max(value, lowest), highest)), 1, 1)
+            return np.asarray(exact(values), kind)
+        return np.asarray(np.clip(values, lowest, np.nextafter(float(highest + 1), 0)), kind)
