@@ -1,6 +1,7 @@
 // Lane-by-lane arithmetic, logic, comparison and selection.
 #pragma once
 
+#include <ascbuild/kernel/classic/engine.h>
 #include <ascbuild/kernel/reg/registers.h>
 
 namespace ascbuild::reg {
@@ -56,6 +57,24 @@ struct OnBits {
     }
 };
 
+template <class Instruction>
+inline constexpr bool isLogic = false;
+template <class Instruction>
+inline constexpr bool isLogic<OnBits<Instruction>> = true;
+
+// `apply`, under the saturation mode that CTRL[48] sets for float16 arithmetic.
+template <MaskMergeMode mode, class R, class Instruction, class... Sources>
+void calculate(R& target, const MaskReg& mask, Instruction instruction, const Sources&... sources) {
+    R result;
+    mapLanes(result, instruction, sources...);
+    if constexpr (isSame<Element<R>, half> && !isLogic<Instruction>) {
+        if (classic::control().floatsSaturate()) {
+            return apply<mode>(target, mask, [](half value) { return classic::saturated(value, true); }, result);
+        }
+    }
+    merge<mode>(target, result, mask);
+}
+
 struct AbsoluteDifference {
     template <class T>
     T operator()(T a, T b) const {
@@ -90,7 +109,7 @@ namespace AscendC::Reg {
     template <class T = DefaultType, auto mode = MaskMergeMode::ZEROING, class U> \
     void Name(U& dst, U& src, MaskReg& mask) {                                    \
         using namespace ascbuild;                                                 \
-        reg::apply<reg::mergeModeOf(mode)>(dst, mask, __VA_ARGS__{}, src);        \
+        reg::calculate<reg::mergeModeOf(mode)>(dst, mask, __VA_ARGS__{}, src);    \
     }
 ASCBUILD_UNARY(Abs, instruction::Abs)
 ASCBUILD_UNARY(Neg, instruction::Neg)
@@ -108,7 +127,7 @@ ASCBUILD_UNARY(Log10, reg::InMode<instruction::Log10, mode, U>)
     template <class T = DefaultType, auto mode = MaskMergeMode::ZEROING, class U> \
     void Name(U& dst, U& src0, U& src1, MaskReg& mask) {                          \
         using namespace ascbuild;                                                 \
-        reg::apply<reg::mergeModeOf(mode)>(dst, mask, __VA_ARGS__);               \
+        reg::calculate<reg::mergeModeOf(mode)>(dst, mask, __VA_ARGS__);           \
     }
 ASCBUILD_BINARY(Add, instruction::Add{}, src0, src1)
 ASCBUILD_BINARY(Sub, instruction::Sub{}, src0, src1)
@@ -133,7 +152,7 @@ ASCBUILD_BINARY(FusedMulDstAdd, instruction::MultiplyAdd{}, dst, src0, src1)
     void Name(S& dst, S& src, U scalar, MaskReg& mask) {                                            \
         using namespace ascbuild;                                                                   \
         const S scalars = reg::broadcast<S>(static_cast<reg::Element<S>>(scalar));                  \
-        reg::apply<mode>(dst, mask, instruction::Instruction{}, __VA_ARGS__);                       \
+        reg::calculate<mode>(dst, mask, instruction::Instruction{}, __VA_ARGS__);                   \
     }
 ASCBUILD_WITH_SCALAR(Adds, Add, src, scalars)
 ASCBUILD_WITH_SCALAR(Muls, Mul, src, scalars)

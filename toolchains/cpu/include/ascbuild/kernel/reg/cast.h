@@ -1,6 +1,7 @@
 // Conversion between element types, and the fused calls that convert.
 #pragma once
 
+#include <ascbuild/kernel/classic/control.h>
 #include <ascbuild/kernel/reg/registers.h>
 
 namespace ascbuild::reg {
@@ -28,12 +29,19 @@ __attribute__((noinline)) void convertLanes(To& target, const MaskReg& mask, Con
     }
 }
 
+// A call's own SatMode counts only once the kernel has cleared CTRL[60].
 template <class To, class From>
 bool castSaturates(SatMode mode) {
-    if constexpr (isFloating<To>) {
-        return isFloat16<To> && (isInteger<From> || mode == SatMode::SAT);
+    const classic::Control& control = classic::control();
+    const bool byCall = !control.get(classic::Control::Global);
+    if constexpr (isSame<To, float> || (isSame<To, bfloat16_t> && isSame<From, half>)) {
+        return false;
+    } else if constexpr (isFloating<To>) {
+        return byCall ? mode == SatMode::SAT : control.floatsSaturate();
+    } else if constexpr (sizeof(To) > sizeof(From) && !isOneOf<From, float, bfloat16_t>) {
+        return true;
     } else {
-        return sizeof(To) > sizeof(From) || mode != SatMode::NO_SAT;
+        return byCall ? mode == SatMode::SAT : control.integerCastsSaturate();
     }
 }
 

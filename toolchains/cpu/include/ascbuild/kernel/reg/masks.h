@@ -1,6 +1,7 @@
 // Making masks, and computing with them.
 #pragma once
 
+#include <ascbuild/kernel/classic/mask.h>
 #include <ascbuild/kernel/reg/registers.h>
 
 namespace ascbuild::reg {
@@ -86,6 +87,14 @@ MaskReg UpdateMask(uint32_t& remaining) {
     const uint32_t count = ascbuild::smaller(remaining, ascbuild::kVectorBytes / step);
     remaining -= count;
     return ascbuild::reg::firstLanes<step>(count);
+}
+
+// The mask that SetVectorMask gave the tensor-level calls.
+template <class T>
+MaskReg MoveMask() {
+    static_assert(sizeof(T) == 2 || sizeof(T) == 4, "MoveMask takes a 16-bit or 32-bit type");
+    const uint64_t packed[] = {ascbuild::classic::maskRegister().low, ascbuild::classic::maskRegister().high};
+    return ascbuild::reg::spreadBits<sizeof(T)>(ascbuild::reg::words<1>(packed));
 }
 
 template <class T = DefaultType, int16_t offset, class U>

@@ -2,17 +2,16 @@
 #pragma once
 
 #include <ascbuild/kernel/classic/precision.h>
+#include <ascbuild/kernel/classic/precision.h>
 #include <ascbuild/kernel/instructions.h>
 
 namespace AscendC {
 
 enum class SpecialPurposeReg { AR };
 
-#define ASCBUILD_ALGORITHMS(Name, ...) enum class Name##Algo{INTRINSIC, __VA_ARGS__};
-ASCBUILD_ALGORITHMS(Log, PRECISION_1ULP_FTZ_TRUE, PRECISION_1ULP_FTZ_FALSE)
-ASCBUILD_ALGORITHMS(Log2, PRECISION_1ULP_FTZ_TRUE, PRECISION_1ULP_FTZ_FALSE)
-ASCBUILD_ALGORITHMS(Log10, PRECISION_1ULP_FTZ_TRUE, PRECISION_1ULP_FTZ_FALSE)
-#undef ASCBUILD_ALGORITHMS
+enum class LogAlgo { INTRINSIC, PRECISION_1ULP_FTZ_TRUE, PRECISION_1ULP_FTZ_FALSE };
+enum class Log2Algo { INTRINSIC, PRECISION_1ULP_FTZ_TRUE, PRECISION_1ULP_FTZ_FALSE };
+enum class Log10Algo { INTRINSIC, PRECISION_1ULP_FTZ_TRUE, PRECISION_1ULP_FTZ_FALSE };
 
 namespace Reg {
 

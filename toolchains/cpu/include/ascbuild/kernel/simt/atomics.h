@@ -1,0 +1,88 @@
+// Atomic updates and cache-controlled access. Threads and cores take turns, so a plain update is already atomic.
+#pragma once
+
+#include <ascbuild/kernel/instructions.h>
+#include <ascbuild/kernel/memory.h>
+
+namespace ascbuild::simt {
+
+// A SIMT pointer leads to UB or to global memory.
+template <Use use, class T>
+T& reach(T* address, Site site) {
+    const void* const plain = const_cast<const void*>(static_cast<const volatile void*>(address));
+    launch->access(isInUb(plain) ? Space::Ub : Space::Global, use, Pipe::Vector, plain, sizeof(T), site);
+    return *address;
+}
+
+template <class T, class Update>
+T update(volatile T* address, T operand, Update next, Site site) {
+    T& stored = reach<Use::Atomic>(const_cast<T*>(address), site);
+    const T old = stored;
+    stored = next(old, operand);
+    return old;
+}
+
+}  // namespace ascbuild::simt
+
+// Each returns the value that it replaced.
+#define ASCBUILD_ATOMIC(name, Name, result)                                                                            \
+    template <class T>                                                                                                 \
+    T asc_atomic_##name(volatile T* address, ascbuild::NoDeduce<T> operand,                                            \
+                        ascbuild::Site site = ascbuild::Site::here()) {                                                \
+        using namespace ascbuild;                                                                                      \
+        return simt::update(address, operand, [](T old, T value) -> T { return result; }, site);                       \
+    }                                                                                                                  \
+    namespace AscendC::Simt {                                                                                          \
+    template <class T>                                                                                                 \
+    T Atomic##Name(volatile T* address, ascbuild::NoDeduce<T> operand, ascbuild::Site site = ascbuild::Site::here()) { \
+        return asc_atomic_##name(address, operand, site);                                                              \
+    }                                                                                                                  \
+    }
+ASCBUILD_ATOMIC(add, Add, instruction::Add{}(old, value))
+ASCBUILD_ATOMIC(sub, Sub, instruction::Sub{}(old, value))
+ASCBUILD_ATOMIC(max, Max, instruction::Max{}(old, value))
+ASCBUILD_ATOMIC(min, Min, instruction::Min{}(old, value))
+ASCBUILD_ATOMIC(and, And, instruction::And{}(old, value))
+ASCBUILD_ATOMIC(or, Or, instruction::Or{}(old, value))
+ASCBUILD_ATOMIC(xor, Xor,
+                instruction::Xor{
+                }(old, value))
+ASCBUILD_ATOMIC(exch, Exch, value)
+ASCBUILD_ATOMIC(inc, Inc, old >= value ? 0 : old + 1)
+ASCBUILD_ATOMIC(dec, Dec, old == 0 || old > value ? value : old - 1)
+#undef ASCBUILD_ATOMIC
+
+template <class T>
+T asc_atomic_cas(volatile T* address, ascbuild::NoDeduce<T> expected, ascbuild::NoDeduce<T> operand,
+                 ascbuild::Site site = ascbuild::Site::here()) {
+    const auto swap = [&](T old, T value) { return __builtin_memcmp(&old, &expected, sizeof old) == 0 ? value : old; };
+    return ascbuild::simt::update(address, operand, swap, site);
+}
+
+namespace AscendC::Simt {
+
+template <class T>
+T AtomicCas(volatile T* address, ascbuild::NoDeduce<T> expected, ascbuild::NoDeduce<T> operand,
+            ascbuild::Site site = ascbuild::Site::here()) {
+    return asc_atomic_cas(address, expected, operand, site);
+}
+
+}  // namespace AscendC::Simt
+
+#define ASCBUILD_CACHED_ACCESS(load, store)                                                             \
+    template <class T>                                                                                  \
+    T load(const T* address, ascbuild::Site site = ascbuild::Site::here()) {                            \
+        return ascbuild::simt::reach<ascbuild::Use::Read>(address, site);                               \
+    }                                                                                                   \
+    template <class T>                                                                                  \
+    void store(T* address, ascbuild::NoDeduce<T> value, ascbuild::Site site = ascbuild::Site::here()) { \
+        ascbuild::simt::reach<ascbuild::Use::Write>(address, site) = value;                             \
+    }
+ASCBUILD_CACHED_ACCESS(asc_ldcg, asc_stcg)
+ASCBUILD_CACHED_ACCESS(asc_ldca, asc_stwt)
+#undef ASCBUILD_CACHED_ACCESS
+
+// Simulated cores have no data cache, so none is ever stale.
+inline void asc_dcci_single(const void*) {}
+inline void asc_dcci_entire(const void*) {}
+inline void __builtin_cce_dcci(const void*, uint64_t, uint64_t = 0) {}

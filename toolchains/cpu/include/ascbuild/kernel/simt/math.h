@@ -1,0 +1,219 @@
+// Floating-point functions. They come from the C library, so their last bits may differ from the device's.
+// Every C spelling is a template: it costs nothing until it is called, and <cmath>'s own declaration simply wins.
+#pragma once
+
+#include <ascbuild/kernel/instructions.h>
+
+namespace ascbuild::simt {
+
+constexpr double kPi = 3.14159265358979323846;
+
+// Reducing the argument first keeps whole multiples exact.
+inline double sinPi(double x) {
+    const double turn = __builtin_remainder(x, 2);
+    const double folded = __builtin_fabs(turn) > 0.5 ? __builtin_copysign(1, turn) - turn : turn;
+    return folded == 0 ? __builtin_copysign(0, x) : __builtin_sin(kPi * folded);
+}
+
+inline double cosPi(double x) { return sinPi(0.5 - __builtin_fabs(__builtin_remainder(x, 2))); }
+
+// Solves erf(x) = y, given also tail = 1 - |y|, which holds more digits where |y| is near 1.
+inline double inverseErf(double y, double tail) {
+    if (!(tail > 0)) {
+        return tail == 0 ? y * __builtin_inf() : __builtin_nan("");
+    }
+    // Newton's method on log erfc, which is concave, cannot overshoot from this start.
+    double x = __builtin_fabs(y) < 1e-4 ? 0 : __builtin_sqrt(-__builtin_log(tail));
+    if (x == 0) {
+        return y * __builtin_sqrt(kPi) / 2 * (1 + kPi / 12 * y * y);
+    }
+    for (int step = 0; step < 6; ++step) {
+        const double value = __builtin_erfc(x);
+        x += __builtin_log(value / tail) * value * __builtin_exp(x * x) * __builtin_sqrt(kPi) / 2;
+    }
+    return __builtin_copysign(x, y);
+}
+
+inline double inverseErfc(double x) { return inverseErf(1 - x, x > 1 ? 2 - x : x); }
+
+}  // namespace ascbuild::simt
+
+#define ASCBUILD_UNARY(name, Name, result)                                            \
+    template <int = 0>                                                                \
+    float name(float x) {                                                             \
+        return result;                                                                \
+    }                                                                                 \
+    namespace AscendC::Simt {                                                         \
+    template <class T>                                                                \
+    T Name(T x) {                                                                     \
+        static_assert(ascbuild::isFloating<T>, #Name " takes a floating-point type"); \
+        return static_cast<T>(::name<>(x));                                           \
+    }                                                                                 \
+    }
+#define ASCBUILD_BINARY(name, Name, result)                              \
+    template <int = 0>                                                   \
+    float name(float x, float y) {                                       \
+        return result;                                                   \
+    }                                                                    \
+    namespace AscendC::Simt {                                            \
+    template <class T>                                                   \
+    T Name(T x, T y) {                                                   \
+        static_assert(ascbuild::isSame<T, float>, #Name " takes float"); \
+        return ::name<>(x, y);                                           \
+    }                                                                    \
+    }
+#define ASCBUILD_LIBM_UNARY(name, Name) ASCBUILD_UNARY(name, Name, __builtin_##name(x))
+#define ASCBUILD_LIBM_BINARY(name, Name) ASCBUILD_BINARY(name, Name, __builtin_##name(x, y))
+
+ASCBUILD_LIBM_UNARY(acosf, Acos)
+ASCBUILD_LIBM_UNARY(acoshf, Acosh)
+ASCBUILD_LIBM_UNARY(asinf, Asin)
+ASCBUILD_LIBM_UNARY(asinhf, Asinh)
+ASCBUILD_LIBM_UNARY(atanf, Atan)
+ASCBUILD_LIBM_UNARY(atanhf, Atanh)
+ASCBUILD_LIBM_UNARY(cbrtf, Cbrt)
+ASCBUILD_LIBM_UNARY(ceilf, Ceil)
+ASCBUILD_LIBM_UNARY(cosf, Cos)
+ASCBUILD_LIBM_UNARY(coshf, Cosh)
+ASCBUILD_LIBM_UNARY(erff, Erf)
+ASCBUILD_LIBM_UNARY(erfcf, Erfc)
+ASCBUILD_LIBM_UNARY(expf, Exp)
+ASCBUILD_LIBM_UNARY(exp2f, Exp2)
+ASCBUILD_LIBM_UNARY(expm1f, Expm1)
+ASCBUILD_LIBM_UNARY(floorf, Floor)
+ASCBUILD_LIBM_UNARY(lgammaf, Lgamma)
+ASCBUILD_LIBM_UNARY(logf, Log)
+ASCBUILD_LIBM_UNARY(log10f, Log10)
+ASCBUILD_LIBM_UNARY(log1pf, Log1p)
+ASCBUILD_LIBM_UNARY(log2f, Log2)
+ASCBUILD_LIBM_UNARY(logbf, Logb)
+ASCBUILD_LIBM_UNARY(nearbyintf, NearbyInt)
+ASCBUILD_LIBM_UNARY(rintf, Rint)
+ASCBUILD_LIBM_UNARY(roundf, Round)
+ASCBUILD_LIBM_UNARY(sinf, Sin)
+ASCBUILD_LIBM_UNARY(sinhf, Sinh)
+ASCBUILD_LIBM_UNARY(sqrtf, Sqrt)
+ASCBUILD_LIBM_UNARY(tanf, Tan)
+ASCBUILD_LIBM_UNARY(tanhf, Tanh)
+ASCBUILD_LIBM_UNARY(tgammaf, Tgamma)
+ASCBUILD_LIBM_UNARY(truncf, Trunc)
+ASCBUILD_LIBM_BINARY(atan2f, Atan2)
+ASCBUILD_LIBM_BINARY(copysignf, CopySign)
+ASCBUILD_LIBM_BINARY(fdimf, Fdim)
+ASCBUILD_LIBM_BINARY(fmodf, Mod)
+ASCBUILD_LIBM_BINARY(hypotf, Hypot)
+ASCBUILD_LIBM_BINARY(nextafterf, NextAfter)
+ASCBUILD_LIBM_BINARY(powf, Pow)
+ASCBUILD_LIBM_BINARY(remainderf, Remainder)
+ASCBUILD_UNARY(cospif, Cospi, ascbuild::simt::cosPi(x))
+ASCBUILD_UNARY(erfcinvf, Erfcinv, ascbuild::simt::inverseErfc(x))
+ASCBUILD_UNARY(erfinvf, Erfinv, ascbuild::simt::inverseErf(x, 1 - __builtin_fabs(x)))
+ASCBUILD_UNARY(exp10f, Exp10, __builtin_pow(10, x))
+ASCBUILD_UNARY(normcdff, Normcdf, __builtin_erfc(-x / __builtin_sqrt(2)) / 2)
+ASCBUILD_UNARY(rcbrtf, Rcbrt, 1 / __builtin_cbrt(x))
+ASCBUILD_UNARY(rsqrtf, Rsqrt, 1 / __builtin_sqrt(x))
+ASCBUILD_UNARY(sinpif, Sinpi, ascbuild::simt::sinPi(x))
+ASCBUILD_UNARY(tanpif, Tanpi, ascbuild::simt::sinPi(x) / ascbuild::simt::cosPi(x))
+ASCBUILD_BINARY(rhypotf, Rhypot, 1 / __builtin_hypot(x, y))
+#undef ASCBUILD_LIBM_BINARY
+#undef ASCBUILD_LIBM_UNARY
+#undef ASCBUILD_BINARY
+#undef ASCBUILD_UNARY
+
+#define ASCBUILD_FUNCTION(Result, signature, ...) \
+    template <int = 0>                            \
+    Result signature {                            \
+        return __VA_ARGS__;                       \
+    }
+ASCBUILD_FUNCTION(float, fabsf(float x), __builtin_fabsf(x))
+ASCBUILD_FUNCTION(float, fdividef(float x, float y), x / y)
+ASCBUILD_FUNCTION(float, fmaf(float x, float y, float z), __builtin_fmaf(x, y, z))
+ASCBUILD_FUNCTION(float, fmaxf(float x, float y), __builtin_fmaxf(x, y))
+ASCBUILD_FUNCTION(float, fminf(float x, float y), __builtin_fminf(x, y))
+ASCBUILD_FUNCTION(float, frexpf(float x, int* exponent), __builtin_frexpf(x, exponent))
+ASCBUILD_FUNCTION(float, ldexpf(float x, int exponent), __builtin_ldexpf(x, exponent))
+ASCBUILD_FUNCTION(float, modff(float x, float* whole), __builtin_modff(x, whole))
+ASCBUILD_FUNCTION(float, normcdfinvf(float x), -__builtin_sqrt(2) * ascbuild::simt::inverseErfc(2.0 * x))
+ASCBUILD_FUNCTION(float, remquof(float x, float y, int* quotient), __builtin_remquof(x, y, quotient))
+ASCBUILD_FUNCTION(float, scalblnf(float x, long exponent), __builtin_scalblnf(x, exponent))
+ASCBUILD_FUNCTION(float, scalbnf(float x, int exponent), __builtin_scalbnf(x, exponent))
+ASCBUILD_FUNCTION(int, ilogbf(float x), __builtin_ilogbf(x))
+ASCBUILD_FUNCTION(long, labs(long x), __builtin_labs(x))
+ASCBUILD_FUNCTION(long, lrintf(float x), __builtin_lrintf(x))
+ASCBUILD_FUNCTION(long, lroundf(float x), __builtin_lroundf(x))
+ASCBUILD_FUNCTION(long long, llabs(long long x), __builtin_llabs(x))
+ASCBUILD_FUNCTION(long long, llrintf(float x), __builtin_llrintf(x))
+ASCBUILD_FUNCTION(long long, llroundf(float x), __builtin_llroundf(x))
+ASCBUILD_FUNCTION(void, sincosf(float x, float* sine, float* cosine),
+                  void((*sine = __builtin_sinf(x), *cosine = __builtin_cosf(x))))
+ASCBUILD_FUNCTION(void, sincospif(float x, float* sine, float* cosine),
+                  void((*sine = sinpif<>(x), *cosine = cospif<>(x))))
+// The parentheses keep these names from C's macros.
+ASCBUILD_FUNCTION(bool, (isfinite)(float x), __builtin_isfinite(x))
+ASCBUILD_FUNCTION(bool, (isinf)(float x), __builtin_isinf(x))
+ASCBUILD_FUNCTION(bool, (isnan)(float x), __builtin_isnan(x))
+ASCBUILD_FUNCTION(int, (signbit)(float x), ascbuild::signBit(x))
+#undef ASCBUILD_FUNCTION
+
+// For half and bfloat16_t alike.
+#define ASCBUILD_FLOAT16(Result, signature, result)                    \
+    template <class T, ascbuild::EnableIf<ascbuild::isFloat16<T>> = 0> \
+    Result signature {                                                 \
+        return static_cast<Result>(result);                            \
+    }
+ASCBUILD_FLOAT16(T, __habs(T x), fabsf<>(x))
+ASCBUILD_FLOAT16(T, __hfma(T x, T y, T z), ascbuild::instruction::MultiplyAdd{}(x, y, z))
+ASCBUILD_FLOAT16(T, __hmax(T x, T y), fmaxf<>(x, y))
+ASCBUILD_FLOAT16(T, __hmin(T x, T y), fminf<>(x, y))
+ASCBUILD_FLOAT16(bool, __hisinf(T x), __builtin_isinf(float{x}))
+ASCBUILD_FLOAT16(bool, __hisnan(T x), ascbuild::isNan(x))
+ASCBUILD_FLOAT16(T, hrcp(T x), 1.0f / x)
+ASCBUILD_FLOAT16(T, hceil(T x), ceilf<>(x))
+ASCBUILD_FLOAT16(T, hcos(T x), cosf<>(x))
+ASCBUILD_FLOAT16(T, hexp(T x), expf<>(x))
+ASCBUILD_FLOAT16(T, hexp10(T x), exp10f<>(x))
+ASCBUILD_FLOAT16(T, hexp2(T x), exp2f<>(x))
+ASCBUILD_FLOAT16(T, hfloor(T x), floorf<>(x))
+ASCBUILD_FLOAT16(T, hlog(T x), logf<>(x))
+ASCBUILD_FLOAT16(T, hlog10(T x), log10f<>(x))
+ASCBUILD_FLOAT16(T, hlog2(T x), log2f<>(x))
+ASCBUILD_FLOAT16(T, hrint(T x), rintf<>(x))
+ASCBUILD_FLOAT16(T, hrsqrt(T x), rsqrtf<>(x))
+ASCBUILD_FLOAT16(T, hsin(T x), sinf<>(x))
+ASCBUILD_FLOAT16(T, hsqrt(T x), sqrtf<>(x))
+ASCBUILD_FLOAT16(T, htanh(T x), tanhf<>(x))
+ASCBUILD_FLOAT16(T, htrunc(T x), truncf<>(x))
+#undef ASCBUILD_FLOAT16
+
+namespace AscendC::Simt {
+
+#define ASCBUILD_GENERIC(Result, signature, ...) \
+    template <class T>                           \
+    Result signature {                           \
+        return __VA_ARGS__;                      \
+    }
+ASCBUILD_GENERIC(T, Abs(T x), ascbuild::instruction::Abs{}(x))
+ASCBUILD_GENERIC(T, Fma(T x, T y, T z), ascbuild::instruction::MultiplyAdd{}(x, y, z))
+// Unlike the vector instructions, these two pass over a NaN.
+ASCBUILD_GENERIC(T, Max(T x, T y), ascbuild::isNan(x) ? y : ascbuild::isNan(y) ? x : ascbuild::instruction::Max{}(x, y))
+ASCBUILD_GENERIC(T, Min(T x, T y), ascbuild::isNan(x) ? y : ascbuild::isNan(y) ? x : ascbuild::instruction::Min{}(x, y))
+ASCBUILD_GENERIC(T, Frexp(T x, int& exponent), frexpf<>(x, &exponent))
+ASCBUILD_GENERIC(T, Ldexp(T x, int exponent), ldexpf<>(x, exponent))
+ASCBUILD_GENERIC(bool, IsFinite(T x), __builtin_isfinite(float{x}))
+ASCBUILD_GENERIC(bool, IsInf(T x), __builtin_isinf(float{x}))
+ASCBUILD_GENERIC(bool, IsNan(T x), ascbuild::isNan(x))
+ASCBUILD_GENERIC(void, Sincos(T x, T& sine, T& cosine), sincosf<>(x, &sine, &cosine))
+ASCBUILD_GENERIC(void, Sincospi(T x, T& sine, T& cosine), sincospif<>(x, &sine, &cosine))
+#undef ASCBUILD_GENERIC
+
+}  // namespace AscendC::Simt
+
+#define ASCRT_INF_F __builtin_inff()
+#define ASCRT_NAN_F __builtin_nanf("")
+#define ASCRT_MAX_NORMAL_F __FLT_MAX__
+#define ASCRT_MIN_DENORM_F __FLT_DENORM_MIN__
+#define ASCRT_PI_F 3.14159265358979323846f
+#define ASCRT_PIO2_F (ASCRT_PI_F / 2)
+#define ASCRT_PIO4_F (ASCRT_PI_F / 4)
+#define ASCRT_LN2_F 0.69314718055994530942f
+#define ASCRT_L2E_F 1.44269504088896340736f
