@@ -8,5 +8,11 @@
 #include <ascbuild/kernel/classic/debug.h>
 #include <ascbuild/kernel/classic/fill.h>
 #include <ascbuild/kernel/classic/pipe.h>
+#include <ascbuild/kernel/classic/rearrange.h>
+#include <ascbuild/kernel/classic/reduce.h>
 #include <ascbuild/kernel/classic/scalar.h>
+#include <ascbuild/kernel/classic/tensor_list.h>
 #include <ascbuild/kernel/classic/type_traits.h>
+#if __NPU_ARCH__ == 3510
+#include <ascbuild/kernel/classic/nddma.h>
+#endif

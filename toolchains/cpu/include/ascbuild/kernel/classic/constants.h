@@ -29,19 +29,19 @@ namespace AscendC {
 // The types matter: they decide how a kernel's own arithmetic is promoted.
 constexpr uint16_t ONE_BLK_SIZE = ascbuild::kBlockBytes;
 constexpr uint32_t ONE_BLOCK_SIZE = ascbuild::kBlockBytes;
-constexpr uint16_t ONE_REPEAT_BYTE_SIZE = ascbuild::kVectorBytes;
+constexpr int32_t ONE_REPEAT_BYTE_SIZE = ascbuild::kVectorBytes;
 constexpr int32_t DEFAULT_BLOCK_SIZE = 256;
 constexpr int32_t DEFAULT_C0_SIZE = 32;
 constexpr int32_t BLOCK_CUBE = 16;
 constexpr int32_t BYTE_PER_FRACTAL = 512;
 constexpr int32_t DEFAULT_BLK_NUM = 8;
-constexpr uint8_t DEFAULT_BLK_STRIDE = 1;
+constexpr int32_t DEFAULT_BLK_STRIDE = 1;
 constexpr uint8_t DEFAULT_REPEAT_STRIDE = 8;
 constexpr uint8_t HALF_DEFAULT_REPEAT_STRIDE = 4;
 constexpr uint8_t ONE_FOURTH_DEFAULT_REPEAT_STRIDE = 2;
 constexpr uint8_t DEFAULT_DATA_COPY_NBURST = 1;
 constexpr uint8_t DEFAULT_DATA_COPY_STRIDE = 0;
-constexpr uint8_t MAX_REPEAT_TIMES = 255;
+constexpr int32_t MAX_REPEAT_TIMES = 255;
 constexpr uint8_t HALF_FACTOR = 2;
 constexpr uint8_t B8_BYTE_SIZE = 1;
 constexpr uint8_t B16_BYTE_SIZE = 2;

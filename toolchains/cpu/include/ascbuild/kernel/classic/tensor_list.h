@@ -1,0 +1,84 @@
+// A list of tensors, which arrives as one descriptor of 64-bit words:
+//   the byte offset of the addresses from the start of the descriptor;
+//   for each tensor, a word with its rank in the low half, then its dimensions (one unused word if the rank is 0);
+//   the address of each tensor.
+// All ranks equal the first. The high half of the first rank word is the number of tensors. If that is 0, the high
+// half of each rank word is the tensor's index instead.
+#pragma once
+
+#include <ascbuild/kernel/tensor.h>
+
+namespace AscendC {
+
+template <class T>
+class TensorDesc {
+public:
+    // Where GetDesc will put the dimensions.
+    void SetShapeAddr(uint64_t* shape) { shape_ = shape; }
+    uint64_t GetDim() const { return rank_; }
+    uint64_t GetIndex() const { return index_; }
+    uint64_t GetShape(uint32_t axis) const { return shape_[axis]; }
+    T* GetDataPtr() const { return tensor_.data(); }
+    GlobalTensor<T> GetDataObj() const { return tensor_; }
+
+private:
+    friend class ListTensorDesc;
+    uint64_t* shape_ = nullptr;
+    uint32_t rank_ = 0;
+    uint32_t index_ = 0;
+    GlobalTensor<T> tensor_;
+};
+
+class ListTensorDesc {
+    using Site = ascbuild::Site;
+
+public:
+    ListTensorDesc() = default;
+    ListTensorDesc(void* descriptor, uint32_t bytes = ~0u, uint32_t count = ~0u, Site site = Site::here()) {
+        Init(descriptor, bytes, count, site);
+    }
+
+    // The descriptor holds its own length and count.
+    void Init(void* descriptor, uint32_t /* bytes */ = ~0u, uint32_t /* count */ = ~0u, Site site = Site::here()) {
+        words_.SetGlobalBuffer(static_cast<uint64_t*>(descriptor));
+        addresses_ = words_.GetValue(0, site) / sizeof(uint64_t);
+        rank_ = static_cast<uint32_t>(words_.GetValue(1, site));
+        count_ = words_.GetValue(1, site) >> 32;
+        if (count_ == 0) {
+            count_ = (words_.GetValue(addresses_ - 1 - ascbuild::larger(rank_, 1), site) >> 32) + 1;
+        }
+    }
+
+    uint32_t GetSize() const { return count_; }
+
+    template <class T>
+    T* GetDataPtr(uint32_t index, Site site = Site::here()) const {
+        if (index >= count_) {
+            ascbuild::fault("bad-argument", site, "tensor %u of a list of %u is asked for", index, count_);
+        }
+        return reinterpret_cast<T*>(words_.GetValue(addresses_ + index, site));
+    }
+
+    template <class T>
+    void GetDesc(TensorDesc<T>& description, uint32_t index, Site site = Site::here()) const {
+        T* address = GetDataPtr<T>(index, site);
+        if (description.shape_ == nullptr && rank_ != 0) {
+            ascbuild::fault("bad-argument", site, "%s", "GetDesc needs a TensorDesc on which SetShapeAddr was called");
+        }
+        uint64_t elements = 1;
+        for (uint32_t axis = 0; axis < rank_; ++axis) {
+            elements *= description.shape_[axis] = words_.GetValue(2 + index * (1 + rank_) + axis, site);
+        }
+        description.rank_ = rank_;
+        description.index_ = index;
+        description.tensor_.SetGlobalBuffer(address, elements);
+    }
+
+private:
+    GlobalTensor<uint64_t> words_;
+    uint64_t addresses_ = 0;
+    uint32_t rank_ = 0;
+    uint32_t count_ = 0;
+};
+
+}  // namespace AscendC
