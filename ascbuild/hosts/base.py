@@ -1,0 +1,169 @@
+"""The one interface to a machine. Paths on a host are strings; a `Path` is always on this machine."""
+
+from __future__ import annotations
+
+import errno
+import signal
+import threading
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, TypeVar
+
+from ascbuild.errors import AscbuildError, OperatorError, RequestError, UnavailableError
+
+Bytes = bytes | bytearray | memoryview
+_ERRORS = {error.exit_status: error for error in (OperatorError, RequestError, UnavailableError)}
+_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+_HostT = TypeVar("_HostT", bound="Host")
+
+
+class HostLostError(UnavailableError):
+    """The connection is gone, so nothing more can be done on this host."""
+
+
+class WorkerLostError(UnavailableError):
+    """A worker died, or did not answer in time and was killed. Start another to go on."""
+
+    def __init__(self, message: str, timed_out: bool, status: int | None, printed: str) -> None:
+        super().__init__(message)
+        self.timed_out, self.status, self.printed = timed_out, status, printed
+
+
+@dataclass(frozen=True)
+class Completed:
+    status: int
+    """Negative for a signal."""
+    stdout: str
+    stderr: str
+    timed_out: bool
+
+
+@dataclass(frozen=True)
+class Reply:
+    value: Any
+    printed: str
+    """What the worker wrote to its standard output and error since the last reply."""
+
+
+class Host(ABC):
+    """A context manager, safe to use from several threads. Closing it ends its workers and removes its scratch."""
+
+    name: str
+    """As messages give it: "this machine", or what the user passed to --remote."""
+    is_local: bool
+
+    def __init__(self) -> None:
+        self._workers: list[Worker] = []
+
+    def __enter__(self: _HostT) -> _HostT:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    @abstractmethod
+    def close(self) -> None: ...
+
+    @abstractmethod
+    def _answer(self, module: str, function: str, arguments: dict[str, Any]) -> dict[str, Any]:
+        """The result of `runner.calls.answer` on the host."""
+
+    @abstractmethod
+    def upload_all(self, files: Sequence[Path]) -> list[str]:
+        """Where each file can be read until the host is closed. Names and execute bits are kept; folders are not."""
+
+    @abstractmethod
+    def scratch(self) -> str:
+        """A new, empty folder that only this user can enter."""
+
+    def call(self, module: str, function: str, /, **arguments: Any) -> Any:
+        """Call a function of `hosts/runner/`, with no time limit.
+
+        Arguments and result are JSON values, among which may be contiguous byte buffers; those travel at bulk speed
+        and arrive as some bytes-like object. `runner.calls.Failure` and OSError come back as ascbuild errors.
+        """
+        return self._value(self._answer(module, function, arguments))
+
+    def run(
+        self,
+        argv: Sequence[str],
+        environment: Mapping[str, str] | None = None,
+        folder: str | None = None,
+        timeout: float | None = None,
+    ) -> Completed:
+        """Run a command, with no shell. `environment` replaces the host's own. A timeout kills its children too."""
+        whole = None if environment is None else dict(environment)
+        ran = self.call("processes", "run", argv=list(argv), environment=whole, folder=folder, timeout=timeout)
+        return Completed(**ran)
+
+    def upload(self, file: Path) -> str:
+        return self.upload_all([file])[0]
+
+    def write(self, path: str, data: Bytes) -> None:
+        self.call("folders", "write", path=path, data=data)
+
+    def read(self, path: str) -> bytearray:
+        data: bytearray = self.call("folders", "read", path=path)[0]
+        return data
+
+    def remove(self, path: str) -> None:
+        """Remove a file or a whole folder, if it is there."""
+        self.call("folders", "remove", path=path)
+
+    def start_worker(
+        self,
+        module: str,
+        environment: Mapping[str, str] | None = None,
+        folder: str | None = None,
+        python: str | None = None,
+    ) -> Worker:
+        """Start a process that keeps a runner module loaded. `python` defaults to the runner's own interpreter."""
+        whole = None if environment is None else dict(environment)
+        number = self.call("workers", "start", module=module, environment=whole, folder=folder, python=python)
+        worker = Worker(self, number)
+        self._workers.append(worker)
+        return worker
+
+    def _value(self, answer: dict[str, Any]) -> Any:
+        if "value" in answer:
+            return answer["value"]
+        place = "" if self.is_local else f"on {self.name}: "
+        if "failure" in answer:
+            raise _ERRORS[answer["status"]](place + answer["failure"])
+        if "os_error" in answer:
+            remedy = "; free some space there" if answer["errno"] in _NO_ROOM else ""
+            if remedy and not self.is_local:
+                remedy += f" (`ascbuild clean --remote {self.name}` removes what ascbuild keeps)"
+            raise UnavailableError(place + answer["os_error"] + remedy)
+        raise RuntimeError(f"the runner failed on {self.name}:\n{answer['traceback']}")
+
+
+class Worker:
+    """A child process on a host. Requests from several threads take turns, all on the child's main thread."""
+
+    def __init__(self, host: Host, number: int) -> None:
+        self._host, self._number = host, number
+        self._turn = threading.Lock()
+
+    def request(self, function: str, timeout: float, /, **arguments: Any) -> Reply:
+        """As `Host.call`. Raises WorkerLostError when the child has died, or was killed after `timeout` seconds."""
+        with self._turn:
+            reply = self._host.call(
+                "workers", "request", worker=self._number, function=function, arguments=arguments, timeout=timeout
+            )
+        if "answer" in reply:
+            return Reply(self._host._value(reply["answer"]), reply["printed"])
+        status = reply["status"]
+        if reply["timed_out"] or status is None:
+            ending = f"did not answer within {timeout:g} s"
+        else:
+            ending = f"ended early: {signal.strsignal(-status) if status < 0 else f'exit status {status}'}"
+        raise WorkerLostError(f"the worker on {self._host.name} {ending}", reply["timed_out"], status, reply["printed"])
+
+    def kill(self) -> None:
+        """End the child and everything that it started. A request in progress raises WorkerLostError."""
+        with suppress(AscbuildError):
+            self._host.call("workers", "stop", worker=self._number)

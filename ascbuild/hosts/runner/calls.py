@@ -1,0 +1,30 @@
+"""Calling a function of this package by name, with expected failures as values."""
+
+from __future__ import annotations
+
+import importlib
+import traceback
+from typing import Any
+
+OPERATOR, REQUEST, UNAVAILABLE = 1, 2, 3
+
+
+class Failure(Exception):
+    """An expected failure. The caller raises it again as the ascbuild error that has this exit status."""
+
+    def __init__(self, message: str, status: int = UNAVAILABLE) -> None:
+        super().__init__(message)
+        self.status = status
+
+
+def answer(module: str, function: str, arguments: dict[str, Any]) -> dict[str, Any]:
+    """One of `{value}`, `{failure, status}`, `{os_error, errno}` and, for a fault of ours, `{traceback}`."""
+    try:
+        return {"value": getattr(importlib.import_module("." + module, __package__), function)(**arguments)}
+    except Failure as failure:
+        return {"failure": str(failure), "status": failure.status}
+    except OSError as error:
+        reason = error.strerror or str(error)
+        return {"os_error": f"{error.filename}: {reason}" if error.filename else reason, "errno": error.errno}
+    except Exception:
+        return {"traceback": traceback.format_exc()}
