@@ -50,7 +50,7 @@ def sources() -> dict[str, str]:
     return {file.stem: file.read_text(encoding="utf-8") for file in sorted(Path(__file__).parent.glob("*.py"))}
 
 
-def payload(module: str, **arguments: Any) -> bytes:
+def payload(module: str, arguments: dict[str, Any]) -> bytes:
     """What makes `BOOTSTRAP` call `main(**arguments)` of a module."""
     texts = sources()
     return json.dumps([texts["loader"] + "\nstart(texts, entry)", texts, [module, arguments]]).encode() + b"\n"

@@ -39,7 +39,7 @@ class _Child:
             )
             assert self.process.stdin
             with suppress(BrokenPipeError), self.process.stdin as stream:
-                stream.write(loader.payload("workers", module=module, descriptor=theirs.fileno()))
+                stream.write(loader.payload("workers", {"module": module, "descriptor": theirs.fileno()}))
 
     def exchange(self, message: Any, timeout: float) -> Any:
         deadline = time.monotonic() + timeout
