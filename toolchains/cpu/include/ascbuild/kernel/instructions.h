@@ -140,6 +140,11 @@ ASCBUILD_UNARY(Log10, __builtin_log10f(a))
 ASCBUILD_UNARY(Sqrt, __builtin_sqrtf(a))
 ASCBUILD_UNARY(Rsqrt, 1.0f / __builtin_sqrtf(a))
 ASCBUILD_UNARY(Reciprocal, 1.0f / static_cast<float>(a))
+ASCBUILD_UNARY(Sin, __builtin_sinf(a))
+ASCBUILD_UNARY(Cos, __builtin_cosf(a))
+ASCBUILD_UNARY(Atan, __builtin_atanf(a))
+ASCBUILD_UNARY(Erf, __builtin_erff(a))
+ASCBUILD_UNARY(Erfc, __builtin_erfcf(a))
 
 #undef ASCBUILD_UNARY
 #undef ASCBUILD_BINARY
@@ -172,6 +177,31 @@ struct ShiftRight {
     template <class T, class Count>
     T operator()(T a, Count count) const {
         return static_cast<T>(static_cast<uint64_t>(count) < 8 * sizeof(T) ? a >> count : a < T(0) ? -1 : 0);
+    }
+};
+
+// The remainder with the sign of the dividend.
+struct Fmod {
+    template <class T>
+    T operator()(T a, T b) const {
+        static_assert(isFloating<T>, "ascbuild does not implement Fmod on integers");
+        return T(__builtin_fmodf(a, b));
+    }
+};
+
+// Integer powers wrap around, and a negative exponent truncates towards zero.
+struct Power {
+    template <class T>
+    T operator()(T base, T exponent) const {
+        if constexpr (isFloating<T>) {
+            return T(__builtin_powf(base, exponent));
+        } else {
+            T result = exponent >= 0 || base == 1 || base == static_cast<T>(-1);
+            for (Unsigned<sizeof(T)> bits = exponent; bits != 0; bits >>= 1, base = Mul{}(base, base)) {
+                result = bits & 1 ? Mul{}(result, base) : result;
+            }
+            return result;
+        }
     }
 };
 
