@@ -1,0 +1,177 @@
+"""Finds a CANN install on this host and loads its environment. No program of the toolkit is started."""
+
+from __future__ import annotations
+
+import hashlib
+import os
+import platform
+import re
+import shutil
+import subprocess
+from pathlib import Path
+from typing import Any, Iterator  # noqa: UP035  (Python 3.7)
+
+from .calls import Failure
+
+_PREFIXES = ("/usr/local/Ascend", "~/Ascend")
+_ROOTS = ("cann", "ascend-toolkit/latest", "latest")
+_TOOL_DIRS = ("{cpu}/ccec_compiler/bin", "compiler/ccec_compiler/bin", "tools/ccec_compiler/bin", "{cpu}/bin", "bin")
+_TOOLKIT_TOOLS = {
+    "bisheng": ("bisheng", "ccec"),
+    "ld.lld": ("ld.lld",),
+    "llvm-objdump": ("llvm-objdump",),
+    "llvm-objcopy": ("llvm-objcopy",),
+    "opc": ("asc_opc", "opc"),
+}
+_VERSION_FILES = ("{cpu}/ascend_toolkit_install.info", "share/info/asc-devkit/version.info")
+_DRIVER_DIRS = ("driver/lib64", "driver/lib64/common", "driver/lib64/driver")
+# What decides a build's result besides the tools themselves.
+_FINGERPRINTED_DIRS = (
+    "include", "pkg_inc", "{cpu}/include", "{cpu}/pkg_inc", "{cpu}/asc", "{cpu}/tikcpp", "{cpu}/ascendc", "lib64",
+    "{cpu}/data/platform_config", "python/site-packages/asc_op_compile_base", "python/site-packages/asc_opc_tool",
+    "python/site-packages/opc_tool", "python/site-packages/tbe/tikcpp",
+    "opp/built-in/op_impl/ai_core/tbe/impl/ascendc/common", "opp/built-in/op_impl/ai_core/tbe/impl/ops_math/ascendc/common",
+)  # fmt: skip
+_FINGERPRINTED_VARIABLES = ("CPATH", "CPLUS_INCLUDE_PATH", "LIBRARY_PATH", "HI_PYTHON")
+_SHELL_VARIABLES = ("_", "SHLVL", "PWD", "OLDPWD")
+_SCRIPT_SECONDS = 60
+_REMEDY = "Install the CANN toolkit, or set ASCEND_HOME_PATH to the folder that holds its lib64 and opp."
+
+
+def find(home: str | None = None, probes: list[str] | None = None) -> dict[str, Any]:
+    """The fields of `builder.cann.toolkit.Toolkit`. `probes` are paths below the root to test for."""
+    cpu = platform.machine()
+    root = _root(home or os.environ.get("ASCEND_HOME_PATH"), cpu)
+    tools = _toolkit_tools(root, cpu)
+    environment = _environment(root, cpu, tools)
+    for name, program in (("g++", "g++"), ("make", "make"), ("python", os.environ.get("HI_PYTHON") or "python3")):
+        path = shutil.which(program, path=environment["PATH"])
+        if path:
+            tools[name] = path
+    version = next(filter(None, (_setting(_below(root, cpu, name), "version") for name in _VERSION_FILES)), "unknown")
+    descriptions = [file for name in ("{cpu}", "compiler", "runtime") for file in _chip_files(root, cpu, name)]
+    libraries = (re.fullmatch(r"lib(.+)\.(?:so|a)", file.name) for file in (root / "lib64").glob("lib*"))
+    return {
+        "root": str(root),
+        "version": version,
+        "compiler_version": _setting(root / "compiler/version.info", "version") or version,
+        "cpu": cpu,
+        "environment": environment,
+        "tools": tools,
+        "chips": sorted({file.stem for file in descriptions}),
+        "libraries": sorted({found[1] for found in libraries if found}),
+        "present": [name for name in probes or [] if _below(root, cpu, name).exists()],
+        "fingerprint": _fingerprint(root, cpu, version, tools),
+    }
+
+
+def _below(root: Path, cpu: str, name: str) -> Path:
+    return root / name.format(cpu=cpu + "-linux")
+
+
+def _chip_files(root: Path, cpu: str, part: str) -> Iterator[Path]:
+    return _below(root, cpu, part + "/data/platform_config").glob("*.ini")
+
+
+def _root(named: str | None, cpu: str) -> Path:
+    """A named toolkit is never replaced by another one."""
+    if named:
+        base = Path(named).expanduser().absolute()
+        places = [base, *(base / name for name in _ROOTS)]
+    else:
+        programs = filter(None, map(shutil.which, ("asc_opc", "opc", "bisheng")))
+        places = [folder for program in programs for folder in list(Path(program).absolute().parents)[1:4]]
+        places += [Path(prefix, name).expanduser() for prefix in _PREFIXES for name in _ROOTS]
+    for place in places:
+        # The folder for one CPU has the same lib64 and tools as the root above it.
+        if place.name not in (cpu + "-linux", "compiler", "tools") and _is_toolkit(place, cpu):
+            return place
+    where = "under ASCEND_HOME_PATH" if named else "(ASCEND_HOME_PATH is not set, and none is on PATH)"
+    raise Failure(f"no CANN toolkit found {where}. Looked in: {', '.join(map(str, places))}. {_REMEDY}")
+
+
+def _is_toolkit(root: Path, cpu: str) -> bool:
+    try:
+        has_compiler = (root / "opp").is_dir() and "bisheng" in _toolkit_tools(root, cpu)
+        return has_compiler or (root / "lib64/libascendcl.so").exists()
+    except PermissionError:
+        raise Failure(f"this user may not read {root}; ask its owner for access, usually through HwHiAiUser") from None
+
+
+def _toolkit_tools(root: Path, cpu: str) -> dict[str, str]:
+    folders = os.pathsep.join(str(_below(root, cpu, name)) for name in _TOOL_DIRS)
+    found = {
+        tool: next(filter(None, (shutil.which(name, path=folders) for name in names)), None)
+        for tool, names in _TOOLKIT_TOOLS.items()
+    }
+    found["op_build"] = shutil.which("op_build", path=str(root / "tools/opbuild"))
+    return {tool: path for tool, path in found.items() if path}
+
+
+def _environment(root: Path, cpu: str, tools: dict[str, str]) -> dict[str, str]:
+    """What to lay over the host's own variables: the script's changes, and then what must hold without it."""
+    scripts = [script for script in (root / "set_env.sh", root.parent / "set_env.sh") if script.is_file()]
+    loaded = _source(scripts[0]) if scripts else {}
+    # An 8.x script always selects `latest`, which may be another release than the one that was named.
+    if os.path.realpath(loaded.get("ASCEND_HOME_PATH", "")) != os.path.realpath(str(root)):
+        loaded = {}
+    environment = {
+        name: value for name, value in loaded.items() if os.environ.get(name) != value and name not in _SHELL_VARIABLES
+    }
+    environment.update(ASCEND_HOME_PATH=str(root), ASCEND_TOOLKIT_HOME=str(root), ASCEND_OPP_PATH=str(root / "opp"))
+    driver = Path(_setting(Path("/etc/ascend_install.info"), "Driver_Install_Path_Param") or _PREFIXES[0])
+    # The vendor's driver takes bisheng and ld.lld from PATH, where a system LLVM may come first.
+    first = {
+        "PATH": [str(Path(path).parent) for tool, path in tools.items() if tool != "op_build"],
+        "LD_LIBRARY_PATH": [str(root / "lib64"), *(str(driver / name) for name in _DRIVER_DIRS)],
+        "PYTHONPATH": [str(root / "python/site-packages")],
+    }
+    for name, folders in first.items():
+        rest = loaded.get(name, os.environ.get(name, os.defpath if name == "PATH" else "")).split(os.pathsep)
+        environment[name] = os.pathsep.join(dict.fromkeys(filter(None, folders + rest)))
+    return environment
+
+
+def _source(script: Path) -> dict[str, str]:
+    """In plain bash: the scripts expand unset variables, and some of their commands fail harmlessly."""
+    inherited = {name: value for name, value in os.environ.items() if name not in ("SHELLOPTS", "BASH_ENV")}
+    command = ["bash", "-c", 'source "$0" >&2; set +e; exec env -0', str(script)]
+    try:
+        done = subprocess.run(
+            command, env=inherited, stdin=subprocess.DEVNULL, capture_output=True, timeout=_SCRIPT_SECONDS
+        )
+    except subprocess.TimeoutExpired:
+        raise Failure(f"{script} did not finish within {_SCRIPT_SECONDS} s; source it in bash to see why") from None
+    if not done.stdout:
+        printed = done.stderr.decode("utf-8", "replace").strip()
+        raise Failure(f"{script} ended the shell that sourced it; repair the CANN install. {printed}".strip())
+    pairs = (os.fsdecode(entry).partition("=") for entry in done.stdout.split(b"\0") if entry)
+    return {name: value for name, _, value in pairs}
+
+
+def _setting(file: Path, key: str) -> str:
+    try:
+        found = re.search(rf"^{key}=(.+)$", file.read_text("utf-8", "replace"), re.IGNORECASE | re.MULTILINE)
+    except OSError:
+        return ""
+    return found[1].strip() if found else ""
+
+
+def _fingerprint(root: Path, cpu: str, version: str, tools: dict[str, str]) -> str:
+    """By size and time, because a toolkit weighs gigabytes. A patch to any header or tool changes it."""
+    facts: list[object] = [str(root), version, [os.environ.get(name) for name in _FINGERPRINTED_VARIABLES]]
+    files = [path for tool, path in tools.items() if tool not in ("make", "python")]
+    seen = set()
+    for name in _FINGERPRINTED_DIRS:
+        for folder, folders, names in os.walk(str(_below(root, cpu, name)), followlinks=True):
+            real = os.path.realpath(folder)
+            folders[:] = [] if real in seen else sorted(set(folders) - {"__pycache__"})
+            files += [] if real in seen else [folder + "/" + name for name in sorted(names)]
+            seen.add(real)
+    for file in files:
+        try:
+            status = os.stat(file)  # noqa: PTH116  (building a Path costs more than the call)
+        except OSError:
+            continue
+        facts.append((file, status.st_size, status.st_mtime_ns, status.st_ctime_ns))
+    return hashlib.sha256(ascii(facts).encode()).hexdigest()
