@@ -99,6 +99,24 @@ constexpr bool compare(AscendC::CMPMODE mode, T left, T right) {
     }
 }
 
+template <class T>
+T flushed(T value) {
+    using Format = typename FormatOf<T>::type;
+    using Bits = typename Format::Bits;
+    const Bits bits = bitCast<Bits>(value);
+    return bitCast<T>(
+        static_cast<Bits>(bits & (bits & Bits{Format::kInfinity} ? Bits(~Bits{0}) : Bits{Format::kSign})));
+}
+
+// Division, roots, exponentials and logarithms treat subnormal operands and results as zero unless told otherwise.
+template <class Instruction>
+struct Flushing {
+    template <class... T>
+    auto operator()(T... operands) const {
+        return flushed(Instruction{}(flushed(operands)...));
+    }
+};
+
 namespace instruction {
 
 #define ASCBUILD_UNARY(Name, result)       \

@@ -11,6 +11,7 @@ namespace ascbuild::classic {
 namespace fused {
 
 using namespace instruction;
+using classic::Configured;
 
 template <class Outer, class Inner>
 struct Then {
@@ -65,6 +66,8 @@ void withScalar(const Lanes& lanes, Site site, Typed<T> dst, const A& a, const B
 }  // namespace ascbuild::classic
 
 namespace AscendC {
+
+#define ASCBUILD_CONFIGURED(Instruction) Configured<ascbuild::instruction::Instruction, T, config>
 
 // A last argument is a further template parameter of the call.
 #define ASCBUILD_UNARY(Name, Instruction, on950, onOlder, ...)                                                     \
@@ -155,11 +158,12 @@ namespace AscendC {
                            classic::operand(src1, {params.src1BlkStride, params.src1RepStride}));               \
     }
 
-ASCBUILD_UNARY(Exp, Exp, Floats, Floats, const ExpConfig& = DEFAULT_EXP_CONFIG)
-ASCBUILD_UNARY(Ln, Ln, Floats, Floats, const LnConfig& = DEFAULT_LN_CONFIG)
-ASCBUILD_UNARY(Sqrt, Sqrt, Floats, Floats, const SqrtConfig& = DEFAULT_SQRT_CONFIG)
-ASCBUILD_UNARY(Rsqrt, Rsqrt, Floats, Floats, const RsqrtConfig& = DEFAULT_RSQRT_CONFIG)
-ASCBUILD_UNARY(Reciprocal, Reciprocal, Floats, Floats, const ReciprocalConfig& = DEFAULT_RECIPROCAL_CONFIG)
+ASCBUILD_UNARY(Exp, ASCBUILD_CONFIGURED(Exp), Floats, Floats, const ExpConfig& config = DEFAULT_EXP_CONFIG)
+ASCBUILD_UNARY(Ln, ASCBUILD_CONFIGURED(Ln), Floats, Floats, const LnConfig& config = DEFAULT_LN_CONFIG)
+ASCBUILD_UNARY(Sqrt, ASCBUILD_CONFIGURED(Sqrt), Floats, Floats, const SqrtConfig& config = DEFAULT_SQRT_CONFIG)
+ASCBUILD_UNARY(Rsqrt, ASCBUILD_CONFIGURED(Rsqrt), Floats, Floats, const RsqrtConfig& config = DEFAULT_RSQRT_CONFIG)
+ASCBUILD_UNARY(Reciprocal, ASCBUILD_CONFIGURED(Reciprocal), Floats, Floats,
+               const ReciprocalConfig& config = DEFAULT_RECIPROCAL_CONFIG)
 ASCBUILD_UNARY(Abs, Abs, Floats | Signed, Floats | (classic::kIs310b ? I16 : None))
 ASCBUILD_UNARY(Relu, Relu, Floats | I32 | I64, Floats | I32)
 ASCBUILD_UNARY(Neg, Neg, Floats | Signed, None)
@@ -168,7 +172,8 @@ ASCBUILD_UNARY(Not, BitwiseNot, Integers | Floats, Int16s)
 ASCBUILD_BINARY(Add, Add, Numbers, Basic)
 ASCBUILD_BINARY(Sub, Sub, Numbers, Basic)
 ASCBUILD_BINARY(Mul, Mul, Numbers & ~Int8s, Basic)
-ASCBUILD_BINARY(Div, Div, Numbers & ~(Int8s | BF16), Floats, const DivConfig& = DEFAULT_DIV_CONFIG)
+ASCBUILD_BINARY(Div, ASCBUILD_CONFIGURED(Div), Numbers & ~(Int8s | BF16), Floats,
+                const DivConfig& config = DEFAULT_DIV_CONFIG)
 ASCBUILD_BINARY(Max, Max, Numbers, Basic)
 ASCBUILD_BINARY(Min, Min, Numbers, Basic)
 ASCBUILD_BINARY(And, And, Integers, Int16s)
@@ -194,6 +199,7 @@ ASCBUILD_ACCUMULATING(FusedMulAdd, ScaleThenAdd, T, Floats | BF16 | Int64s, Floa
 ASCBUILD_ACCUMULATING(MulAddRelu, ScaleThenAddRelu, T, Floats | Int64s, Floats)
 ASCBUILD_ACCUMULATING(FusedMulAddRelu, ScaleThenAddRelu, T, Floats | Int64s, Floats)
 
+#undef ASCBUILD_CONFIGURED
 #undef ASCBUILD_UNARY
 #undef ASCBUILD_BINARY
 #undef ASCBUILD_SCALAR

@@ -1,5 +1,8 @@
-// On ascend950 a kernel can trade speed for precision. We always give the most precise of the choices.
+// The algorithms that a kernel can choose between on ascend950. Here they differ only in how they treat subnormals.
 #pragma once
+
+#include <ascbuild/kernel/classic/constants.h>
+#include <ascbuild/kernel/instructions.h>
 
 namespace AscendC {
 
@@ -21,3 +24,21 @@ ASCBUILD_PRECISION(Rsqrt, RSQRT, FAST_INVERSE, PRECISION_1ULP_FTZ_TRUE, PRECISIO
 #undef ASCBUILD_PRECISION
 
 }  // namespace AscendC
+
+namespace ascbuild::classic {
+
+template <class Config>
+constexpr bool keepsSubnormals(const Config& config) {
+    using Algo = decltype(config.algo);
+    if constexpr (isSame<Algo, AscendC::DivAlgo>) {
+        return config.algo == Algo::PRECISION_0ULP_FTZ_FALSE || config.algo == Algo::PRECISION_1ULP_FTZ_FALSE;
+    } else {
+        return config.algo != Algo::INTRINSIC && config.algo != Algo::PRECISION_1ULP_FTZ_TRUE;
+    }
+}
+
+template <class Instruction, class T, const auto& config>
+using Configured =
+    Conditional<kIs950 && isFloating<T> && !classic::keepsSubnormals(config), Flushing<Instruction>, Instruction>;
+
+}  // namespace ascbuild::classic

@@ -27,24 +27,6 @@ constexpr bool keepsSubnormals(const SqrtSpecificMode* mode) {
            (mode->algo != AscendC::SqrtAlgo::INTRINSIC && mode->algo != AscendC::SqrtAlgo::PRECISION_1ULP_FTZ_TRUE);
 }
 
-template <class T>
-T flushed(T value) {
-    using Format = typename FormatOf<T>::type;
-    using Bits = typename Format::Bits;
-    const Bits bits = bitCast<Bits>(value);
-    return bitCast<T>(
-        static_cast<Bits>(bits & (bits & Bits{Format::kInfinity} ? Bits(~Bits{0}) : Bits{Format::kSign})));
-}
-
-// Division, roots, exponentials and logarithms treat subnormal operands and results as zero unless told otherwise.
-template <class Instruction>
-struct Flushing {
-    template <class... T>
-    auto operator()(T... operands) const {
-        return flushed(Instruction{}(flushed(operands)...));
-    }
-};
-
 template <class Instruction, auto mode, class R>
 using InMode = Conditional<keepsSubnormals(mode) || !isFloating<Element<R>>, Instruction, Flushing<Instruction>>;
 
