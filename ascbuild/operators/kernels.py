@@ -5,10 +5,10 @@ from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import replace
 
-from ascbuild.errors import OperatorError, UnsupportedError
+from ascbuild.errors import AscbuildError, OperatorError, UnsupportedError
 from ascbuild.operators.host_structs import read_host_structs
 from ascbuild.operators.key_templates import DECIMAL, KeyTemplate, UnexpandedMacroError
-from ascbuild.operators.model import Kernel, Target, TilingKey, TilingStruct, Variant
+from ascbuild.operators.model import Kernel, Target, TilingField, TilingKey, TilingStruct, Variant
 from ascbuild.socs import Soc
 from ascbuild.source import Message, Preprocessed, Reader
 
@@ -55,6 +55,27 @@ def read_kernel(reader: Reader, target: Target, variant: Variant, soc: Soc) -> K
     return Kernel(described, host_structs, bool(records["key_macro"]), tuple(warnings))
 
 
+def read_dags(reader: Reader, target: Target, variant: Variant, soc: Soc) -> tuple[str, ...]:
+    try:
+        kernel = read_kernel(reader, target, variant, soc)
+    except AscbuildError:
+        return ()
+    if not kernel.keys:
+        return ()
+    prologue = [
+        f"struct {struct.name} {{ {' '.join(map(_member, struct.fields))} }};" for struct in kernel.host_structs
+    ]
+    prologue.append(f"#define ASCBUILD_TILING_STRUCT {kernel.keys[0].tiling_struct}")
+    arguments = dict.fromkeys(", ".join(key.template_args) for key in kernel.keys)
+    entries = [target.entry_function + (f"<{text}>" if text else "") for text in arguments]
+    macros = kernel_macros(target, variant, soc)
+    return tuple(reader.dags(target.entry_file, target.kernel_include_dirs, macros, "\n".join(prologue), entries))
+
+
+def _member(field: TilingField) -> str:
+    return f"{field.type} {field.name}{f'[{field.length}]' if field.length else ''};"
+
+
 def _kernel_type(text: str) -> str:
     return text.rpartition("KERNEL_TYPE_")[2].strip("() ")
 
@@ -63,16 +84,14 @@ def _template_keys(
     records: dict[str, list[Message]], variant: Variant, missing: list[str], warnings: list[str]
 ) -> list[TilingKey]:
     declaration = records["declaration"][0]
-    if not records["selections"]:
-        raise OperatorError(f"{declaration.where}: no ASCENDC_TPL_SEL selects keys from this declaration")
     try:
-        template = KeyTemplate(declaration, records["selections"][0])
-    except UnexpandedMacroError as error:
-        if missing:
-            raise UnsupportedError(
-                f"{error}; it may come from a header that is missing: {', '.join(missing)}"
-            ) from None
-        raise
+        template = KeyTemplate(declaration, next(iter(records["selections"]), None))
+    except OperatorError as error:
+        if not missing:
+            raise
+        # A macro that nothing defines is most likely in a toolkit header that ours do not stand in for.
+        kind = UnsupportedError if isinstance(error, UnexpandedMacroError) else OperatorError
+        raise kind(f"{error} (includes not found: {', '.join(missing)})") from None
     keys = template.keys(variant)
     warnings += template.warnings
     if not keys:

@@ -48,7 +48,7 @@ class _Parameter:
 
 
 class KeyTemplate:
-    def __init__(self, declaration: Message, selections: Message) -> None:
+    def __init__(self, declaration: Message, selections: Message | None) -> None:
         self.warnings: list[str] = []
         self._where = declaration.where
         self._parameters = [self._declare(item) for item in self._items(declaration)]
@@ -56,6 +56,8 @@ class KeyTemplate:
             raise self._error("two parameters have the same name")
         if (bits := sum(parameter.bits for parameter in self._parameters)) > _KEY_BITS:
             raise self._error(f"the parameters take {bits} bits, and a tiling key has {_KEY_BITS}")
+        if selections is None:
+            raise self._error("no ASCENDC_TPL_SEL selects keys from this declaration")
         self._where = selections.where
         groups: list[list[_Item]] = []
         for item in self._items(selections):

@@ -14,7 +14,7 @@ from ascbuild.operators.folders import Folder, is_source
 from ascbuild.source import Reader
 
 _OVERLAYS = ("experimental", "examples")
-_ANCHORS = (".1", ".1/.2", ".1/.2/.3")
+_ANCHORS = (".1", ".1/.2", ".1/.2/.3", ".1/.2/.3/.4")
 
 
 class KernelConfig(msgspec.Struct):
@@ -37,12 +37,19 @@ class Repository:
         category = [folder.path.parent] if folder.path.parent.is_relative_to(self.path) else []
         return tuple(dict.fromkeys([*self._shared_host_dirs, *category, folder.host_dir]))
 
+    def kernel_include_dirs(self, folder: Folder) -> tuple[Path, ...]:
+        shared = folder.path.parent / "common"
+        in_category = (
+            [shared] if shared.parent != self.path and shared.is_relative_to(self.path) and shared.is_dir() else []
+        )
+        return (folder.kernel_dir, *self.staged_include_dirs(folder), *in_category)
+
     def staged_include_dirs(self, folder: Folder) -> tuple[Path, ...]:
         """Folders from which `../<op>/x.h` and `../inc/x.h` lead where they do in an installed package."""
         stage = self._stage / f"{self._overlay(folder) or 'main'}-{digest(str(self.path))[:8]}"
         if stage not in self._staged:
             neighbours = [other for other in reversed(self._visible(folder, self._folders)) if not other.is_flat]
-            links = {other.path.name: other.kernel_dir for other in neighbours}
+            links = {other.path.name: other.kernel_dir for other in neighbours if other.kernel_dir.is_dir()}
             _link(stage, links | {"inc": self.path / "common/inc/op_kernel"})
             self._staged.add(stage)
         return tuple(stage / anchor for anchor in _ANCHORS)

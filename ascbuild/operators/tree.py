@@ -10,7 +10,7 @@ from ascbuild.errors import OperatorError, RequestError, unknown_name
 from ascbuild.operators import variants
 from ascbuild.operators.candidates import Candidate, find_candidates, is_named_by_folder
 from ascbuild.operators.folders import Folder, find_folders, is_repository
-from ascbuild.operators.kernels import read_kernel
+from ascbuild.operators.kernels import read_dags, read_kernel
 from ascbuild.operators.model import Kernel, Operator, Problem, Target, Variant
 from ascbuild.operators.parts import Parts
 from ascbuild.operators.repository import Repository
@@ -71,7 +71,6 @@ class Tree:
         config = parts.repository.kernel_config(operator.type, soc.name)
         options = settings.get("OPTIONS") or config.compile_options.get(soc.name, [])
         auto_sync = config.auto_sync.get(soc.name, True) if isinstance(config.auto_sync, dict) else config.auto_sync
-        staged = parts.repository.staged_include_dirs(folder)
         return Target(
             operator=operator,
             soc=soc.name,
@@ -85,16 +84,20 @@ class Tree:
             ),
             entry_file=parts.entry_file(soc.name),
             entry_function=parts.entry_function(soc.name),
-            kernel_include_dirs=(folder.kernel_dir, *staged),
+            kernel_include_dirs=parts.repository.kernel_include_dirs(folder),
             kernel_options=(*options, *folder.cmake.project_options(operator.type, soc.name)),
             auto_sync=auto_sync and "false" not in map(str.lower, settings.get("AUTO_SYNC", [])),
             host_sources=parts.host_sources(soc),
-            host_include_dirs=(*parts.host_include_dirs, *staged),
+            host_include_dirs=(*parts.host_include_dirs, *parts.repository.staged_include_dirs(folder)),
             dependencies=folder.cmake.dependencies,
         )
 
     def kernel(self, target: Target, variant: Variant, soc: Soc) -> Kernel:
         return read_kernel(self._reader, target, variant, soc)
+
+    def dags(self, target: Target, variant: Variant, soc: Soc) -> tuple[str, ...]:
+        """The DAGs that the entry uses, each as one line for each node. Empty if they cannot be read."""
+        return read_dags(self._reader, target, variant, soc)
 
     def _faults(self, operator: Operator) -> list[str]:
         parts = self._parts[operator.path, operator.name]

@@ -6,7 +6,7 @@ from itertools import pairwise
 from typing import Any
 
 from ascbuild.source import library
-from ascbuild.source.initialization import field_default, initialize, zero
+from ascbuild.source.initialization import field_default, has_destructor, initialize, zero
 from ascbuild.source.nodes import Kind, Node, Type
 from ascbuild.source.statements import Statements
 from ascbuild.source.unit import Unit
@@ -56,6 +56,8 @@ class Evaluator(Statements):
             raise RefusedError("this expression cannot be evaluated", None if node.is_ours else node.where) from error
 
     def declare(self, variable: Node, frame: Frame) -> None:
+        if has_destructor(variable.type):
+            raise RefusedError("what a destructor does cannot be evaluated", variable.where)
         frame.variables[variable] = self._static(variable, frame) if variable.is_static else self._new(variable, frame)
 
     def bind(self, variable: Node, value: Any) -> Place:
@@ -230,6 +232,8 @@ class Evaluator(Statements):
         function, arguments, this = node.referenced, node.arguments, None
         if function and function.kind == Kind.CONSTRUCTOR:
             return self._construct(node, function, frame)
+        if function and function.name.startswith("__builtin_") and node.constant is not None:
+            return node.constant
         if function is None and node.type.category == "record" and len(arguments) == 1:
             return copied(load(self.evaluate(arguments[0], frame)))  # a copy that the compiler may leave out
         if function is None or function.kind not in _FUNCTIONS:
@@ -240,8 +244,10 @@ class Evaluator(Statements):
             this = self._owner(node.operands[0], frame)
         values = self._arguments(function, arguments, frame)
         if function.name == "operator=" and function.cursor.is_default_method():
-            this.set(copied(load(values[0])))
+            as_place(this).set(copied(load(values[0])))
             return this
+        if function.is_ours and function.name in ("move", "forward"):
+            return values[0]
         body = function.definition
         if function.is_ours and (body is None or isinstance(load(this), list)):
             return self._builtin(function, this, [load(value) for value in values])
@@ -281,7 +287,10 @@ class Evaluator(Statements):
             return library.call_string(as_place(this), function.name, args)
         if isinstance(owner, list):
             element = function.parent.type.element
-            return library.call_sequence(owner, function.name, args, lambda: zero(element, self._alone))
+            result = library.call_sequence(owner, function.name, args, lambda: zero(element, self._alone))
+            if function.name == "insert" and element.category in _SCALARS:
+                owner[:] = (convert_scalar(item, element) for item in owner)
+            return result
         if function.result_type.element.library_name != function.parent.name:
             return as_place(owner.parts.setdefault((function.name, "".join(args)), Object()))
         owner.record(function.name, args)
@@ -295,7 +304,8 @@ class Evaluator(Statements):
             return copied(load(values[0]))
         if made.library_name == "vector":
             items = library.items_from(list(map(load, values)), lambda: zero(made.element, self._alone))
-            return [initialize(item, made.element, self._alone) for item in items]
+            is_range = bool(values) and isinstance(values[0], Pointer)
+            return [initialize(item, made.element, self._alone) for item in items] if is_range else items
         if made.library_name == "string":
             return "".join(map(load, values))
         if made.category == "array" or made.library_name in library.SEQUENCES:

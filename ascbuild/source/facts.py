@@ -51,6 +51,11 @@ class Recordings(msgspec.Struct, frozen=True):
     first_error: str | None
 
 
+class Dags(msgspec.Struct, frozen=True):
+    texts: list[str]
+    """One line for each node, after its operands."""
+
+
 class Field(msgspec.Struct, frozen=True):
     name: str
     type: str

@@ -54,6 +54,15 @@ def field_default(field: Node, evaluate: Evaluate) -> Any:
     return zero(field.type, evaluate)
 
 
+def has_destructor(target: Type) -> bool:
+    """Whether the class has one that does something."""
+    if target.category != "record" or target.library_name:
+        return False
+    members = (target.declaration.template or target.declaration).children
+    bodies = [part for member in members if member.kind == Kind.DESTRUCTOR for part in member.children]
+    return any(body.kind == Kind.BLOCK and body.children for body in bodies)
+
+
 def _has_constructor(target: Type) -> bool:
     if target.category != "record" or target.library_name == "string":
         return False

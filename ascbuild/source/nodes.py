@@ -17,7 +17,7 @@ class Kind:
 
     UNEXPOSED_DECL, STRUCT, CLASS, FIELD, ENUM_CONSTANT, FUNCTION, VARIABLE, PARAMETER = 1, 2, 4, 6, 7, 8, 9, 10
     METHOD, NAMESPACE, LINKAGE_SPEC, CONSTRUCTOR, CONVERSION, FUNCTION_TEMPLATE = 21, 22, 23, 24, 26, 30
-    BASE, MEMBER_NAME = 44, 47
+    DESTRUCTOR, BASE, MEMBER_NAME = 25, 44, 47
     IMPLICIT, NAME, MEMBER, CALL, INTEGER, FLOATING, STRING, CHARACTER, PARENS = (
         100,
         101,
@@ -60,6 +60,7 @@ _argument = bind("clang_Cursor_getArgument", _Cursor, _Cursor, ctypes.c_uint)
 _is_invalid = bind("clang_isInvalidDeclaration", ctypes.c_uint, _Cursor)
 _is_static = bind("clang_Cursor_hasVarDeclGlobalStorage", ctypes.c_int, _Cursor)
 _Visitor = cindex.callbacks["cursor_visit"]
+_FIRST_REFERENCE, _FIRST_STATEMENT = 40, 200
 _INVALID_CURSORS = range(70, 74)
 _BINARY = "? .* ->* * / % + - << >> <=> < > <= >= == != & ^ | && || = *= /= %= += -= <<= >>= &= ^= |= ,"
 _UNARY = "? x++ x-- ++ -- & * + - ~ ! real imag extension await"
@@ -75,11 +76,12 @@ class Node:
     def __init__(self, cursor: Any) -> None:
         self.cursor = cursor
         self.kind: int = cursor._kind_id
+        self.is_expression = Kind.IMPLICIT <= self.kind < _FIRST_STATEMENT
 
     def wrap(self, cursor: Any) -> Node:
         """The node for a cursor of the same unit. There is one node for each declaration."""
         unit = cursor._tu = self.cursor._tu
-        if cursor._kind_id >= Kind.BASE - 4:
+        if cursor._kind_id >= _FIRST_REFERENCE:
             return Node(cursor)
         known: dict[int, Node] = vars(unit).setdefault("declaration_nodes", {})
         address = cursor.data[0]
@@ -95,10 +97,6 @@ class Node:
         found: list[Any] = []
         cindex.conf.lib.clang_visitChildren(self.cursor, _collect, found)
         return [self.wrap(cursor) for cursor in found]
-
-    @property
-    def is_expression(self) -> bool:
-        return 100 <= self.kind < 200
 
     @cached_property
     def operands(self) -> list[Node]:
@@ -186,7 +184,7 @@ class Node:
         file = self.cursor.location.file
         return str(file.name) if file else ""
 
-    @property
+    @cached_property
     def is_ours(self) -> bool:
         return self.file.startswith(f"{READER_INCLUDE}/")
 
@@ -256,6 +254,12 @@ class Type:
         if self.category == "record":
             return Type.of(self._type.get_template_argument_type(0), self._near)
         return Type.of(self._type.get_pointee(), self._near)
+
+    @cached_property
+    def arguments(self) -> list[Type]:
+        """The template arguments that are types."""
+        given = (self._type.get_template_argument_type(n) for n in range(self._type.get_num_template_arguments()))
+        return [Type.of(argument, self._near) for argument in given if argument._kind_id]
 
     @cached_property
     def length(self) -> int:

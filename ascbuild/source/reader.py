@@ -12,7 +12,7 @@ import msgspec
 
 from ascbuild.files import FileHashes, digest, write_file
 from ascbuild.resources import CPU_INCLUDE, TOOLCHAINS
-from ascbuild.source.facts import Preprocessed, Recordings, TilingStructs
+from ascbuild.source.facts import Dags, Preprocessed, Recordings, TilingStructs
 from ascbuild.source.scan import Scan, include_candidates, scan_text
 from ascbuild.spellings import forwarding_headers
 
@@ -78,7 +78,7 @@ class Reader:
         self, file: Path, include_dirs: Sequence[Path], macros: Mapping[str, str], epilogue: str = ""
     ) -> Preprocessed:
         """The records in a kernel and then in `epilogue`. All of it sits in one skipped body, so no C++ is parsed."""
-        text = f'void ascbuild_skipped() {{{{{{{{\n{_KERNEL_HEADERS}#include "{file}"\n{epilogue}\n'
+        text = f'void ascbuild_skipped() {{{{{{{{\n#include <cstdint>\n{_KERNEL_HEADERS}#include "{file}"\n{epilogue}\n'
         return self._read(Preprocessed, lambda unit: unit.preprocessed(), text, include_dirs, macros, kernel=True)
 
     def definitions(self, file: Path, include_dirs: Sequence[Path], macros: Mapping[str, str]) -> Recordings:
@@ -100,6 +100,20 @@ class Reader:
             return read_tiling_structs(unit)
 
         return self._read(TilingStructs, extract, f'{_HOST_HEADERS}#include "{file}"\n', include_dirs, macros)
+
+    def dags(
+        self, file: Path, include_dirs: Sequence[Path], macros: Mapping[str, str], prologue: str, entries: Sequence[str]
+    ) -> list[str]:
+        """The DAGs that these instances of a kernel's entry function use."""
+
+        def extract(unit: Unit) -> Dags:
+            from ascbuild.source.dags import read_dags
+
+            return read_dags(unit)
+
+        uses = "".join(f"auto* ascbuild_entry_{index} = &{entry};\n" for index, entry in enumerate(entries))
+        text = f'#include <type_traits>\n{_KERNEL_HEADERS}{prologue}\n#include "{file}"\n{uses}'
+        return self._read(Dags, extract, text, include_dirs, macros, kernel=True, bodies=True).texts
 
     def _read(
         self,

@@ -7,16 +7,19 @@ from pathlib import Path
 
 import msgspec
 
-_COMMENT_OR_STRING = re.compile(r'//[^\n]*|/\*.*?\*/|"(?:[^"\\\n]|\\.)*"', re.DOTALL)
+# Patterns start with a literal where they can, which makes the search several times as fast.
+_COMMENT_OR_STRING = re.compile(r'//.*|/\*[^*]*\*+(?:[^/*][^*]*\*+)*/|("[^"\\\n]*(?:\\.[^"\\\n]*)*")')
 _INCLUDE = re.compile(r'#[ \t]*include[ \t]*["<]([^">\n]+)')
 _DEFINES = re.compile(r"OP_ADD(?<!\wOP_ADD)\s*\(\s*(\w+)")
 _REGISTERS = re.compile(r"IMPL_OP(\w*)\s*\(\s*(\w+)([^;]*)")
 _TILING_TEMPLATE = re.compile(r'TILING_TEMPLATE\w*\s*\(\s*"?(\w+)')
 _ENTRY = re.compile(r"__global__[^;{}]*?\bvoid\s+(\w+)\s*\(")
-_RECORD = re.compile(r"(?:struct|class)\s+(?:alignas\(\w+\)\s*)?(\w+)\s*(?:final\s*)?[{:]")
-_MEMBER = re.compile(r"\n(?:\w[\w:<>*& ]*?[ *&])?(\w+)::~?\w+\(")
-_USES_STRUCT = re.compile(r"(?:TILING_DEFAULT|_WITH_STRUCT|TILING_STRUCT_SEL)\s*\(\s*(?:\w+::)*(\w+)")
-_USES_KEYED_STRUCT = re.compile(r'_FOR_TILINGKEY\s*\(\s*"[^;]*",\s*(?:\w+::)*(\w+)')
+_RECORDS = [re.compile(word + r"\s+(?:alignas\(\w+\)\s*)?(\w+)\s*(?:final\s*)?[{:]") for word in ("struct", "class")]
+_SIGNATURE = re.compile(r"\n(\w[^\n(=]*)\(")
+_USES_STRUCTS = [
+    re.compile(start + r"\s*(?:\w+::)*(\w+)")
+    for start in (r"TILING_DEFAULT\(", r"_STRUCT(?:_SEL)?\(", r'_FOR_TILINGKEY\(\s*"[^;]*",')
+]
 _MARKS = {
     "entry": "__global__",
     "dag": "DAGSch",
@@ -45,9 +48,8 @@ class Scan(msgspec.Struct, frozen=True, omit_defaults=True):
 
 
 def scan_text(source: bytes) -> Scan:
-    text = _COMMENT_OR_STRING.sub(
-        lambda found: found[0] if found[0][0] == '"' else " ", source.decode(errors="replace")
-    )
+    text = " ".join(filter(None, _COMMENT_OR_STRING.split(source.decode(errors="replace"))))
+    signatures = (line.split("::") for line in _SIGNATURE.findall(text))
     registered = _REGISTERS.findall(text)
     return Scan(
         includes=_unique(_INCLUDE.findall(text)),
@@ -57,9 +59,9 @@ def scan_text(source: bytes) -> Scan:
         tiles=_unique(op for macro, op, chain in registered if "TILING" in macro or ".Tiling(" in chain),
         tiling_templates=_unique(_TILING_TEMPLATE.findall(text)),
         infers=_unique(op for _, op, chain in registered if "InferShape(" in chain),
-        records=_unique(_RECORD.findall(text)),
-        implements=_unique(_MEMBER.findall(text)),
-        uses_structs=_unique(_USES_STRUCT.findall(text) + _USES_KEYED_STRUCT.findall(text)),
+        records=_unique(name for pattern in _RECORDS for name in pattern.findall(text)),
+        implements=_unique(names[-2].rpartition(" ")[2] for names in signatures if len(names) > 1),
+        uses_structs=_unique(name for pattern in _USES_STRUCTS for name in pattern.findall(text)),
     )
 
 

@@ -47,7 +47,7 @@ class Unit:
         options = _KEEP_GOING | (0 if bodies else cindex.TranslationUnit.PARSE_SKIP_FUNCTION_BODIES)
         try:
             self._unit = cindex.Index.create().parse(
-                _MAIN, [*_FLAGS, *_WARNINGS, *args], [(_MAIN, text), *edited.items()], options
+                _MAIN, [*_FLAGS, *(["-w"] if bodies else _WARNINGS), *args], [(_MAIN, text), *edited.items()], options
             )
         except cindex.TranslationUnitLoadError as error:
             raise OperatorError(f"libclang could not read this source at all:\n{text}") from error

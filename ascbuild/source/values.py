@@ -95,7 +95,7 @@ class Object:
 
 def _plain(value: Any) -> Any:
     if isinstance(value, list):
-        return [_plain(item) for item in value]
+        return [item if type(item) is int else _plain(item) for item in value]
     if value is UNSET:
         raise RefusedError("this passes a list with an element that has no value yet")
     if isinstance(value, float):
@@ -113,7 +113,7 @@ def as_place(value: Any) -> Place:
 
 def copied(value: Any) -> Any:
     if isinstance(value, list):
-        return [copied(item) for item in value]
+        return [item if type(item) is int else copied(item) for item in value]
     if isinstance(value, Object):
         fields = {name: copied(item) for name, item in value.fields.items()}
         return Object(fields, list(value.calls), {key: copied(part) for key, part in value.parts.items()})

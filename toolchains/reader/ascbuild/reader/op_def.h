@@ -2,7 +2,7 @@
 // ASCBUILD_DATA_TYPES and ASCBUILD_FORMATS come from ascbuild/operators/enumerators.py.
 #pragma once
 
-#include <ascbuild/reader/std/containers.h>
+#include <ascbuild/reader/std/map.h>
 
 namespace ge {
 enum DataType { ASCBUILD_DATA_TYPES };

@@ -55,7 +55,9 @@ struct vector {
     void push_back(const T&), emplace_back(const T&), pop_back(), clear();
     void reserve(size_t), resize(size_t), resize(size_t, const T&), assign(size_t, const T&);
     void insert(const T*, const T&), insert(const T*, size_t, const T&);
-    void insert(const T*, const T*, const T*), insert(const T*, initializer_list<T>);
+    void insert(const T*, initializer_list<T>);
+    template <class Item>
+    void insert(const T*, Item* first, Item* last);
 };
 
 struct string {
@@ -70,4 +72,16 @@ string operator+(const string&, const string&);
 bool operator==(const string&, const string&), operator!=(const string&, const string&);
 bool operator<(const string&, const string&);
 string to_string(int), to_string(unsigned), to_string(long), to_string(unsigned long);
+}  // namespace std
+
+// A definition may throw on a path that it never takes.
+namespace std {
+struct runtime_error {
+    explicit runtime_error(const string&);
+};
+using invalid_argument = runtime_error;
+using length_error = runtime_error;
+using logic_error = runtime_error;
+using out_of_range = runtime_error;
+using overflow_error = runtime_error;
 }  // namespace std

@@ -1,0 +1,85 @@
+"""The DAGs in a kernel, from the types that its entry function and the user's functions below it declare."""
+
+import re
+from collections.abc import Iterator
+
+from ascbuild.resources import CPU_INCLUDE
+from ascbuild.source.facts import Dags
+from ascbuild.source.nodes import Kind, Node, Type
+from ascbuild.source.unit import Unit
+
+_FUNCTIONS = (Kind.FUNCTION, Kind.METHOD, Kind.CONSTRUCTOR)
+_NAMESPACES = re.compile(r"\b(Ops::Base|Vec|Placeholder|AscendC|ascbuild)::")
+_ALIASES = ("half", "bfloat16_t", *(f"{sign}int{bits}_t" for sign in ("", "u") for bits in (8, 16, 32, 64)))
+
+
+def read_dags(unit: Unit) -> Dags:
+    pending = [node for node in unit.declarations if node.kind == Kind.VARIABLE and "ascbuild_entry_" in node.name]
+    pending.reverse()
+    visited: set[Node] = set()
+    types: dict[Type, None] = {}
+    while pending:
+        node = pending.pop()
+        if node.kind == Kind.VARIABLE:
+            types[node.type] = None
+        called = node.referenced if node.kind in (Kind.CALL, Kind.NAME) else None
+        if called and called.kind in _FUNCTIONS and called not in visited:
+            visited.add(called)
+            if called.definition and not called.file.startswith(f"{CPU_INCLUDE}/"):
+                pending.append(called.definition)
+        pending += reversed(_live_children(node))
+    texts = dict.fromkeys(_text(dag) for one in types for dag in _dags_in(one))
+    return Dags([_as_typed(text, unit) for text in texts])
+
+
+def _live_children(node: Node) -> list[Node]:
+    test = node.children[0].constant if node.kind == Kind.IF and node.children[0].is_expression else None
+    return node.children if test is None else node.children[1:2] if test else node.children[2:]
+
+
+def _as_typed(text: str, unit: Unit) -> str:
+    """Canonical types are spelled in full, and without their aliases."""
+    aliases = {node.type.spelling: node.name for node in unit.declarations if node.name in _ALIASES}
+    for spelling in sorted(aliases, key=len, reverse=True):
+        text = re.sub(rf"\b{re.escape(spelling)}(?!\w)", aliases[spelling], text)
+    return _NAMESPACES.sub("", text)
+
+
+def _template(of: Type) -> str:
+    return of.declaration.name if of.category == "record" else ""
+
+
+def _dags_in(of: Type) -> Iterator[Type]:
+    if _template(of) == "DAGSch":
+        yield of
+    else:
+        for argument in of.arguments:
+            yield from _dags_in(argument)
+
+
+def _text(dag: Type) -> str:
+    lines: dict[Type, tuple[str, str]] = {}
+
+    def name(node: Type) -> str:
+        if _template(node) != "Bind":
+            return _leaf(node)
+        if node not in lines:
+            functor, *operands = node.arguments
+            call = f"{functor.spelling}({', '.join(map(name, operands))})"
+            lines[node] = (f"v{len(lines)}", call)
+        return lines[node][0]
+
+    for output in dag.arguments[0].arguments:
+        name(output)
+    return "\n".join(f"{result} = {call}" for result, call in lines.values())
+
+
+def _leaf(leaf: Type) -> str:
+    if _template(leaf).startswith("DagConstant"):
+        values = [
+            member.constant
+            for member in (leaf.declaration.template or leaf.declaration).children
+            if member.name == "value"
+        ]
+        return "constant" if not values or values[0] is None else f"{values[0]:.9g}"
+    return leaf.spelling
