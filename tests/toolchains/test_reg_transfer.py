@@ -5,6 +5,7 @@ import pytest
 
 PRELUDE = """#include "kernel_operator.h"
 using namespace AscendC;
+void unqualified(Reg::RegTensor<float>& a, float* x) { LoadAlign<float>(a, x); }
 using namespace AscendC::MicroAPI;
 constexpr auto UPDATE = PostLiteral::POST_MODE_UPDATE;
 constexpr auto BLOCKS = DataCopyMode::DATA_BLOCK_COPY;

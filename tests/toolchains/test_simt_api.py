@@ -55,6 +55,7 @@ VALUES = [
     ("erfcinvf(erfc(5.0))", 5),
     ("normcdfinvf(0.975f)", 1.959964),
     ("sinpif(1001)", 0),
+    ("abs(-1.5f) + make_float4(1, 2, 3, 4).w + sizeof(half2) + clz(1) + bcnt1(7)", 75.5),
     ("cospif(2.25f)", math.sqrt(0.5)),
     ("hlog(half(2))", float(np.float16(math.log(2)))),
     ("Simt::Max(NAN, 2.0f)", 2),

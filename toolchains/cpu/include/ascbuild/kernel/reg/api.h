@@ -14,3 +14,16 @@
 #define ASCBUILD_NAME(current, earlier) earlier
 #include <ascbuild/kernel/reg/transfer_calls.h>
 #undef ASCBUILD_NAME
+
+// Kernels write `LoadAlign<T>(...)` and leave its namespace to argument-dependent lookup. In C++17, g++ parses that
+// only when some template of the name is visible.
+namespace AscendC {
+template <class>
+void LoadAlign() = delete;
+template <class>
+void StoreAlign() = delete;
+template <class>
+void LoadUnAlign() = delete;
+template <class>
+void StoreUnAlign() = delete;
+}  // namespace AscendC

@@ -6,4 +6,5 @@
 #include <ascbuild/kernel/simt/integers.h>
 #include <ascbuild/kernel/simt/math.h>
 #include <ascbuild/kernel/simt/threads.h>
+#include <ascbuild/kernel/simt/vectors.h>
 #include <ascbuild/kernel/simt/warp.h>

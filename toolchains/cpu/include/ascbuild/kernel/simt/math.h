@@ -125,6 +125,10 @@ ASCBUILD_BINARY(rhypotf, Rhypot, 1 / __builtin_hypot(x, y))
     Result signature {                            \
         return __VA_ARGS__;                       \
     }
+// Beside C's abs(int) alone, a float would silently lose its fraction.
+ASCBUILD_FUNCTION(float, abs(float x), __builtin_fabsf(x))
+ASCBUILD_FUNCTION(int, abs(int x), __builtin_abs(x))
+ASCBUILD_FUNCTION(long, abs(long x), __builtin_labs(x))
 ASCBUILD_FUNCTION(float, fabsf(float x), __builtin_fabsf(x))
 ASCBUILD_FUNCTION(float, fdividef(float x, float y), x / y)
 ASCBUILD_FUNCTION(float, fmaf(float x, float y, float z), __builtin_fmaf(x, y, z))

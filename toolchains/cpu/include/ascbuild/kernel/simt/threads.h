@@ -10,6 +10,10 @@ struct dim3 {
     constexpr dim3(uint32_t x = 1, uint32_t y = 1, uint32_t z = 1) : x(x), y(y), z(z) {}
 };
 
+namespace cce {
+using ::dim3;
+}
+
 // Variables, so that a kernel's own of the same name hide them. No other core runs while a core's threads do.
 inline dim3 threadIdx, blockDim, blockIdx, gridDim;
 constexpr int32_t warpSize = 32;
