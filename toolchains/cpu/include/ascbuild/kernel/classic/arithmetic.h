@@ -11,7 +11,7 @@ namespace ascbuild::classic {
 namespace fused {
 
 using namespace instruction;
-using classic::Configured;
+using classic::Precision;
 
 template <class Outer, class Inner>
 struct Then {
@@ -67,7 +67,8 @@ void withScalar(const Lanes& lanes, Site site, Typed<T> dst, const A& a, const B
 
 namespace AscendC {
 
-#define ASCBUILD_CONFIGURED(Instruction) Configured<ascbuild::instruction::Instruction, T, config>
+#define ASCBUILD_CONFIGURED(Instruction) \
+    Precision<classic::keepsSubnormals(config)>::template Of<ascbuild::instruction::Instruction>
 
 // A last argument is a further template parameter of the call.
 #define ASCBUILD_UNARY(Name, Instruction, on950, onOlder, ...)                                                     \
@@ -76,38 +77,56 @@ namespace AscendC {
               ascbuild::Site site = ascbuild::Site::here()) {                                                      \
         ASCBUILD_TAKES(Name, T, on950, onOlder)                                                                    \
         classic::calculate(classic::Lanes::counted(classic::widthOf<T>(), count, site), site,                      \
-                           classic::fused::Instruction{}, classic::operand(dst), classic::operand(src));           \
+                           typename classic::fused::Instruction{}, classic::operand(dst), classic::operand(src));  \
     }                                                                                                              \
     template <class T, bool isSetMask = true, ##__VA_ARGS__>                                                       \
     void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, ascbuild::classic::Mask mask, uint8_t repeats, \
               const UnaryRepeatParams& params, ascbuild::Site site = ascbuild::Site::here()) {                     \
         ASCBUILD_TAKES(Name, T, on950, onOlder)                                                                    \
         classic::calculate(classic::Lanes::masked(classic::widthOf<T>(), mask, repeats, isSetMask), site,          \
-                           classic::fused::Instruction{},                                                          \
+                           typename classic::fused::Instruction{},                                                 \
                            classic::operand(dst, {params.dstBlkStride, params.dstRepStride}),                      \
                            classic::operand(src, {params.srcBlkStride, params.srcRepStride}));                     \
     }
 
-#define ASCBUILD_BINARY(Name, Instruction, on950, onOlder, ...)                                                 \
-    template <class T, ##__VA_ARGS__>                                                                           \
+#define ASCBUILD_BINARY(Name, Instruction, on950, onOlder, ...)                                                   \
+    template <class T, ##__VA_ARGS__>                                                                             \
+    void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src0, const LocalTensor<T>& src1, int32_t count,   \
+              ascbuild::Site site = ascbuild::Site::here()) {                                                     \
+        ASCBUILD_TAKES(Name, T, on950, onOlder)                                                                   \
+        classic::calculate(classic::Lanes::counted(classic::widthOf<T>(), count, site), site,                     \
+                           typename classic::fused::Instruction{}, classic::operand(dst), classic::operand(src0), \
+                           classic::operand(src1));                                                               \
+    }                                                                                                             \
+    ASCBUILD_BINARY_MASKED(Name, Instruction, on950, onOlder, ##__VA_ARGS__)
+
+#define ASCBUILD_BINARY_MASKED(Name, Instruction, on950, onOlder, ...)                                    \
+    template <class T, bool isSetMask = true, ##__VA_ARGS__>                                              \
+    void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src0, const LocalTensor<T>& src1,          \
+              ascbuild::classic::Mask mask, uint8_t repeats, const BinaryRepeatParams& params,            \
+              ascbuild::Site site = ascbuild::Site::here()) {                                             \
+        ASCBUILD_TAKES(Name, T, on950, onOlder)                                                           \
+        classic::calculate(classic::Lanes::masked(classic::widthOf<T>(), mask, repeats, isSetMask), site, \
+                           typename classic::fused::Instruction{},                                        \
+                           classic::operand(dst, {params.dstBlkStride, params.dstRepStride}),             \
+                           classic::operand(src0, {params.src0BlkStride, params.src0RepStride}),          \
+                           classic::operand(src1, {params.src1BlkStride, params.src1RepStride}));         \
+    }
+
+// On ascend910b the count form takes any dtype, but counts 16-bit words.
+#define ASCBUILD_LOGIC(Name)                                                                                    \
+    template <class T>                                                                                          \
     void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src0, const LocalTensor<T>& src1, int32_t count, \
               ascbuild::Site site = ascbuild::Site::here()) {                                                   \
-        ASCBUILD_TAKES(Name, T, on950, onOlder)                                                                 \
-        classic::calculate(classic::Lanes::counted(classic::widthOf<T>(), count, site), site,                   \
-                           classic::fused::Instruction{}, classic::operand(dst), classic::operand(src0),        \
-                           classic::operand(src1));                                                             \
+        ASCBUILD_TAKES(Name, T, Integers, classic::kIs910 ? Any : Int16s)                                       \
+        using Word = ascbuild::Conditional<classic::kIs910, uint16_t, T>;                                       \
+        const auto words = [](const LocalTensor<T>& tensor) {                                                   \
+            return classic::operand(tensor.template ReinterpretCast<Word>());                                   \
+        };                                                                                                      \
+        classic::map(classic::Lanes::counted(classic::widthOf<Word>(), count, site), site,                      \
+                     ascbuild::instruction::Name{}, words(dst), words(src0), words(src1));                      \
     }                                                                                                           \
-    template <class T, bool isSetMask = true, ##__VA_ARGS__>                                                    \
-    void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src0, const LocalTensor<T>& src1,                \
-              ascbuild::classic::Mask mask, uint8_t repeats, const BinaryRepeatParams& params,                  \
-              ascbuild::Site site = ascbuild::Site::here()) {                                                   \
-        ASCBUILD_TAKES(Name, T, on950, onOlder)                                                                 \
-        classic::calculate(classic::Lanes::masked(classic::widthOf<T>(), mask, repeats, isSetMask), site,       \
-                           classic::fused::Instruction{},                                                       \
-                           classic::operand(dst, {params.dstBlkStride, params.dstRepStride}),                   \
-                           classic::operand(src0, {params.src0BlkStride, params.src0RepStride}),                \
-                           classic::operand(src1, {params.src1BlkStride, params.src1RepStride}));               \
-    }
+    ASCBUILD_BINARY_MASKED(Name, Name, Int16s | Int32s, Int16s)
 
 // The last overload serves callers that spell out the scalar's type too.
 #define ASCBUILD_SCALAR(Name, Instruction, on950, onOlder)                                                             \
@@ -137,25 +156,25 @@ namespace AscendC {
     }
 
 // For instructions that read the destination too. `U` is the sources' dtype.
-#define ASCBUILD_ACCUMULATING(Name, Instruction, U, on950, onOlder, ...)                                        \
-    template <class T, ##__VA_ARGS__>                                                                           \
-    void Name(const LocalTensor<T>& dst, const LocalTensor<U>& src0, const LocalTensor<U>& src1, int32_t count, \
-              ascbuild::Site site = ascbuild::Site::here()) {                                                   \
-        ASCBUILD_TAKES(Name, T, on950, onOlder)                                                                 \
-        classic::calculate(classic::Lanes::counted(classic::widthOf<T>(), count, site), site,                   \
-                           classic::fused::Instruction{}, classic::operand(dst), classic::operand(dst),         \
-                           classic::operand(src0), classic::operand(src1));                                     \
-    }                                                                                                           \
-    template <class T, ##__VA_ARGS__, bool isSetMask = true>                                                    \
-    void Name(const LocalTensor<T>& dst, const LocalTensor<U>& src0, const LocalTensor<U>& src1,                \
-              ascbuild::classic::Mask mask, uint8_t repeats, const BinaryRepeatParams& params,                  \
-              ascbuild::Site site = ascbuild::Site::here()) {                                                   \
-        ASCBUILD_TAKES(Name, T, on950, onOlder)                                                                 \
-        const auto result = classic::operand(dst, {params.dstBlkStride, params.dstRepStride});                  \
-        classic::calculate(classic::Lanes::masked(classic::widthOf<T>(), mask, repeats, isSetMask), site,       \
-                           classic::fused::Instruction{}, result, result,                                       \
-                           classic::operand(src0, {params.src0BlkStride, params.src0RepStride}),                \
-                           classic::operand(src1, {params.src1BlkStride, params.src1RepStride}));               \
+#define ASCBUILD_ACCUMULATING(Name, Instruction, U, on950, onOlder, ...)                                         \
+    template <class T, ##__VA_ARGS__>                                                                            \
+    void Name(const LocalTensor<T>& dst, const LocalTensor<U>& src0, const LocalTensor<U>& src1, int32_t count,  \
+              ascbuild::Site site = ascbuild::Site::here()) {                                                    \
+        ASCBUILD_TAKES(Name, T, on950, onOlder)                                                                  \
+        classic::calculate(classic::Lanes::counted(classic::widthOf<T>(), count, site), site,                    \
+                           typename classic::fused::Instruction{}, classic::operand(dst), classic::operand(dst), \
+                           classic::operand(src0), classic::operand(src1));                                      \
+    }                                                                                                            \
+    template <class T, ##__VA_ARGS__, bool isSetMask = true>                                                     \
+    void Name(const LocalTensor<T>& dst, const LocalTensor<U>& src0, const LocalTensor<U>& src1,                 \
+              ascbuild::classic::Mask mask, uint8_t repeats, const BinaryRepeatParams& params,                   \
+              ascbuild::Site site = ascbuild::Site::here()) {                                                    \
+        ASCBUILD_TAKES(Name, T, on950, onOlder)                                                                  \
+        const auto result = classic::operand(dst, {params.dstBlkStride, params.dstRepStride});                   \
+        classic::calculate(classic::Lanes::masked(classic::widthOf<T>(), mask, repeats, isSetMask), site,        \
+                           typename classic::fused::Instruction{}, result, result,                               \
+                           classic::operand(src0, {params.src0BlkStride, params.src0RepStride}),                 \
+                           classic::operand(src1, {params.src1BlkStride, params.src1RepStride}));                \
     }
 
 ASCBUILD_UNARY(Exp, ASCBUILD_CONFIGURED(Exp), Floats, Floats, const ExpConfig& config = DEFAULT_EXP_CONFIG)
@@ -176,22 +195,23 @@ ASCBUILD_BINARY(Div, ASCBUILD_CONFIGURED(Div), Numbers & ~(Int8s | BF16), Floats
                 const DivConfig& config = DEFAULT_DIV_CONFIG)
 ASCBUILD_BINARY(Max, Max, Numbers, Basic)
 ASCBUILD_BINARY(Min, Min, Numbers, Basic)
-ASCBUILD_BINARY(And, And, Integers, Int16s)
-ASCBUILD_BINARY(Or, Or, Integers, Int16s)
 ASCBUILD_BINARY(AddRelu, AddRelu, Floats | I16 | Int64s, Floats | I16)
 ASCBUILD_BINARY(SubRelu, SubRelu, Floats | I16 | Int64s, Floats | I16)
 ASCBUILD_BINARY(AbsSub, AbsSub, Floats, None)
 ASCBUILD_BINARY(FusedAbsSub, AbsSub, Floats, None)
 ASCBUILD_BINARY(Prelu, LeakyRelu, Floats, None)
 
-ASCBUILD_SCALAR(Adds, Add, Numbers, Basic)
+ASCBUILD_LOGIC(And)
+ASCBUILD_LOGIC(Or)
+
+ASCBUILD_SCALAR(Adds, Add, Numbers & ~(U16 | U32), Basic)
 ASCBUILD_SCALAR(Subs, Sub, Basic | BF16 | Int64s, None)
-ASCBUILD_SCALAR(Muls, Mul, Numbers & ~Int8s, Basic)
+ASCBUILD_SCALAR(Muls, Mul, Basic | BF16 | Int64s, Basic)
 ASCBUILD_SCALAR(Divs, Div, Floats | Int64s, None)
-ASCBUILD_SCALAR(Maxs, Max, Numbers, Basic)
-ASCBUILD_SCALAR(Mins, Min, Numbers, Basic)
-ASCBUILD_SCALAR(Ands, And, Integers, None)
-ASCBUILD_SCALAR(Ors, Or, Integers, None)
+ASCBUILD_SCALAR(Maxs, Max, Numbers & ~(U16 | U32), Basic)
+ASCBUILD_SCALAR(Mins, Min, Numbers & ~(U16 | U32), Basic)
+ASCBUILD_SCALAR(Ands, And, Int16s | Int64s, None)
+ASCBUILD_SCALAR(Ors, Or, Int16s | Int64s, None)
 ASCBUILD_SCALAR(LeakyRelu, LeakyRelu, Floats, Floats)
 
 ASCBUILD_ACCUMULATING(MulAddDst, AddProduct, U, Floats | Int64s, Floats, class U)
@@ -202,6 +222,8 @@ ASCBUILD_ACCUMULATING(FusedMulAddRelu, ScaleThenAddRelu, T, Floats | Int64s, Flo
 #undef ASCBUILD_CONFIGURED
 #undef ASCBUILD_UNARY
 #undef ASCBUILD_BINARY
+#undef ASCBUILD_BINARY_MASKED
+#undef ASCBUILD_LOGIC
 #undef ASCBUILD_SCALAR
 #undef ASCBUILD_ACCUMULATING
 

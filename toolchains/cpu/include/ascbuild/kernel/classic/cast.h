@@ -17,7 +17,7 @@ enum : uint32_t {
     Plain = 1,
     Rint = 2,
     Directed = 0x3C,
-    Trunc = 0x20,
+    TowardZero = 0x20,
     Odd = 0x40,
     Rounded = Rint | Directed,
     All = 0x7F
@@ -34,21 +34,22 @@ constexpr Rule kRules[] = {
     {I8, I16 | F16 | I32, Plain},
     {U8, U16 | F16 | U32, Plain},
     {I16, U8 | Int32s | F32, Plain},
-    {I16, F16, Rounded},
+    {I16, F16, Plain | Rounded},
     {U16, U8 | U32, Plain},
-    {F16, Int8s | I16 | BF16 | I32, Rounded},
+    {F16, Int8s, Plain | Rounded},
+    {F16, I16 | BF16 | I32, Rounded},
     {F16 | BF16, F32, Plain},
     {BF16, F16 | I32, Rounded},
     {Int32s, U8 | Int16s, Plain},
     {I32, I64, Plain},
     {I32, F16, All},
-    {I32, F32, Rounded},
+    {I32, F32, Plain | Rounded},
     {F32, I16 | BF16 | I32 | F32 | I64, Rounded},
     {F32, F16, All},
     {I64, I32, Plain},
     {I64, F32 | F64, Rounded},
     {F64, BF16 | F32, Rounded},
-    {F64, I32 | I64, Trunc},
+    {F64, I32 | I64, TowardZero},
 #elif __NPU_ARCH__ == 2002
     {Int8s | I16, F16, Plain}, {F16, Int8s, Plain | Directed}, {F16, I16, Rint}, {F16 | F32, I32, Rounded},
     {F16, F32, Plain},         {I32, I16 | F32, Plain},        {I32, F16, All},  {F32, F16, Plain | Odd},
@@ -89,14 +90,13 @@ struct DequantScale {
 template <class To, class From>
 void cast(const Lanes& lanes, Site site, RoundMode mode, Typed<To> dst, Typed<From> src) {
     constexpr uint32_t modes = casts::modesOf<To, From>();
-    // Older toolkits compile any pair, and kernels rely on that in branches that they never take.
-    static_assert(modes != 0 || !kIs950, "Cast does not take this pair of dtypes on this SoC");
+    // The toolkit compiles any pair, and kernels rely on that in branches that they never take.
     if constexpr (modes == 0) {
         fault("bad-argument", site, "%s", "Cast does not take this pair of dtypes on this SoC");
     } else {
         static constexpr const char* names[] = {"NONE", "RINT", "FLOOR", "CEIL", "ROUND", "TRUNC", "ODD", "HYBRID"};
         const uint32_t index = smaller<uint32_t>(static_cast<uint32_t>(mode), 7);
-        if (!((kIs950 ? modes | casts::Plain : modes) >> index & 1)) {
+        if (!(modes >> index & 1)) {
             fault("bad-argument", site, "Cast does not take CAST_%s for this pair of dtypes on this SoC", names[index]);
         }
         const Rounding rounding = roundingOf(mode);

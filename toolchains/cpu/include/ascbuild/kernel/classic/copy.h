@@ -64,8 +64,7 @@ namespace ascbuild::classic {
 
 inline uint32_t rowCount(uint16_t count, Site site) {
     constexpr uint32_t limit = 4095;
-    // ascend950 documents the same limit, but its field is wider and the vendor's kernels use that.
-    if (!kIs950 && count > limit) {
+    if (count > limit) {
         fault("bad-argument", site, "blockCount %u is over the limit of %u", count, limit);
     }
     return count;

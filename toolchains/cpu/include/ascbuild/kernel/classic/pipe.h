@@ -56,9 +56,6 @@ protected:
         used_ = 0;
     }
 
-private:
-    static constexpr uint32_t kMaxBuffers = 64;
-
     uint32_t reserve(uint64_t bytes, Site site) {
         bytes = alignUp(bytes, kBlockBytes);
         if (bytes > end_ - next_) {
@@ -68,6 +65,9 @@ private:
         next_ += bytes;
         return next_ - bytes;
     }
+
+private:
+    static constexpr uint32_t kMaxBuffers = 64;
 
     Buffer* carve(uint32_t count, uint32_t bytes, Site site) {
         if (used_ + count > kMaxBuffers) {
@@ -146,6 +146,37 @@ private:
 inline AscendC::TPipe* GetTPipePtr() { return ascbuild::coreState<AscendC::TPipe*>(); }
 
 namespace AscendC {
+
+enum class Hardware : uint8_t { GM, UB, L1, L0A, L0B, L0C, BIAS, FIXBUF, MAX };
+
+// For kernels that do without a TPipe.
+template <Hardware memory = Hardware::UB>
+class LocalMemAllocator : private ascbuild::classic::Arena {
+    using Site = ascbuild::Site;
+    static_assert(memory == Hardware::UB, "ascbuild does not implement LocalMemAllocator outside UB");
+
+public:
+    LocalMemAllocator() { cover(0, ascbuild::launch->ubBytes); }
+
+    uint32_t GetCurAddr() const { return next(); }
+
+    template <TPosition position, class T>
+    LocalTensor<T> Alloc(uint32_t count, Site site = Site::here()) {
+        return LocalTensor<T>(position, reserve(count * sizeof(T), site), count);
+    }
+    template <TPosition position, class T, uint32_t count>
+    LocalTensor<T> Alloc(Site site = Site::here()) {
+        return Alloc<position, T>(count, site);
+    }
+    template <class T>
+    LocalTensor<T> Alloc(uint32_t count, Site site = Site::here()) {
+        return Alloc<TPosition::VECCALC, T>(count, site);
+    }
+    template <class T, uint32_t count>
+    LocalTensor<T> Alloc(Site site = Site::here()) {
+        return Alloc<T>(count, site);
+    }
+};
 
 // All of UB that InitBuffer has not given out.
 template <class T, TPosition position>

@@ -37,8 +37,16 @@ constexpr bool keepsSubnormals(const Config& config) {
     }
 }
 
-template <class Instruction, class T, const auto& config>
-using Configured =
-    Conditional<kIs950 && isFloating<T> && !classic::keepsSubnormals(config), Flushing<Instruction>, Instruction>;
+template <bool keepsSubnormals>
+struct Precision {
+    template <class Instruction>
+    struct Of {
+        template <class T, class... Rest>
+        T operator()(T first, Rest... rest) const {
+            constexpr bool flushes = kIs950 && isFloating<T> && !keepsSubnormals;
+            return Conditional<flushes, Flushing<Instruction>, Instruction>{}(first, rest...);
+        }
+    };
+};
 
 }  // namespace ascbuild::classic

@@ -185,7 +185,6 @@ class TQue : public TQueBind<position == TPosition::VECIN ? TPosition::GM : posi
 
 template <TPosition position = TPosition::LCM>
 class TBuf {
-    using Site = ascbuild::Site;
     static_assert(ascbuild::classic::isInUb(position), "ascbuild does not implement TBuf outside UB");
 
 public:

@@ -135,6 +135,20 @@ void Gather(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTen
                     classic::operand(dst, {1, dstRepStride}), src.data(), offsets.data(), base);
 }
 
+template <class T>
+void Scatter(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<uint32_t>& offsets, uint32_t base,
+             uint32_t count, ascbuild::Site site = ascbuild::Site::here()) {
+    ASCBUILD_TAKES(Scatter, T, Numbers, classic::kIs910 ? None : Words | Int8s)
+    using ascbuild::Pipe;
+    const T* values = ascbuild::readUb(ascbuild::aligned(src.data(), site), count, Pipe::Vector, site);
+    const uint32_t* places = ascbuild::readUb(ascbuild::aligned(offsets.data(), site), count, Pipe::Vector, site);
+    auto* start = reinterpret_cast<uint8_t*>(ascbuild::aligned(dst.data(), site)) + base;
+    for (uint32_t i = 0; i < count; ++i) {
+        T* element = ascbuild::aligned(reinterpret_cast<T*>(start + places[i]), site, sizeof(T));
+        *ascbuild::writeUb(element, 1, Pipe::Vector, site) = values[i];
+    }
+}
+
 template <class T, class U>
 void GatherMask(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<U>& pattern, bool counts,
                 uint32_t count, const GatherMaskParams& params, uint64_t& kept,

@@ -151,6 +151,11 @@ Summation countedSummation(uint64_t count) {
 }
 
 template <class T>
+struct LastSum {
+    T value{};
+};
+
+template <class T>
 void sum(const Lanes& lanes, Site site, Summation summation, T* dst, Typed<T> src, T* scratch) {
     constexpr ReduceType kSum = ReduceType::SUM;
     if (lanes.repeats() == 0) {
@@ -184,7 +189,7 @@ void sum(const Lanes& lanes, Site site, Summation summation, T* dst, Typed<T> sr
         }
         total = merged.reduce();
     }
-    classic::store(dst, total, site);
+    classic::store(dst, coreState<LastSum<T>>().value = total, site);
 }
 
 }  // namespace ascbuild::classic
@@ -295,6 +300,18 @@ void ReduceSum(const LocalTensor<T>& dst, const LocalTensor<T>& src, const Local
     const bool counts = classic::kIs950 && classic::maskRegister().counts;
     classic::sum(lanes, site, counts ? classic::countedSummation<T>(lanes.solidCount()) : classic::Summation::Tree,
                  dst.data(), classic::operand(src, {1, srcRepStride}), scratch.data());
+}
+
+// The result of the last ReduceSum.
+template <class T>
+T GetReduceRepeatSumSpr() {
+    ASCBUILD_TAKES(GetReduceRepeatSumSpr or GetAccVal, T, Floats, Floats)
+    return ascbuild::coreState<classic::LastSum<T>>().value;
+}
+
+template <class T>
+T GetAccVal() {
+    return GetReduceRepeatSumSpr<T>();
 }
 
 }  // namespace AscendC

@@ -4,6 +4,21 @@
 #include <ascbuild/kernel/classic/constants.h>
 #include <ascbuild/kernel/instructions.h>
 
+using float16_t = half;
+using float32_t = float;
+
+#if __NPU_ARCH__ != 3510
+// The device compiler's built-ins, which on ascend950 come with SIMT. Two type parameters let a kernel's own win.
+template <class A, class B, ascbuild::EnableIf<ascbuild::isInteger<A> && ascbuild::isInteger<B>> = 0>
+constexpr auto min(A a, B b) {
+    return b < a ? b : a;
+}
+template <class A, class B, ascbuild::EnableIf<ascbuild::isInteger<A> && ascbuild::isInteger<B>> = 0>
+constexpr auto max(A a, B b) {
+    return a < b ? b : a;
+}
+#endif
+
 namespace AscendC {
 
 constexpr int32_t CeilDivision(int32_t value, int32_t step) { return step == 0 ? 0 : ascbuild::divideUp(value, step); }
