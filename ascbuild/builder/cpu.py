@@ -1,5 +1,6 @@
 """The CPU driver: the operator's own sources, compiled against our implementation of the Ascend C headers."""
 
+import ctypes
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
@@ -91,6 +92,8 @@ class CpuDriver:
         self, label: str, source: Path, output: Path, flags: Sequence[str], include_dirs: Sequence[Path]
     ) -> Step:
         flags = [*description().host_flags, *flags, "-include", str(self._host_prelude), "-c", "-x", "c++"]
+        # As in the vendor's host builds, the toolkit's header wins over a repository's of the same name.
+        include_dirs = (self._spellings, *include_dirs)
         return self._compile(label, source, output, flags, include_dirs, needs=[f"{self._host_prelude}.gch"])
 
     def _compile(
@@ -104,7 +107,7 @@ class CpuDriver:
         needs: Sequence[str] = (),
         after: Sequence[str] = (),
     ) -> Step:
-        search_dirs = tuple(map(str, (*include_dirs, self._spellings, CPU_INCLUDE)))
+        search_dirs = tuple(dict.fromkeys(map(str, (*include_dirs, self._spellings, CPU_INCLUDE))))
         depfile = f"{output}.d"
         argv = (*self.compiler.argv, *flags, *(f"-I{folder}" for folder in search_dirs))
         argv += ("-MD", "-MT", "output", "-MF", depfile, str(source), "-o", str(output), *after)
@@ -131,6 +134,7 @@ def _wrapper(job: Job, kernel: Kernel, keys: list[TilingKey]) -> str:
         "cpu/templates/kernel.cpp.j2",
         entry_file=target.entry_file,
         entry=target.entry_function,
+        is_c_function=hasattr(ctypes.CDLL(None), target.entry_function),
         argument_count=len(target.inputs) + len(target.outputs) + shape_buffer + 2,
         structs=kernel.host_structs,
         keys=keys,

@@ -22,7 +22,8 @@ Place = tuple[Path, int]
 class _Error:
     message: str
     places: list[Place] = field(default_factory=list)
-    """Where it was raised, then the instantiations and includes that led there."""
+    """Where it was raised, then the instantiations that led there."""
+    includes: list[Place] = field(default_factory=list)
 
 
 def explain(logs: Iterable[str], root: Path, is_ours: Callable[[Path], bool]) -> AscbuildError:
@@ -32,7 +33,7 @@ def explain(logs: Iterable[str], root: Path, is_ours: Callable[[Path], bool]) ->
     for log in logs:
         errors = _errors(log)
         for error in errors:
-            place = next((place for place in error.places if not is_ours(place[0])), None)
+            place = next((place for place in error.places + error.includes if not is_ours(place[0])), None)
             prefix = f"{shown(place[0], root)}:{place[1]}: " if place else ""
             if feature := _NOT_IMPLEMENTED.search(error.message):
                 missing_features.setdefault(feature[0], prefix + feature[0])
@@ -53,19 +54,22 @@ def _errors(log: str) -> list[_Error]:
     """g++ gives the way to an error before it, and only when that changes; clang gives it after, in notes."""
     errors: list[_Error] = []
     leading: list[Place] = []
+    includes: list[Place] = []
     for line in log.splitlines():
         located = _LOCATED.match(line)
         place = [(Path(located["file"]).resolve(), int(located["line"]))] if located else []
         text = located["text"] if located else ""
         if error := _ERROR.match(text):
-            errors.append(_Error(error[1], place + leading))
+            errors.append(_Error(error[1], place + leading, includes))
         elif undefined := _UNDEFINED.search(line):
             errors.append(_Error(undefined[0], place))
         elif text.startswith("note:"):
             if errors and ("requested here" in text or "macro" in text):
                 errors[-1].places += place
-        elif ": In " in line or ": At " in line or line.startswith("In file included"):
-            leading = place
+        elif line.lstrip().startswith(("In file included from ", "from ")):
+            includes = place + includes * line.startswith(" ")
+        elif ": In " in line or ": At " in line:
+            leading = []
         else:
             leading += place
     return errors

@@ -60,11 +60,11 @@ def _scons(orders: Orders, folder: Path, jobs: int) -> Generator[Outcome, None, 
     with tempfile.TemporaryDirectory(dir=folder, prefix="scons-") as scratch, Path(scratch, "log").open("w+") as log:
         Path(scratch, "orders.json").write_bytes(msgspec.json.encode(orders))
         command = [sys.executable, "-m", "SCons", "-f", str(_HERE / "SConstruct"), "--silent", "--keep-going"]
-        command += ["--no-site-dir", f"--jobs={jobs}", "orders=orders.json"]
+        command += ["--no-site-dir", f"--jobs={jobs}", f"orders={scratch}/orders.json"]
         environment = os.environ | {"PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path)), "SCONSFLAGS": ""}
         # Its own process group lets one signal end SCons and every compiler under it.
         with subprocess.Popen(
-            command, cwd=scratch, env=environment, stdout=subprocess.PIPE, stderr=log, start_new_session=True
+            command, cwd=folder, env=environment, stdout=subprocess.PIPE, stderr=log, start_new_session=True
         ) as child:
             try:
                 for line in child.stdout or ():

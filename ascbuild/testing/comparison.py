@@ -72,6 +72,8 @@ def _differences(actual: Array, golden: Array, tolerance: Tolerance) -> tuple[Ar
     rounded = golden.astype(actual.dtype)
     same_bits = actual.view(f"V{actual.itemsize}") == rounded.view(f"V{actual.itemsize}")
     # A wider golden may hold what the output's dtype cannot, so its correctly rounded value always agrees.
+    if actual.dtype.kind in "biu" and golden.dtype.kind not in "biu":
+        same_bits &= rounded == golden
     suspects = np.flatnonzero(~same_bits)
     wide = complex if "c" in (actual.dtype.kind, golden.dtype.kind) else float
     got, wanted = actual[suspects].astype(wide), golden[suspects].astype(wide)

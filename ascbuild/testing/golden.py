@@ -1,7 +1,7 @@
 """The operator's reference implementation, in either of the vendor's conventions: `__golden__` or `__spec__`."""
 
-import importlib
 import inspect
+import pkgutil
 import sys
 import traceback
 import types
@@ -63,8 +63,7 @@ def load_golden(file: Path, label: str, target: Target) -> Golden:
     with _blaming(file, label):
         function = getattr(spec, "golden", None) or function
         if isinstance(function, str):
-            package, _, name = function.rpartition(".")
-            function = getattr(importlib.import_module(package) if package else module, name)
+            function = getattr(module, function, None) or pkgutil.resolve_name(function)
         if inspect.isclass(function):
             function = function()
     if not callable(function):

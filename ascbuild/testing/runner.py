@@ -11,6 +11,7 @@ from ascbuild.backends.call import Call
 from ascbuild.builder.plan import Job
 from ascbuild.errors import AscbuildError, RequestError, ShapeRejectedError, UnavailableError
 from ascbuild.files import shown
+from ascbuild.hosts.base import HostLostError
 from ascbuild.progress import Progress
 from ascbuild.testing.cases import Case
 from ascbuild.testing.comparison import compare, tolerance_for
@@ -52,7 +53,8 @@ def run_suites(
             progress.advance(f"{suite.label} {suite.job.soc.name} ({len(futures)} cases)")
         return results
     finally:
-        pool.shutdown(cancel_futures=True)
+        # After Ctrl-C, cases in flight on a remote host end only when the caller closes it.
+        pool.shutdown(wait=False, cancel_futures=True)
         progress.finish()
 
 
@@ -98,6 +100,8 @@ class _Judge:
                 status, message = self._verdict(case, call, execution)
         except ShapeRejectedError as error:
             status, message = "skipped" if case.generated else "failed", str(error)
+        except HostLostError:
+            raise
         except AscbuildError as error:
             status, message = status_of(error), str(error)
         except MemoryError:

@@ -1,0 +1,45 @@
+import shutil
+import subprocess
+
+import pytest
+
+from ascbuild.builder.diagnostics import explain
+from ascbuild.errors import OperatorError, UnsupportedError
+
+LIBRARY = """template <class T> void inner(T value) { value.missing(); }
+template <class T> void outer(T value) { inner(value); }
+template <class T> void absent(T) { static_assert(sizeof(T) == 0, "ascbuild does not implement Absent"); }
+#define BROKEN(x) x + no_such_name
+"""
+
+
+@pytest.fixture(params=[name for name in ("g++", "clang++") if shutil.which(name)])
+def explained(request, tmp_path):
+    def run(body, types=("int", "float")):
+        (tmp_path / "ours.h").write_text(LIBRARY)
+        source = tmp_path / "my kernel.cpp"
+        source.write_text(f'#include "ours.h"\nint main() {{\n    {body}\n}}\n')
+        commands = ([request.param, f"-DDTYPE={name}", source, "-o", tmp_path / "out"] for name in types)
+        logs = [subprocess.run(command, capture_output=True, text=True).stderr for command in commands]
+        return explain(logs, tmp_path, lambda path: path.name == "ours.h")
+
+    return run
+
+
+@pytest.mark.parametrize("body", ["outer(DTYPE{});", "return BROKEN(1);", "undeclared(DTYPE{});"])
+def test_an_error_is_given_once_at_the_user_s_line(explained, body):
+    error = explained(body)
+    heading, quoted = str(error).splitlines()
+    assert type(error) is OperatorError
+    assert heading.startswith("my kernel.cpp:3: error: ")
+    assert quoted.endswith(body)
+
+
+def test_what_our_headers_lack_is_not_the_user_s_error(explained):
+    error = explained("absent(DTYPE{});")
+    assert type(error) is UnsupportedError
+    assert str(error) == "my kernel.cpp:3: ascbuild does not implement Absent"
+
+
+def test_a_link_error_names_the_symbol(explained):
+    assert "declared_only()" in str(explained("void declared_only(); declared_only();", types=["int"]))

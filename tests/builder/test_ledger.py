@@ -1,0 +1,103 @@
+"""What counts as out of date, judged with a real compiler on tiny sources."""
+
+import os
+import subprocess
+import time
+from dataclasses import replace
+
+import pytest
+
+from ascbuild.builder.ledger import Ledger
+from ascbuild.builder.plan import Step
+from ascbuild.files import FileHashes, write_file
+
+
+class Project:
+    def __init__(self, folder):
+        self.folder = folder
+        self.header = folder / "second/deep/value.h"
+        write_file(folder / "src/main.cpp", '#include "outer.h"\nint value = VALUE;\n')
+        write_file(folder / "src/outer.h", '#include "deep/value.h"\n')
+        write_file(self.header, "#define VALUE 1\n")
+        (folder / "first").mkdir()
+        search = (str(folder / "first"), str(folder / "second"))
+        source, output, depfile = (str(folder / name) for name in ("src/main.cpp", "main.o", "main.d"))
+        argv = ("c++", "-c", *(f"-I{path}" for path in search), "-MD", "-MT", "o", "-MF", depfile, source, "-o", output)
+        self.step = Step("main", argv, (source,), (output,), "tool", depfile, search)
+
+    def ledger(self):
+        return Ledger(self.folder / "ledger", FileHashes(self.folder / "hashes.json"))
+
+    def build(self, meanwhile=lambda: None):
+        # Files as young as the step's start count as edited while it ran.
+        time.sleep(0.02)
+        ledger = self.ledger()
+        begun = ledger.begin(self.step)
+        subprocess.run(self.step.argv, check=True)
+        meanwhile()
+        ledger.record(self.step, *begun)
+
+    @property
+    def current(self):
+        return self.ledger().is_current(self.step)
+
+
+@pytest.fixture
+def project(tmp_path):
+    project = Project(tmp_path / "a $b #c 算子")
+    assert not project.current
+    project.build()
+    assert project.current
+    return project
+
+
+def test_an_edit_that_keeps_size_and_time_is_seen(project):
+    before = project.header.stat()
+    project.header.write_text("#define VALUE 2\n")
+    os.utime(project.header, ns=(before.st_atime_ns, before.st_mtime_ns))
+    assert not project.current
+
+
+def test_a_remembered_hash_does_not_outlive_such_an_edit(project, monkeypatch):
+    monkeypatch.setattr("ascbuild.files._SETTLED_NS", 0)
+    hashes = FileHashes(project.folder / "hashes.json")
+    assert hashes.of(project.header)
+    hashes.save()
+    test_an_edit_that_keeps_size_and_time_is_seen(project)
+
+
+def test_touching_or_adding_unrelated_files_changes_nothing(project):
+    project.header.touch()
+    write_file(project.folder / "first/other.h", "")
+    write_file(project.folder / "src/notes.txt", "")
+    assert project.current
+
+
+@pytest.mark.parametrize("shadow", ["first/deep/value.h", "src/deep/value.h"])
+def test_a_new_header_that_takes_another_s_place_is_seen(project, shadow):
+    write_file(project.folder / shadow, "#define VALUE 3\n")
+    assert not project.current
+
+
+@pytest.mark.parametrize("harm", [os.remove, lambda path: os.truncate(path, 10)])
+def test_a_lost_or_damaged_output_is_seen(project, harm):
+    harm(project.step.outputs[0])
+    assert not project.current
+
+
+def test_another_flag_or_tool_is_seen(project):
+    assert not project.ledger().is_current(replace(project.step, tool="newer"))
+    assert not project.ledger().is_current(replace(project.step, argv=(*project.step.argv, "-O1")))
+
+
+@pytest.mark.parametrize("name", ["second/deep/value.h", "src/main.cpp"])
+def test_an_edit_during_the_build_leaves_the_step_out_of_date(project, name):
+    file = project.folder / name
+    project.build(meanwhile=lambda: file.write_text(file.read_text() + "// later\n"))
+    assert not project.current
+
+
+def test_a_damaged_record_means_out_of_date(project):
+    (record,) = (project.folder / "ledger").iterdir()
+    record.write_text('{"command": 3')
+    assert not project.current

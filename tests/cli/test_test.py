@@ -1,0 +1,112 @@
+"""`ascbuild test`: verdicts, selection and reports."""
+
+import shlex
+from xml.etree import ElementTree
+
+import pytest
+
+from tests.support.projects import ascbuild, edit, write_scale
+
+
+@pytest.fixture(scope="module")
+def root(tmp_path_factory):
+    return tmp_path_factory.mktemp("test") / "算子 tree"
+
+
+@pytest.fixture
+def folder(root):
+    (root / "scale/ascbuild.toml").unlink(missing_ok=True)
+    return write_scale(root)
+
+
+@pytest.fixture
+def check(root, folder, build_dir):
+    return lambda *arguments: ascbuild("test", *arguments, "--root", root, "--build-dir", build_dir)
+
+
+def statuses(done):
+    return {result["case"]: result["status"] for result in done.json["results"]}
+
+
+def test_generated_cases_cover_every_dtype(check, folder):
+    done = check("--json")
+    assert (done.status, done.json["backend"], set(statuses(done).values())) == (0, "cpu", {"passed"})
+    assert {"float32-1", "float16-1", "float16-3x333", "float32-1500007"} < statuses(done).keys()
+    assert not list(folder.rglob("__pycache__"))
+
+
+def test_one_wrong_element_fails_and_the_printed_command_repeats_it(check, folder):
+    edit(folder / "op_kernel/compute.h", "(factor), count)", "(factor), count - (count == 999))")
+    done = check("--dtype", "float32", "--json")
+    (failed,) = (result for result in done.json["results"] if result["status"] != "passed")
+    assert (done.status, failed["case"]) == (1, "float32-3x333")
+    assert "1 of 999 elements" in failed["message"]
+    assert "worst: y[2, 332] = nan, expected " in failed["message"]
+    assert "inputs: x = " in failed["message"]
+    again = ascbuild(*shlex.split(failed["message"].partition("repeat: ascbuild ")[2]), "--json")
+    assert again.json["results"] == [failed]
+
+
+def test_a_generated_shape_that_tiling_rejects_is_skipped(check):
+    done = check("--shape", "1,1,1,1,1", "--shape", "5x5", "--dtype", "float32", "--json")
+    assert (done.status, statuses(done)) == (0, {"float32-1x1x1x1x1": "skipped", "float32-5x5": "passed"})
+    assert "at most four axes" in done.json["results"][0]["message"]
+    assert check("--shape", "1,1,1,1,1").status == 3
+
+
+def test_the_operator_s_settings_replace_generated_shapes(check, folder):
+    (folder / "ascbuild.toml").write_text("shapes = [[0], [], [9]]\nattrs = { factor = 3 }\n")
+    assert statuses(check("-k", "scale and not (float16 or 9)", "--json")) == {
+        "float32-0": "passed",
+        "float32-scalar": "passed",
+    }
+
+
+def test_a_case_file_with_a_broken_row_and_its_junit_report(check, tmp_path):
+    cases = tmp_path / "cases.csv"
+    cases.write_text(
+        "testcase_name,op_name,input_shapes,input_dtypes,attributes,is_enabled\n"
+        """<good & "fine">,scale,"((4, 9),)","('fp32',)",{'factor': 0.25},\n"""
+        """off,scale,"((4, 9),)","('fp32',)",,FALSE\n"""
+        """broken,scale,"((4, 9)","('fp32',)",,\n"""
+        """rejected,scale,"(1, 1, 1, 1, 1)",float32,,\n"""
+    )
+    done = check("--cases", cases, "--junit", tmp_path / "report.xml", "--json")
+    assert statuses(done) == {'<good & "fine">': "passed", "off": "skipped", "broken": "error", "rejected": "failed"}
+    assert done.json["results"][2]["message"].startswith(f"{cases}:4: input_shapes: ")
+    reported = ElementTree.parse(tmp_path / "report.xml").iter("testcase")
+    assert {case.get("name"): [child.tag for child in case] for case in reported} == {
+        '<good & "fine">': [],
+        "off": ["skipped"],
+        "broken": ["error"],
+        "rejected": ["failure"],
+    }
+
+
+@pytest.mark.parametrize(
+    ("golden", "status", "exit_status", "words"),
+    [
+        (None, "uncompared", 3, "no tests/assets/golden.py"),
+        ("import no_such_package", "skipped", 3, "needs the Python package 'no_such_package'"),
+        ("pass", "error", 1, "registers no kernel golden"),
+        ("print('noise')\n1 / 0", "error", 1, "golden.py:2: the golden raised ZeroDivisionError"),
+    ],
+)
+def test_nothing_passes_without_a_working_golden(check, folder, golden, status, exit_status, words):
+    file = folder / "tests/assets/golden.py"
+    file.write_text(golden) if golden else file.unlink()
+    done = check("-k", "float32-7", "--json")
+    assert (done.status, statuses(done)) == (exit_status, {"float32-7": status})
+    assert words in done.json["results"][0]["message"]
+
+
+def test_a_compile_error_is_printed_once(check, folder):
+    line = edit(folder / "op_kernel/compute.h", "count);", "cuont);")
+    done = check()
+    assert done.status == 1
+    assert done.out.count(f"scale/op_kernel/compute.h:{line}: error: ") == 1
+
+
+def test_selecting_nothing_is_not_a_pass(check):
+    done = check("-k", "nothing")
+    assert (done.status, done.out) == (3, "no case ran: none matches the selection\n")

@@ -1,0 +1,33 @@
+"""The five operators in ops/: they pass, and a wrong constant in any of them does not."""
+
+import shutil
+
+import pytest
+
+from ascbuild import Project
+from tests.support.projects import OPS, ascbuild, edit
+
+PLANTED = {
+    "zeros_like": ("arch35/zeros_like_dag.h", "MAKE_CONST(T, 0)", "MAKE_CONST(T, 1)"),
+    "reduce_nansum": ("arch35/reduce_nansum_dag.h", "MAKE_CONST(float, 0)", "MAKE_CONST(float, 1)"),
+    "sigmoid": ("arch35/sigmoid_dag.h", "Duplicate(one, 1.0f)", "Duplicate(one, 1.001f)"),
+    "sinh": ("sinh_compute.h", "0.6931471806f", "0.6931f"),
+    "threshold": ("threshold_apt.cpp", "1.0f : 0.0f", "1.0f : 0.001f"),
+}
+
+
+@pytest.mark.parametrize(("op", "soc"), [*((op, "ascend950") for op in PLANTED), ("sinh", "ascend910b")])
+def test_the_operator_passes_in_every_dtype(op, soc, build_dir):
+    report = Project(OPS, build_dir=build_dir).test(op, backend="cpu", socs=soc)
+    assert [(result.case, result.message) for result in report.results if result.status != "passed"] == []
+    assert report.exit_status == 0
+
+
+@pytest.mark.parametrize("op", PLANTED)
+def test_a_planted_constant_fails(op, tmp_path, build_dir):
+    file, right, wrong = PLANTED[op]
+    edit(shutil.copytree(OPS / op, tmp_path / op) / "op_kernel" / file, right, wrong)
+    done = ascbuild("test", "--root", tmp_path, "--build-dir", build_dir, "--dtype", "float32", "--json")
+    assert done.status == 1
+    assert {result["status"] for result in done.json["results"]} - {"passed"} == {"failed"}
+    assert any("worst: y" in result["message"] for result in done.json["results"])

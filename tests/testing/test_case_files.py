@@ -1,0 +1,101 @@
+import math
+from types import SimpleNamespace
+
+import pytest
+
+from ascbuild.errors import RequestError
+from ascbuild.operators import AttrDef, TensorDef
+from ascbuild.socs import find_soc
+from ascbuild.testing.case_files import read_cases
+from ascbuild.testing.cases import Case, TensorSpec
+
+TARGET = SimpleNamespace(
+    inputs=[TensorDef(name, "required", (), ()) for name in ("x", "axes", "bias")],
+    outputs=[TensorDef("y", "required", (), ())],
+    attrs=[AttrDef("keep_dims", "bool", False)],
+)
+HEADER = [
+    "testcase_name",
+    "op_name",
+    "input_shapes",
+    "input_dtypes",
+    "output_dtypes",
+    "attributes",
+    "input_data_ranges",
+]
+ROW = ["求和", "sum", "((4, 8), (), None)", "('fp16', 'int32', None)", "('fp16',)", "{'axis': 1, 'keep_dims': True}"]
+ROW += ["((-inf, 2, 0), (0, 1))"]
+EXPECTED = Case(
+    "求和",
+    {"x": TensorSpec((4, 8), "float16", (-math.inf, 2, 0)), "axes": TensorSpec((1,), "int32", (0, 1), 1)},
+    {"keep_dims": True},
+    {"y": "float16"},
+)
+
+
+def table(*rows, delimiter=",", end="\n"):
+    return "".join(delimiter.join(f'"{cell}"' if delimiter in cell else cell for cell in row) + end for row in rows)
+
+
+@pytest.fixture
+def read(tmp_path):
+    def run(text, encoding="utf-8", **options):
+        (tmp_path / "cases.csv").write_bytes(text.encode(encoding))
+        return read_cases(tmp_path / "cases.csv", "cases.csv", TARGET, find_soc("ascend950"), **options)
+
+    return run
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        table(HEADER, ROW),
+        "\ufeff" + table(HEADER, ROW, end="\r\n"),
+        table(HEADER, ROW, delimiter=";"),
+        table(HEADER, ROW, delimiter="\t"),
+        table([f" {name.upper()} " for name in HEADER], [""] * 7, ROW, []),
+        table(["Cases for sum"], [], HEADER[::-1], ROW[::-1]),
+        table([*HEADER, "remark", ""], [*ROW, "anything", "", ""]),
+    ],
+)
+def test_a_file_reads_the_same_however_it_was_saved(read, text):
+    assert read(text) == [EXPECTED]
+
+
+@pytest.mark.parametrize(
+    ("column", "cell", "words"),
+    [
+        ("input_shapes", "((4, 8", "input_shapes: cannot read"),
+        ("input_shapes", "((1,), (1,), (1,), (1,))", "has 4 entries, but the operator has 3"),
+        ("input_shapes", "((4.5,), (1,))", "whole numbers"),
+        ("input_dtypes", "('float17',)", "unknown dtype 'float17'"),
+        ("attributes", "__import__('os').getcwd()", "attributes: cannot read"),
+        ("input_data_ranges", "('low', 'high')", "must give numbers"),
+    ],
+)
+def test_a_broken_row_is_named_and_spares_the_rest(read, column, cell, words):
+    broken, good = read(table(HEADER, [cell if n == column else c for n, c in zip(HEADER, ROW, strict=True)], ROW))
+    assert good == EXPECTED
+    assert broken.obstacle[0] == "error"
+    assert broken.obstacle[1].startswith("cases.csv:2: ")
+    assert words in broken.obstacle[1]
+
+
+@pytest.mark.parametrize(
+    ("series", "runs"), [("('Ascend950',)", True), ("Ascend910B", False), ("('-Ascend950',)", False), ("", True)]
+)
+def test_soc_series(read, series, runs):
+    (case,) = read(table([*HEADER, "soc_series"], [*ROW, series]))
+    assert (case.obstacle is None) == runs
+
+
+def test_rows_of_other_operators_are_left_to_them(read):
+    assert read(table(HEADER, ROW), other_names=["Sum"]) == []
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding", "words"), [("a,b\n1,2\n", "utf-8", "no header row"), (table(HEADER), "utf-16", "CSV UTF-8")]
+)
+def test_a_file_that_is_not_a_case_file_is_refused(read, text, encoding, words):
+    with pytest.raises(RequestError, match=words):
+        read(text, encoding)

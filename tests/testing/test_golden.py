@@ -1,0 +1,59 @@
+import numpy as np
+import pytest
+
+from ascbuild.backends.call import make_call
+from ascbuild.errors import OperatorError
+from ascbuild.operators import Tree
+from ascbuild.socs import find_soc
+from ascbuild.testing.golden import load_golden
+from tests.support.projects import write_scale
+
+SOC = find_soc("ascend950")
+
+
+@pytest.fixture(scope="module")
+def target(tmp_path_factory):
+    root = write_scale(tmp_path_factory.mktemp("golden")).parent
+    with Tree(root, root / ".build") as tree:
+        return tree.target(tree.operators[0], SOC)
+
+
+@pytest.fixture
+def expected(target, tmp_path):
+    def run(text):
+        (tmp_path / "neighbour.py").write_text("def double(x): return x + x")
+        (tmp_path / "golden.py").write_text(text, encoding="utf-8-sig")
+        call = make_call(target, {"x": [1, 2]}, {}, {}, {})
+        (result,) = load_golden(tmp_path / "golden.py", "golden.py", target).expected(target, SOC, call, "case")
+        assert call.inputs[0].tolist() == [1, 2]
+        return result
+
+    return run
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "__golden__ = {'e2e': {}, 'kernel': {'scale': 'f'}}\ndef f(x, *, factor, input_dtypes, **_): return x * factor",
+        "__golden__ = {'kernel': {'other_name': 'f'}}\ndef f(x):\n    x *= 2\n    return [[x], 'surplus' and x]",
+        "__spec__ = {'scale': 'S'}\nclass S:\n    def golden(self, factor): return self * factor",
+        "class S:\n    golden = staticmethod(lambda x: 2 * x)\n__spec__ = {'scale': S}",
+        "from neighbour import double\nclass ScaleTestSpec:\n    golden = 'double'",
+    ],
+)
+def test_the_vendor_s_conventions(expected, text):
+    np.testing.assert_array_equal(expected(text), [2, 4])
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("__golden__ = {'kernel': {'scale': 'f'}}", "registers 'f' but does not define it"),
+        ("__golden__ = {'kernel': {'scale': 'f'}}\ndef f(x): pass", "returned 0 results"),
+        ("__golden__ = {'kernel': {'scale': 'f'}}\ndef f(x): raise SystemExit(0)", "golden.py:2: .*SystemExit"),
+        ("def f(:", "golden.py:1: .*SyntaxError"),
+    ],
+)
+def test_a_broken_golden_is_the_operator_s_error(expected, text, words):
+    with pytest.raises(OperatorError, match=words):
+        expected(text)
