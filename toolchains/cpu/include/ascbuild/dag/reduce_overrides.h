@@ -24,13 +24,19 @@ ASCBUILD_DETECT(CopyOut)
 ASCBUILD_DETECT(ComputeBatchInvariant)
 #undef ASCBUILD_DETECT
 
+// For use in decltype.
+template <class T>
+T& any();
+
 // The toolkit's ReduceSch never detects a CopyIn whose first template parameter is the input's number, and loads the
 // tile itself, as we do. With more inputs than one, such a CopyIn is there to broadcast, so we still refuse it.
 template <class Op, class T, class = void>
 inline constexpr bool hasNumberedCopyIn = false;
 template <class Op, class T>
-inline constexpr bool hasNumberedCopyIn<
-    Op, T, decltype(void(sizeof(&Op::template CopyIn<0, Vec::__reducePattern::AR, T, Vec::Shape<2>>)))> = true;
+inline constexpr bool
+    hasNumberedCopyIn<Op, T,
+                      decltype(void(any<Op>().template CopyIn<0, Vec::__reducePattern::AR, T>(
+                          any<AscendC::LocalTensor<T>>(), any<AscendC::GlobalTensor<T>>(), any<int>())))> = true;
 
 template <class Member>
 inline constexpr bool isBuiltIn = false;
