@@ -46,6 +46,7 @@ RESULTS = {
         *X[:8] + 1, *X[:8]
     ],
     "ub.SetValue(1, 5); SetAtomicMax<Int>(); DataCopyPad(y, ub, {1, 8, 0, 0, 0})": [1, 5, 1],
+    "SetCtrlSpr<6, 8>(4); DataCopy(y, ub, 8)": [*[0] * 8, 1],
     "InitGlobalMemory(y, 3, 0)": [0, 0, 0, 1],
     "auto a = queue.AllocTensor<Int>(); auto b = queue.AllocTensor<Int>(); queue.FreeTensor(a);"
     "out[0] = b.GetPhyAddr() - ub.GetPhyAddr(); out[1] = b.GetSize(); out[2] = queue.HasIdleBuffer()": [1152, 32, 1],

@@ -87,6 +87,11 @@ EVERYWHERE = {
         np.where(np.tile(A[:64] > 0, 2), A[:128], B[:128])
     ),
     "ReduceSum(y, a, b, 1000); y.SetValue(1, GetAccVal<float>())": first([A[:1000].sum()] * 2),
+    "Compare(a, b, CMPMODE::GT, 64, {}); GetCmpMask(bits); Compare(a, b, CMPMODE::EQ, 64, {}); SetCmpMask(bits);"
+    "Select<float, SELMODE::VSEL_CMPMASK_SPR>(y, a, b, 1, {})": first(np.maximum(A, B)[:64]),
+    "Compares(bits, a, 0.0f, CMPMODE::GT, 128); SetCmpMask(b); Select(y, bits, a, 2, {})": first(
+        np.where(A > 0, A, B[0])[:128]
+    ),
     "ReduceSum(y, a, b, 10, 5, 16)": first([A.reshape(-1, 128)[:5, :10].sum()]),
     "ReduceMax(y, a, b, 999, true)": first([A[:999].max(), np.uint32(A[:999].argmax()).view(np.float32)]),
     "Abs(a, a, 70); Adds(a, a, 1.0f, 70); ReduceMin(y, a, b, 70)": first([np.abs(A[:70]).min() + 1]),

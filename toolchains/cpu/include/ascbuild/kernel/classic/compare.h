@@ -92,9 +92,84 @@ void select(const Lanes& lanes, Site site, SELMODE mode, Typed<T> dst, void* bit
     }
 }
 
+// The bits of one repeat.
+struct CompareRegister {
+    uint8_t bytes[16] = {};
+
+    bool get(uint32_t lane) const { return bytes[lane / 8] >> lane % 8 & 1; }
+};
+
 }  // namespace ascbuild::classic
 
 namespace AscendC {
+
+// The result goes to the compare register.
+template <class T, bool isSetMask = true>
+void Compare(const LocalTensor<T>& src0, const LocalTensor<T>& src1, CMPMODE mode, ascbuild::classic::Mask mask,
+             const BinaryRepeatParams& params, ascbuild::Site site = ascbuild::Site::here()) {
+    ASCBUILD_TAKES(Compare, T, Floats, Floats)
+    const auto lanes = classic::Lanes::masked(classic::widthOf<T>(), mask, 1, isSetMask);
+    const classic::Operand sources[] = {classic::operand(src0, {params.src0BlkStride}),
+                                        classic::operand(src1, {params.src1BlkStride})};
+    classic::Vector values[2];
+    auto& result = ascbuild::coreState<classic::CompareRegister>() = {};
+    for (int i = 0; i < 2; ++i) {
+        classic::announce(sources[i], lanes, ascbuild::Use::Read, site);
+        classic::move(sources[i], lanes, 0, ascbuild::Use::Read, &values[i], site);
+    }
+    for (uint32_t lane = 0; lane < lanes.end(0); ++lane) {
+        const bool holds =
+            lanes.has(0, lane) && ascbuild::compare(mode, values[0].as<T>()[lane], values[1].as<T>()[lane]);
+        result.bytes[lane / 8] |= holds << lane % 8;
+    }
+}
+
+template <class T>
+void GetCmpMask(const LocalTensor<T>& dst, ascbuild::Site site = ascbuild::Site::here()) {
+    using Bits = ascbuild::classic::CompareRegister;
+    auto* bits = ascbuild::aligned(reinterpret_cast<Bits*>(dst.data()), site, sizeof(Bits));
+    *ascbuild::writeUb(bits, 1, ascbuild::Pipe::Vector, site) = ascbuild::coreState<Bits>();
+}
+
+template <class T>
+void SetCmpMask(const LocalTensor<T>& src, ascbuild::Site site = ascbuild::Site::here()) {
+    using Bits = ascbuild::classic::CompareRegister;
+    const auto* bits = ascbuild::aligned(reinterpret_cast<const Bits*>(src.data()), site, sizeof(Bits));
+    ascbuild::coreState<Bits>() = *ascbuild::peekUb(bits, 1, site);
+}
+
+// Every repeat selects by the compare register.
+template <class T, SELMODE mode>
+void Select(const LocalTensor<T>& dst, const LocalTensor<T>& src0, const LocalTensor<T>& src1, uint8_t repeats,
+            const BinaryRepeatParams& params, ascbuild::Site site = ascbuild::Site::here()) {
+    ASCBUILD_TAKES(Select, T, Words, Floats)
+    static_assert(mode == SELMODE::VSEL_CMPMASK_SPR,
+                  "ascbuild does not implement Select with the address of its bits in the compare register");
+    const classic::Operand operands[] = {classic::operand(dst, {params.dstBlkStride, params.dstRepStride}),
+                                         classic::operand(src0, {params.src0BlkStride, params.src0RepStride}),
+                                         classic::operand(src1, {params.src1BlkStride, params.src1RepStride})};
+    const classic::Compute choose = [](const void* bits, classic::Vector* vectors, uint32_t count) {
+        for (uint32_t lane = 0; lane < count; ++lane) {
+            const bool first = static_cast<const classic::CompareRegister*>(bits)->get(lane);
+            vectors[0].as<T>()[lane] = vectors[first ? 1 : 2].as<T>()[lane];
+        }
+    };
+    classic::execute(classic::Lanes::inRegister(classic::widthOf<T>(), repeats), operands, 3, choose,
+                     &ascbuild::coreState<classic::CompareRegister>(), site);
+}
+
+// The compare register holds the scalar.
+template <class T, class U>
+void Select(const LocalTensor<T>& dst, const LocalTensor<U>& bits, const LocalTensor<T>& src, uint8_t repeats,
+            const BinaryRepeatParams& params, ascbuild::Site site = ascbuild::Site::here()) {
+    ASCBUILD_TAKES(Select, T, Words, Floats)
+    T scalar;
+    __builtin_memcpy(&scalar, &ascbuild::coreState<classic::CompareRegister>(), sizeof(T));
+    classic::select<DEFAULT_BINARY_CONFIG>(classic::Lanes::inRegister(classic::widthOf<T>(), repeats), site,
+                                           SELMODE::VSEL_TENSOR_SCALAR_MODE,
+                                           classic::operand(dst, {params.dstBlkStride, params.dstRepStride}),
+                                           bits.data(), src, scalar, {params.src0BlkStride, params.src0RepStride});
+}
 
 #define ASCBUILD_COMPARES(Name, T) \
     ASCBUILD_TAKES(Name, T, Numbers | F64, classic::kIs310b ? Words & ~BF16 : Floats | I32)

@@ -2,8 +2,12 @@
 #pragma once
 
 #include <ascbuild/kernel/classic/constants.h>
+#include <ascbuild/kernel/instructions.h>
 
 namespace ascbuild::classic {
+
+// Merges bytes from UB into global memory.
+using Combiner = void (*)(uint8_t* dst, const uint8_t* src, uint64_t bytes);
 
 struct Control {
     enum Bit {
@@ -18,6 +22,8 @@ struct Control {
     static constexpr uint64_t kInitial = uint64_t{!kIs310p} << FloatsOverflow | uint64_t{1} << Global;
 
     uint64_t bits = kInitial;
+    // Set along with the atomic dtype, so that only a kernel that uses one compiles it.
+    Combiner combiner = nullptr;
 
     uint64_t get(int first, int width = 1) const { return bits >> first & ones(width); }
     void set(int first, int width, uint64_t value) {
@@ -45,6 +51,20 @@ constexpr AtomicType atomicTypeOf = isSame<T, float>        ? AtomicType::Float
                                     : isSame<T, bfloat16_t> ? AtomicType::BFloat16
                                                             : AtomicType::None;
 
+template <class T>
+void combineAs(uint8_t* dst, const uint8_t* src, uint64_t bytes) {
+    const auto operation = static_cast<AtomicOperation>(control().get(Control::AtomicOperation, 2));
+    for (uint64_t at = 0; at + sizeof(T) <= bytes; at += sizeof(T)) {
+        T old, value;
+        __builtin_memcpy(&old, dst + at, sizeof(T));
+        __builtin_memcpy(&value, src + at, sizeof(T));
+        value = operation == AtomicOperation::Add   ? instruction::Add{}(old, value)
+                : operation == AtomicOperation::Max ? instruction::Max{}(old, value)
+                                                    : instruction::Min{}(old, value);
+        __builtin_memcpy(dst + at, &value, sizeof(T));
+    }
+}
+
 }  // namespace ascbuild::classic
 
 namespace AscendC {
@@ -55,6 +75,13 @@ template <int8_t first, int8_t last>
 void SetCtrlSpr(int64_t value, ascbuild::Site site = ascbuild::Site::here()) {
     static_assert(0 <= first && first <= last && last < 64, "SetCtrlSpr takes a range of bits from 0 to 63");
     ascbuild::classic::control().set(first, last - first + 1, value);
+    if constexpr (first <= 8 && last >= 6) {
+        using namespace ascbuild::classic;
+        constexpr Combiner combiners[8] = {
+            nullptr,           combineAs<float>,     combineAs<half>, combineAs<int16_t>, combineAs<int32_t>,
+            combineAs<int8_t>, combineAs<bfloat16_t>};
+        control().combiner = combiners[control().get(Control::AtomicType, 3)];
+    }
     if (ascbuild::classic::control().get(ascbuild::classic::Control::IntegersSaturate)) {
         ascbuild::unsupported("saturating integer arithmetic (CTRL[53])", site);
     }
@@ -93,6 +120,7 @@ void SetAtomicType() {
     using namespace ascbuild::classic;
     static_assert(atomicTypeOf<T> != AtomicType::None, "atomic copies do not take this dtype");
     control().set(Control::AtomicType, 3, static_cast<int>(atomicTypeOf<T>));
+    control().combiner = combineAs<T>;
 }
 
 #define ASCBUILD_SET_ATOMIC(Operation)                                                            \

@@ -70,7 +70,7 @@ void forEachRow(AscendC::DataCopyMVType direction, void* dst, const void* src, c
     }
 }
 
-inline void copyIn(void* dst, const void* src, const Rows& rows, const Padding& padding, Site site) {
+[[gnu::noinline]] inline void copyIn(void* dst, const void* src, const Rows& rows, const Padding& padding, Site site) {
     if (padding.left > kBlockBytes || padding.right > kBlockBytes) {
         fault("bad-argument", site, "padding of %u bytes is over the limit of 32", larger(padding.left, padding.right));
     }
@@ -95,36 +95,19 @@ inline void copyIn(void* dst, const void* src, const Rows& rows, const Padding& 
     });
 }
 
-template <class T>
-void combineAs(uint8_t* dst, const uint8_t* src, uint64_t bytes) {
-    const auto operation = static_cast<AtomicOperation>(control().get(Control::AtomicOperation, 2));
-    for (uint64_t at = 0; at + sizeof(T) <= bytes; at += sizeof(T)) {
-        T old, value;
-        __builtin_memcpy(&old, dst + at, sizeof(T));
-        __builtin_memcpy(&value, src + at, sizeof(T));
-        value = operation == AtomicOperation::Add   ? instruction::Add{}(old, value)
-                : operation == AtomicOperation::Max ? instruction::Max{}(old, value)
-                                                    : instruction::Min{}(old, value);
-        __builtin_memcpy(dst + at, &value, sizeof(T));
-    }
-}
-
 // The register gives the type, whatever the tensors hold.
 inline void storeGlobal(uint8_t* dst, const uint8_t* src, uint64_t bytes, Site site) {
-    static constexpr void (*combiners[])(uint8_t*, const uint8_t*, uint64_t) = {
-        combineAs<float>,   combineAs<half>,   combineAs<int16_t>,
-        combineAs<int32_t>, combineAs<int8_t>, combineAs<bfloat16_t>};
     const uint64_t type = control().get(Control::AtomicType, 3);
     if (type == 0) {
         __builtin_memcpy(writeGlobal(dst, bytes, Pipe::Mte3, site), src, bytes);
-    } else if (type <= static_cast<int>(AtomicType::BFloat16)) {
-        combiners[type - 1](updateGlobal(dst, bytes, Pipe::Mte3, site), src, bytes);
+    } else if (control().combiner) {
+        control().combiner(updateGlobal(dst, bytes, Pipe::Mte3, site), src, bytes);
     } else {
         fault("bad-argument", site, "CTRL[8:6] is %lu, which names no atomic dtype", type);
     }
 }
 
-inline void copyOut(void* dst, const void* src, const Rows& rows, Site site) {
+[[gnu::noinline]] inline void copyOut(void* dst, const void* src, const Rows& rows, Site site) {
     forEachRow(AscendC::DataCopyMVType::UB_TO_OUT, dst, src, rows, [&](uint8_t* to, const uint8_t* from, uint32_t row) {
         storeGlobal(to, readUb(row == 0 ? aligned(from, site) : from, rows.bytes, Pipe::Mte3, site), rows.bytes, site);
     });
