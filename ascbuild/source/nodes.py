@@ -4,12 +4,25 @@ from __future__ import annotations
 
 import ctypes
 import os
-from functools import cached_property
-from typing import Any
+from collections.abc import Callable
+from typing import Any, Generic, TypeVar
 
 from clang import cindex
 
 from ascbuild.source.reader import READER_INCLUDE
+
+T = TypeVar("T")
+
+
+class _remembered(Generic[T]):
+    """`cached_property` without the lock that it takes before Python 3.12: there are very many nodes."""
+
+    def __init__(self, compute: Callable[[Any], T]) -> None:
+        self._compute, self._name = compute, compute.__name__
+
+    def __get__(self, owner: object, _: object = None) -> T:
+        value = owner.__dict__[self._name] = self._compute(owner)
+        return value
 
 
 class Kind:
@@ -92,51 +105,51 @@ class Node:
     def _optional(self, cursor: Any) -> Node | None:
         return None if cursor._kind_id in _INVALID_CURSORS else self.wrap(cursor)
 
-    @cached_property
+    @_remembered
     def children(self) -> list[Node]:
         found: list[Any] = []
         cindex.conf.lib.clang_visitChildren(self.cursor, _collect, found)
         return [self.wrap(cursor) for cursor in found]
 
-    @cached_property
+    @_remembered
     def operands(self) -> list[Node]:
         return [child for child in self.children if child.is_expression]
 
-    @cached_property
+    @_remembered
     def arguments(self) -> list[Node]:
         """A call's arguments, or a function's parameters."""
         count = cindex.conf.lib.clang_Cursor_getNumArguments(self.cursor)
         return [self.wrap(_argument(self.cursor, index)) for index in range(count)]
 
-    @cached_property
+    @_remembered
     def name(self) -> str:
         return str(self.cursor.spelling)
 
-    @cached_property
+    @_remembered
     def type(self) -> Type:
         return Type.of(self.cursor.type, self)
 
-    @cached_property
+    @_remembered
     def result_type(self) -> Type:
         return Type.of(self.cursor.result_type, self)
 
-    @cached_property
+    @_remembered
     def referenced(self) -> Node | None:
         return self._optional(_referenced(self.cursor))
 
-    @cached_property
+    @_remembered
     def definition(self) -> Node | None:
         return self._optional(_definition(self.cursor))
 
-    @cached_property
+    @_remembered
     def template(self) -> Node | None:
         return self._optional(_template(self.cursor))
 
-    @cached_property
+    @_remembered
     def parent(self) -> Node:
         return self.wrap(self.cursor.semantic_parent)
 
-    @cached_property
+    @_remembered
     def initializer(self) -> Node | None:
         """Of a variable, or the default of a field or parameter."""
         if self.kind == Kind.VARIABLE:
@@ -145,7 +158,7 @@ class Node:
         is_bound = last and last.type.category == "integer" and self.type.category in ("array", "record")
         return None if is_bound else last
 
-    @cached_property
+    @_remembered
     def constant(self) -> int | float | None:
         result = _evaluate(self.cursor)
         if not result:
@@ -161,7 +174,7 @@ class Node:
         _dispose_result(result)
         return value
 
-    @cached_property
+    @_remembered
     def operator(self) -> str:
         if self.kind == Kind.UNARY:
             return str(_UNARY.split()[_unary_kind(self.cursor)])
@@ -175,16 +188,16 @@ class Node:
     def is_invalid(self) -> bool:
         return bool(_is_invalid(self.cursor))
 
-    @cached_property
+    @_remembered
     def is_static(self) -> bool:
         return bool(_is_static(self.cursor) == 1)
 
-    @cached_property
+    @_remembered
     def file(self) -> str:
         file = self.cursor.location.file
         return str(file.name) if file else ""
 
-    @cached_property
+    @_remembered
     def is_ours(self) -> bool:
         return self.file.startswith(f"{READER_INCLUDE}/")
 
@@ -216,37 +229,37 @@ class Type:
             known[address] = known.setdefault(canonical.data[0], Type(canonical, near))
         return known[address]
 
-    @cached_property
+    @_remembered
     def spelling(self) -> str:
         return str(self._type.spelling).removeprefix("const ")
 
-    @cached_property
+    @_remembered
     def is_const(self) -> bool:
         return bool(self._type.is_const_qualified())
 
-    @cached_property
+    @_remembered
     def bits(self) -> int:
         return int(self._type.get_size()) * 8
 
-    @cached_property
+    @_remembered
     def is_unsigned(self) -> bool:
         underlying = self.declaration.cursor.enum_type.get_canonical() if self._type._kind_id == _ENUM else self._type
         return underlying._kind_id in _UNSIGNED
 
-    @cached_property
+    @_remembered
     def declaration(self) -> Node:
         return self._near.wrap(self._type.get_declaration())
 
-    @cached_property
+    @_remembered
     def library_name(self) -> str:
         """The name of a class that the reader's headers declare, such as `vector`; else empty."""
         return self.declaration.name if self.category == "record" and self.declaration.is_ours else ""
 
-    @cached_property
+    @_remembered
     def fields(self) -> list[Node]:
         return [self._near.wrap(field) for field in self._type.get_fields()]
 
-    @cached_property
+    @_remembered
     def element(self) -> Type:
         """What an array or sequence holds, or a pointer or reference leads to."""
         if self.category == "array":
@@ -255,13 +268,13 @@ class Type:
             return Type.of(self._type.get_template_argument_type(0), self._near)
         return Type.of(self._type.get_pointee(), self._near)
 
-    @cached_property
+    @_remembered
     def arguments(self) -> list[Type]:
         """The template arguments that are types."""
         given = (self._type.get_template_argument_type(n) for n in range(self._type.get_num_template_arguments()))
         return [Type.of(argument, self._near) for argument in given if argument._kind_id]
 
-    @cached_property
+    @_remembered
     def length(self) -> int:
         """Of an array or `std::array`."""
         return int(self._type.get_array_size()) if self.category == "array" else self.fields[0].type.length

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import gc
 import os
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -141,9 +143,9 @@ class Reader:
             for spelling, content in spellings.items():
                 write_file(forwarders / spelling, content)
             self._written.add(forwarders)
-        unit = Unit(text, args, bodies=bodies)
-        files = self._dependencies(unit, include_dirs, ours)
-        result = extract(unit)
+        with _collector_paused(), closing(Unit(text, args, bodies=bodies)) as unit:
+            files = self._dependencies(unit, include_dirs, ours)
+            result = extract(unit)
         self._store(name, _Entry(files, msgspec.Raw(msgspec.json.encode(result))))
         return result
 
@@ -203,3 +205,15 @@ class Reader:
 
     def _placed(self, spellings: dict[str, str]) -> tuple[dict[str, str], Path]:
         return spellings, self._folder / f"include-{digest(msgspec.json.encode(spellings))[:12]}"
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """A unit's nodes all die together. Collecting them while they live took a fifth of the time to list a tree."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()

@@ -56,6 +56,11 @@ class Unit:
         self.errors = [error for error in errors if _NOT_FOUND not in error.text]
         self.missing_includes = list(dict.fromkeys(e.text.split("'")[1] for e in errors if _NOT_FOUND in e.text))
 
+    def close(self) -> None:
+        """Nodes refer to each other, so the collector would let hundreds of parsed units pile up."""
+        cindex.conf.lib.clang_disposeTranslationUnit(self._unit)
+        self._unit.obj = self._unit._as_parameter_ = None
+
     def with_files(self, contents: Mapping[str, bytes]) -> "Unit":
         """The same unit, parsed as if the files held these contents."""
         text, args, bodies = self._request
