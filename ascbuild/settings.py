@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import shlex
 import sys
 from pathlib import Path
 from typing import Annotated, Any
@@ -32,6 +33,16 @@ class Settings(msgspec.Struct, frozen=True):
     attrs: dict[str, Any] = {}
 
 
+class HostSettings(msgspec.Struct, frozen=True):
+    address: str | None = None
+    """What `ssh` would be given. Default: the host's name."""
+    prefix: tuple[str, ...] = ()
+    """A command that runs its arguments where CANN is, such as `docker exec -i cann`."""
+    python: str | None = None
+    folder: str | None = None
+    store_mib: Annotated[int, msgspec.Meta(ge=0)] = 2048
+
+
 class ProjectSettings:
     def __init__(self, root: Path) -> None:
         self.file = root / FILE_NAME
@@ -39,6 +50,7 @@ class ProjectSettings:
         named = table.pop("operators", {})
         if not isinstance(named, dict) or not all(isinstance(entry, dict) for entry in named.values()):
             raise RequestError(f"{self.file}: write one table per operator, as [operators.NAME]")
+        self.hosts = _hosts(table.pop("hosts", {}), self.file)
         self._shared = _checked(table, self.file, "")
         self.named = {name: _checked(entry, self.file, f"operators.{name}.") for name, entry in named.items()}
 
@@ -60,11 +72,28 @@ def _read(file: Path) -> dict[str, Any]:
         raise RequestError(f"{file} is not valid TOML: {error}") from None
 
 
+def _hosts(tables: Any, file: Path) -> dict[str, HostSettings]:
+    if not isinstance(tables, dict) or not all(isinstance(entry, dict) for entry in tables.values()):
+        raise RequestError(f"{file}: write one table per host, as [hosts.NAME]")
+    hosts = {}
+    for name, table in tables.items():
+        for key in table.keys() - HostSettings.__struct_fields__:
+            raise RequestError(f"{file}: [hosts.{name}]: {unknown_name('key', key, HostSettings.__struct_fields__)}")
+        try:
+            words = {"prefix": shlex.split(table["prefix"])} if isinstance(table.get("prefix"), str) else {}
+            hosts[name] = msgspec.convert(table | words, HostSettings)
+        except (msgspec.ValidationError, ValueError) as error:
+            raise RequestError(f"{file}: [hosts.{name}]: {str(error).replace('`$.', '`')}") from None
+    return hosts
+
+
 def _checked(table: dict[str, Any], file: Path, prefix: str) -> dict[str, Any]:
     """The table, with its paths made absolute."""
     for key in table:
         if key not in Settings.__struct_fields__:
-            known = (prefix + field for field in (*Settings.__struct_fields__, *([] if prefix else ["operators"])))
+            known = (
+                prefix + field for field in (*Settings.__struct_fields__, *([] if prefix else ["operators", "hosts"]))
+            )
             raise RequestError(f"{file}: {unknown_name('key', prefix + key, known)}")
     try:
         if soc := msgspec.convert(table, Settings).soc:

@@ -10,10 +10,12 @@ from ascbuild.builder.plan import Job
 from ascbuild.dtypes import find_dtype
 from ascbuild.errors import AscbuildError, OperatorError, RequestError, UnsupportedError
 from ascbuild.files import FileHashes, shown
+from ascbuild.hosts.base import Host
+from ascbuild.hosts.local import LocalHost
 from ascbuild.operators import Tree
 from ascbuild.operators.model import Operator, Variant
 from ascbuild.progress import Progress
-from ascbuild.settings import MAX_TIMEOUT, ProjectSettings
+from ascbuild.settings import MAX_TIMEOUT, HostSettings, ProjectSettings
 from ascbuild.socs import Soc, families, find_soc
 
 
@@ -34,6 +36,9 @@ class Workspace:
     settings: ProjectSettings
     hashes: FileHashes
     progress: Progress
+    host: Host
+    """Where kernels run: this machine, or the one that --remote names. It connects when first used."""
+    device_soc: Soc | None = None
 
     def one_job(self, op: str, soc: str | None) -> Job:
         chip = find_soc(soc) if soc else None
@@ -72,6 +77,8 @@ class Workspace:
     def _default_soc(self, operator: Operator) -> Soc:
         if configured := self.settings.for_operator(operator.name, operator.path).soc:
             return find_soc(configured)
+        if self.device_soc:
+            return self.device_soc
         if operator.socs and not any(soc.name in operator.socs for soc in families()):
             raise UnsupportedError(f"{operator.name} is only for {', '.join(operator.socs)}, which ascbuild lacks")
         return next((soc for soc in families() if soc.name in operator.socs), families()[0])
@@ -112,11 +119,24 @@ def check_limits(jobs: int | None, timeout: float | None) -> None:
         raise RequestError(f"the timeout must be above 0 and at most {MAX_TIMEOUT} seconds, not {timeout:g}")
 
 
+def open_host(settings: ProjectSettings, progress: Progress, remote: str | None, ssh_config: Path | None) -> Host:
+    if remote is None:
+        if ssh_config:
+            raise RequestError("--ssh-config has no use without --remote HOST")
+        return LocalHost()
+    from ascbuild.hosts.ssh.host import SshHost
+
+    return SshHost(remote, settings.hosts.get(remote, HostSettings()), ssh_config, progress)
+
+
 @contextmanager
-def open_workspace(root: Path, build_dir: Path, progress: Progress) -> Iterator[Workspace]:
+def open_workspace(
+    root: Path, build_dir: Path, progress: Progress, remote: str | None = None, ssh_config: Path | None = None
+) -> Iterator[Workspace]:
     settings = ProjectSettings(root)
+    host = open_host(settings, progress, remote, ssh_config)
     folder.create(build_dir)
     hashes = FileHashes(build_dir / "hashes.json")
-    with Tree(root, build_dir) as tree:
-        yield Workspace(tree, build_dir, settings, hashes, progress)
+    with Tree(root, build_dir) as tree, host:
+        yield Workspace(tree, build_dir, settings, hashes, progress, host)
     hashes.save()

@@ -93,7 +93,9 @@ class TerminalProgress(Progress):
 
 
 @contextmanager
-def working(root: Path, build_dir: Path | None, verbose: bool) -> Iterator[Project]:
+def working(
+    root: Path, build_dir: Path | None, verbose: bool, remote: str | None = None, ssh_config: Path | None = None
+) -> Iterator[Project]:
     """The project. Until the block ends, whatever a golden or its libraries print goes to standard error."""
     from ascbuild.api.project import Project
 
@@ -101,7 +103,8 @@ def working(root: Path, build_dir: Path | None, verbose: bool) -> Iterator[Proje
     saved = os.dup(1)
     os.dup2(2, 1)
     try:
-        yield Project(root, build_dir=build_dir, progress=TerminalProgress(verbose))
+        progress = TerminalProgress(verbose)
+        yield Project(root, build_dir=build_dir, remote=remote, ssh_config=ssh_config, progress=progress)
     finally:
         sys.stdout.flush()
         os.dup2(saved, 1)

@@ -64,6 +64,11 @@ class Host(ABC):
     def __exit__(self, *exception: object) -> None:
         self.close()
 
+    @property
+    def arguments(self) -> list[str]:
+        """The command-line options that choose this host."""
+        return []
+
     @abstractmethod
     def close(self) -> None: ...
 

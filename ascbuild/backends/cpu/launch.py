@@ -1,10 +1,7 @@
 """One launch of a CPU kernel library, in a child process (`toolchains/cpu/runtime/launcher`)."""
 
 import math
-import shutil
 import signal
-import subprocess
-import tempfile
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,12 +12,14 @@ from numpy.typing import NDArray
 
 from ascbuild.backends.findings import Finding
 from ascbuild.errors import UnavailableError
+from ascbuild.hosts.base import Host
+from ascbuild.hosts.local import LocalHost
+from ascbuild.hosts.runner.programs import source_lines
 from ascbuild.resources import TOOLCHAINS
 from ascbuild.socs import Soc
 
 # The launcher times the kernel itself; this covers its loading and saving, and a launcher that is stuck.
 _GRACE_SECONDS = 60
-_PRINTED_LIMIT = 1 << 20
 
 
 @dataclass(frozen=True)
@@ -42,55 +41,62 @@ class Launched:
 
 
 def launch(
-    launcher: Path, library: Path, soc: Soc, key: int, cores: int, arguments: Sequence[Argument], timeout: float
+    launcher: Path,
+    library: Path,
+    soc: Soc,
+    key: int,
+    cores: int,
+    arguments: Sequence[Argument],
+    timeout: float,
+    host: Host | None = None,
 ) -> Launched:
+    host = host or LocalHost()
     physical_cores = soc.vector_cores if soc.split_cores else soc.cube_cores
-    command = [launcher, library, key, cores, physical_cores, soc.ub_bytes, soc.kernel_workspace_bytes]
-    command.append(math.ceil(timeout * 1000))
-    with tempfile.TemporaryDirectory(prefix="ascbuild-") as name:
-        folder = Path(name)
-        for position, argument in enumerate(arguments):
-            command += [argument.role, argument.name, argument.size]
-            if argument.content is not None:
-                argument.content.tofile(folder / str(position))
-        with (folder / "printed").open("w+", encoding="utf-8", errors="replace") as output:
-            try:
-                status = subprocess.run(
-                    [str(word) for word in command],
-                    cwd=folder,
-                    stdin=subprocess.DEVNULL,
-                    stdout=output,
-                    stderr=output,
-                    timeout=timeout + _GRACE_SECONDS,
-                ).returncode
-            except subprocess.TimeoutExpired:
-                status = -signal.SIGALRM
-            output.seek(0)
-            printed = output.read(_PRINTED_LIMIT)
-        saved = [position for position, argument in enumerate(arguments) if argument.role in ("out", "inout")]
-        if status != 0 or not all((folder / str(position)).exists() for position in saved):
-            return Launched({}, (_finding(folder / "finding", status, library, timeout),), printed)
-        return Launched({position: np.fromfile(folder / str(position), np.uint8) for position in saved}, (), printed)
+    command = [*host.upload_all([launcher, library]), key, cores, physical_cores, soc.ub_bytes]
+    command += [soc.kernel_workspace_bytes, math.ceil(timeout * 1000)]
+    contents = {}
+    for position, argument in enumerate(arguments):
+        command += [argument.role, argument.name, argument.size]
+        if argument.content is not None:
+            contents[str(position)] = np.ascontiguousarray(argument.content).reshape(-1).view(np.uint8).data
+    saved = [str(position) for position, argument in enumerate(arguments) if argument.role in ("out", "inout")]
+    ran = host.call(
+        "programs",
+        "run",
+        argv=list(map(str, command)),
+        files=contents,
+        wanted=[*saved, "finding"],
+        timeout=timeout + _GRACE_SECONDS,
+        keep_tail=False,
+    )
+    files, printed = ran["files"], ran["printed"].decode(errors="replace")
+    status = -signal.SIGALRM if ran["status"] is None else ran["status"]
+    if status != 0 or not all(name in files for name in saved):
+        return Launched({}, (_finding(files.get("finding", b""), status, library, timeout, host),), printed)
+    return Launched({int(name): np.frombuffer(files[name], np.uint8) for name in saved}, (), printed)
 
 
-def _finding(report: Path, status: int, library: Path, timeout: float) -> Finding:
-    fields = report.read_text(encoding="utf-8", errors="replace").split("\0")[:-1] if report.exists() else []
+def _finding(report: bytes, status: int, library: Path, timeout: float, host: Host) -> Finding:
+    fields = report.decode(errors="replace").split("\0")[:-1]
+    place = "" if host.is_local else f"on {host.name}: "
+    if status == -signal.SIGXFSZ:
+        raise UnavailableError(f"{place}an output is larger than the limit on file sizes; raise `ulimit -f`")
     if len(fields) < 3:
         ending = signal.strsignal(-status) if status < 0 else f"exit status {status}"
         return Finding("crash", f"the kernel's process ended early: {ending}")
     kind, message, core, *places = fields
     if kind == "environment":
-        raise UnavailableError(message)
+        raise UnavailableError(place + message)
     if kind == "timeout":
         message += f" within {timeout:g} s; look for an endless loop, or raise --timeout"
-    file, line = next(_user_lines(places, library), (None, None))
+    file, line = next(_user_lines(places, library, host), (None, None))
     return Finding(kind, message, file, line, int(core) if int(core) >= 0 else None)
 
 
-def _user_lines(places: list[str], library: Path) -> Iterator[tuple[Path, int]]:
+def _user_lines(places: list[str], library: Path, host: Host) -> Iterator[tuple[Path, int]]:
     """The lines of the user's source among `file:line` texts and code offsets, innermost first."""
     for place in places:
-        for text in _source_lines(place, library) if place.startswith("0x") else [place]:
+        for text in _source_lines(place, library, host) if place.startswith("0x") else [place]:
             name, _, line = text.partition(" (discriminator")[0].rpartition(":")
             file = Path(name).resolve()
             ours = file.is_relative_to(TOOLCHAINS) or file.is_relative_to(library.parent) or name.startswith("/usr/")
@@ -98,8 +104,7 @@ def _user_lines(places: list[str], library: Path) -> Iterator[tuple[Path, int]]:
                 yield file, int(line)
 
 
-def _source_lines(offset: str, library: Path) -> list[str]:
-    if tool := shutil.which("addr2line") or shutil.which("llvm-addr2line"):
-        found = subprocess.run([tool, "-i", "-e", library, offset], capture_output=True, text=True, errors="replace")
-        return found.stdout.splitlines()
-    return []
+def _source_lines(offset: str, library: Path, host: Host) -> list[str]:
+    """The host's tools come first, since ours may not read code for its CPU."""
+    lines = host.call("programs", "source_lines", library=host.upload(library), offset=offset)
+    return lines or source_lines(str(library), offset) or []

@@ -26,5 +26,7 @@ def answer(module: str, function: str, arguments: dict[str, Any]) -> dict[str, A
     except OSError as error:
         reason = error.strerror or str(error)
         return {"os_error": f"{error.filename}: {reason}" if error.filename else reason, "errno": error.errno}
+    except MemoryError:
+        return {"failure": "there is too little memory; try smaller tensors", "status": UNAVAILABLE}
     except Exception:
         return {"traceback": traceback.format_exc()}

@@ -6,7 +6,8 @@ import json
 import struct
 from typing import Any, Callable
 
-_HEADER = struct.Struct("!II")
+_HEADER = struct.Struct("!4sII")
+_MAGIC = b"\0asc"
 _SIZE = struct.Struct("!Q")
 _BUFFER = "$buffer"
 _JOINED_BYTES = 1 << 16
@@ -22,7 +23,7 @@ def encode(message: Any) -> list[bytes | memoryview]:
         return {_BUFFER: len(buffers) - 1}
 
     text = json.dumps(message, default=set_aside).encode()
-    head = b"".join([_HEADER.pack(len(text), len(buffers)), *(_SIZE.pack(len(view)) for view in buffers), text])
+    head = b"".join([_HEADER.pack(_MAGIC, len(text), len(buffers)), *(_SIZE.pack(len(view)) for view in buffers), text])
     pieces: list[bytes | memoryview] = [head, *buffers]
     return [b"".join(pieces)] if sum(map(len, buffers)) < _JOINED_BYTES else pieces
 
@@ -40,7 +41,9 @@ def decode(read_into: Callable[[memoryview], int | None]) -> Any:
             rest = rest[count:]
         return data
 
-    length, count = _HEADER.unpack(take(_HEADER.size))
+    magic, length, count = _HEADER.unpack(take(_HEADER.size))
+    if magic != _MAGIC:
+        raise ValueError("not the start of a message")
     sizes = [size for (size,) in _SIZE.iter_unpack(take(count * _SIZE.size))]
     text = take(length)
     buffers = [take(size) for size in sizes]

@@ -29,7 +29,7 @@ class _Child:
         self.socket, theirs = socket.socketpair()
         with theirs:
             self.process = subprocess.Popen(
-                [python or sys.executable, "-u", "-c", loader.BOOTSTRAP],
+                [python or sys.executable, "-X", "utf8", "-u", "-c", loader.BOOTSTRAP],
                 env=environment,
                 cwd=folder,
                 stdin=subprocess.PIPE,

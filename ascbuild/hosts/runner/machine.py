@@ -1,0 +1,60 @@
+"""What kind of machine this is, and which build tools it has."""
+
+from __future__ import annotations
+
+import os
+import re
+import shutil
+import sys
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from . import processes
+
+_PROBE_SECONDS = 60
+
+
+def describe() -> dict[str, Any]:
+    return {
+        "system": os.uname().sysname,
+        "cpu": os.uname().machine,
+        "python": ".".join(map(str, sys.version_info[:3])),
+        "glibc": _glibc(),
+        "libstdcxx": _libstdcxx(),
+    }
+
+
+def which(names: list[str]) -> dict[str, str | None]:
+    return {name: shutil.which(name) for name in names}
+
+
+def compiler(name: str) -> dict[str, Any] | None:
+    """A C++ compiler's path and predefined macros, and a stamp that changes when it is replaced."""
+    path = shutil.which(name)
+    if not path:
+        return None
+    macros = processes.run([path, "-x", "c++", "-dM", "-E", "-"], timeout=_PROBE_SECONDS)["stdout"]
+    status = Path(path).stat()
+    return {"path": path, "macros": macros, "stamp": [status.st_size, status.st_mtime_ns]}
+
+
+def _glibc() -> list[int]:
+    with suppress(ValueError, OSError):
+        return _numbers(os.confstr("CS_GNU_LIBC_VERSION") or "")
+    return []
+
+
+def _libstdcxx() -> list[int]:
+    """The file behind libstdc++.so.6 has its version in its name."""
+    with suppress(ImportError, OSError):
+        import ctypes
+
+        ctypes.CDLL("libstdc++.so.6")
+        names = re.findall(rb"/libstdc\+\+\.so\.([\d.]+)", Path("/proc/self/maps").read_bytes())
+        return max((_numbers(name.decode()) for name in names), default=[])
+    return []
+
+
+def _numbers(text: str) -> list[int]:
+    return [int(number) for number in re.findall(r"\d+", text)]

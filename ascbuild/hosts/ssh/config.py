@@ -1,0 +1,170 @@
+"""What the user's SSH configuration says about a destination."""
+
+from __future__ import annotations
+
+import getpass
+import hashlib
+import os
+import re
+import shlex
+import shutil
+import socket
+import subprocess
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from ascbuild.errors import RequestError, UnavailableError
+
+DEFAULT_PORT = 22
+CONNECT_SECONDS = 20.0
+SILENCE_SECONDS = 30.0
+
+_WORD = r"[^\s'\"`$;&<>|(){}\[\],]+"
+_DESTINATION = re.compile(
+    rf"(?:ssh://)?(?:(?P<user>(?!-){_WORD})@)?"
+    rf"(?:\[(?P<bracketed>[\w:.%]+)\]|(?P<bare>[0-9a-fA-F]*:[0-9a-fA-F]*:[\w:.%]*$)|(?P<host>(?!-)[\w.+/~=-]+))"
+    r"(?::(?P<port>[0-9]{1,5}))?"
+)
+_DEFAULT_KEYS = ("~/.ssh/id_rsa", "~/.ssh/id_ecdsa", "~/.ssh/id_ed25519")
+_NO = ("no", "false", "off")
+
+
+@dataclass(frozen=True)
+class Destination:
+    host: str
+    user: str | None
+    port: int | None
+
+
+def parse_destination(text: str) -> Destination:
+    found = _DESTINATION.fullmatch(text)
+    if not found or not 0 < int(found["port"] or DEFAULT_PORT) < 1 << 16:
+        raise RequestError(f"{text!r} is not a host; give an SSH alias, or [USER@]HOST[:PORT]")
+    port = int(found["port"]) if found["port"] else None
+    return Destination(found["bracketed"] or found["bare"] or found["host"], found["user"], port)
+
+
+class Endpoint:
+    """One SSH server, and how to reach it and log in."""
+
+    def __init__(self, text: str, config_file: Path | None) -> None:
+        destination = parse_destination(text)
+        if config_file and not config_file.exists():
+            raise RequestError(f"--ssh-config names {config_file}, which does not exist")
+        self._options = _read_options(destination, config_file)
+        self.alias = destination.host
+        self.hostname = self.option("hostname") or destination.host
+        self.port = destination.port or int(self.option("port") or DEFAULT_PORT)
+        self.user = destination.user or self.option("user") or getpass.getuser()
+
+    def __str__(self) -> str:
+        address = f"{self.hostname} port {self.port}"
+        return address if self.alias == self.hostname else f"{self.alias} ({address})"
+
+    def option(self, name: str) -> str | None:
+        value = self._options.get(name, ["none"])[0]
+        return None if value == "none" else value
+
+    def enabled(self, name: str, default: bool) -> bool:
+        value = self.option(name)
+        return default if value is None else value.lower() not in _NO
+
+    @property
+    def jumps(self) -> list[str]:
+        return list(filter(None, (self.option("proxyjump") or "").split(",")))
+
+    @property
+    def proxy_command(self) -> str | None:
+        command = self.option("proxycommand")
+        return command and self._expand(command, shlex.quote)
+
+    @property
+    def connect_seconds(self) -> float:
+        return float(self.option("connecttimeout") or 0) or CONNECT_SECONDS
+
+    @property
+    def silence_seconds(self) -> float:
+        """How long the host may say nothing before it counts as gone."""
+        interval, count = self.option("serveraliveinterval") or 0, self.option("serveralivecountmax") or 3
+        return float(interval) * max(int(count), 1) or SILENCE_SECONDS
+
+    @property
+    def identity_files(self) -> list[Path]:
+        return [self._path(name) for name in self._options.get("identityfile", _DEFAULT_KEYS) if name != "none"]
+
+    @property
+    def certificate_files(self) -> list[Path]:
+        return [self._path(name) for name in self._options.get("certificatefile", ())]
+
+    @property
+    def agent_socket(self) -> str | None:
+        named = self._options.get("identityagent", ["SSH_AUTH_SOCK"])[0]
+        if named == "SSH_AUTH_SOCK" or re.fullmatch(r"\$\w+", named):
+            return os.environ.get(named.lstrip("$"))
+        return None if named == "none" else str(self._path(named))
+
+    @property
+    def user_known_hosts(self) -> list[Path]:
+        return self._paths("userknownhostsfile", "~/.ssh/known_hosts")
+
+    @property
+    def global_known_hosts(self) -> list[Path]:
+        return self._paths("globalknownhostsfile", "/etc/ssh/ssh_known_hosts")
+
+    def _paths(self, name: str, default: str) -> list[Path]:
+        # `ssh -G` joins these with spaces and quotes none, so a space only separates where a new path starts.
+        listed = re.split(r" (?=[/~])", self._options.get(name, [default])[0])
+        return [self._path(path) for path in listed if path != "none"]
+
+    def _path(self, text: str) -> Path:
+        return Path(os.path.expandvars(self._expand(text, str))).expanduser()
+
+    def _expand(self, text: str, quote: Callable[[str], str]) -> str:
+        here = socket.gethostname()
+        tokens: dict[str, Callable[[], object]] = {
+            "C": lambda: hashlib.sha1(f"{here}{self.hostname}{self.port}{self.user}".encode()).hexdigest(),
+            "d": Path.home,
+            "h": lambda: self.hostname,
+            "i": os.getuid,
+            "k": lambda: self.option("hostkeyalias") or self.alias,
+            "L": lambda: here.partition(".")[0],
+            "l": lambda: here,
+            "n": lambda: self.alias,
+            "p": lambda: self.port,
+            "r": lambda: self.user,
+            "u": getpass.getuser,
+            "%": lambda: "%",
+        }
+        return re.sub(f"%([{''.join(tokens)}])", lambda token: quote(str(tokens[token[1]]())), text)
+
+
+def _read_options(destination: Destination, config_file: Path | None) -> dict[str, list[str]]:
+    """OpenSSH resolves its own configuration exactly, with Include and Match, and without connecting."""
+    program = shutil.which("ssh") or shutil.which("ssh", path=os.defpath)
+    if not program:
+        return _read_without_ssh(destination, config_file or Path("~/.ssh/config").expanduser())
+    command = [program, "-G", "-T"]
+    for flag, value in (("-F", config_file), ("-l", destination.user), ("-p", destination.port)):
+        command += [flag, str(value)] if value else []
+    done = subprocess.run([*command, "--", destination.host], stdin=subprocess.DEVNULL, capture_output=True)
+    if done.returncode:
+        raise RequestError(f"ssh cannot use its configuration: {os.fsdecode(done.stderr).strip()}")
+    options: dict[str, list[str]] = {}
+    for line in os.fsdecode(done.stdout).splitlines():
+        name, _, value = line.partition(" ")
+        options.setdefault(name, []).append(value)
+    return options
+
+
+def _read_without_ssh(destination: Destination, file: Path) -> dict[str, list[str]]:
+    from paramiko import SSHConfig, SSHException
+
+    text = file.read_text(encoding="utf-8-sig", errors="replace") if file.exists() else ""
+    if re.search(r"^\s*(include|match)\b", text, re.IGNORECASE | re.MULTILINE):
+        raise UnavailableError(f"{file} uses Include or Match, which takes the ssh program; install openssh-client")
+    try:
+        found = SSHConfig.from_text(text).lookup(destination.host)
+    except SSHException as error:
+        raise RequestError(f"{file}: {error}") from None
+    return {name: value if isinstance(value, list) else [value] for name, value in found.items() if value}

@@ -1,0 +1,128 @@
+"""The SSH host. It connects when it is first used, and one connection and one runner then serve every call."""
+
+from __future__ import annotations
+
+import hashlib
+import os
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from ascbuild.errors import AscbuildError
+from ascbuild.hosts.base import Host, HostLostError
+from ascbuild.hosts.ssh.config import Endpoint, parse_destination
+from ascbuild.hosts.ssh.transfers import Meter, size_text
+from ascbuild.progress import Progress
+from ascbuild.settings import HostSettings
+
+if TYPE_CHECKING:
+    from ascbuild.hosts.ssh.session import Session
+
+_BATCH_BYTES = 4 << 20
+
+
+class SshHost(Host):
+    is_local = False
+
+    def __init__(self, name: str, settings: HostSettings, config_file: Path | None, progress: Progress) -> None:
+        super().__init__()
+        self.name = name
+        self.settings = settings
+        self.config_file, self._progress = config_file, progress
+        self._address = settings.address or name
+        parse_destination(self._address)
+        self._connecting, self._uploading = threading.Lock(), threading.Lock()
+        self._session: Session | None = None
+        self._uploaded: dict[tuple[Path, int, int], str] = {}
+        self._failure: AscbuildError | None = None
+        self._opened = ExitStack()
+
+    @property
+    def arguments(self) -> list[str]:
+        return ["--remote", self.name, *(["--ssh-config", str(self.config_file)] if self.config_file else [])]
+
+    def close(self) -> None:
+        self._failure = self._failure or HostLostError(f"the connection to {self.name} was closed")
+        self._opened.close()
+
+    def scratch(self) -> str:
+        return str(self.call("store", "scratch"))
+
+    def upload_all(self, files: Sequence[Path]) -> list[str]:
+        stamps = [(file, (status := file.stat()).st_size, status.st_ctime_ns) for file in files]
+        with self._uploading:
+            if new := [stamp for stamp in dict.fromkeys(stamps) if stamp not in self._uploaded]:
+                self._uploaded.update(zip(new, self._upload([stamp[0] for stamp in new]), strict=True))
+        return [self._uploaded[stamp] for stamp in stamps]
+
+    def _upload(self, files: Sequence[Path]) -> list[str]:
+        entries = [_describe(file) for file in files]
+        places = self.call("store", "claim", entries=entries)
+        if None not in places:
+            return list(places)
+        absent = {e["key"]: (e, file) for e, file, place in zip(entries, files, places, strict=True) if not place}
+        total = sum(entry["size"] for entry, _ in absent.values())
+        meter = Meter(self._progress, f"uploading to {self.name}", total)
+        for batch in _batches(list(absent.values())):
+            self.call("store", "receive", pieces=batch)
+            meter.advance(sum(len(piece["data"]) for piece in batch))
+        self._progress.note(f"uploaded {len(absent)} file{'s' * (len(absent) > 1)} to {self.name}, {size_text(total)}")
+        return list(self.call("store", "settle", entries=entries))
+
+    def _answer(self, module: str, function: str, arguments: dict[str, Any]) -> dict[str, Any]:
+        with self._connecting:
+            if self._failure:
+                raise self._failure
+            if self._session is None:
+                try:
+                    self._session = self._connect()
+                except AscbuildError as error:
+                    self._failure = HostLostError(str(error)) if error.exit_status == 3 else error
+                    raise self._failure from None
+        return self._session.answer(module, function, arguments)
+
+    def _connect(self) -> Session:
+        from ascbuild.hosts.ssh.connection import NETWORK_ERRORS, Connection
+        from ascbuild.hosts.ssh.session import Session, start_command
+
+        settings, endpoint = self.settings, Endpoint(self._address, self.config_file)
+        connection = Connection(self.config_file, self._progress)
+        self._opened.callback(connection.close)
+        transport = connection.open(endpoint)
+        try:
+            channel = transport.open_session(timeout=endpoint.connect_seconds)
+        except NETWORK_ERRORS as error:
+            raise HostLostError(f"{endpoint} let us log in, but opened no session: {error}") from None
+        session = Session(self.name, channel, endpoint.silence_seconds, self._progress, connection.close)
+        self._opened.callback(session.close)
+        store = {"folder": settings.folder, "limit": settings.store_mib << 20}
+        session.start(start_command(settings.prefix, settings.python), store)
+        return session
+
+
+def _describe(file: Path) -> dict[str, Any]:
+    hashed, size = hashlib.sha256(), 0
+    with file.open("rb") as stream:
+        while block := stream.read(_BATCH_BYTES):
+            hashed.update(block)
+            size += len(block)
+    return {"key": hashed.hexdigest() + ".x" * os.access(file, os.X_OK), "name": file.name, "size": size}
+
+
+def _batches(uploads: Sequence[tuple[dict[str, Any], Path]]) -> Iterator[list[dict[str, Any]]]:
+    """Small files share a round trip, and large ones take several."""
+    batch: list[dict[str, Any]] = []
+    filled = 0
+    for entry, file in uploads:
+        with file.open("rb") as stream:
+            for offset in range(0, entry["size"] or 1, _BATCH_BYTES):
+                data = stream.read(_BATCH_BYTES)
+                batch.append(entry | {"offset": offset, "data": data, "last": offset + _BATCH_BYTES >= entry["size"]})
+                filled += len(data)
+                if filled >= _BATCH_BYTES:
+                    yield batch
+                    batch, filled = [], 0
+    if batch:
+        yield batch

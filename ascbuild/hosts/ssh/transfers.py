@@ -1,0 +1,25 @@
+"""Progress for transfers that turn out to be long."""
+
+import time
+
+from ascbuild.progress import Progress
+
+_QUIET_SECONDS = 2.0
+
+
+def size_text(count: int) -> str:
+    return f"{count / 1e6:.1f} MB" if count >= 100_000 else f"{count / 1e3:.1f} kB"
+
+
+class Meter:
+    """Notes, not a bar, because transfers happen on several threads while another activity has the bar."""
+
+    def __init__(self, progress: Progress, activity: str, total: int) -> None:
+        self._progress, self._activity, self._total = progress, activity, total
+        self._done, self._noted = 0, time.monotonic()
+
+    def advance(self, count: int) -> None:
+        self._done += count
+        if time.monotonic() - self._noted >= _QUIET_SECONDS:
+            self._noted = time.monotonic()
+            self._progress.note(f"{self._activity}: {size_text(self._done)} of {size_text(self._total)}")
