@@ -68,7 +68,7 @@ class KeyTemplate:
             else:
                 groups[-1].append(item)
         self._compiles: dict[object, int] = {}
-        self._selections = [self._select(items) for items in groups]
+        self._selections = [self._select(list(dict.fromkeys(items))) for items in groups if items]
         seen = set()
         for key in self.keys():
             if key.key in seen:

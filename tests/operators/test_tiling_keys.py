@@ -171,3 +171,12 @@ def test_dags_of_a_variant(tmp_path):
         assert tree.dags(target, target.variants[0], SOC) == (
             "v0 = CopyIn<float>(In0<float>)\nv1 = Muls<float>(v0, 3)\nv2 = CopyOut<float>(Out0<float>, v1)",
         )
+
+
+def test_empty_selections_and_repeated_items_are_harmless(tmp_path):
+    before = """
+        #define VECTOR ASCENDC_TPL_KERNEL_TYPE_SEL(ASCENDC_TPL_AIV_ONLY)
+        ASCENDC_TPL_ARGS_DECL(Demo, ASCENDC_TPL_BOOL_DECL(B, 0, 1));
+        ASCENDC_TPL_SEL(ASCENDC_TPL_ARGS_SEL(), ASCENDC_TPL_ARGS_SEL(VECTOR, VECTOR, ASCENDC_TPL_BOOL_SEL(B, 1)));
+    """
+    assert keys_of(demo(tmp_path, before=before)) == [1]
