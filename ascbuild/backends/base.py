@@ -7,6 +7,7 @@ from typing import Protocol
 from ascbuild.backends.call import Array, Call
 from ascbuild.backends.findings import Finding
 from ascbuild.builder.plan import Job
+from ascbuild.socs import Soc
 
 DEFAULT_TIMEOUT = 60.0
 
@@ -19,6 +20,8 @@ class Execution:
     key: int | None = None
     cores: int = 0
     printed: str = ""
+    kernel_times_us: tuple[float, ...] = ()
+    """One per timed launch, from a backend that was asked to repeat."""
 
 
 class Prepared(Protocol):
@@ -30,4 +33,11 @@ class Backend(Protocol):
     @property
     def name(self) -> str: ...
 
+    @property
+    def soc(self) -> Soc | None:
+        """The one chip that it can run on, or None if it can be any."""
+
     def prepare(self, jobs: Sequence[Job]) -> list[Prepared]: ...
+
+    def close(self) -> None:
+        """End whatever it keeps running. Safe to call twice, and while other threads are in `run`."""

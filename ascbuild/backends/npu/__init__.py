@@ -1,0 +1,1 @@
+"""Runs the binaries that CANN built, on a device of any host."""

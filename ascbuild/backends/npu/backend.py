@@ -1,0 +1,119 @@
+"""Tiles and launches CANN's binaries on a device. Whatever happens on the device's side goes through its host."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from ascbuild.backends.base import Execution, Prepared
+from ascbuild.backends.call import Call
+from ascbuild.backends.launching import Output, check_blocks, empty_results, missing_key, plan_outputs
+from ascbuild.backends.npu.binaries import Binaries, BinarySource
+from ascbuild.backends.npu.device import Device
+from ascbuild.backends.npu.kernel_json import KernelJson, read_kernel_json
+from ascbuild.backends.npu.memory import plan_memory
+from ascbuild.backends.npu.shapes import ShapeInference, build_shape_inference
+from ascbuild.builder.build import Builder
+from ascbuild.builder.plan import Job
+from ascbuild.errors import AscbuildError, OperatorError, UnavailableError, UnsupportedError
+from ascbuild.socs import Soc, families
+
+
+@dataclass(frozen=True)
+class NpuBackend:
+    device: Device
+    source: BinarySource
+    builder: Builder
+    """For shape inference, which is built and run on this machine."""
+    repeat: int = 0
+    """How many timed launches follow each call's own."""
+    name = "npu"
+
+    @property
+    def soc(self) -> Soc:
+        return self.device.soc
+
+    def prepare(self, jobs: Sequence[Job]) -> list[Prepared]:
+        refusals = [self._refusal(job) for job in jobs]
+        served = [job for job, refusal in zip(jobs, refusals, strict=True) if not refusal]
+        binaries = self.source.provide(served) if served else []
+        built = [job for job, found in zip(served, binaries, strict=True) if found.kernels]
+        inferences, found = iter(build_shape_inference(self.builder, built)), iter(binaries)
+        prepared: list[Prepared] = []
+        for job, refusal in zip(jobs, refusals, strict=True):
+            files = Binaries({}, None, refusal) if refusal else next(found)
+            prepared.append(_Operator(self, job, files, next(inferences) if files.kernels else None))
+        return prepared
+
+    def close(self) -> None:
+        self.device.close()
+
+    def _refusal(self, job: Job) -> AscbuildError | None:
+        for tensor in (*job.target.inputs, *job.target.outputs):
+            if tensor.presence == "dynamic":
+                return UnsupportedError(f"'{tensor.name}' is a tensor list, which calls and cases cannot hold yet")
+        return soc_mismatch(job.soc, self.soc, str(self.device))
+
+
+def soc_mismatch(wanted: Soc, real: Soc, device: str = "the device") -> UnavailableError | None:
+    """A family's name stands for any of its chips."""
+    is_family = wanted in families()
+    if wanted == real or (is_family and wanted.name == real.name):
+        return None
+    return UnavailableError(
+        f"{device} is {real.chip} ({real.name}), and cannot run what is meant for "
+        f"{wanted.name if is_family else wanted.chip}; use --soc {real.name}, or --backend cpu"
+    )
+
+
+@dataclass(frozen=True)
+class _Operator:
+    backend: NpuBackend
+    job: Job
+    binaries: Binaries
+    inference: ShapeInference | None
+    _uploaded: dict[Path, str] = field(default_factory=dict)
+
+    def run(self, call: Call, timeout: float) -> Execution:
+        target, library = self.job.target, self.binaries.tiling_library
+        binary = self.binaries.kernels.get(call.signature.variant)
+        if binary is None or self.inference is None:
+            raise self.binaries.error or AssertionError
+        if library is None:
+            raise OperatorError(f"{target.operator.name} has no tiling code, and a launch needs it")
+        kernel = read_kernel_json(binary)
+        outputs = plan_outputs(target, call, self.inference.shapes(call, timeout))
+        if empty := empty_results(outputs):
+            return Execution(empty)
+        with self.backend.device.turn:
+            return self._launch(binary, library, kernel, call, outputs, timeout)
+
+    def _launch(
+        self, binary: Path, library: Path, kernel: KernelJson, call: Call, outputs: list[Output], timeout: float
+    ) -> Execution:
+        target, device = self.job.target, self.backend.device
+        tiling = device.tiler.tile(self._on_host(library), target, kernel, call, outputs, timeout)
+        if tiling.key not in kernel.keys:
+            return Execution({}, (missing_key(tiling.key, kernel.keys),), tiling.key)
+        kernel.check_launchable(tiling.key)
+        check_blocks(target, tiling.blocks)
+        memory = plan_memory(target, device.soc, kernel, call, outputs, tiling)
+        launched = device.launch(
+            timeout,
+            self.backend.repeat,
+            kernel={
+                "path": self._on_host(binary),
+                "magic": kernel.magic_number,
+                "takes_sync_address": kernel.takes_sync_address(device.soc),
+            },
+            tiling=vars(tiling),
+            buffers=memory.buffers,
+            slots=memory.slots,
+            results=memory.results,
+        )
+        results, findings = ({}, [launched.finding]) if launched.finding else memory.read(launched)
+        return Execution(results, tuple(findings), tiling.key, tiling.blocks, launched.printed, tuple(launched.times))
+
+    def _on_host(self, file: Path) -> str:
+        if file not in self._uploaded:
+            self._uploaded[file] = self.backend.device.host.upload(file)
+        return self._uploaded[file]

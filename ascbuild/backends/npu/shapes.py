@@ -1,0 +1,91 @@
+"""Output shapes for a device launch. CANN has no C entry point for shape inference, so our CPU host build runs it.
+
+Only shapes come from that build: tiling data made with our headers must never reach a CANN binary.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from ascbuild.backends.call import Call, Shape
+from ascbuild.backends.cpu.host_program import host_tensors, infer_shapes
+from ascbuild.builder.build import Builder
+from ascbuild.builder.compiler import find_compiler
+from ascbuild.builder.cpu import CpuDriver
+from ascbuild.builder.plan import Job, JobPlan
+from ascbuild.errors import AscbuildError, UnavailableError, UnsupportedError
+from ascbuild.files import digest
+from ascbuild.operators.model import Kernel, Variant
+
+
+@dataclass(frozen=True)
+class ShapeInference:
+    job: Job
+    program: Path | AscbuildError
+    """The host program, or why there is none."""
+
+    def shapes(self, call: Call, timeout: float) -> list[Shape]:
+        """From the operator where its inference can run here, else those that the call gives."""
+        target, obstacle = self.job.target, self.program
+        if isinstance(obstacle, Path):
+            try:
+                tensors = host_tensors(target, call)
+                return [one for (one,) in infer_shapes(obstacle, target, self.job.soc, *tensors, call.attrs, timeout)]
+            except UnsupportedError as error:
+                obstacle = error
+        for tensor in target.outputs:
+            if tensor.name not in call.output_shapes:
+                raise UnsupportedError(
+                    f"the shape of output '{tensor.name}' must be given, with --output-shape {tensor.name}=SHAPE or "
+                    f"in the case, because ascbuild cannot run the operator's shape inference here: {obstacle}"
+                )
+        return [call.output_shapes[tensor.name] for tensor in target.outputs]
+
+
+def build_shape_inference(builder: Builder, jobs: Sequence[Job]) -> list[ShapeInference]:
+    try:
+        driver = _ShapeDriver(find_compiler(builder.folder / "cpu", builder.hashes), builder.folder)
+    except UnavailableError as error:
+        return [ShapeInference(job, error) for job in jobs]
+
+    def programs(wanted: Sequence[Job]) -> list[Path | AscbuildError]:
+        built = builder.build(driver, [replace(job, variants=()) for job in wanted]).jobs if wanted else ()
+        return [one.plan.host_outputs["host"] if one.plan and not one.error else _reason(one.error) for one in built]
+
+    # Tiling sources are the slowest to compile and the likeliest to need what only CANN has, so they are left out
+    # unless the rest does not link without them.
+    narrow = [_without_tiling(job) for job in jobs]
+    found = programs(narrow)
+    failed = [i for i, program in enumerate(found) if not isinstance(program, Path) and narrow[i] != jobs[i]]
+    for index, program in zip(failed, programs([jobs[index] for index in failed]), strict=True):
+        found[index] = program
+    return [ShapeInference(job, program) for job, program in zip(jobs, found, strict=True)]
+
+
+def _reason(error: AscbuildError | None) -> AscbuildError:
+    assert error
+    return error
+
+
+def _without_tiling(job: Job) -> Job:
+    operator = job.target.operator
+    unwanted = set(operator.tiling) - {*operator.shape_inference, operator.definition}
+    sources = tuple(source for source in job.target.host_sources if source not in unwanted)
+    return replace(job, target=replace(job.target, host_sources=sources))
+
+
+class _ShapeDriver(CpuDriver):
+    """Plans the host program alone, from the objects that the CPU build uses too."""
+
+    def plan(self, job: Job, kernels: dict[Variant, Kernel]) -> JobPlan:
+        whole = super().plan(job, kernels)
+        launcher, usual = whole.host_outputs["launcher"], whole.host_outputs["host"]
+        program = usual.with_name(f"shapes-{digest(repr(job.target.host_sources))[:8]}")
+        steps = [
+            replace(step, argv=(*step.argv[:-1], str(program)), outputs=(str(program),))
+            if step.outputs == (str(usual),)
+            else step
+            for step in whole.steps
+            if step.outputs != (str(launcher),)
+        ]
+        return JobPlan(whole.files, tuple(steps), (), {"host": program})
