@@ -15,6 +15,15 @@ constexpr int32_t CONST0 = 0, CONST1 = 1, CONST2 = 2, CONST3 = 3, CONST4 = 4, CO
 constexpr int32_t PATTERN_RA = 0, PATTERN_AR = 1, PATTERN_ARA = 2, PATTERN_ARAR = 3, PATTERN_ARARA = 4,
                   PATTERN_ARARAR = 5, PATTERN_ARARARA = 6, PATTERN_ARARARAR = 7, PATTERN_ARARARARA = 8, PATTERN_A = 10;
 
+#ifdef __CCE_AICORE__
+// What a minimum and a maximum of nothing are.
+constexpr float FLOAT_MAX_VALUE = __builtin_inff(), FLOAT_MIN_VALUE = -FLOAT_MAX_VALUE;
+constexpr half HALF_MAX_VALUE = FLOAT_MAX_VALUE, HALF_MIN_VALUE = FLOAT_MIN_VALUE;
+constexpr bfloat16_t BFLOAT16_MAX_VALUE = FLOAT_MAX_VALUE, BFLOAT16_MIN_VALUE = FLOAT_MIN_VALUE;
+constexpr int8_t INT8_MAX_VALUE = 127, INT8_MIN_VALUE = -128;
+constexpr uint8_t UINT8_MAX_VALUE = 255, UINT8_MIN_VALUE = 0;
+#endif
+
 namespace __reducePattern {
 
 template <uint32_t id, bool firstA, bool tailA, int32_t rank>

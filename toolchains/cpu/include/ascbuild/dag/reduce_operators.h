@@ -2,7 +2,7 @@
 // functor, so a subclass may replace any of them.
 #pragma once
 
-#include <ascbuild/dag/nodes.h>
+#include <ascbuild/dag/graph.h>
 #include <ascbuild/dag/reduce_data.h>
 
 #ifdef __CCE_AICORE__

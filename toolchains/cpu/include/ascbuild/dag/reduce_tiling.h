@@ -17,7 +17,11 @@ namespace Ops::Base {
 using namespace ReduceOpTmpl;
 using namespace optiling;
 
+// The toolkit's sizes, which operators check their platform against.
 constexpr uint64_t WORKSPACE_SIZE = 16 * 1024 * 1024;
+constexpr uint64_t BASIC_BLOCK = 64 * 1024;
+constexpr uint64_t POST_BUF_SIZE = 8 * 1024;
+constexpr uint64_t CACHE_BUF_SIZE = 16 * 1024;
 
 struct ReduceOpCompileInfo {
     uint64_t vectorCoreNum = 0;
