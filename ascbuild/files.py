@@ -39,6 +39,12 @@ def shown(path: Path, root: Path) -> str:
     return str(path.relative_to(root) if path.is_relative_to(root) else path)
 
 
+def shared_cache() -> Path:
+    """The user's cache folder, which all projects share."""
+    named = os.environ.get("ASCBUILD_CACHE_DIR") or Path(os.environ.get("XDG_CACHE_HOME") or "~/.cache", "ascbuild")
+    return Path(named).expanduser()
+
+
 def digest(content: str | bytes) -> str:
     return hashlib.sha256(os.fsencode(content)).hexdigest()
 

@@ -103,6 +103,10 @@ def families() -> list[Soc]:
     return [soc for name, soc in _table().items() if name == soc.name]
 
 
+def is_known_chip(name: str) -> bool:
+    return name in _table()
+
+
 def find_soc(name: str) -> Soc:
     """The SoC that a family name or a full chip name means, in any letter case."""
     if name == "Ascend910B":

@@ -1,4 +1,5 @@
 import os
+from pathlib import Path
 
 import pytest
 
@@ -18,6 +19,20 @@ def shared_folder(tmp_path_factory):
 def build_kernel(shared_folder, tmp_path_factory):
     """Compiles C++ source with $CXX into a `tests.support.kernels.Library`."""
     return KernelBuilder(shared_folder, tmp_path_factory)
+
+
+@pytest.fixture(scope="session")
+def standin(shared_folder):
+    """The root of a stand-in CANN 9 toolkit, shared by all workers. Do not change it."""
+    from filelock import FileLock
+
+    from tests.standin.toolkit import make_toolkit
+
+    made = shared_folder / "standin.done"
+    with FileLock(shared_folder / "standin.lock"):
+        if not made.exists():
+            made.write_text(str(make_toolkit(shared_folder / "Ascend")))
+    return Path(made.read_text())
 
 
 @pytest.fixture(scope="session")

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from ascbuild.api.workspace import Failure, Workspace
 from ascbuild.builder.build import Build
+from ascbuild.builder.cann.driver import CannDriver
 from ascbuild.builder.plan import Driver, Step
 
 
@@ -28,6 +29,8 @@ class CompileReport:
     artifacts: tuple[Artifact, ...]
     failures: tuple[Failure, ...]
     steps: tuple[Step, ...]
+    provisional: bool = False
+    """A dry run found no toolkit, and assumed one."""
 
     @property
     def exit_status(self) -> int:
@@ -56,4 +59,5 @@ def report_build(workspace: Workspace, driver: Driver, build: Build, unplanned: 
         tuple(artifacts),
         tuple(failures),
         build.steps,
+        isinstance(driver, CannDriver) and driver.toolkit.is_provisional,
     )

@@ -9,13 +9,15 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ascbuild.api.describing import Description, Listing, describe, list_operators
-from ascbuild.api.workspace import Workspace, check_limits, open_workspace
+from ascbuild.api.workspace import Workspace, check_limits, open_host, open_workspace
 from ascbuild.builder import folder
 from ascbuild.errors import RequestError
 from ascbuild.progress import Progress
+from ascbuild.settings import ProjectSettings
 
 if TYPE_CHECKING:
     from ascbuild.api.compiling import CompileReport
+    from ascbuild.api.doctor import Diagnosis
     from ascbuild.api.running import RunResult
     from ascbuild.testing.results import TestReport
 
@@ -27,16 +29,25 @@ class Project:
     """A tree of operators. Every method reads the tree afresh, and raises `AscbuildError` for a bad request.
 
     An operator is given by its name, its type, its path below the root, or a glob; giving none means all.
+    With `remote`, an SSH destination or a host named in ascbuild.toml, each method makes one connection to it.
     Methods import what they need, because NumPy and Jinja2 take longer to load than `list` takes to run.
     """
 
     def __init__(
-        self, root: StrPath = ".", *, build_dir: StrPath | None = None, progress: Progress | None = None
+        self,
+        root: StrPath = ".",
+        *,
+        build_dir: StrPath | None = None,
+        remote: str | None = None,
+        ssh_config: StrPath | None = None,
+        progress: Progress | None = None,
     ) -> None:
         self.root = Path(root).expanduser().resolve()
         if not self.root.is_dir():
             raise RequestError(f"{self.root} is not a folder; point --root at a folder that holds operators")
         self.build_dir = folder.locate(self.root, Path(build_dir).expanduser() if build_dir else None)
+        self.remote = remote
+        self._ssh_config = Path(ssh_config).expanduser() if ssh_config else None
         self._progress = progress or Progress()
 
     def list(self) -> Listing:
@@ -54,6 +65,7 @@ class Project:
         ops: Names = (),
         *,
         toolchain: str = "auto",
+        driver: str = "auto",
         socs: Names = (),
         dtypes: Names = (),
         jobs: int | None = None,
@@ -67,9 +79,10 @@ class Project:
         check_limits(jobs, timeout)
         with self._open() as workspace:
             wanted, unplanned = workspace.jobs(_names(ops), _names(socs), _names(dtypes))
-            driver, builder = choose_driver(workspace, toolchain), make_builder(workspace, jobs, timeout)
-            build = builder.plan(driver, wanted) if dry_run else builder.build(driver, wanted)
-            return report_build(workspace, driver, build, unplanned)
+            chosen = choose_driver(workspace, toolchain, driver, dry_run=dry_run)
+            builder = make_builder(workspace, jobs, timeout)
+            build = builder.plan(chosen, wanted) if dry_run else builder.build(chosen, wanted)
+            return report_build(workspace, chosen, build, unplanned)
 
     def run(
         self,
@@ -78,12 +91,18 @@ class Project:
         attrs: Mapping[str, Any] | None = None,
         *,
         backend: str = "auto",
+        device: int | None = None,
+        repeat: int | None = None,
         soc: str | None = None,
         output_dtypes: Mapping[str, str] | None = None,
         output_shapes: Mapping[str, Sequence[int]] | None = None,
         timeout: float | None = None,
     ) -> RunResult:
-        """Run one operator on NumPy arrays or lists. A crash or a hang comes back as a finding."""
+        """Run one operator on NumPy arrays or lists. A crash or a hang comes back as a finding.
+
+        `device` picks an NPU, and `repeat` times that many more launches on it; either makes `auto` mean `npu`.
+        """
+        from ascbuild.api.backends import BackendChoice
         from ascbuild.api.running import run_operator
 
         check_limits(None, timeout)
@@ -93,7 +112,7 @@ class Project:
                 op,
                 inputs,
                 attrs or {},
-                backend=backend,
+                backend=BackendChoice(backend, device, repeat),
                 soc=soc,
                 output_dtypes=output_dtypes or {},
                 output_shapes=output_shapes or {},
@@ -105,6 +124,7 @@ class Project:
         ops: Names = (),
         *,
         backend: str = "auto",
+        device: int | None = None,
         socs: Names = (),
         dtypes: Names = (),
         keyword: str | None = None,
@@ -114,21 +134,43 @@ class Project:
         timeout: float | None = None,
     ) -> TestReport:
         """Run each operator's cases and compare the outputs with its golden."""
+        from ascbuild.api.backends import BackendChoice
         from ascbuild.api.testing import CaseChoice, check_operators
 
         check_limits(jobs, timeout)
         choice = CaseChoice(_names(dtypes), keyword, Path(cases) if cases else None, shapes)
+        chosen = BackendChoice(backend, device)
         with self._open() as workspace:
             return check_operators(
-                workspace, _names(ops), _names(socs), choice, backend=backend, parallel=jobs, timeout=timeout
+                workspace, _names(ops), _names(socs), choice, backend=chosen, parallel=jobs, timeout=timeout
             )
 
     def clean(self) -> bool:
         """Remove the build directory. False if there was none."""
         return folder.remove(self.build_dir, self._progress)
 
+    def clean_remote(self) -> tuple[str, int]:
+        """Empty the remote host's store of uploads. Returns its folder there, and the bytes that it held."""
+        if self.remote is None:
+            raise RequestError("there is no remote host to clean; name one with --remote HOST")
+        with open_host(ProjectSettings(self.root), self._progress, self.remote, self._ssh_config) as host:
+            cleaned = host.call("store", "clean")
+        return cleaned["folder"], cleaned["size"]
+
+    def doctor(self) -> Diagnosis:
+        """What this machine, or the remote host, can build and run. Leaves nothing in the tree."""
+        from tempfile import TemporaryDirectory
+
+        from ascbuild.api.doctor import diagnose
+
+        with (
+            TemporaryDirectory(prefix="ascbuild-") as scratch,
+            open_workspace(self.root, Path(scratch), self._progress, self.remote, self._ssh_config) as workspace,
+        ):
+            return diagnose(workspace)
+
     def _open(self) -> AbstractContextManager[Workspace]:
-        return open_workspace(self.root, self.build_dir, self._progress)
+        return open_workspace(self.root, self.build_dir, self._progress, self.remote, self._ssh_config)
 
 
 def _names(names: Names) -> Sequence[str]:

@@ -1,28 +1,75 @@
 """Choosing a toolchain. `auto` says what it chose and why; a named one never falls back."""
 
+from ascbuild.api.remote import remote_cpu_driver, remote_toolkit
 from ascbuild.api.workspace import Workspace
 from ascbuild.builder.build import Builder
+from ascbuild.builder.cann.bisheng import BishengDriver
+from ascbuild.builder.cann.driver import CannDriver
+from ascbuild.builder.cann.opc import OpcDriver
+from ascbuild.builder.cann.staging import PLAIN_WORD
+from ascbuild.builder.cann.toolkit import Toolkit, find_toolkit, provisional_toolkit
 from ascbuild.builder.compiler import find_compiler
 from ascbuild.builder.cpu import CpuDriver
 from ascbuild.builder.plan import Driver
 from ascbuild.errors import RequestError, UnavailableError, unknown_name
+from ascbuild.hosts.local import LocalHost
 
 TOOLCHAINS = ("auto", "cann", "cpu")
+DRIVERS = ("auto", "opc", "bisheng")
 
 
 def make_builder(workspace: Workspace, jobs: int | None, timeout: float | None = None) -> Builder:
-    return Builder(workspace.tree, workspace.build_dir, workspace.hashes, workspace.progress, jobs, timeout)
+    return Builder(
+        workspace.tree, workspace.build_dir, workspace.hashes, workspace.progress, jobs, timeout, workspace.mirror
+    )
 
 
-def choose_driver(workspace: Workspace, toolchain: str) -> Driver:
+def choose_driver(
+    workspace: Workspace, toolchain: str, driver: str = "auto", *, dry_run: bool = False, found: Toolkit | None = None
+) -> Driver:
+    """Naming a CANN driver names the toolchain too, and so does a remote host. `found` is the host's toolkit."""
     if toolchain not in TOOLCHAINS:
         raise RequestError(unknown_name("toolchain", toolchain, TOOLCHAINS))
-    if toolchain == "cann":
-        raise UnavailableError("this version of ascbuild cannot drive CANN; use --toolchain cpu")
-    driver = cpu_driver(workspace)
-    workspace.progress.note(f"toolchain cpu: {driver.notice}")
-    return driver
+    if driver not in DRIVERS:
+        raise RequestError(unknown_name("driver", driver, DRIVERS))
+    if toolchain == "cpu" and driver != "auto":
+        raise RequestError(f"--driver {driver} drives CANN, so it does not go with --toolchain cpu; drop one of them")
+    if workspace.mirror and toolchain != "cpu":
+        toolkit, is_theirs = remote_toolkit(workspace, dry_run, found)
+        chosen = cann_driver(workspace, toolkit, driver)
+        if is_theirs:
+            workspace.mirror.take_over(chosen.folder, PLAIN_WORD)
+        workspace.progress.note(f"toolchain cann: {chosen.notice}")
+        return chosen
+    why = ""
+    if toolchain != "cpu":
+        is_named = toolchain == "cann" or driver != "auto"
+        try:
+            toolkit = found or find_toolkit(LocalHost())
+            toolkit.tool("bisheng")
+        except UnavailableError as error:
+            if is_named and not dry_run:
+                raise
+            toolkit, why = provisional_toolkit(), f"{str(error).partition('. ')[0]}; "
+        if is_named or not toolkit.is_provisional:
+            chosen = cann_driver(workspace, toolkit, driver)
+            workspace.progress.note(f"toolchain cann: {chosen.notice}")
+            return chosen
+    fallback = cpu_driver(workspace, dry_run)
+    workspace.progress.note(f"toolchain cpu: {why}{fallback.notice}")
+    return fallback
 
 
-def cpu_driver(workspace: Workspace) -> CpuDriver:
+def cann_driver(workspace: Workspace, toolkit: Toolkit, driver: str = "auto") -> CannDriver:
+    if driver == "opc" and "opc" not in toolkit.tools:
+        raise UnavailableError(
+            f"{toolkit} has neither asc_opc nor opc; install the whole toolkit, or use --driver bisheng"
+        )
+    kind = BishengDriver if driver == "bisheng" or "opc" not in toolkit.tools else OpcDriver
+    return kind(toolkit, workspace.build_dir, workspace.hashes)
+
+
+def cpu_driver(workspace: Workspace, dry_run: bool = False) -> CpuDriver:
+    if workspace.mirror:
+        return remote_cpu_driver(workspace, dry_run)
     return CpuDriver(find_compiler(workspace.build_dir / "cpu", workspace.hashes), workspace.build_dir)

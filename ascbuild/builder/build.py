@@ -2,18 +2,20 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from ascbuild.builder.diagnostics import explain
+from ascbuild.builder.cann.outputs import built_keys
+from ascbuild.builder.diagnostics import explain, undefined_symbols
 from ascbuild.builder.execution import default_jobs, execute
 from ascbuild.builder.folder import locked
-from ascbuild.builder.plan import Driver, Job, JobPlan, Step
+from ascbuild.builder.mirror import Mirror
+from ascbuild.builder.plan import DeviceDriver, Driver, Job, JobPlan, Step, merged
 from ascbuild.builder.worker import Outcome
 from ascbuild.errors import AscbuildError, OperatorError, UnavailableError
 from ascbuild.files import FileHashes, write_file
 from ascbuild.operators import Tree
-from ascbuild.operators.model import Kernel, Variant
+from ascbuild.operators.model import Kernel, TilingKey, Variant
 from ascbuild.progress import Progress
 from ascbuild.resources import TOOLCHAINS
 
@@ -28,12 +30,29 @@ class BuiltJob:
     broken: frozenset[Variant] = frozenset()
     log: str = ""
 
+    @property
+    def products(self) -> list[Path]:
+        """The files that running the operator takes."""
+        return [*(binary.path for binary in self.plan.binaries), *self.plan.host_outputs.values()] if self.plan else []
+
 
 @dataclass(frozen=True)
 class Build:
     jobs: tuple[BuiltJob, ...]
     steps: tuple[Step, ...]
     counts: Counter[str]
+    scan_counts: Counter[str] = field(default_factory=Counter)
+    """Of the steps that planning ran. A finished build has them in `counts`."""
+
+
+@dataclass(frozen=True)
+class _Failure:
+    error: AscbuildError
+    absent: set[Path]
+    log: str
+
+
+_Outcomes = dict[tuple[str, ...], Outcome]
 
 
 @dataclass(frozen=True)
@@ -44,51 +63,122 @@ class Builder:
     progress: Progress
     parallel: int | None = None
     timeout: float | None = None
+    mirror: Mirror | None = None
 
     def plan(self, driver: Driver, jobs: Sequence[Job]) -> Build:
-        planned = tuple(self._plan_job(driver, job) for job in jobs)
+        """Compiles nothing, though a device driver may have its toolchain preprocess the kernels."""
+        unscanned, counts = self._scan(driver, jobs) if isinstance(driver, DeviceDriver) else ({}, Counter[str]())
+        planned = tuple(unscanned.get(index) or self._plan_job(driver, job) for index, job in enumerate(jobs))
         warnings = [warning for built in planned for kernel in built.kernels.values() for warning in kernel.warnings]
         for warning in dict.fromkeys(warnings):
             self.progress.note(f"warning: {warning}")
-        steps = {step.outputs: step for built in planned if built.plan for step in built.plan.steps}
-        return Build(planned, tuple(steps.values()), Counter())
+        return Build(planned, merged(built.plan for built in planned if built.plan).steps, Counter(), counts)
 
     def build(self, driver: Driver, jobs: Sequence[Job]) -> Build:
         planned = self.plan(driver, jobs)
-        files = {path: text for built in planned.jobs if built.plan for path, text in built.plan.files.items()}
+        outcomes = self._execute(merged(built.plan for built in planned.jobs if built.plan))
+        judged = tuple(self._judge(driver, built, outcomes) for built in planned.jobs)
+        if isinstance(driver, DeviceDriver):
+            judged = tuple(map(_with_built_keys, judged))
+        return Build(judged, planned.steps, _count(outcomes) + planned.scan_counts)
+
+    def run(self, driver: Driver, plan: JobPlan) -> Counter[str]:
+        """Runs steps that belong to no one job. Raises if any fails."""
+        outcomes = self._execute(plan)
+        if failure := self._failure(driver, plan, outcomes):
+            raise failure.error
+        return _count(outcomes)
+
+    def _execute(self, plan: JobPlan) -> _Outcomes:
         with locked(self.folder, self.progress):
-            for path, text in files.items():
+            # A staged copy of a file that is gone would still satisfy an include.
+            for path in [path for stage in plan.stages for path in stage.rglob("*")]:
+                if path not in plan.files and not path.is_dir():
+                    path.unlink()
+            for path, text in plan.files.items():
                 write_file(path, text)
             parallel = self.parallel or default_jobs()
-            outcomes = execute(planned.steps, self.folder, self.hashes, parallel, self.timeout, self.progress)
-        by_outputs = {step.outputs: outcome for step, outcome in outcomes.items()}
-        counts = Counter[str](outcome.status for outcome in outcomes.values())
-        return Build(tuple(self._judge(built, by_outputs) for built in planned.jobs), planned.steps, counts)
+            outcomes = execute(plan.steps, self.folder, self.hashes, parallel, self.timeout, self.progress, self.mirror)
+        for step, outcome in outcomes.items():
+            if outcome.status == "built" and (symbols := undefined_symbols(outcome.log)):
+                self.progress.note(f"warning: {step.label} may not load: nothing that it links defines {symbols}")
+        return {step.outputs: outcome for step, outcome in outcomes.items()}
+
+    def _scan(self, driver: DeviceDriver, jobs: Sequence[Job]) -> tuple[dict[int, BuiltJob], Counter[str]]:
+        """The jobs that cannot be planned, by position, and the counts of the steps that succeeded."""
+        plans: dict[int, JobPlan] = {}
+        failed: dict[int, BuiltJob] = {}
+        for index, job in enumerate(jobs):
+            try:
+                plans[index] = driver.scan(job)
+            except (OperatorError, UnavailableError) as error:
+                failed[index] = BuiltJob(job, {}, None, error, frozenset(job.variants))
+        whole = merged(plans.values())
+        outcomes = self._execute(whole) if whole.steps else {}
+        for index, plan in plans.items():
+            if failure := self._failure(driver, plan, outcomes):
+                failed[index] = BuiltJob(
+                    jobs[index], {}, None, failure.error, frozenset(jobs[index].variants), failure.log
+                )
+        counts = _count(outcomes)
+        del counts["failed"]
+        return failed, counts
 
     def _plan_job(self, driver: Driver, job: Job) -> BuiltJob:
+        def read(variant: Variant) -> Kernel:
+            return self.tree.kernel(job.target, variant, job.soc)
+
         try:
-            kernels = {variant: self.tree.kernel(job.target, variant, job.soc) for variant in job.variants}
+            if isinstance(driver, DeviceDriver):
+                kernels = driver.kernels(job, read)
+            else:
+                kernels = {variant: read(variant) for variant in job.variants}
             return BuiltJob(job, kernels, driver.plan(job, kernels))
         except (OperatorError, UnavailableError) as error:
             return BuiltJob(job, {}, None, error, frozenset(job.variants))
 
-    def _judge(self, built: BuiltJob, outcomes: dict[tuple[str, ...], Outcome]) -> BuiltJob:
-        if built.plan is None:
+    def _judge(self, driver: Driver, built: BuiltJob, outcomes: _Outcomes) -> BuiltJob:
+        if built.plan is None or not (failure := self._failure(driver, built.plan, outcomes)):
             return built
-        ended = {step: outcomes.get(step.outputs) for step in built.plan.steps}
-        failed = [outcome for outcome in ended.values() if outcome and outcome.status == "failed"]
-        absent = {Path(path) for step, end in ended.items() if not end or end in failed for path in step.outputs}
-        if not absent:
-            return built
-        broken = frozenset(binary.variant for binary in built.plan.binaries if binary.path in absent)
-        if not absent.isdisjoint(built.plan.host_outputs.values()):
+        broken = frozenset(binary.variant for binary in built.plan.binaries if binary.path in failure.absent)
+        if not failure.absent.isdisjoint(built.plan.host_outputs.values()):
             broken = frozenset(built.job.variants)
-        if logs := [outcome.log for outcome in failed if not outcome.broken_tool]:
-            error = explain(logs, self.tree.root, self._is_ours)
+        return replace(built, error=failure.error, broken=broken, log=failure.log)
+
+    def _failure(self, driver: Driver, plan: JobPlan, outcomes: _Outcomes) -> _Failure | None:
+        ended = [(step, outcomes.get(step.outputs)) for step in plan.steps]
+        failed = [(step, end) for step, end in ended if end and end.status == "failed"]
+        absent = {Path(path) for step, end in ended if not end or end.status == "failed" for path in step.outputs}
+        if not absent:
+            return None
+        error: AscbuildError
+        if not (logs := [(step, end.log) for step, end in failed if not end.broken_tool]):
+            error = UnavailableError(failed[0][1].log if failed else "SCons stopped before the build was done")
+        elif isinstance(driver, DeviceDriver):
+            error = driver.explain(plan, logs, self.tree.root)
         else:
-            error = UnavailableError(failed[0].log if failed else "SCons stopped before the build was done")
-        return replace(built, error=error, broken=broken, log="\n".join(outcome.log for outcome in failed))
+            error = explain((log for _, log in logs), self.tree.root, self._is_ours)
+        return _Failure(error, absent, "\n".join(end.log for _, end in failed))
 
     def _is_ours(self, path: Path) -> bool:
         system = path.is_relative_to("/usr") and not path.is_relative_to(self.tree.root)
         return system or path.is_relative_to(TOOLCHAINS) or path.is_relative_to(self.folder)
+
+
+def _count(outcomes: _Outcomes) -> Counter[str]:
+    return Counter[str](outcome.status for outcome in outcomes.values())
+
+
+def _with_built_keys(built: BuiltJob) -> BuiltJob:
+    """Fills in, from their kernel JSON, the keys of binaries that were planned without."""
+    if built.plan is None:
+        return built
+    binaries = tuple(
+        binary if binary.keys or binary.variant in built.broken else replace(binary, keys=built_keys(binary.path))
+        for binary in built.plan.binaries
+    )
+    kernels = dict(built.kernels)
+    for binary in binaries:
+        kernel = kernels[binary.variant]
+        kernels[binary.variant] = replace(kernel, keys=kernel.keys or tuple(map(TilingKey, binary.keys)))
+    return replace(built, kernels=kernels, plan=replace(built.plan, binaries=binaries))

@@ -11,6 +11,7 @@ from ascbuild.files import shown
 _LOCATED = re.compile(r"^(?:In file included from | +from )?(?P<file>/.+?):(?P<line>\d+)(?::\d+)?[:,]\s*(?P<text>.*)$")
 _ERROR = re.compile(r"^(?:fatal )?error: (.*)")
 _UNDEFINED = re.compile(r"undefined (?:reference to|symbol:?) .*|multiple definition of [^;]*")
+_UNRESOLVED = re.compile(r"warning: undefined (?:reference to .|symbol: )(.*?)'?$", re.MULTILINE)
 _NOT_IMPLEMENTED = re.compile(r"ascbuild does not implement [^\"]*")
 _SHOWN_ERRORS = 8
 _SHOWN_LOG_LINES = 20
@@ -48,6 +49,15 @@ def explain(logs: Iterable[str], root: Path, is_ours: Callable[[Path], bool]) ->
     if len(lines) > _SHOWN_ERRORS:
         lines[_SHOWN_ERRORS:] = [f"... and {len(lines) - _SHOWN_ERRORS} more; -v shows the compiler's whole output"]
     return (UnsupportedError if missing_features else OperatorError)("\n".join(lines))
+
+
+def has_errors(log: str) -> bool:
+    return bool(_errors(log))
+
+
+def undefined_symbols(log: str) -> str:
+    """The first few that a linker warned of."""
+    return ", ".join(list(dict.fromkeys(_UNRESOLVED.findall(log)))[:3])
 
 
 def _errors(log: str) -> list[_Error]:

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from ascbuild.errors import RequestError
+from ascbuild.files import digest
 from ascbuild.progress import Progress
 
 DEFAULT_NAME = ".ascbuild"
@@ -53,5 +54,8 @@ def remove(folder: Path, progress: Progress) -> bool:
     if not (folder / _MARKER).exists():
         return False
     with locked(folder, progress):
+        # CANN stages its sources elsewhere when this folder's path has spaces.
+        if (link := folder / "cann").is_symlink() and link.readlink().name == digest(str(folder))[:16]:
+            shutil.rmtree(link.readlink(), ignore_errors=True)
         shutil.rmtree(folder)
     return True

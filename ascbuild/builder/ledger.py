@@ -85,7 +85,7 @@ class Ledger:
 
 
 def _command(step: Step) -> str:
-    return digest(repr((step.argv, step.inputs, step.outputs, step.tool)))
+    return digest(repr((step.commands, step.inputs, step.outputs, step.tool, step.kernel)))
 
 
 def _searched(step: Step, files: list[str]) -> set[str]:

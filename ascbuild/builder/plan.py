@@ -1,9 +1,11 @@
 """The plan is data: a driver turns each job into generated files and steps, and something else runs them."""
 
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Protocol
+from typing import Protocol, runtime_checkable
 
+from ascbuild.errors import AscbuildError
 from ascbuild.operators.model import Kernel, Target, Variant
 from ascbuild.settings import Settings
 from ascbuild.socs import Soc
@@ -20,8 +22,18 @@ class Job:
 
 
 @dataclass(frozen=True)
+class KernelCheck:
+    """A step's outputs are a device binary and its kernel JSON, which must agree."""
+
+    keys: tuple[int, ...] = ()
+    """Those that the JSON must list, where they are known beforehand."""
+    draft: str = ""
+    """When no tool writes the JSON: all of it but the binary's hash and the tiling size, which the log gives."""
+
+
+@dataclass(frozen=True)
 class Step:
-    """One command. An argument that equals an output is written under another name, and renamed on success."""
+    """A command. An argument that equals an output is written under another name, and renamed on success."""
 
     label: str
     argv: tuple[str, ...]
@@ -33,6 +45,21 @@ class Step:
     """Where the command lists the headers that it read, in make's syntax."""
     search_dirs: tuple[str, ...] = ()
     """Where a new header could take the place of one that was read."""
+    then: tuple[tuple[str, ...], ...] = ()
+    """Commands that follow `argv` while each succeeds, for tools that change a file in place."""
+    environment: tuple[tuple[str, str], ...] = ()
+    """Laid over the host's variables. What matters in it is part of `tool`."""
+    folder: str | None = None
+    """Where the commands run."""
+    empties_folder: bool = False
+    """The folder is the step's own, and starts empty."""
+    kernel: KernelCheck | None = None
+    refuses: str | None = None
+    """A pattern that fails the step when its log has it, whatever the exit status."""
+
+    @property
+    def commands(self) -> tuple[tuple[str, ...], ...]:
+        return (self.argv, *self.then)
 
 
 @dataclass(frozen=True)
@@ -46,12 +73,29 @@ class Binary:
 
 @dataclass(frozen=True)
 class JobPlan:
-    files: dict[Path, str]
+    files: Mapping[Path, str | bytes]
     steps: tuple[Step, ...]
     """Each after those whose outputs it reads. Steps that jobs share appear in each job's plan."""
     binaries: tuple[Binary, ...]
     host_outputs: dict[str, Path]
     """What else running the operator takes, under names that the driver and its backend agree on."""
+    origins: Mapping[Path, Path] = field(default_factory=dict)
+    """The user's file that each staged copy among `files` came from."""
+    stages: tuple[Path, ...] = ()
+    """Folders that hold nothing but `files`: whatever else is there is removed before the steps run."""
+
+
+def merged(plans: Iterable[JobPlan]) -> JobPlan:
+    """Steps that several plans have appear once, where they first did."""
+    parts = list(plans)
+    return JobPlan(
+        {path: text for plan in parts for path, text in plan.files.items()},
+        tuple({step.outputs: step for plan in parts for step in plan.steps}.values()),
+        tuple(binary for plan in parts for binary in plan.binaries),
+        {name: path for plan in parts for name, path in plan.host_outputs.items()},
+        {path: origin for plan in parts for path, origin in plan.origins.items()},
+        tuple(dict.fromkeys(stage for plan in parts for stage in plan.stages)),
+    )
 
 
 class Driver(Protocol):
@@ -63,3 +107,21 @@ class Driver(Protocol):
         """One line on what this toolchain is and what its binaries are good for."""
 
     def plan(self, job: Job, kernels: dict[Variant, Kernel]) -> JobPlan: ...
+
+
+@runtime_checkable
+class DeviceDriver(Driver, Protocol):
+    """A driver that learns about kernels from its own toolchain, never from our headers."""
+
+    @property
+    def folder(self) -> Path:
+        """Holds all that its steps read and write outside the toolkit."""
+
+    def scan(self, job: Job) -> JobPlan:
+        """The steps that must have run before `kernels` is asked."""
+
+    def kernels(self, job: Job, guess: Callable[[Variant], Kernel]) -> dict[Variant, Kernel]:
+        """Only a provisional plan calls `guess`. A kernel has no keys yet when only its build will tell them."""
+
+    def explain(self, plan: JobPlan, failed: Sequence[tuple[Step, str]], root: Path) -> AscbuildError:
+        """One error for the logs of failed steps."""

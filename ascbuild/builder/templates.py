@@ -23,7 +23,7 @@ def _environment() -> Environment:
         lstrip_blocks=True,
         keep_trailing_newline=True,
     )
-    environment.filters.update(header=_header, identifier=_identifier)
+    environment.filters.update(header=_header, identifier=_identifier, python=ascii)
     return environment
 
 

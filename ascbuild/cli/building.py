@@ -19,11 +19,14 @@ if TYPE_CHECKING:
 def compile_operators(
     ops: options.Ops = None,
     toolchain: options.Toolchain = "auto",
+    driver: options.Driver = "auto",
     socs: options.Socs = None,
     dtypes: options.Dtypes = None,
     jobs: options.Jobs = None,
     dry_run: options.DryRun = False,
     timeout: options.StepTimeout = None,
+    remote: options.Remote = None,
+    ssh_config: options.SshConfig = None,
     root: options.Root = Path(),
     build_dir: options.BuildDir = None,
     as_json: options.Json = False,
@@ -33,10 +36,11 @@ def compile_operators(
 
     Example: ascbuild compile sinh --soc ascend910b --soc ascend950
     """
-    with working(root, build_dir, verbose) as project:
+    with working(root, build_dir, verbose, remote, ssh_config) as project:
         report = project.compile(
             ops or (),
             toolchain=toolchain,
+            driver=driver,
             socs=socs or (),
             dtypes=dtypes or (),
             jobs=jobs,
@@ -55,7 +59,8 @@ def report_json(report: CompileReport, dry_run: bool) -> dict[str, Any]:
     document["artifacts"] = list(map(asdict, report.artifacts))
     document["failures"] = [{"op": f.op, "soc": f.soc, "message": str(f.error)} for f in report.failures]
     if dry_run:
-        document["steps"] = [{"argv": step.argv, "outputs": step.outputs} for step in report.steps]
+        document["steps"] = [{"argv": argv, "outputs": step.outputs} for step in report.steps for argv in step.commands]
+        document["provisional"] = report.provisional
     if report.failures:
         document["error"] = "\n".join(dict.fromkeys(str(failure.error) for failure in report.failures))
     return document
@@ -63,7 +68,8 @@ def report_json(report: CompileReport, dry_run: bool) -> dict[str, Any]:
 
 def print_report(report: CompileReport, dry_run: bool, verbose: bool) -> None:
     for step in report.steps if dry_run else ():
-        say(shlex.join(step.argv))
+        line = " && ".join(map(shlex.join, step.commands))
+        say(f"(cd {shlex.quote(step.folder)} && {line})" if step.folder else line)
     for artifact in report.artifacts if verbose else ():
         say(f"{artifact.op} {artifact.soc} {artifact.variant}: {artifact.path}")
     affected: dict[str, list[str]] = {}
@@ -78,15 +84,29 @@ def print_report(report: CompileReport, dry_run: bool, verbose: bool) -> None:
 
 
 def clean(
+    remote: options.Remote = None,
+    ssh_config: options.SshConfig = None,
     root: options.Root = Path(),
     build_dir: options.BuildDir = None,
     as_json: options.Json = False,
     verbose: options.Verbose = False,
 ) -> None:
-    """Remove the build directory.
+    """Remove the build directory, or with --remote, ascbuild's uploads on that host.
 
     Example: ascbuild clean --root ops
     """
+    if remote is not None or ssh_config:
+        with working(root, build_dir, verbose, remote, ssh_config) as project:
+            store, size = project.clean_remote()
+        if as_json:
+            say_json({"host": remote, "removed": [store] if size else []})
+        else:
+            say(
+                f"removed {size / 1e6:.1f} MB of uploads from {store} on {remote}"
+                if size
+                else f"no uploads on {remote}"
+            )
+        return
     with working(root, build_dir, verbose) as project:
         removed = project.clean()
     if as_json:

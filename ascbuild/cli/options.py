@@ -20,7 +20,7 @@ Timeout = Annotated[
     float | None, Option("--timeout", metavar="SECONDS", help="The limit for each launch. Default: 60.")
 ]
 StepTimeout = Annotated[float | None, Option("--timeout", metavar="SECONDS", help="The limit for each build step.")]
-_SOC_HELP = "A family or a full chip name. Default: the project's, else the operator's newest."
+_SOC_HELP = "A family or a full chip name. Default: the project's, else the device's, else the newest."
 Soc = Annotated[str | None, Option("--soc", metavar="SOC", help=_SOC_HELP)]
 Socs = Annotated[list[str] | None, Option("--soc", metavar="SOC", help=f"{_SOC_HELP} Repeatable.")]
 Dtypes = Annotated[
@@ -28,5 +28,12 @@ Dtypes = Annotated[
 ]
 Jobs = Annotated[int | None, Option("--jobs", "-j", metavar="N", help="How much to run at once. Default: the CPUs.")]
 Backend = Annotated[str, Option("--backend", metavar="NAME", help="auto, npu, cpu or numpy.")]
+Device = Annotated[int | None, Option("--device", metavar="N", help="Which NPU to use. Default: 0.")]
 Toolchain = Annotated[str, Option("--toolchain", metavar="NAME", help="auto, cann or cpu.")]
+Driver = Annotated[str, Option("--driver", metavar="NAME", help="How CANN compiles kernels: auto, opc or bisheng.")]
 DryRun = Annotated[bool, Option("--dry-run", help="Print the commands instead of running them.")]
+Remote = Annotated[
+    str | None,
+    Option("--remote", metavar="HOST", help="Work on this host: an SSH alias, USER@HOST:PORT, or from ascbuild.toml."),
+]
+SshConfig = Annotated[Path | None, Option("--ssh-config", metavar="FILE", help="The SSH configuration, as ssh -F.")]

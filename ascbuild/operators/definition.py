@@ -15,6 +15,7 @@ from ascbuild.source import Recording
 _OPTIONAL, _REQUIRED, _DYNAMIC = 1, 2, 3
 _PRESENCE: dict[int, Presence] = {_REQUIRED: "required", _DYNAMIC: "dynamic"}
 _FOLLOWS = {"dtypes": (0, 1), "formats": (0, 2)}
+_SCALAR_TYPES = ("uint64", "int64", "uint32", "int32", "uint16", "int16", "uint8", "int8", "float32", "float16")
 _MAX_COLUMNS = 100_000
 _ATTR_TYPES: dict[str, AttrType] = {
     "Bool": "bool",
@@ -46,6 +47,8 @@ class _Tensor:
     follows: tuple[str, int] | None = None
     value_dependent: bool = False
     computed_shape: bool = False
+    initial: tuple[tuple[str | None, float], ...] = ()
+    """One type and value, or one for each listed dtype. No type means the tensor's own."""
 
 
 class Definition:
@@ -81,6 +84,7 @@ class Definition:
                         formats=tensor.formats or general.formats,
                         follows=tensor.follows or (None if tensor.dtypes else general.follows),
                         value_dependent=tensor.value_dependent or general.value_dependent,
+                        initial=tensor.initial or general.initial,
                     )
                 merged[part.method, part.name] = tensor
         tensors = sorted(merged.values(), key=lambda tensor: not tensor.is_input)
@@ -93,6 +97,7 @@ class Definition:
                 tuple(FORMAT_NAMES.get(number, "RESERVED") for number in columns[tensor, "formats"]),
                 tensor.value_dependent,
                 tensor.computed_shape,
+                _initial(tensor, columns[tensor, "dtypes"]),
             )
             for tensor in tensors
         ]
@@ -183,4 +188,23 @@ def _read_tensor(tensor: _Tensor, recording: Recording) -> _Tensor:
                 tensor = replace(tensor, value_dependent=option in (_OPTIONAL, _REQUIRED))
             case "OutputShapeDependOnCompute", _:
                 tensor = replace(tensor, computed_shape=True)
+            case "InitValue", [int(value)]:
+                tensor = replace(tensor, initial=((None, value),))
+            case "InitValue", args:
+                scalars = args[0] if args else [call.objects[0].fields]
+                tensor = replace(tensor, initial=tuple(map(_scalar, scalars)))
     return tensor
+
+
+def _scalar(fields: dict[str, Any]) -> tuple[str, float]:
+    kind, value = _SCALAR_TYPES[fields.get("type", 0)], fields.get("value", 0)
+    return kind, float(value) if "float" in kind else int(value if isinstance(value, int) else float(value))
+
+
+def _initial(tensor: _Tensor, columns: list[int]) -> tuple[tuple[str, str, float], ...]:
+    numbers = tensor.dtypes.items if tensor.dtypes else columns
+    names = [DTYPE_NAMES.get(number, "undefined") for number in numbers]
+    scalars = tensor.initial * len(names) if len(tensor.initial) == 1 else tensor.initial
+    return tuple(
+        dict.fromkeys((name, kind or name, value) for name, (kind, value) in zip(names, scalars, strict=False))
+    )

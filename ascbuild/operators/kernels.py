@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from ascbuild.errors import AscbuildError, OperatorError, UnsupportedError
@@ -26,14 +26,9 @@ def read_kernel(reader: Reader, target: Target, variant: Variant, soc: Soc) -> K
         return reader.preprocess(target.entry_file, target.kernel_include_dirs, macros, epilogue)
 
     found = preprocess("")
-    records: dict[str, list[Message]] = defaultdict(list)
-    for message in found.messages:
-        records[message.kind].append(message)
+    records = _by_kind(found.messages)
     warnings: list[str] = []
-    if records["declaration"]:
-        keys = _template_keys(records, variant, found.missing_includes, warnings)
-    else:
-        keys = _plain_keys(records["keys"], found.missing_includes, warnings)
+    keys = typed_keys(found.messages, variant, warnings, found.missing_includes)
 
     default_struct = next((message.text for message in records["default_struct"]), None)
     structs = _keyed_structs(keys, records["struct"], preprocess)
@@ -41,18 +36,30 @@ def read_kernel(reader: Reader, target: Target, variant: Variant, soc: Soc) -> K
     if not (default_struct or records["no_struct"] or structs or any(key.tiling_struct for key in keys)):
         host_structs, structs, default_struct = read_host_structs(reader, target)
 
+    described = (replace(key, tiling_struct=key.tiling_struct or structs.get(key.key, default_struct)) for key in keys)
+    return Kernel(tuple(described), host_structs, bool(records["key_macro"]), tuple(warnings))
+
+
+def typed_keys(
+    messages: Sequence[Message], variant: Variant, warnings: list[str], missing_includes: Sequence[str] = ()
+) -> list[TilingKey]:
+    """The keys that the records declare, each with its kernel type."""
+    records, missing = _by_kind(messages), list(missing_includes)
+    if records["declaration"]:
+        keys = _template_keys(records, variant, missing, warnings)
+    else:
+        keys = _plain_keys(records["keys"], missing, warnings)
     default_type = next((_kernel_type(message.text) for message in records["default_type"]), None)
     typed = (message.text.rpartition(",") for message in records["type"])
     types = {int(number[1]): _kernel_type(name) for key, _, name in typed if (number := DECIMAL.fullmatch(key))}
-    described = tuple(
-        replace(
-            key,
-            kernel_type=key.kernel_type or types.get(key.key, default_type),
-            tiling_struct=key.tiling_struct or structs.get(key.key, default_struct),
-        )
-        for key in keys
-    )
-    return Kernel(described, host_structs, bool(records["key_macro"]), tuple(warnings))
+    return [replace(key, kernel_type=key.kernel_type or types.get(key.key, default_type)) for key in keys]
+
+
+def _by_kind(messages: Sequence[Message]) -> dict[str, list[Message]]:
+    records: dict[str, list[Message]] = defaultdict(list)
+    for message in messages:
+        records[message.kind].append(message)
+    return records
 
 
 def read_dags(reader: Reader, target: Target, variant: Variant, soc: Soc) -> tuple[str, ...]:

@@ -22,6 +22,8 @@ class TensorDef:
     """Host code reads this input's values."""
     computed_shape: bool = False
     """The kernel, not shape inference, decides this output's shape."""
+    initial: tuple[tuple[str, str, float], ...] = ()
+    """From `InitValue`: for each of the output's dtypes, the type and the value that it is filled with first."""
 
 
 @dataclass(frozen=True)
@@ -120,6 +122,7 @@ class Target:
     """What must be linked for shape inference and tiling on this SoC."""
     host_include_dirs: tuple[Path, ...]
     dependencies: tuple[str, ...]
+    impl_mode: str = "high_performance"
 
 
 @dataclass(frozen=True)

@@ -90,6 +90,7 @@ class Tree:
             host_sources=parts.host_sources(soc),
             host_include_dirs=(*parts.host_include_dirs, *parts.repository.staged_include_dirs(folder)),
             dependencies=folder.cmake.dependencies,
+            impl_mode=(settings.get("IMPL_MODE") or ["high_performance"])[0].partition(",")[0],
         )
 
     def kernel(self, target: Target, variant: Variant, soc: Soc) -> Kernel:

@@ -26,6 +26,8 @@ class Recording(msgspec.Struct):
 
     calls: list[Call]
     parts: list[Part]
+    fields: dict[str, Any] = {}
+    """Its numbers and strings, which is all that a plain struct has."""
 
 
 class Call(msgspec.Struct):

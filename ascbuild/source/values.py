@@ -90,12 +90,15 @@ class Object:
         self.calls.append(Call(method, [_plain(arg) for arg in args if not isinstance(arg, Object)], objects))
 
     def recording(self) -> Recording:
-        return Recording(list(self.calls), [Part(*key, part.recording()) for key, part in self.parts.items()])
+        parts = [Part(*key, part.recording()) for key, part in self.parts.items()]
+        return Recording(list(self.calls), parts, _plain(self))
 
 
 def _plain(value: Any) -> Any:
     if isinstance(value, list):
         return [item if type(item) is int else _plain(item) for item in value]
+    if isinstance(value, Object):
+        return {name: _plain(item) for name, item in value.fields.items() if isinstance(item, int | float | str)}
     if value is UNSET:
         raise RefusedError("this passes a list with an element that has no value yet")
     if isinstance(value, float):

@@ -1,10 +1,12 @@
 """A CANN install, as plain data. Its paths are those of the host that has it."""
 
+import platform
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import msgspec
 
+from ascbuild.builder.cann import description
 from ascbuild.errors import UnavailableError
 from ascbuild.hosts.base import Host
 
@@ -32,7 +34,7 @@ class Toolkit:
     libraries: tuple[str, ...]
     """What its lib64 holds, as `-l` names them."""
     present: tuple[str, ...]
-    """Those of the probed paths that exist."""
+    """Those of `description.probes()` that exist."""
     fingerprint: str
 
     def tool(self, name: str) -> str:
@@ -41,13 +43,36 @@ class Toolkit:
             raise UnavailableError(f"{self} cannot build without {name}; {remedy}")
         return self.tools[name]
 
+    def path(self, below_root: str) -> str:
+        """`{cpu}` stands for a folder such as x86_64-linux."""
+        return f"{self.root}/{below_root.format(cpu=f'{self.cpu}-linux')}"
+
+    def include_flags(self, folders: Sequence[str], *, if_present: bool = False) -> list[str]:
+        return [f"-I{self.path(folder)}" for folder in folders if not if_present or folder in self.present]
+
+    @property
+    def is_provisional(self) -> bool:
+        return not self.fingerprint
+
     def __str__(self) -> str:
         return f"CANN {self.version} at {self.root}"
 
 
-def find_toolkit(host: Host, home: str | None = None, probes: Sequence[str] = ()) -> Toolkit:
+def find_toolkit(host: Host, home: str | None = None) -> Toolkit:
     """The toolkit at `home`, else at the host's $ASCEND_HOME_PATH, else on its PATH or in a usual place.
 
-    Raises UnavailableError, which lists where it looked. In `probes`, `{cpu}` stands for a folder like x86_64-linux.
+    Raises UnavailableError, which lists where it looked.
     """
-    return msgspec.convert(host.call("toolkit", "find", home=home, probes=list(probes)), Toolkit)
+    return msgspec.convert(host.call("toolkit", "find", home=home, probes=description.probes()), Toolkit)
+
+
+def provisional_toolkit() -> Toolkit:
+    """What a dry run assumes when there is no toolkit: a whole 9.x install for this CPU."""
+    root, cpu = "$ASCEND_HOME_PATH", platform.machine()
+    compilers = ("bisheng", "ld.lld", "llvm-objdump", "llvm-objcopy")
+    tools = {name: f"{root}/{cpu}-linux/ccec_compiler/bin/{name}" for name in compilers}
+    tools |= {"opc": f"{root}/bin/asc_opc", "op_build": f"{root}/tools/opbuild/op_build"}
+    tools |= {"g++": "g++", "make": "make", "python": "python3"}
+    host = description.toolchain().host
+    libraries = (*host.whole_archives, *host.libraries, *host.api_libraries)
+    return Toolkit(root, "9.x", "", cpu, {}, tools, (), libraries, tuple(description.probes()), "")

@@ -9,7 +9,7 @@ import re
 import shutil
 import subprocess
 from pathlib import Path
-from typing import Any, Iterator  # noqa: UP035  (Python 3.7)
+from typing import Any, Iterator
 
 from .calls import Failure
 
@@ -30,7 +30,8 @@ _FINGERPRINTED_DIRS = (
     "include", "pkg_inc", "{cpu}/include", "{cpu}/pkg_inc", "{cpu}/asc", "{cpu}/tikcpp", "{cpu}/ascendc", "lib64",
     "{cpu}/data/platform_config", "python/site-packages/asc_op_compile_base", "python/site-packages/asc_opc_tool",
     "python/site-packages/opc_tool", "python/site-packages/tbe/tikcpp",
-    "opp/built-in/op_impl/ai_core/tbe/impl/ascendc/common", "opp/built-in/op_impl/ai_core/tbe/impl/ops_math/ascendc/common",
+    "opp/built-in/op_impl/ai_core/tbe/impl/ascendc/common",
+    "opp/built-in/op_impl/ai_core/tbe/impl/ops_math/ascendc/common",
 )  # fmt: skip
 _FINGERPRINTED_VARIABLES = ("CPATH", "CPLUS_INCLUDE_PATH", "LIBRARY_PATH", "HI_PYTHON")
 _SHELL_VARIABLES = ("_", "SHLVL", "PWD", "OLDPWD")
@@ -86,8 +87,8 @@ def _root(named: str | None, cpu: str) -> Path:
         # The folder for one CPU has the same lib64 and tools as the root above it.
         if place.name not in (cpu + "-linux", "compiler", "tools") and _is_toolkit(place, cpu):
             return place
-    where = "under ASCEND_HOME_PATH" if named else "(ASCEND_HOME_PATH is not set, and none is on PATH)"
-    raise Failure(f"no CANN toolkit found {where}. Looked in: {', '.join(map(str, places))}. {_REMEDY}")
+    where = " under ASCEND_HOME_PATH" if named else ""
+    raise Failure(f"no CANN toolkit found{where}. Looked in: {', '.join(map(str, places))}. {_REMEDY}")
 
 
 def _is_toolkit(root: Path, cpu: str) -> bool:

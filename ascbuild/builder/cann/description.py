@@ -1,0 +1,106 @@
+"""The data under `toolchains/cann/`."""
+
+from functools import cache
+from typing import TypeVar
+
+import msgspec
+
+from ascbuild.resources import TOOLCHAINS
+
+_T = TypeVar("_T")
+Words = tuple[str, ...]
+
+
+class _Table(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    pass
+
+
+class _OpCommon(_Table, frozen=True):
+    spellings: Words
+    include_dirs: Words
+
+
+class _HostCode(_Table, frozen=True):
+    flags: Words
+    include_dirs: Words
+    whole_archives: Words
+    libraries: Words
+    api_libraries: Words
+
+
+class Toolchain(_Table, frozen=True):
+    kernel_include_dirs: Words
+    op_common: _OpCommon
+    host: _HostCode
+
+
+class Opc(_Table, frozen=True):
+    arguments: Words
+    packages: dict[str, dict[str, str]]
+    environment: dict[str, str]
+
+
+class Release(_Table, frozen=True):
+    marker: str
+    include_dirs: Words
+    common_header: str
+    compile_macros: Words
+    link_flags: Words
+    version_header: str = ""
+
+
+class KernelType(_Table, frozen=True):
+    sides: Words
+    meta: int
+    ratio: tuple[int, int]
+    suffixed: bool = False
+    macros: Words = ()
+
+
+class Chip(_Table, frozen=True):
+    optimise: str
+    archs: dict[str, str]
+    flags: Words
+    last_flags: Words = ()
+    arch_macros: Words = ()
+    type_macros: dict[str, str] = {}
+    replaced_options: dict[str, str] = {}
+    impl_mode_macro: bool = False
+    workspace_offset: bool = False
+    binary_records: bool = False
+    ffts: bool = False
+    run_config: bool = False
+    overflow_status: bool = False
+
+
+class Bisheng(_Table, frozen=True):
+    auto_sync: Words
+    preprocess: Words
+    releases: tuple[Release, ...]
+    kernel_types: dict[str, KernelType]
+    chips: dict[str, Chip]
+
+
+@cache
+def toolchain() -> Toolchain:
+    return _read("toolchain", Toolchain)
+
+
+@cache
+def opc() -> Opc:
+    return _read("opc", Opc)
+
+
+@cache
+def bisheng() -> Bisheng:
+    return _read("bisheng", Bisheng)
+
+
+def _read(name: str, kind: type[_T]) -> _T:
+    return msgspec.toml.decode((TOOLCHAINS / "cann" / f"{name}.toml").read_bytes(), type=kind)
+
+
+def probes() -> list[str]:
+    """The paths that only some toolkits have."""
+    of_releases = (path for release in bisheng().releases for path in (release.marker, release.version_header) if path)
+    return [*toolchain().op_common.include_dirs, *toolchain().host.include_dirs, *of_releases]

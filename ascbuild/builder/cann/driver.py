@@ -1,0 +1,103 @@
+"""What the two CANN drivers share: the staged sources, the host libraries and the reading of logs."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from ascbuild.builder.cann.description import toolchain
+from ascbuild.builder.cann.failures import explain_steps
+from ascbuild.builder.cann.host_code import HostCode
+from ascbuild.builder.cann.staging import PLAIN_WORD, Stage, stage_kernel, staging_folder
+from ascbuild.builder.cann.toolkit import Toolkit
+from ascbuild.builder.plan import Job, JobPlan, Step, merged
+from ascbuild.errors import AscbuildError, UnavailableError
+from ascbuild.files import FileHashes, digest
+from ascbuild.operators.model import Kernel, Variant
+from ascbuild.socs import find_soc, is_known_chip
+
+
+class CannDriver(ABC):
+    name = "cann"
+    route: str
+    """As --driver names it."""
+
+    def __init__(self, toolkit: Toolkit, build_dir: Path, hashes: FileHashes) -> None:
+        self.toolkit = toolkit
+        self.folder = staging_folder(build_dir)
+        self._hashes = hashes
+        self._host_code = HostCode(toolkit, self.folder)
+        self._stages: dict[Path, Stage] = {}
+
+    @property
+    def notice(self) -> str:
+        if self.toolkit.is_provisional:
+            return (
+                f"no toolkit was found, so these {self.route} commands are provisional: they assume CANN 9, "
+                "and any tiling keys in them come from ascbuild's own reader"
+            )
+        return f"{self.toolkit}, through {self.route}"
+
+    @abstractmethod
+    def scan(self, job: Job) -> JobPlan: ...
+
+    @abstractmethod
+    def kernels(self, job: Job, guess: Callable[[Variant], Kernel]) -> dict[Variant, Kernel]: ...
+
+    @abstractmethod
+    def _plan_kernels(self, job: Job, kernels: dict[Variant, Kernel]) -> JobPlan: ...
+
+    def plan(self, job: Job, kernels: dict[Variant, Kernel]) -> JobPlan:
+        libraries = self._host_code.libraries([job], self._job_folder(job) / "lib")
+        return merged([libraries, self._staged(job), self._plan_kernels(job, kernels)])
+
+    def plan_package(self, jobs: Sequence[Job], api_jobs: Sequence[Job] = ()) -> JobPlan:
+        """One tiling and one shape library for all `jobs`, from their objects, and the aclnn API of `api_jobs`.
+
+        `host_outputs` has "tiling", "shape", "api" and each `aclnn_<op>.h`, as far as they exist. Run it with
+        `Builder.run`.
+        """
+        members = [[(job.target.operator.path, job.target.operator.name, job.soc.name) for job in jobs], len(api_jobs)]
+        folder = self.folder / "package" / digest(repr(members))[:16]
+        return merged([self._host_code.libraries(jobs, folder), self._host_code.api(api_jobs, folder / "api")])
+
+    def explain(self, plan: JobPlan, failed: Sequence[tuple[Step, str]], root: Path) -> AscbuildError:
+        return explain_steps(failed, plan.origins, root, self.toolkit, self.folder)
+
+    def _chip(self, job: Job) -> str:
+        """Binaries serve a whole family, so any of its chips that the toolkit describes will do."""
+        if not self.toolkit.chips or job.soc.chip in self.toolkit.chips:
+            return job.soc.chip
+        families = {chip: find_soc(chip).name for chip in self.toolkit.chips if is_known_chip(chip)}
+        for chip, family in families.items():
+            if family == job.soc.name:
+                return chip
+        raise UnavailableError(
+            f"{self.toolkit} does not support {job.soc.name}, only {', '.join(sorted(set(families.values())))}; "
+            "choose one of those with --soc, or install a newer toolkit"
+        )
+
+    def _job_folder(self, job: Job) -> Path:
+        operator = job.target.operator
+        return self.folder / f"{_plain(operator.name)}-{digest(f'{operator.path}/{operator.type}')[:8]}" / job.soc.name
+
+    def _stage(self, job: Job) -> Stage:
+        folder, target = self._job_folder(job) / "ascendc", job.target
+        if folder not in self._stages:
+            name = _plain(target.operator.name)
+            self._stages[folder] = stage_kernel(target.entry_file, name, target.kernel_include_dirs, folder)
+        return self._stages[folder]
+
+    def _staged(self, job: Job) -> JobPlan:
+        stage = self._stage(job)
+        return JobPlan(stage.files, (), (), {}, stage.origins, (stage.folder,))
+
+    def _toolkit_includes(self, job: Job) -> list[str]:
+        flags = self.toolkit.include_flags(toolchain().kernel_include_dirs)
+        op_common = toolchain().op_common
+        if any(name.startswith(op_common.spellings) for name in self._stage(job).foreign):
+            flags += self.toolkit.include_flags(op_common.include_dirs, if_present=True)
+        return flags
+
+
+def _plain(name: str) -> str:
+    return name if PLAIN_WORD.fullmatch(name) else "operator"

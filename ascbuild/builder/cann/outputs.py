@@ -1,0 +1,63 @@
+"""Checks a device binary against its kernel JSON, since the toolkit's tools may exit 0 after failing."""
+
+import json
+import re
+from pathlib import Path
+
+import msgspec
+
+from ascbuild.builder.plan import KernelCheck
+from ascbuild.files import digest
+
+_TILING_SIZE = re.compile(r"Contents of section \.ascendc_tiling\..*\n *\w+ ([0-9a-f]{8}) ([0-9a-f]{8})")
+_KEY_SUFFIX = re.compile(r"_(\d+)(?:_mix_ai[cv])?$")
+
+
+class _Entry(msgspec.Struct, rename="camel"):
+    kernel_name: str
+    tiling_key: int | None = None
+
+
+class _KernelJson(msgspec.Struct, rename="camel"):
+    sha256: str
+    magic: str
+    kernel_list: list[_Entry]
+
+
+def finish_kernel(check: KernelCheck, binary: Path, kernel_json: Path, log: str) -> str | None:
+    """Writes the JSON if it is ours to write. Returns what is wrong, as a phrase that follows a tool's name."""
+    data = binary.read_bytes()
+    if check.draft:
+        sizes = [int.from_bytes(bytes.fromhex(low + high), "little") for low, high in _TILING_SIZE.findall(log)]
+        if not sizes:
+            return "left no size of the tiling struct in the binary; try --driver opc"
+        facts = {"sha256": digest(data), "opParaSize": max(sizes) + 8}
+        kernel_json.write_text(json.dumps(json.loads(check.draft) | facts, indent=2))
+    try:
+        described = msgspec.json.decode(kernel_json.read_bytes(), type=_KernelJson)
+    except msgspec.DecodeError as error:
+        return f"wrote a kernel JSON that cannot be used: {error}"
+    if not data.startswith(b"\x7fELF") or described.sha256 != digest(data):
+        return "wrote a damaged binary: it is not the ELF file that its JSON describes"
+    keys = _keys(described)
+    if not keys:
+        return "wrote a kernel JSON that lists no tiling key"
+    # A symbol's name ends in its key, and the string table ends each name with a zero.
+    present = {int(key) for key in re.findall(rb"_(\d+)(?:_mix_ai[cv])?\0", data)}
+    if missing := sorted({*check.keys, *keys} - (present & set(keys))):
+        return f"left tiling key {missing[0]} out of the binary"
+    return None
+
+
+def built_keys(binary: Path) -> tuple[int, ...]:
+    return _keys(msgspec.json.decode(binary.with_suffix(".json").read_bytes(), type=_KernelJson))
+
+
+def _keys(described: _KernelJson) -> tuple[int, ...]:
+    keys = []
+    for entry in described.kernel_list:
+        if entry.tiling_key is not None:
+            keys.append(entry.tiling_key)
+        elif suffix := _KEY_SUFFIX.search(entry.kernel_name):
+            keys.append(int(suffix[1]))
+    return tuple(dict.fromkeys(keys))

@@ -1,0 +1,98 @@
+"""A variant in the vendor's terms: its parameter file, its binary's name, its options and its lookup keys."""
+
+import json
+import shlex
+from typing import Any
+
+from ascbuild.dtypes import DTYPES
+from ascbuild.errors import OperatorError
+from ascbuild.files import digest
+from ascbuild.operators.enumerators import DTYPE_NAMES, FORMAT_IDS
+from ascbuild.operators.model import Target, TensorDef, TensorType, Variant
+
+_DTYPE_IDS = {name: number for number, name in DTYPE_NAMES.items()}
+_PRECISION_IDS = {"high_performance": 1, "high_precision": 2}
+# Attributes do not select a binary, so any value of the right type will do.
+_BLANK_ATTRS = {"str": "", "int": 0, "float": 0.0, "bool": False, "list_list_int": [[]]}
+
+
+def signature(target: Target, variant: Variant) -> dict[str, Any]:
+    sides = {"inputs": (target.inputs, variant.inputs), "outputs": (target.outputs, variant.outputs)}
+    described: dict[str, Any] = {
+        side: [_tensor(index, *pair) for index, pair in enumerate(zip(*tensors, strict=True))]
+        for side, tensors in sides.items()
+    }
+    attrs = [{"name": attr.name, "dtype": attr.type, "value": _BLANK_ATTRS.get(attr.type, [])} for attr in target.attrs]
+    return described | ({"attrs": attrs} if attrs else {})
+
+
+def _tensor(index: int, defined: TensorDef, typed: TensorType) -> Any:
+    tensor = {
+        "name": defined.name,
+        "index": index,
+        "dtype": vendor_dtype(typed.dtype),
+        "format": typed.format,
+        "paramType": defined.presence,
+        "shape": [-2],
+        "format_match_mode": "FormatAgnostic",
+    } | ({"dtype_match_mode": "DtypeByte"} if typed.any_of_width else {})
+    return [tensor] if defined.presence == "dynamic" else tensor
+
+
+def vendor_dtype(name: str) -> str:
+    return "double" if name == "float64" else name
+
+
+def binary_name(target: Target, variant: Variant) -> str:
+    identity = json.dumps([signature(target, variant), variant.macros])
+    return f"{target.operator.type}_{digest(identity)[:32]}"
+
+
+def parameter_file(target: Target, variant: Variant) -> str:
+    binary = {"bin_filename": binary_name(target, variant), **signature(target, variant)}
+    return json.dumps({"op_type": target.operator.type, "op_list": [binary]}, indent=2)
+
+
+def macro_flags(variant: Variant) -> list[str]:
+    return [f"-D{name}={value}" for name, value in variant.macros.items()]
+
+
+def impl_macro(target: Target) -> str:
+    if target.impl_mode not in _PRECISION_IDS:
+        raise OperatorError(
+            f"{target.operator.name} has IMPL_MODE {target.impl_mode}; use {' or '.join(_PRECISION_IDS)}"
+        )
+    return f"-D{target.impl_mode.upper()}=1"
+
+
+def kernel_options(target: Target) -> list[str]:
+    """One option an item, as the toolkit's driver wants them: `-mllvm` stays together with its value."""
+    options: list[str] = []
+    for option in target.kernel_options:
+        for word in shlex.split(option) if " -" in option and not {'"', "'"} & set(option) else [option]:
+            if options[-1:] == ["-mllvm"]:
+                options[-1] += f" {word}"
+            else:
+                options.append(word)
+    return options
+
+
+def auto_sync(target: Target) -> bool:
+    return target.auto_sync and "--cce-auto-sync=off" not in kernel_options(target)
+
+
+def simplified_keys(target: Target, variant: Variant) -> list[str]:
+    """What the runtime finds this binary by, with and without determinism, in its own and the default precision."""
+    tensors = zip((*target.inputs, *target.outputs), (*variant.inputs, *variant.outputs), strict=True)
+    pairs = "".join(
+        f"/{_DTYPE_IDS[_key_dtype(typed)]},{FORMAT_IDS[f'FORMAT_{typed.format}']}"
+        for defined, typed in tensors
+        if defined.presence != "optional"
+    )
+    precisions = (_PRECISION_IDS[target.impl_mode], 0)
+    return [f"{target.operator.type}/d={d},p={p}{pairs}" for d in (0, 1) for p in precisions]
+
+
+def _key_dtype(tensor: TensorType) -> str:
+    bits = DTYPES[tensor.dtype].bits if tensor.any_of_width and tensor.dtype in DTYPES else 0
+    return f"int{bits}" if bits in (8, 16, 32, 64) else tensor.dtype

@@ -1,0 +1,130 @@
+"""Lays out a stand-in CANN install. See README.md."""
+
+import os
+import platform
+import shlex
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+from ascbuild.resources import CPU_INCLUDE
+from ascbuild.socs import _table
+from ascbuild.spellings import forwarding_headers
+from tests.standin.runtime import add_runtime
+
+HERE = Path(__file__).resolve().parent
+CPU = f"{platform.machine()}-linux"
+
+_HOST_HEADER = """#ifndef __CCE_AICORE__
+#pragma GCC visibility push(default)
+#include <ascbuild/host/prelude.h>
+#endif
+{includes}#ifndef __CCE_AICORE__
+#pragma GCC visibility pop
+#endif
+"""
+# Only a library of definitions shows op_build its operators.
+_OP_ADD = """#if !defined(OP_TILING_LIB) && !defined(OP_PROTO_LIB)
+#undef OP_ADD
+#define OP_ADD(Type, ...) __attribute__((used)) static const char standin_##Type[] = "@op_def " #Type
+#endif
+"""
+# Like the real scripts, this one expands unset variables and runs a command that fails.
+_SET_ENV = """export ASCEND_HOME_PATH={root} ASCEND_TOOLKIT_HOME={root} ASCEND_OPP_PATH={root}/opp ASCEND_AICPU_PATH={root}
+grep -q driver /dev/null
+export LD_LIBRARY_PATH={root}/lib64:$LD_LIBRARY_PATH
+export PYTHONPATH={root}/python/site-packages:$PYTHONPATH
+export PATH={root}/bin:$PATH:{compilers}
+"""
+
+
+def make_toolkit(folder, version="9.1.0", *, atvoss=True):
+    """Returns the root, as ASCEND_HOME_PATH names it."""
+    is_new = not version.startswith("8.")
+    release = Path(folder) / (f"cann-{version}" if is_new else f"ascend-toolkit/{version}")
+    root = release.with_name("cann" if is_new else "latest")
+    compilers = f"{CPU}/ccec_compiler/bin" if is_new else "compiler/ccec_compiler/bin"
+    script = _SET_ENV.format(root=shlex.quote(str(root)), compilers=shlex.quote(str(root / compilers)))
+    _write((release if is_new else release.parent) / "set_env.sh", script)
+    _write(release / CPU / "ascend_toolkit_install.info", f"package_name=Ascend-cann-toolkit\nversion={version}\n")
+    _write(release / "compiler/version.info", f"Version={version if is_new else '7.7.0.1.238'}\n")
+    _write(release / "opp/scene.info", f"os=linux\narch={platform.machine()}\n")
+    root.symlink_to(release.name)
+    for name, soc in _table().items():
+        if name == soc.chip and (is_new or soc.name != "ascend950"):
+            _write(root / CPU / f"data/platform_config/{name}.ini", _platform_config(soc))
+    programs = {f"{compilers}/{name}": "compilers" for name in ("bisheng", "ld.lld", "llvm-objdump", "llvm-objcopy")}
+    programs |= {"bin/asc_opc" if is_new else "bin/opc": "opc", "tools/opbuild/op_build": "op_build"}
+    for path, module in programs.items():
+        _program(root, path, module)
+    _python_package(root / "python/site-packages", is_new)
+    _headers(root, is_new, atvoss)
+    _libraries(root / "lib64", ["exe_graph", "tiling_api", "nnopbase", *["mmpa"] * is_new])
+    add_runtime(root)
+    return root
+
+
+def _write(path, text):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(text)
+
+
+def _platform_config(soc):
+    return (
+        f"[version]\nSoC_version={soc.chip}\nShort_SoC_version={soc.name.capitalize()}\nNpuArch={soc.npu_arch}\n\n"
+        f"[SoCInfo]\nai_core_cnt={soc.cube_cores}\ncube_core_cnt={soc.cube_cores}\nvector_core_cnt={soc.vector_cores}\n\n"
+        f"[AICoreSpec]\nub_size={soc.ub_bytes}\n"
+    )
+
+
+def _program(root, path, module):
+    # Only the operator compiler needs more than the standard library, and -S starts faster.
+    python = shlex.join([sys.executable, "-B", *["-S"] * (module != "opc")])
+    start = f"import sys; sys.path.insert(0, {str(HERE.parents[1])!r}); from tests.standin.{module} import main; main()"
+    name = shlex.join([Path(path).name, str(root)])
+    _write(root / path, f'#!/bin/sh\nexec {python} -c {shlex.quote(start)} {name} "$@"\n')
+    (root / path).chmod(0o755)
+
+
+def _python_package(site, is_new):
+    base, compiler = ("asc_op_compile_base", "asc_op_compiler") if is_new else ("tbe", "tikcpp")
+    modules = {
+        "__init__": "",
+        "common/__init__": "",
+        f"{compiler}/__init__": "OpInfo, compile_op",
+        "common/buildcfg/__init__": "get_current_build_config",
+        "common/register/__init__": "register_operator",
+    }
+    for module, names in modules.items():
+        _write(site / base / f"{module}.py", f"from tests.standin.opc import {names}\n" if names else "")
+
+
+def _headers(root, is_new, atvoss):
+    shutil.copytree(CPU_INCLUDE, root / "include")
+    shutil.copy(HERE / "device.h", root / "include/standin_device.h")
+    for spelling, includes in forwarding_headers().items():
+        if spelling.startswith(("atvoss/", "op_kernel/")):
+            place = f"{CPU}/pkg_inc/op_common" if atvoss else None
+        elif "atvoss/" in spelling:
+            place = None
+        else:
+            place = f"{CPU}/tikcpp/tikcfw" if "<ascbuild/kernel/" in includes else "include"
+        if place:
+            _write(root / place / spelling, _HOST_HEADER.format(includes=includes))
+    with (root / "include/register/tilingdata_base.h").open("a") as header:
+        header.write((HERE / "tiling_reflection.h").read_text())
+    with (root / "include/register/op_def_registry.h").open("a") as header:
+        header.write(_OP_ADD)
+    if is_new:
+        (root / CPU / "asc/include").mkdir(parents=True)
+        _write(root / "include/version/asc_devkit_version.h", "#define ASC_DEVKIT_VERSION 90100000\n")
+
+
+def _libraries(folder, names):
+    folder.mkdir(exist_ok=True)
+    first = folder / f"lib{names[0]}.so"
+    subprocess.run(["g++", "-shared", "-nostdlib", "-x", "c", os.devnull, "-o", first], check=True)
+    for name in names[1:]:
+        shutil.copy(first, folder / f"lib{name}.so")
+    (folder / "librt2_registry.a").write_bytes(b"!<arch>\n")
