@@ -1,19 +1,92 @@
 """Choosing a backend. `auto` says what it chose and why; a named one never falls back."""
 
-from ascbuild.api.toolchains import cpu_driver, make_builder
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from dataclasses import dataclass, replace
+
+from ascbuild.api.toolchains import choose_driver, cpu_driver, make_builder
 from ascbuild.api.workspace import Workspace
 from ascbuild.backends.base import Backend
 from ascbuild.backends.cpu.backend import CpuBackend
+from ascbuild.backends.npu.backend import NpuBackend, soc_mismatch
+from ascbuild.backends.npu.binaries import Compiled
+from ascbuild.backends.npu.device import Device
+from ascbuild.builder.cann.toolkit import find_toolkit
 from ascbuild.errors import RequestError, UnavailableError, unknown_name
+from ascbuild.socs import find_soc
 
 BACKENDS = ("auto", "npu", "cpu", "numpy")
+MAX_REPEAT = 100_000
 
 
-def choose_backend(workspace: Workspace, backend: str, jobs: int | None) -> Backend:
-    if backend not in BACKENDS:
-        raise RequestError(unknown_name("backend", backend, BACKENDS))
-    if backend not in ("auto", "cpu"):
-        raise UnavailableError(f"this version of ascbuild has no {backend} backend; use --backend cpu")
+@dataclass(frozen=True)
+class BackendChoice:
+    name: str = "auto"
+    device: int | None = None
+    repeat: int | None = None
+
+    def __post_init__(self) -> None:
+        if self.name not in BACKENDS:
+            raise RequestError(unknown_name("backend", self.name, BACKENDS))
+        if self.device is not None and self.device < 0:
+            raise RequestError(f"devices are numbered from 0, so there is no device {self.device}")
+        if self.repeat is not None and not 1 <= self.repeat <= MAX_REPEAT:
+            raise RequestError(f"--repeat must be from 1 to {MAX_REPEAT}, not {self.repeat}")
+        if self.needs_device and self.name not in ("auto", "npu"):
+            option = "--repeat times" if self.repeat else "--device picks"
+            raise RequestError(f"{option} a real NPU, and has no meaning with --backend {self.name}")
+
+    @property
+    def needs_device(self) -> bool:
+        return self.name == "npu" or self.device is not None or self.repeat is not None
+
+
+@contextmanager
+def open_backend(
+    workspace: Workspace, choice: BackendChoice, socs: Sequence[str], jobs: int | None
+) -> Iterator[tuple[Backend, Workspace]]:
+    """The backend, and the workspace in which the device's SoC is the default. `socs` are those that were asked for."""
+    wanted = [find_soc(name) for name in socs]
+    with closing(_choose(workspace, choice, jobs)) as backend:
+        if backend.soc:
+            for soc in wanted:
+                if mismatch := soc_mismatch(soc, backend.soc):
+                    raise mismatch
+            # Binaries serve a whole family, so they are built as `compile --soc FAMILY` builds them.
+            workspace = replace(workspace, device_soc=find_soc(backend.soc.name))
+        yield backend, workspace
+
+
+def _choose(workspace: Workspace, choice: BackendChoice, jobs: int | None) -> Backend:
+    if choice.name == "numpy":
+        raise UnavailableError("this version of ascbuild has no numpy backend; use --backend cpu")
+    if choice.name == "cpu":
+        return _cpu(workspace, jobs, "")
+    may_fall_back = not choice.needs_device and workspace.host.is_local
+    toolkit = None
+    try:
+        toolkit = find_toolkit(workspace.host)
+        device = Device(workspace.host, toolkit, choice.device or 0)
+    except UnavailableError as error:
+        if not may_fall_back:
+            raise
+        reason = f"{toolkit} has no usable NPU ({str(error).splitlines()[0]})" if toolkit else "no CANN toolkit"
+        return _cpu(workspace, jobs, f"{reason}, ")
+    try:
+        workspace.progress.note(f"backend npu: {device} is {device.soc.chip}, with {toolkit}")
+        builder = make_builder(workspace, jobs)
+        return NpuBackend(
+            device, Compiled(builder, choose_driver(workspace, "cann", found=toolkit)), builder, choice.repeat or 0
+        )
+    except BaseException:
+        device.close()
+        raise
+
+
+def _cpu(workspace: Workspace, jobs: int | None, reason: str) -> Backend:
     driver = cpu_driver(workspace)
-    workspace.progress.note(f"backend cpu: found {driver.compiler}; kernels run on simulated cores, not on an NPU")
-    return CpuBackend(make_builder(workspace, jobs), driver)
+    place = "" if workspace.host.is_local else f" on {workspace.host.name}"
+    workspace.progress.note(
+        f"backend cpu: {reason}found {driver.compiler}; kernels run on simulated cores{place}, not on an NPU"
+    )
+    return CpuBackend(make_builder(workspace, jobs), driver, workspace.host)

@@ -7,11 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from ascbuild.api.backends import choose_backend
+from ascbuild.api.backends import BackendChoice, open_backend
 from ascbuild.api.workspace import Workspace
 from ascbuild.backends.base import DEFAULT_TIMEOUT
-from ascbuild.backends.call import Array, check_shape, make_call
+from ascbuild.backends.call import Array, Call, check_shape, make_call
 from ascbuild.backends.findings import Finding
+from ascbuild.builder.plan import Job
 from ascbuild.dtypes import find_dtype
 from ascbuild.files import replacing
 from ascbuild.literals import Typed
@@ -28,6 +29,8 @@ class RunResult:
     tiling_key: int | None
     cores: int
     printed: str
+    kernel_times_us: tuple[float, ...] = ()
+    """On an NPU, the time of each launch that `repeat` asked for."""
 
     @property
     def exit_status(self) -> int:
@@ -48,24 +51,45 @@ def run_operator(
     inputs: Mapping[str, Any],
     attrs: Mapping[str, Any],
     *,
-    backend: str,
+    backend: BackendChoice,
     soc: str | None,
     output_dtypes: Mapping[str, str],
     output_shapes: Mapping[str, Sequence[int]],
     timeout: float | None,
 ) -> RunResult:
-    job = workspace.one_job(op, soc)
+    # A mistyped name must not have to wait for a device.
+    workspace.tree.select([op])
+    with open_backend(workspace, backend, [soc] if soc else [], None) as (chosen, workspace):
+        job = workspace.one_job(op, soc)
+        call = _call(job, inputs, attrs, output_dtypes, output_shapes)
+        (prepared,) = chosen.prepare([replace(job, variants=(call.signature.variant,))])
+        done = prepared.run(call, timeout or job.settings.timeout or DEFAULT_TIMEOUT)
+    return RunResult(
+        job.target.operator.name,
+        chosen.name,
+        job.soc.name,
+        done.outputs,
+        done.findings,
+        done.key,
+        done.cores,
+        done.printed,
+        done.kernel_times_us,
+    )
+
+
+def _call(
+    job: Job,
+    inputs: Mapping[str, Any],
+    attrs: Mapping[str, Any],
+    output_dtypes: Mapping[str, str],
+    output_shapes: Mapping[str, Sequence[int]],
+) -> Call:
     texts = {attr.name for attr in job.target.attrs if attr.type == "str"}
     attrs = {name: value.read(name in texts) if isinstance(value, Typed) else value for name, value in attrs.items()}
-    call = make_call(
+    return make_call(
         job.target,
         job.settings.inputs | dict(inputs),
         job.settings.attrs | attrs,
         {name: find_dtype(dtype).name for name, dtype in output_dtypes.items()},
         {name: check_shape(name, shape) for name, shape in output_shapes.items()},
     )
-    chosen = choose_backend(workspace, backend, None)
-    (prepared,) = chosen.prepare([replace(job, variants=(call.signature.variant,))])
-    done = prepared.run(call, timeout or job.settings.timeout or DEFAULT_TIMEOUT)
-    name = job.target.operator.name
-    return RunResult(name, chosen.name, job.soc.name, done.outputs, done.findings, done.key, done.cores, done.printed)

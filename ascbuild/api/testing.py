@@ -6,8 +6,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from ascbuild.api.backends import choose_backend
+from ascbuild.api.backends import BackendChoice, open_backend
 from ascbuild.api.workspace import Workspace
+from ascbuild.backends.base import Backend
 from ascbuild.backends.call import Shape, check_shape
 from ascbuild.builder.execution import default_jobs
 from ascbuild.builder.folder import DEFAULT_NAME
@@ -37,12 +38,28 @@ def check_operators(
     socs: Sequence[str],
     choice: CaseChoice,
     *,
-    backend: str,
+    backend: BackendChoice,
     parallel: int | None,
     timeout: float | None,
 ) -> TestReport:
     if choice.file and choice.shapes:
         raise RequestError("--cases and --shape each replace the generated cases; give one of them")
+    # A mistyped name must not have to wait for a device.
+    workspace.tree.select(ops)
+    with open_backend(workspace, backend, socs, parallel) as (chosen, workspace):
+        return _check(workspace, ops, socs, choice, chosen, backend.device, parallel, timeout)
+
+
+def _check(
+    workspace: Workspace,
+    ops: Sequence[str],
+    socs: Sequence[str],
+    choice: CaseChoice,
+    chosen: Backend,
+    device: int | None,
+    parallel: int | None,
+    timeout: float | None,
+) -> TestReport:
     jobs, failures = workspace.jobs(ops, socs, choice.dtypes)
     root = workspace.tree.root
     paths = {job.target.operator.path: job.target.operator.name for job in jobs}
@@ -53,11 +70,11 @@ def check_operators(
         label = shown(operator.path, root) if operator.name in repeated else operator.name
         suites.append(Suite(label, job, tuple(_cases(workspace, job, choice, jobs))))
     suites = _filtered(suites, choice)
-    chosen = choose_backend(workspace, backend, parallel)
     results = [CaseResult(f.op, f.soc, "all", status_of(f.error), str(f.error)) for f in failures]
     outcomes = run_suites(chosen, suites, root, parallel or default_jobs(), timeout, workspace.progress)
     for suite, outcome in zip(suites, outcomes, strict=True):
         command = _repeat_command(workspace, suite.job, choice, chosen.name)
+        command += [] if device is None else ["--device", str(device)]
         for result in outcome:
             repeat = shlex.join([*command, "-k", result.case])
             ending = f"\nrepeat: {repeat}" if result.status == "failed" else ""
@@ -116,6 +133,7 @@ def _repeat_command(workspace: Workspace, job: Job, choice: CaseChoice, backend:
         command += ["--root", shown(root, here)]
     if workspace.build_dir != root / DEFAULT_NAME:
         command += ["--build-dir", shown(workspace.build_dir, here)]
+    command += workspace.host.arguments
     if choice.file:
         command += ["--cases", str(choice.file)]
     for shape in choice.shapes:

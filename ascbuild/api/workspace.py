@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from ascbuild.builder import folder
+from ascbuild.builder.mirror import Mirror
 from ascbuild.builder.plan import Job
 from ascbuild.dtypes import find_dtype
 from ascbuild.errors import AscbuildError, OperatorError, RequestError, UnsupportedError
@@ -38,6 +39,8 @@ class Workspace:
     progress: Progress
     host: Host
     """Where kernels run: this machine, or the one that --remote names. It connects when first used."""
+    mirror: Mirror | None = None
+    """With a remote host, runs the build steps that belong there."""
     device_soc: Soc | None = None
 
     def one_job(self, op: str, soc: str | None) -> Job:
@@ -138,5 +141,5 @@ def open_workspace(
     folder.create(build_dir)
     hashes = FileHashes(build_dir / "hashes.json")
     with Tree(root, build_dir) as tree, host:
-        yield Workspace(tree, build_dir, settings, hashes, progress, host)
+        yield Workspace(tree, build_dir, settings, hashes, progress, host, None if host.is_local else Mirror(host))
     hashes.save()

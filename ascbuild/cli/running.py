@@ -22,6 +22,7 @@ OutputShapes = Annotated[
 OutputDtypes = Annotated[
     list[str] | None, Option("--output-dtype", metavar="NAME=DTYPE", help="Where the inputs leave a choice.")
 ]
+Repeat = Annotated[int | None, Option("--repeat", metavar="N", help="Launch N more times on the NPU, and time those.")]
 
 
 def run(
@@ -30,11 +31,15 @@ def run(
     attrs: Attrs = None,
     out: Out = None,
     backend: options.Backend = "auto",
+    device: options.Device = None,
+    repeat: Repeat = None,
     soc: options.Soc = None,
     output_shapes: OutputShapes = None,
     output_dtypes: OutputDtypes = None,
     seed: Annotated[int, Option("--seed", min=0, metavar="N", help="For random inputs.")] = 0,
     timeout: options.Timeout = None,
+    remote: options.Remote = None,
+    ssh_config: options.SshConfig = None,
     root: options.Root = Path(),
     build_dir: options.BuildDir = None,
     as_json: options.Json = False,
@@ -44,6 +49,8 @@ def run(
 
     Example: ascbuild run reduce_nansum -i 'x=float16[4,1000]' -i 'axes=[1]' -a keep_dims=true
     """
+    from statistics import median
+
     import numpy as np
 
     from ascbuild.cli.values import assignments, parse_input, parse_shape
@@ -51,12 +58,14 @@ def run(
 
     if out and out.exists() and not out.is_dir():
         raise RequestError(f"--out needs a folder, and {out} is a file")
-    with working(root, build_dir, verbose) as project:
+    with working(root, build_dir, verbose, remote, ssh_config) as project:
         result = project.run(
             op,
             {name: parse_input(name, text, seed) for name, text in assignments("-i", inputs).items()},
             {name: Typed(text) for name, text in assignments("-a", attrs).items()},
             backend=backend,
+            device=device,
+            repeat=repeat,
             soc=soc,
             output_dtypes=assignments("--output-dtype", output_dtypes),
             output_shapes={n: parse_shape(n, text) for n, text in assignments("--output-shape", output_shapes).items()},
@@ -67,7 +76,7 @@ def run(
     typer.echo(result.printed, nl=False, err=as_json)
     if as_json:
         document: dict[str, Any] = {
-            key: getattr(result, key) for key in ("op", "backend", "soc", "tiling_key", "cores")
+            key: getattr(result, key) for key in ("op", "backend", "soc", "tiling_key", "cores", "kernel_times_us")
         }
         document["outputs"] = {
             name: {"dtype": array.dtype.name, "shape": array.shape, "path": paths[name]}
@@ -80,6 +89,9 @@ def run(
             typer.echo(findings, err=True)
         launch = f"tiling key {result.tiling_key}, {counted(result.cores, 'core')}" if result.cores else "no launch"
         say(f"{result.op} on {result.backend}, {result.soc}: {launch}{', failed' if findings else ''}")
+        if times := result.kernel_times_us:
+            spread = f"median {median(times):.1f} us, least {min(times):.1f}, most {max(times):.1f}"
+            say(f"kernel time of {counted(len(times), 'run')}: {spread}")
         for name, array in result.outputs.items():
             say(f"{name}: {array.dtype.name}{list(array.shape)} in {paths[name]}")
             say(np.array2string(array if array.size <= 24 else array.ravel(), threshold=24, max_line_width=110))

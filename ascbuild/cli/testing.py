@@ -40,6 +40,7 @@ Junit = Annotated[Path | None, Option("--junit", metavar="FILE", help="Also writ
 def check(
     ops: options.Ops = None,
     backend: options.Backend = "auto",
+    device: options.Device = None,
     socs: options.Socs = None,
     dtypes: options.Dtypes = None,
     keyword: Keyword = None,
@@ -48,6 +49,8 @@ def check(
     junit: Junit = None,
     jobs: options.Jobs = None,
     timeout: options.Timeout = None,
+    remote: options.Remote = None,
+    ssh_config: options.SshConfig = None,
     root: options.Root = Path(),
     build_dir: options.BuildDir = None,
     as_json: options.Json = False,
@@ -59,10 +62,11 @@ def check(
     """
     from ascbuild.cli.values import parse_shape
 
-    with working(root, build_dir, verbose) as project:
+    with working(root, build_dir, verbose, remote, ssh_config) as project:
         report = project.test(
             ops or (),
             backend=backend,
+            device=device,
             socs=socs or (),
             dtypes=dtypes or (),
             keyword=keyword,

@@ -1,125 +1,97 @@
 """Builds operators with the CPU toolchain and runs calls on them."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from ascbuild.backends.base import Execution, Prepared
-from ascbuild.backends.call import MAX_ELEMENTS, Call, Shape
-from ascbuild.backends.cpu.host_program import HostOutput, HostTensor, Tiling, run_host_program
+from ascbuild.backends.call import Call
+from ascbuild.backends.cpu.host_program import Tiling, host_tensors, run_host_program
 from ascbuild.backends.cpu.launch import Argument, launch
 from ascbuild.backends.findings import Finding
+from ascbuild.backends.launching import Output, check_blocks, empty_results, missing_key, plan_outputs
 from ascbuild.builder.build import Builder, BuiltJob
 from ascbuild.builder.cpu import CpuDriver
-from ascbuild.builder.plan import Job, JobPlan
-from ascbuild.dtypes import DTYPES
-from ascbuild.errors import OperatorError, UnsupportedError
-
-_MAX_BLOCKS = 65535
+from ascbuild.builder.plan import Job
+from ascbuild.errors import UnsupportedError
+from ascbuild.hosts.base import Host
 
 
 @dataclass(frozen=True)
 class CpuBackend:
     builder: Builder
     driver: CpuDriver
+    host: Host
     name = "cpu"
+    soc = None
 
     def prepare(self, jobs: Sequence[Job]) -> list[Prepared]:
-        return [_Operator(built) for built in self.builder.build(self.driver, jobs).jobs]
+        built_jobs = self.builder.build(self.driver, jobs).jobs
+        # One batch now, instead of a round trip for each file as cases come to need it.
+        self.host.upload_all([path for built in built_jobs for path in built.products if path.exists()])
+        return [_Operator(built, self.host) for built in built_jobs]
+
+    def close(self) -> None:
+        """Each launch has a process of its own, so nothing is left to end."""
 
 
 @dataclass(frozen=True)
 class _Operator:
     built: BuiltJob
+    host: Host
 
     def run(self, call: Call, timeout: float) -> Execution:
         job, plan, variant = self.built.job, self.built.plan, call.signature.variant
+        target = job.target
         if plan is None or variant in self.built.broken:
             raise self.built.error or AssertionError
-        for tensor in (*job.target.inputs, *job.target.outputs):
+        for tensor in (*target.inputs, *target.outputs):
             if tensor.presence == "dynamic" or tensor.computed_shape:
                 feature = "has a shape that the kernel computes" if tensor.computed_shape else "is a tensor list"
                 raise UnsupportedError(f"'{tensor.name}' {feature}, which the cpu backend cannot pass yet")
-        tiling = self._tile(plan, call, timeout)
-        shapes = [self._output_shape(position, tiling) for position in range(len(job.target.outputs))]
-        dtypes = [DTYPES[name].numpy() for name in call.signature.outputs]
-        names = [tensor.name for tensor in job.target.outputs]
-        # As on the device, nothing is launched for outputs that are all empty.
-        if shapes and not any(map(math.prod, shapes)):
-            return Execution({n: np.empty(s, d) for n, s, d in zip(names, shapes, dtypes, strict=True)})
+        program = plan.host_outputs["host"]
+        tiling = run_host_program(program, target, job.soc, *host_tensors(target, call), call.attrs, timeout, self.host)
+        outputs = plan_outputs(target, call, [shapes[0] for shapes in tiling.output_shapes])
+        if empty := empty_results(outputs):
+            return Execution(empty)
         library = next((b.path for b in plan.binaries if b.variant == variant and tiling.key in b.keys), None)
         if library is None:
             return Execution({}, (self._missing_key(call, tiling.key),), tiling.key)
-        if tiling.block_dim > _MAX_BLOCKS:
-            raise OperatorError(f"tiling asks for {tiling.block_dim} blocks, and a launch takes at most {_MAX_BLOCKS}")
-        sizes = [math.prod(shape) * dtype.itemsize for shape, dtype in zip(shapes, dtypes, strict=True)]
-        arguments, positions = self._arguments(call, tiling, sizes)
+        check_blocks(target, tiling.block_dim)
+        arguments, positions = self._arguments(call, tiling, outputs)
         launcher = plan.host_outputs["launcher"]
-        launched = launch(launcher, library, job.soc, tiling.key, tiling.block_dim, arguments, timeout)
-        outputs = {
-            name: launched.buffers[position][:size].view(dtype).reshape(shape)
-            for name, position, size, shape, dtype in zip(names, positions, sizes, shapes, dtypes, strict=True)
+        launched = launch(launcher, library, job.soc, tiling.key, tiling.block_dim, arguments, timeout, self.host)
+        results = {
+            output.name: output.read(launched.buffers[position])
+            for output, position in zip(outputs, positions, strict=True)
             if position in launched.buffers
         }
-        return Execution(outputs, launched.findings, tiling.key, tiling.block_dim, launched.printed)
-
-    def _tile(self, plan: JobPlan, call: Call, timeout: float) -> Tiling:
-        job, variant = self.built.job, call.signature.variant
-        inputs = [
-            [
-                HostTensor(
-                    array.dtype.name, array.shape, kind.format, array.tobytes() if tensor.value_dependent else None
-                )
-            ]
-            if array is not None
-            else []
-            for tensor, kind, array in zip(job.target.inputs, variant.inputs, call.inputs, strict=True)
-        ]
-        outputs = [
-            HostOutput(
-                dtype, kind.format, (call.output_shapes[kind.name],) if kind.name in call.output_shapes else None
-            )
-            for kind, dtype in zip(variant.outputs, call.signature.outputs, strict=True)
-        ]
-        return run_host_program(plan.host_outputs["host"], job.target, job.soc, inputs, outputs, call.attrs, timeout)
-
-    def _output_shape(self, position: int, tiling: Tiling) -> Shape:
-        shape = tiling.output_shapes[position][0]
-        if min(shape, default=0) < 0 or math.prod(filter(None, shape)) > MAX_ELEMENTS:
-            name = self.built.job.target.outputs[position].name
-            raise OperatorError(f"shape inference gave output '{name}' the shape {list(shape)}, which no tensor has")
-        return shape
+        return Execution(results, launched.findings, tiling.key, tiling.block_dim, launched.printed)
 
     def _missing_key(self, call: Call, key: int) -> Finding:
         declared = {known.key: known for known in self.built.kernels[call.signature.variant].keys}
         if key in declared:
             raise UnsupportedError(f"tiling key {key} is a {declared[key].kernel_type} kernel, and needs cube cores")
-        listed = ", ".join(map(str, list(declared)[:16])) + ", ..." * (len(declared) > 16)
-        return Finding("tiling-key-missing", f"tiling chose key {key}, but the kernel was built for {listed or 'none'}")
+        return missing_key(key, declared)
 
-    def _arguments(self, call: Call, tiling: Tiling, output_sizes: list[int]) -> tuple[list[Argument], list[int]]:
+    def _arguments(self, call: Call, tiling: Tiling, outputs: list[Output]) -> tuple[list[Argument], list[int]]:
         """The kernel's arguments, and the position among them of each output's memory."""
-        target = self.built.job.target
-        sizes = {tensor.name: size for tensor, size in zip(target.outputs, output_sizes, strict=True)}
-        arguments = []
-        # An output named like an input is that input, updated in place.
-        in_place = {}
-        for tensor, array in zip(target.inputs, call.inputs, strict=True):
-            if array is None:
-                arguments.append(Argument(tensor.name, "null"))
-            elif tensor.name in sizes and sizes[tensor.name] <= array.nbytes:
-                in_place[tensor.name] = len(arguments)
-                arguments.append(Argument(tensor.name, "inout", array.nbytes, array))
-            else:
-                arguments.append(Argument(tensor.name, "in", array.nbytes, array))
+        updated = {output.in_place for output in outputs}
+        arguments = [
+            Argument(tensor.name, "null")
+            if array is None
+            else Argument(tensor.name, "inout" if position in updated else "in", array.nbytes, array)
+            for position, (tensor, array) in enumerate(zip(self.built.job.target.inputs, call.inputs, strict=True))
+        ]
         positions = []
-        for name, size in sizes.items():
-            positions.append(in_place.get(name, len(arguments)))
-            arguments.append(
-                Argument(name, "alias", in_place[name]) if name in in_place else Argument(name, "out", size)
-            )
+        for output in outputs:
+            if output.in_place is None:
+                positions.append(len(arguments))
+                arguments.append(Argument(output.name, "out", output.size))
+            else:
+                positions.append(output.in_place)
+                arguments.append(Argument(output.name, "alias", output.in_place))
         arguments.append(Argument("workspace", "workspace", next(iter(tiling.workspace_sizes), 0)))
         arguments.append(Argument("tiling data", "in", len(tiling.data), np.frombuffer(tiling.data, np.uint8)))
         return arguments, positions

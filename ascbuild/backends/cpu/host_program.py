@@ -8,24 +8,24 @@ import math
 import os
 import signal
 import struct
-import subprocess
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
+from ascbuild.backends.call import Call
+from ascbuild.backends.launching import no_blocks
 from ascbuild.dtypes import FORMAT_IDS, find_dtype
 from ascbuild.errors import (
     OperatorError,
     RequestError,
     ShapeRejectedError,
-    UnavailableError,
     UnsupportedError,
     unknown_name,
 )
+from ascbuild.hosts.base import Host
+from ascbuild.hosts.local import LocalHost
 from ascbuild.operators.model import AttrDef, Target, TensorDef
 from ascbuild.socs import Soc
 
@@ -33,8 +33,10 @@ _MAX_RANK = 25
 _UNKNOWN_RANK = (-2,)
 _ABSENT, _SCALAR, _LIST, _LIST_OF_LISTS = range(4)
 _STRUCT_CODES = {"bool": "?", "int": "q", "float": "f"}
-_KEPT_OUTPUT_BYTES = 1 << 20
 _SHOWN_LINES = 10
+
+OutputShapes = tuple[tuple[tuple[int, ...], ...], ...]
+"""Per output of the definition, per instance."""
 
 
 @dataclass(frozen=True)
@@ -56,8 +58,7 @@ class HostOutput:
 
 @dataclass(frozen=True)
 class Tiling:
-    output_shapes: tuple[tuple[tuple[int, ...], ...], ...]
-    """Per output of the definition, per instance."""
+    output_shapes: OutputShapes
     key: int
     block_dim: int
     data: bytes
@@ -65,6 +66,22 @@ class Tiling:
     local_memory_size: int | None
     log: str
     """What the host code logged and printed."""
+
+
+def host_tensors(target: Target, call: Call) -> tuple[list[list[HostTensor]], list[HostOutput]]:
+    """A call's inputs and outputs, as host code sees them."""
+    variant = call.signature.variant
+    inputs = [
+        [HostTensor(array.dtype.name, array.shape, kind.format, array.tobytes() if tensor.value_dependent else None)]
+        if array is not None
+        else []
+        for tensor, kind, array in zip(target.inputs, variant.inputs, call.inputs, strict=True)
+    ]
+    outputs = [
+        HostOutput(dtype, kind.format, (call.output_shapes[kind.name],) if kind.name in call.output_shapes else None)
+        for kind, dtype in zip(variant.outputs, call.signature.outputs, strict=True)
+    ]
+    return inputs, outputs
 
 
 def run_host_program(
@@ -75,37 +92,40 @@ def run_host_program(
     outputs: Sequence[HostOutput],
     attrs: Mapping[str, Any],
     timeout: float,
+    host: Host | None = None,
 ) -> Tiling:
     """The tiling for these inputs, which hold no, one or several tensors for each input of the definition."""
-    with TemporaryDirectory(prefix="ascbuild-host-") as folder:
-        request, answer, printed = (Path(folder, name) for name in ("request", "answer", "printed"))
-        request.write_bytes(encode_request(target, soc, inputs, outputs, attrs, timeout))
-        answer.touch()
-        status = _run([program.absolute(), request, answer], printed, timeout)
-        with printed.open("rb") as file:
-            file.seek(max(0, printed.stat().st_size - _KEPT_OUTPUT_BYTES))
-            return decode_answer(target, answer.read_bytes(), file.read(), status, timeout)
+    request = encode_request(target, soc, inputs, outputs, attrs, timeout)
+    return decode_answer(target, *_ask(host or LocalHost(), program, request, timeout), timeout)
 
 
-def _run(command: Sequence[Path], printed: Path, timeout: float) -> int | None:
-    """The exit status, or None after a timeout."""
-    with printed.open("wb") as file:
-        try:
-            process = subprocess.Popen(
-                command, stdin=subprocess.DEVNULL, stdout=file, stderr=file, cwd=printed.parent, start_new_session=True
-            )
-        except OSError as error:
-            raise UnavailableError(
-                f"cannot start {command[0]}: {error.strerror}. Compile the operator again."
-            ) from error
-    try:
-        return process.wait(timeout)
-    except subprocess.TimeoutExpired:
-        return None
-    finally:
-        with suppress(ProcessLookupError):
-            os.killpg(process.pid, signal.SIGKILL)
-        process.wait()
+def infer_shapes(
+    program: Path,
+    target: Target,
+    soc: Soc,
+    inputs: Sequence[Sequence[HostTensor]],
+    outputs: Sequence[HostOutput],
+    attrs: Mapping[str, Any],
+    timeout: float,
+) -> OutputShapes:
+    """As `run_host_program` on this machine, but it stops before tiling."""
+    request = encode_request(target, soc, inputs, outputs, attrs, timeout, tiles=False)
+    records, _, _ = _read_answer(target, *_ask(LocalHost(), program, request, timeout), timeout)
+    return _output_shapes(target, records)
+
+
+def _ask(host: Host, program: Path, request: bytes, timeout: float) -> tuple[bytes, bytes, int | None]:
+    """The answer, what the program printed, and its status."""
+    ran = host.call(
+        "programs",
+        "run",
+        argv=[host.upload(program), "request", "answer"],
+        files={"request": request, "answer": b""},
+        wanted=["answer"],
+        timeout=timeout,
+        keep_tail=True,
+    )
+    return ran["files"].get("answer", b""), ran["printed"], ran["status"]
 
 
 def encode_request(
@@ -115,6 +135,7 @@ def encode_request(
     outputs: Sequence[HostOutput],
     attrs: Mapping[str, Any],
     timeout: float,
+    tiles: bool = True,
 ) -> bytes:
     output_tensors = [
         [
@@ -125,11 +146,12 @@ def encode_request(
     ]
     sections = (
         _text(label) + _sequence(_text(key) + _text(str(value)) for key, value in figures.items())
-        for label, figures in _platform(soc).items()
+        for label, figures in platform_sections(soc).items()
     )
     return b"".join(
         (
             _integer(math.ceil(min(timeout, 1e9)) + 1),
+            _integer(tiles),
             _sequence(sections),
             _text(target.operator.type),
             _ports(target.inputs, inputs),
@@ -139,7 +161,7 @@ def encode_request(
     )
 
 
-def _platform(soc: Soc) -> dict[str, dict[str, str | int]]:
+def platform_sections(soc: Soc) -> dict[str, dict[str, str | int]]:
     """The sections of CANN's platform file that tiling reads, and one of ours for what CANN keeps in code."""
     return {
         "version": {
@@ -229,6 +251,24 @@ def _attr(attr: AttrDef, value: Any) -> bytes:
 
 def decode_answer(target: Target, answer: bytes, printed: bytes, status: int | None, timeout: float) -> Tiling:
     """The tiling, or the error, in a run that ended with `status`: negative for a signal, None for a timeout."""
+    records, data, log = _read_answer(target, answer, printed, status, timeout)
+    if records["block_dim"] == ["0"]:
+        raise no_blocks(target)
+    return Tiling(
+        output_shapes=_output_shapes(target, records),
+        key=int(records["key"][0]),
+        block_dim=int(records["block_dim"][0]),
+        data=data,
+        workspace_sizes=tuple(map(int, records["workspace"])),
+        local_memory_size=next(map(int, records["local_memory"]), None),
+        log=log,
+    )
+
+
+def _read_answer(
+    target: Target, answer: bytes, printed: bytes, status: int | None, timeout: float
+) -> tuple[defaultdict[str, list[str]], bytes, str]:
+    """The records by tag, the tiling data, and the log."""
     records: defaultdict[str, list[str]] = defaultdict(list)
     log = []
     data = b""
@@ -244,22 +284,12 @@ def decode_answer(target: Target, answer: bytes, printed: bytes, status: int | N
     printed_lines = printed.decode(errors="replace").splitlines()
     if "done" not in records:
         raise _failure(target.operator.name, records, printed_lines, status, timeout)
-    if records["block_dim"] == ["0"]:
-        raise OperatorError(
-            f"the tiling of {target.operator.name} asked for 0 cores; it must call SetBlockDim with at least 1"
-        )
+    return records, data, "\n".join(log + printed_lines)
+
+
+def _output_shapes(target: Target, records: Mapping[str, list[str]]) -> OutputShapes:
     shapes = [tuple(map(int, record.split())) for record in records["shape"]]
-    return Tiling(
-        output_shapes=tuple(
-            tuple(shape[1:] for shape in shapes if shape[0] == output) for output in range(len(target.outputs))
-        ),
-        key=int(records["key"][0]),
-        block_dim=int(records["block_dim"][0]),
-        data=data,
-        workspace_sizes=tuple(map(int, records["workspace"])),
-        local_memory_size=next(map(int, records["local_memory"]), None),
-        log="\n".join(log + printed_lines),
-    )
+    return tuple(tuple(shape[1:] for shape in shapes if shape[0] == output) for output in range(len(target.outputs)))
 
 
 def _failure(

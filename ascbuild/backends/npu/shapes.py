@@ -43,6 +43,8 @@ class ShapeInference:
 
 
 def build_shape_inference(builder: Builder, jobs: Sequence[Job]) -> list[ShapeInference]:
+    """Always on this machine, wherever `builder` would run its steps."""
+    builder = replace(builder, mirror=None)
     try:
         driver = _ShapeDriver(find_compiler(builder.folder / "cpu", builder.hashes), builder.folder)
     except UnavailableError as error:

@@ -232,6 +232,7 @@ void Tile(Node& node, const Implementation& implementation) {
 [[noreturn]] void Serve(Request request) {
     // Ends a runaway even when whoever started the program is gone.
     alarm(request.Integer());
+    const bool tiles = request.Integer();
     ReadPlatform(request);
     Node node = ReadNode(request);
     try {
@@ -240,8 +241,10 @@ void Tile(Node& node, const Implementation& implementation) {
         ops::OpDef* definition = define ? define(node.type.c_str()) : nullptr;
         Answer("stage", "shape inference");
         InferShapes(node, ImplementationOf(node.type), definition);
-        Answer("stage", "tiling");
-        Tile(node, ImplementationOf(node.type));
+        if (tiles) {
+            Answer("stage", "tiling");
+            Tile(node, ImplementationOf(node.type));
+        }
     } catch (const std::exception& error) {
         Fault(std::string("it threw an exception: ") + error.what());
     } catch (...) {
