@@ -107,14 +107,19 @@ def _probe(command: tuple[str, ...]) -> _Probe:
         except (OSError, subprocess.TimeoutExpired):
             return ""
 
-    macros = {
-        words[1]: words[2] for words in map(str.split, ask("-x", "c++", "-dM", "-E", "-").splitlines()) if words[2:]
-    }
+    if not (identity := read_version(ask("-x", "c++", "-dM", "-E", "-"))):
+        raise UnavailableError(f"{shlex.join(command)} does not work as a C++ compiler. {_REMEDY}")
+    helpers = (shutil.which(ask(f"-print-prog-name={name}").strip()) for name in ("cc1plus", "as", "ld"))
+    return _Probe(*identity, tuple(filter(None, helpers)))
+
+
+def read_version(definitions: str) -> tuple[str, str] | None:
+    """A compiler's family and version, from what `-dM -E` prints."""
+    macros = {words[1]: words[2] for words in map(str.split, definitions.splitlines()) if words[2:]}
     for family, parts in (
         ("clang", ("__clang_major__", "__clang_minor__")),
         ("gcc", ("__GNUC__", "__GNUC_MINOR__")),
     ):
         if parts[0] in macros:
-            helpers = (shutil.which(ask(f"-print-prog-name={name}").strip()) for name in ("cc1plus", "as", "ld"))
-            return _Probe(family, ".".join(macros[part] for part in parts), tuple(filter(None, helpers)))
-    raise UnavailableError(f"{shlex.join(command)} does not work as a C++ compiler. {_REMEDY}")
+            return family, ".".join(macros[part] for part in parts)
+    return None

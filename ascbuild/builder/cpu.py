@@ -20,12 +20,13 @@ _CUBE_KERNEL_TYPES = {"AIC_ONLY", "MIX_AIC_1_0", "MIX_AIC_1_1", "MIX_AIC_1_2"}
 class CpuDriver:
     name = "cpu"
 
-    def __init__(self, compiler: Compiler, build_dir: Path) -> None:
+    def __init__(self, compiler: Compiler, build_dir: Path, *, precompile: bool = True) -> None:
         self.compiler = compiler
         self._folder = build_dir / "cpu"
         self._support = self._folder / "support"
         self._spellings = self._support / "include"
         self._host_prelude = self._support / "prelude" / "prelude.h"
+        self._precompiled = self._host_prelude.with_suffix(".h.gch") if precompile else None
         self._launcher = self._support / "launcher"
 
     @property
@@ -65,10 +66,10 @@ class CpuDriver:
     def _support_steps(self) -> list[Step]:
         """The precompiled host prelude, the launcher, then the objects of the host runtime."""
         flags = [*description().host_flags, *description().families[self.compiler.family].precompile_flags]
-        precompiled = self._host_prelude.with_suffix(".h.gch")
+        header = [*flags, "-x", "c++-header"]
         launcher_source = CPU_TOOLCHAIN / "runtime/launcher/main.cpp"
         return [
-            self._compile("host headers", self._host_prelude, precompiled, [*flags, "-x", "c++-header"]),
+            *(self._compile("host headers", self._host_prelude, gch, header) for gch in [self._precompiled] if gch),
             self._compile("launcher", launcher_source, self._launcher, description().launcher_flags, after=["-ldl"]),
             *(
                 self._host_object(f"host runtime {source.name}", source, self._support / f"{source.stem}.o", (), ())
@@ -94,7 +95,9 @@ class CpuDriver:
         flags = [*description().host_flags, *flags, "-include", str(self._host_prelude), "-c", "-x", "c++"]
         # As in the vendor's host builds, the toolkit's header wins over a repository's of the same name.
         include_dirs = (self._spellings, *include_dirs)
-        return self._compile(label, source, output, flags, include_dirs, needs=[f"{self._host_prelude}.gch"])
+        return self._compile(
+            label, source, output, flags, include_dirs, needs=[str(self._precompiled or self._host_prelude)]
+        )
 
     def _compile(
         self,

@@ -6,12 +6,14 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Generator, Sequence
-from contextlib import closing, suppress
+from contextlib import closing, nullcontext, suppress
+from dataclasses import replace
 from pathlib import Path
 
 import msgspec
 
 from ascbuild.builder.ledger import Ledger
+from ascbuild.builder.mirror import Mirror
 from ascbuild.builder.plan import Step
 from ascbuild.builder.worker import Orders, Outcome
 from ascbuild.errors import UnavailableError
@@ -26,7 +28,13 @@ def default_jobs() -> int:
 
 
 def execute(
-    steps: Sequence[Step], folder: Path, hashes: FileHashes, jobs: int, timeout: float | None, progress: Progress
+    steps: Sequence[Step],
+    folder: Path,
+    hashes: FileHashes,
+    jobs: int,
+    timeout: float | None,
+    progress: Progress,
+    mirror: Mirror | None = None,
 ) -> dict[Step, Outcome]:
     """A step that is missing from the result did not run, because one that it needs failed."""
     ledger = Ledger(folder / "ledger", hashes)
@@ -44,7 +52,10 @@ def execute(
         orders = Orders(tuple(stale), str(folder / "ledger"), str(hashes.store), timeout)
         progress.start("compiling", len(stale))
         try:
-            with closing(_scons(orders, folder, jobs)) as reports:
+            with (
+                mirror.serving(stale) if mirror else nullcontext() as relay,
+                closing(_scons(replace(orders, relay=relay), folder, jobs)) as reports,
+            ):
                 for outcome in reports:
                     step = stale[outcome.index]
                     outcomes[step] = outcome

@@ -8,7 +8,7 @@ from typing import Annotated, NoReturn
 
 import typer
 
-from ascbuild.cli import building, describing, running, testing
+from ascbuild.cli import building, describing, doctor, running, testing
 from ascbuild.cli.terminal import paint, say, say_json
 from ascbuild.errors import AscbuildError, RequestError, UnavailableError
 
@@ -23,6 +23,7 @@ app.command("show")(describing.show)
 app.command("compile")(building.compile_operators)
 app.command("run")(running.run)
 app.command("test")(testing.check)
+app.command("doctor")(doctor.doctor)
 app.command("clean")(building.clean)
 
 # Typer's parser is click's, but only some versions expose it under that name.

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import errno
+import shlex
 import signal
 import threading
 from abc import ABC, abstractmethod
@@ -132,6 +133,11 @@ class Host(ABC):
         self._workers.append(worker)
         return worker
 
+    def no_room(self, cause: str) -> UnavailableError:
+        clean = shlex.join(["ascbuild", "clean", *self.arguments])
+        remedy = "" if self.is_local else f" (`{clean}` removes ascbuild's uploads)"
+        return UnavailableError(f"there is no room on {self.name}: {cause}. Free some disk space{remedy}")
+
     def _value(self, answer: dict[str, Any]) -> Any:
         if "value" in answer:
             return answer["value"]
@@ -139,10 +145,9 @@ class Host(ABC):
         if "failure" in answer:
             raise _ERRORS[answer["status"]](place + answer["failure"])
         if "os_error" in answer:
-            remedy = "; free some space there" if answer["errno"] in _NO_ROOM else ""
-            if remedy and not self.is_local:
-                remedy += f" (`ascbuild clean --remote {self.name}` removes what ascbuild keeps)"
-            raise UnavailableError(place + answer["os_error"] + remedy)
+            if answer["errno"] in _NO_ROOM:
+                raise self.no_room(answer["os_error"])
+            raise UnavailableError(place + answer["os_error"])
         raise RuntimeError(f"the runner failed on {self.name}:\n{answer['traceback']}")
 
 

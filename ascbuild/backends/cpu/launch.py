@@ -78,15 +78,14 @@ def launch(
 
 def _finding(report: bytes, status: int, library: Path, timeout: float, host: Host) -> Finding:
     fields = report.decode(errors="replace").split("\0")[:-1]
-    place = "" if host.is_local else f"on {host.name}: "
     if status == -signal.SIGXFSZ:
-        raise UnavailableError(f"{place}an output is larger than the limit on file sizes; raise `ulimit -f`")
+        raise host.no_room("an output is larger than `ulimit -f` allows")
     if len(fields) < 3:
         ending = signal.strsignal(-status) if status < 0 else f"exit status {status}"
         return Finding("crash", f"the kernel's process ended early: {ending}")
     kind, message, core, *places = fields
     if kind == "environment":
-        raise UnavailableError(place + message)
+        raise UnavailableError(message if host.is_local else f"on {host.name}: {message}")
     if kind == "timeout":
         message += f" within {timeout:g} s; look for an endless loop, or raise --timeout"
     file, line = next(_user_lines(places, library, host), (None, None))

@@ -29,6 +29,14 @@ def which(names: list[str]) -> dict[str, str | None]:
     return {name: shutil.which(name) for name in names}
 
 
+def device_nodes() -> list[str]:
+    return sorted(map(str, Path("/dev").glob("davinci[0-9]*")))
+
+
+def compiler_names(defaults: list[str]) -> list[str]:
+    return [os.environ["CXX"]] if os.environ.get("CXX") else defaults
+
+
 def compiler(name: str) -> dict[str, Any] | None:
     """A C++ compiler's path and predefined macros, and a stamp that changes when it is replaced."""
     path = shutil.which(name)

@@ -11,11 +11,14 @@ from typing import Any
 
 
 def run(
-    argv: list[str], environment: dict[str, str] | None = None, folder: str | None = None, timeout: float | None = None
+    argv: list[str],
+    environment: dict[str, str] | None = None,
+    folder: str | None = None,
+    timeout: float | None = None,
+    errors: int = subprocess.PIPE,
 ) -> dict[str, Any]:
-    pipe = subprocess.PIPE
     with subprocess.Popen(
-        argv, env=environment, cwd=folder, stdin=subprocess.DEVNULL, stdout=pipe, stderr=pipe
+        argv, env=environment, cwd=folder, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=errors
     ) as child:
         timed_out = False
         try:
@@ -24,7 +27,7 @@ def run(
             timed_out, stdout, stderr = True, expired.stdout or b"", expired.stderr or b""
         finally:
             kill(child)
-    return {"status": child.returncode, "stdout": text(stdout), "stderr": text(stderr), "timed_out": timed_out}
+    return {"status": child.returncode, "stdout": text(stdout), "stderr": text(stderr or b""), "timed_out": timed_out}
 
 
 def text(output: bytes) -> str:

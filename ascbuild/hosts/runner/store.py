@@ -63,6 +63,13 @@ def stable_folder(name: str) -> str:
     return str(folder)
 
 
+def let_go(name: str) -> None:
+    folder = _run.with_name(name)
+    folders.remove(str(folder))
+    os.close(_held.pop(folder))
+    trim()
+
+
 def release() -> None:
     for folder in {_run, *_held}:
         folders.remove(str(folder))

@@ -1,0 +1,50 @@
+"""Which files a compile may read, so that they can be sent to another machine. Too many is harmless."""
+
+import os
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+
+from ascbuild.builder.plan import Step
+
+_INCLUDE = re.compile(rb'(?:#[ \t]*include[ \t]*|__has_include[ \t]*\([ \t]*)["<]([^">\n]+)[">]')
+_COMPUTED_INCLUDE = re.compile(rb"^[ \t]*#[ \t]*include[ \t]+\w", re.MULTILINE)
+_HEADER_SUFFIXES = (".h", ".hh", ".hpp", ".inc", ".inl")
+
+
+class IncludeScanner:
+    def __init__(self, unwritten: Mapping[Path, str | bytes] | None = None) -> None:
+        """`unwritten` are generated files that a dry run leaves off the disk."""
+        self._unwritten = {str(path): text for path, text in (unwritten or {}).items()}
+        self._found: dict[tuple[str, Sequence[str]], list[str]] = {}
+        self.with_absolute_includes: set[str] = set()
+
+    def needed(self, step: Step) -> list[str]:
+        """Only a step with a depfile reads more than its inputs."""
+        files = dict.fromkeys(step.inputs)
+        waiting = list(files) if step.depfile else []
+        seen = set(map(os.path.normpath, waiting))
+        while waiting:
+            key = (waiting.pop(), step.search_dirs)
+            if key not in self._found:
+                self._found[key] = list(self._included(*key))
+            for path in self._found[key]:
+                if (plain := os.path.normpath(path)) not in seen:
+                    seen.add(plain)
+                    files[path] = None
+                    waiting.append(path)
+        return list(files)
+
+    def _included(self, file: str, search_dirs: Sequence[str]) -> Iterator[str]:
+        text = os.fsencode(self._unwritten[file]) if file in self._unwritten else Path(file).read_bytes()
+        beside = Path(file).parent
+        for name in map(os.fsdecode, _INCLUDE.findall(text)):
+            if name.startswith("/"):
+                self.with_absolute_includes.add(file)
+            # Every file of that name, since quotes and angle brackets search in different orders.
+            for folder in (str(beside), *search_dirs):
+                path = os.path.join(folder, name)  # noqa: PTH118  (there are very many)
+                if path in self._unwritten or os.path.isfile(path):  # noqa: PTH113
+                    yield path
+        if _COMPUTED_INCLUDE.search(text):
+            yield from (str(path) for path in beside.rglob("*") if path.suffix in _HEADER_SUFFIXES and path.is_file())

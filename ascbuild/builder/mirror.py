@@ -1,0 +1,123 @@
+"""Build steps that run on a remote host.
+
+SCons and the ledger stay here and decide what runs. A stale step's files are placed on the host under their local
+paths, below one folder; its outputs and log come back with that folder taken off. So the host keeps no build state,
+and its upload store is what saves sending anything twice.
+"""
+
+import os
+import re
+import socket
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+from ascbuild.builder.includes import IncludeScanner
+from ascbuild.builder.plan import Step
+from ascbuild.builder.relay import Order, Relay, Result, relaying
+from ascbuild.errors import UnavailableError
+from ascbuild.files import digest
+from ascbuild.hosts.base import Host
+
+MIRROR = "$MIRROR"
+"""In a step's arguments, stands for the folder on the host."""
+_DEPFILE_WORD = re.compile(r"(?:\\[ #]|\S)+")
+_NO_ROOM = re.compile(r"No space left on device|Disk quota exceeded|File size limit exceeded|File too large")
+
+
+class Mirror:
+    def __init__(self, host: Host) -> None:
+        self.host = host
+        self._folder: str | None = None
+        self._allowed: re.Pattern[str] | None = None
+
+    def take_over(self, folder: Path, allowed: re.Pattern[str] | None = None) -> None:
+        """From now on, steps that write below `folder` run on the host. `allowed` is what their paths must fit."""
+        self._folder, self._allowed = str(folder), allowed
+
+    @property
+    def is_used(self) -> bool:
+        return self._folder is not None
+
+    def runs(self, step: Step) -> bool:
+        return self._folder is not None and step.outputs[0].startswith(self._folder + "/")
+
+    def sources(self, steps: Sequence[Step], scanner: IncludeScanner) -> list[Path]:
+        """What the steps read and do not make themselves."""
+        made = {output for step in steps for output in step.outputs}
+        needed = (file for step in steps if self.runs(step) for file in scanner.needed(step))
+        return [Path(file) for file in dict.fromkeys(needed) if file not in made]
+
+    @contextmanager
+    def serving(self, steps: Sequence[Step]) -> Iterator[Relay | None]:
+        """What SCons's worker needs to have those steps run that belong on the host."""
+        if not (self._folder and any(map(self.runs, steps))):
+            yield None
+            return
+        scanner = IncludeScanner()
+        name = "build-" + digest(socket.gethostname() + self._folder)[:16]
+        base = self.host.call("store", "stable_folder", name=name)
+        if self._allowed and not self._allowed.fullmatch(base):
+            raise UnavailableError(
+                f"CANN cannot build in {base} on {self.host.name}, because of its spaces or special characters; "
+                'give a plain path as folder = "..." under [hosts.NAME] in ascbuild.toml'
+            )
+        self.host.upload_all(self.sources(steps, scanner))
+        site = _Site(self.host, base, self._folder, scanner)
+        with relaying(lambda order: site.run(steps[order.index], order)) as address:
+            yield Relay(address, frozenset(index for index, step in enumerate(steps) if self.runs(step)))
+        self.host.call("store", "let_go", name=name)
+
+
+class _Site:
+    def __init__(self, host: Host, base: str, folder: str, scanner: IncludeScanner) -> None:
+        self._host, self._base, self._folder, self._scanner = host, base, folder, scanner
+
+    def run(self, step: Step, order: Order) -> Result:
+        wanted = [*order.outputs, *([step.depfile] if step.depfile else [])]
+        folder = step.folder or self._folder
+        self._place(step, [folder, *step.search_dirs, *(str(Path(file).parent) for file in wanted)])
+        ran = self._host.call(
+            "builds",
+            "run",
+            commands=[[self._there(word, step) for word in argv] for argv in order.commands],
+            environment={name: self._there(value, step) for name, value in order.environment.items()},
+            folder=self._base + folder,
+            wanted=[self._base + file for file in wanted],
+            timeout=order.timeout,
+        )
+        log = ran["log"].replace(self._base, "")
+        if ran["status"] and (no_room := _NO_ROOM.search(log)):
+            raise self._host.no_room(f"{step.label}: {no_room[0]}")
+        for file, found in zip(wanted, ran["files"], strict=True):
+            if found:
+                Path(file).write_bytes(self._own_headers(found[0]) if file == step.depfile else found[0])
+                Path(file).chmod(found[1] | 0o600)
+        return Result(ran["program"], ran["status"], log, ran["timed_out"])
+
+    def _place(self, step: Step, folders: Sequence[str]) -> None:
+        files = self._scanner.needed(step)
+        self._host.call(
+            "builds",
+            "place",
+            mirror=self._base,
+            files=dict(zip(map(os.path.normpath, files), self._host.upload_all(list(map(Path, files))), strict=True)),
+            redirected=[os.path.normpath(file) for file in files if file in self._scanner.with_absolute_includes],
+            made=list(folders),
+            emptied=step.folder if step.empties_folder else None,
+        )
+
+    def _there(self, word: str, step: Step) -> str:
+        if word in step.inputs:
+            return self._base + word
+        if word.startswith("-I") and word[2:] in step.search_dirs:
+            return f"-I{self._base}{word[2:]}"
+        if self._folder in word:
+            return word.replace(self._folder, self._base + self._folder)
+        return word.replace(MIRROR, self._base)
+
+    def _own_headers(self, depfile: bytes) -> bytes:
+        """The host's headers are left out: they are part of the tool's fingerprint, and do not exist here."""
+        base = self._base.replace(" ", "\\ ").replace("#", "\\#").replace("$", "$$")
+        words = _DEPFILE_WORD.findall(os.fsdecode(bytes(depfile)))
+        return os.fsencode("output: " + " ".join(word[len(base) :] for word in words if word.startswith(base)))
