@@ -7,6 +7,7 @@ namespace ascbuild::dag {
 
 // A tile that is one run of elements in every input and output.
 struct Run {
+    static constexpr bool canBroadcast = false;
     uint64_t offset;
     uint64_t count;
 
@@ -129,11 +130,11 @@ private:
     void evaluateNode(const Window& window) {
         using T = typename Node::DType;
         using First = typename Node::Args::template At<0>;
-        if constexpr (broadcasts<Node>) {
+        if constexpr (broadcasts<Node> && !Window::canBroadcast) {
             static_assert(never<Node>, "ascbuild does not implement CopyInBrc and Brc in this scheduler");
         } else if constexpr (isScalar<Node> || reduces<Node>) {
             // Scalars are computed where they are used, and a reduction's tile is filled by its scheduler.
-        } else if constexpr (applies<Node, Vec::CopyIn>) {
+        } else if constexpr (loads<Node>) {
             static_assert(holds<First, T>, "CopyIn and its placeholder have different dtypes");
             handOver(Pipe::Mte2);
             window.template load<First>(tile<Node>(), input<First, T>());

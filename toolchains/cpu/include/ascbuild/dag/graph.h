@@ -56,6 +56,11 @@ template <class T, int group, int rank, class... Arguments>
 inline constexpr bool broadcasts<Bind<Vec::Brc<T, group, rank>, Arguments...>> = true;
 
 template <class Node>
+inline constexpr bool loads = applies<Node, Vec::CopyIn>;
+template <class T, int group, class... Arguments>
+inline constexpr bool loads<Bind<Vec::CopyInBrc<T, group>, Arguments...>> = true;
+
+template <class Node>
 inline constexpr bool reduces = Node::Fun::FuncType == 1;
 
 // Whether an argument is one value for the whole tensor. Duplicate is what turns such a value into a tile.

@@ -255,7 +255,10 @@ struct CopyOut : ElemwiseUnaryOP<T, T> {
 template <class T, int group = 0>
 struct CopyInBrc : ElemwiseUnaryOP<T, T> {};
 template <class T, int group = 0, int rank = -1>
-struct Brc : ElemwiseUnaryOP<T, T> {};
+struct Brc : Copy<T> {
+    // Every load has been spread already.
+    using Copy<T>::Copy;
+};
 
 #undef ASCBUILD_MATH_ON
 #undef ASCBUILD_MATH_NODE

@@ -8,6 +8,7 @@
 namespace ascbuild::dag {
 
 struct Rectangle {
+    static constexpr bool canBroadcast = false;
     uint64_t offset;
     uint64_t rows;
     uint64_t columns;
