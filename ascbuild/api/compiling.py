@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from ascbuild.api.rehearsing import RemoteWork, rehearse
 from ascbuild.api.workspace import Failure, Workspace
 from ascbuild.builder.build import Build
 from ascbuild.builder.cann.driver import CannDriver
@@ -31,13 +32,17 @@ class CompileReport:
     steps: tuple[Step, ...]
     provisional: bool = False
     """A dry run found no toolkit, and assumed one."""
+    remote: RemoteWork | None = None
+    """What a dry run would do on a remote host."""
 
     @property
     def exit_status(self) -> int:
         return min((failure.error.exit_status for failure in self.failures), default=0)
 
 
-def report_build(workspace: Workspace, driver: Driver, build: Build, unplanned: Sequence[Failure]) -> CompileReport:
+def report_build(
+    workspace: Workspace, driver: Driver, build: Build, unplanned: Sequence[Failure], launching: bool = False
+) -> CompileReport:
     """A dry run has no counts, and so no artifacts."""
     artifacts, failures = [], list(unplanned)
     for built in build.jobs:
@@ -60,4 +65,5 @@ def report_build(workspace: Workspace, driver: Driver, build: Build, unplanned: 
         tuple(failures),
         build.steps,
         isinstance(driver, CannDriver) and driver.toolkit.is_provisional,
+        None if counts else rehearse(workspace, build, launching),
     )

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Mapping, Sequence
-from contextlib import AbstractContextManager
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -18,6 +18,7 @@ from ascbuild.settings import ProjectSettings
 if TYPE_CHECKING:
     from ascbuild.api.compiling import CompileReport
     from ascbuild.api.doctor import Diagnosis
+    from ascbuild.api.packaging import PackageReport
     from ascbuild.api.running import RunResult
     from ascbuild.testing.results import TestReport
 
@@ -77,12 +78,37 @@ class Project:
         from ascbuild.api.toolchains import choose_driver, make_builder
 
         check_limits(jobs, timeout)
-        with self._open() as workspace:
+        with self._open(ask_device=not (socs or dry_run or toolchain == "cpu")) as workspace:
             wanted, unplanned = workspace.jobs(_names(ops), _names(socs), _names(dtypes))
             chosen = choose_driver(workspace, toolchain, driver, dry_run=dry_run)
             builder = make_builder(workspace, jobs, timeout)
             build = builder.plan(chosen, wanted) if dry_run else builder.build(chosen, wanted)
             return report_build(workspace, chosen, build, unplanned)
+
+    def package(
+        self,
+        ops: Names = (),
+        *,
+        out: StrPath | None = None,
+        vendor: str = "customize",
+        format: str = "tar.gz",
+        toolchain: str = "auto",
+        driver: str = "auto",
+        socs: Names = (),
+        dtypes: Names = (),
+        jobs: int | None = None,
+        dry_run: bool = False,
+        timeout: float | None = None,
+    ) -> PackageReport:
+        """Compile the operators and those that they depend on, and write verified packages unless one fails."""
+        from ascbuild.api.packaging import PackageRequest, package_operators
+
+        check_limits(jobs, timeout)
+        place = Path(out).expanduser().resolve() if out else self.build_dir / "packages"
+        wanted = _names(ops), _names(socs), _names(dtypes)
+        request = PackageRequest(*wanted, toolchain, driver, vendor, format, place, jobs, timeout, dry_run)
+        with self._open() as workspace:
+            return package_operators(workspace, request)
 
     def run(
         self,
@@ -145,6 +171,28 @@ class Project:
                 workspace, _names(ops), _names(socs), choice, backend=chosen, parallel=jobs, timeout=timeout
             )
 
+    def dry_run(
+        self,
+        ops: Names = (),
+        inputs: Mapping[str, Any] | None = None,
+        attrs: Mapping[str, Any] | None = None,
+        *,
+        backend: str = "auto",
+        socs: Names = (),
+        dtypes: Names = (),
+        output_dtypes: Mapping[str, str] | None = None,
+    ) -> CompileReport:
+        """What `test`, or with `inputs` `run`, would build, upload and launch. Nothing connects to a remote host."""
+        from ascbuild.api.running import one_variant, rehearse_launches
+
+        with self._open() as workspace:
+            if inputs is None:
+                return rehearse_launches(workspace, backend, *workspace.jobs(_names(ops), _names(socs), _names(dtypes)))
+            job = workspace.one_job(_names(ops)[0], next(iter(_names(socs)), None))
+            return rehearse_launches(
+                workspace, backend, [one_variant(job, inputs, attrs or {}, output_dtypes or {})], []
+            )
+
     def clean(self) -> bool:
         """Remove the build directory. False if there was none."""
         return folder.remove(self.build_dir, self._progress)
@@ -169,8 +217,14 @@ class Project:
         ):
             return diagnose(workspace)
 
-    def _open(self) -> AbstractContextManager[Workspace]:
-        return open_workspace(self.root, self.build_dir, self._progress, self.remote, self._ssh_config)
+    @contextmanager
+    def _open(self, *, ask_device: bool = False) -> Iterator[Workspace]:
+        with open_workspace(self.root, self.build_dir, self._progress, self.remote, self._ssh_config) as workspace:
+            if ask_device and self.remote:
+                from ascbuild.api.remote import with_device_soc
+
+                workspace = with_device_soc(workspace)
+            yield workspace
 
 
 def _names(names: Names) -> Sequence[str]:

@@ -1,5 +1,7 @@
 """Where to build for a remote host: here if what we build will load there, else on the host."""
 
+from contextlib import closing
+from dataclasses import replace
 from typing import Any
 
 from ascbuild.api.workspace import Workspace
@@ -11,6 +13,7 @@ from ascbuild.errors import UnavailableError
 from ascbuild.files import digest
 from ascbuild.hosts.base import Host, HostLostError
 from ascbuild.hosts.local import LocalHost
+from ascbuild.socs import find_soc
 
 # Findings and tiling logs then name files as this machine does.
 _LOCAL_NAMES = f"-ffile-prefix-map={MIRROR}="
@@ -59,6 +62,22 @@ def remote_toolkit(workspace: Workspace, dry_run: bool, theirs: Toolkit | None) 
         )
     workspace.progress.note(f"building on {host.name}: {reason}")
     return theirs, True
+
+
+def with_device_soc(workspace: Workspace) -> Workspace:
+    """The remote host's chip becomes the default SoC. A host that only builds has none, which is no error."""
+    if workspace.host.is_local:
+        return workspace
+    from ascbuild.backends.npu.device import Device
+
+    toolkit = find_toolkit(workspace.host)
+    try:
+        with closing(Device(workspace.host, toolkit)) as device:
+            return replace(workspace, device_soc=find_soc(device.soc.name))
+    except HostLostError:
+        raise
+    except UnavailableError:
+        return workspace
 
 
 def local_toolkit() -> Toolkit | None:

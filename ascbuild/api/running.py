@@ -8,12 +8,15 @@ from typing import Any
 import numpy as np
 
 from ascbuild.api.backends import BackendChoice, open_backend
-from ascbuild.api.workspace import Workspace
+from ascbuild.api.compiling import CompileReport, report_build
+from ascbuild.api.toolchains import choose_driver, make_builder
+from ascbuild.api.workspace import Failure, Workspace
 from ascbuild.backends.base import DEFAULT_TIMEOUT
 from ascbuild.backends.call import Array, Call, check_shape, make_call
 from ascbuild.backends.findings import Finding
 from ascbuild.builder.plan import Job
 from ascbuild.dtypes import find_dtype
+from ascbuild.errors import RequestError
 from ascbuild.files import replacing
 from ascbuild.literals import Typed
 
@@ -75,6 +78,20 @@ def run_operator(
         done.printed,
         done.kernel_times_us,
     )
+
+
+def one_variant(job: Job, inputs: Mapping[str, Any], attrs: Mapping[str, Any], output_dtypes: Mapping[str, str]) -> Job:
+    return replace(job, variants=(_call(job, inputs, attrs, output_dtypes, {}).signature.variant,))
+
+
+def rehearse_launches(
+    workspace: Workspace, backend: str, jobs: Sequence[Job], unplanned: Sequence[Failure]
+) -> CompileReport:
+    toolchains = {"auto": "auto", "npu": "cann", "cpu": "cpu"}
+    if BackendChoice(backend).name not in toolchains:
+        raise RequestError(f"--dry-run prints build commands, and the {backend} backend has none")
+    driver = choose_driver(workspace, toolchains[backend], dry_run=True)
+    return report_build(workspace, driver, make_builder(workspace, None).plan(driver, jobs), unplanned, launching=True)
 
 
 def _call(

@@ -5,7 +5,7 @@ from __future__ import annotations
 import shlex
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NoReturn
 
 import typer
 
@@ -14,6 +14,7 @@ from ascbuild.cli.terminal import counted, paint, say, say_json, working
 
 if TYPE_CHECKING:
     from ascbuild.api.compiling import CompileReport
+    from ascbuild.builder.plan import Step
 
 
 def compile_operators(
@@ -55,11 +56,18 @@ def compile_operators(
 
 
 def report_json(report: CompileReport, dry_run: bool) -> dict[str, Any]:
+    remote = report.remote
     document = {key: getattr(report, key) for key in ("toolchain", "built", "cached", "up_to_date", "failed")}
     document["artifacts"] = list(map(asdict, report.artifacts))
     document["failures"] = [{"op": f.op, "soc": f.soc, "message": str(f.error)} for f in report.failures]
     if dry_run:
-        document["steps"] = [{"argv": argv, "outputs": step.outputs} for step in report.steps for argv in step.commands]
+        document["steps"] = [
+            {"argv": argv, "outputs": step.outputs} | ({"host": remote.host} if remote and step in remote.steps else {})
+            for step in report.steps
+            for argv in step.commands
+        ]
+        if remote:
+            document["remote"] = {key: getattr(remote, key) for key in ("host", "command", "uploads", "launches")}
         document["provisional"] = report.provisional
     if report.failures:
         document["error"] = "\n".join(dict.fromkeys(str(failure.error) for failure in report.failures))
@@ -67,9 +75,8 @@ def report_json(report: CompileReport, dry_run: bool) -> dict[str, Any]:
 
 
 def print_report(report: CompileReport, dry_run: bool, verbose: bool) -> None:
-    for step in report.steps if dry_run else ():
-        line = " && ".join(map(shlex.join, step.commands))
-        say(f"(cd {shlex.quote(step.folder)} && {line})" if step.folder else line)
+    if dry_run:
+        _print_plan(report)
     for artifact in report.artifacts if verbose else ():
         say(f"{artifact.op} {artifact.soc} {artifact.variant}: {artifact.path}")
     affected: dict[str, list[str]] = {}
@@ -81,6 +88,33 @@ def print_report(report: CompileReport, dry_run: bool, verbose: bool) -> None:
     if not dry_run:
         steps = f"{report.built} built, {report.up_to_date} up to date, {report.failed} failed"
         say(f"{counted(len(report.artifacts), report.toolchain + ' kernel')} ready; steps: {steps}")
+
+
+def _print_plan(report: CompileReport) -> None:
+    remote = report.remote
+    there = remote.steps if remote else frozenset()
+    for step in report.steps:
+        if step not in there:
+            say(_command_line(step))
+    if remote:
+        say(f"on {remote.host}: {remote.command}")
+        for file in remote.uploads:
+            say(f"upload to {remote.host}: {file}")
+        for line in (*(_command_line(step) for step in report.steps if step in there), *remote.launches):
+            say(f"on {remote.host}: {line}")
+
+
+def _command_line(step: Step) -> str:
+    line = " && ".join(map(shlex.join, step.commands))
+    return f"(cd {shlex.quote(step.folder)} && {line})" if step.folder else line
+
+
+def end_dry_run(report: CompileReport, as_json: bool, verbose: bool) -> NoReturn:
+    if as_json:
+        say_json(report_json(report, True))
+    else:
+        print_report(report, True, verbose)
+    raise typer.Exit(report.exit_status)
 
 
 def clean(

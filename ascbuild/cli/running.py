@@ -7,6 +7,7 @@ import typer
 from typer import Option
 
 from ascbuild.cli import options
+from ascbuild.cli.building import end_dry_run
 from ascbuild.cli.terminal import counted, say, say_json, working
 from ascbuild.errors import RequestError
 
@@ -38,6 +39,7 @@ def run(
     output_dtypes: OutputDtypes = None,
     seed: Annotated[int, Option("--seed", min=0, metavar="N", help="For random inputs.")] = 0,
     timeout: options.Timeout = None,
+    dry_run: options.DryRun = False,
     remote: options.Remote = None,
     ssh_config: options.SshConfig = None,
     root: options.Root = Path(),
@@ -58,16 +60,23 @@ def run(
 
     if out and out.exists() and not out.is_dir():
         raise RequestError(f"--out needs a folder, and {out} is a file")
+    arrays = {name: parse_input(name, text, seed) for name, text in assignments("-i", inputs).items()}
+    values = {name: Typed(text) for name, text in assignments("-a", attrs).items()}
+    dtypes = assignments("--output-dtype", output_dtypes)
+    if dry_run:
+        with working(root, build_dir, verbose, remote, ssh_config) as project:
+            plan = project.dry_run(op, arrays, values, backend=backend, socs=soc or (), output_dtypes=dtypes)
+        end_dry_run(plan, as_json, verbose)
     with working(root, build_dir, verbose, remote, ssh_config) as project:
         result = project.run(
             op,
-            {name: parse_input(name, text, seed) for name, text in assignments("-i", inputs).items()},
-            {name: Typed(text) for name, text in assignments("-a", attrs).items()},
+            arrays,
+            values,
             backend=backend,
             device=device,
             repeat=repeat,
             soc=soc,
-            output_dtypes=assignments("--output-dtype", output_dtypes),
+            output_dtypes=dtypes,
             output_shapes={n: parse_shape(n, text) for n, text in assignments("--output-shape", output_shapes).items()},
             timeout=timeout,
         )

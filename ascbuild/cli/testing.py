@@ -12,6 +12,7 @@ import typer
 from typer import Option
 
 from ascbuild.cli import options
+from ascbuild.cli.building import end_dry_run
 from ascbuild.cli.terminal import paint, say, say_json, say_table, working
 
 if TYPE_CHECKING:
@@ -49,6 +50,7 @@ def check(
     junit: Junit = None,
     jobs: options.Jobs = None,
     timeout: options.Timeout = None,
+    dry_run: options.DryRun = False,
     remote: options.Remote = None,
     ssh_config: options.SshConfig = None,
     root: options.Root = Path(),
@@ -62,6 +64,10 @@ def check(
     """
     from ascbuild.cli.values import parse_shape
 
+    if dry_run:
+        with working(root, build_dir, verbose, remote, ssh_config) as project:
+            plan = project.dry_run(ops or (), backend=backend, socs=socs or (), dtypes=dtypes or ())
+        end_dry_run(plan, as_json, verbose)
     with working(root, build_dir, verbose, remote, ssh_config) as project:
         report = project.test(
             ops or (),

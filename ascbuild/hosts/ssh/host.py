@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any
 from ascbuild.errors import AscbuildError
 from ascbuild.hosts.base import Host, HostLostError
 from ascbuild.hosts.ssh.config import Endpoint, parse_destination
+from ascbuild.hosts.ssh.starting import start_command
 from ascbuild.hosts.ssh.transfers import Meter, size_text
 from ascbuild.progress import Progress
 from ascbuild.settings import HostSettings
@@ -29,7 +30,8 @@ class SshHost(Host):
     def __init__(self, name: str, settings: HostSettings, config_file: Path | None, progress: Progress) -> None:
         super().__init__()
         self.name = name
-        self.settings = settings
+        self.command = start_command(settings.prefix, settings.python)
+        self._settings = settings
         self.config_file, self._progress = config_file, progress
         self._address = settings.address or name
         parse_destination(self._address)
@@ -85,9 +87,9 @@ class SshHost(Host):
 
     def _connect(self) -> Session:
         from ascbuild.hosts.ssh.connection import NETWORK_ERRORS, Connection
-        from ascbuild.hosts.ssh.session import Session, start_command
+        from ascbuild.hosts.ssh.session import Session
 
-        settings, endpoint = self.settings, Endpoint(self._address, self.config_file)
+        settings, endpoint = self._settings, Endpoint(self._address, self.config_file)
         connection = Connection(self.config_file, self._progress)
         self._opened.callback(connection.close)
         transport = connection.open(endpoint)
@@ -98,7 +100,7 @@ class SshHost(Host):
         session = Session(self.name, channel, endpoint.silence_seconds, self._progress, connection.close)
         self._opened.callback(session.close)
         store = {"folder": settings.folder, "limit": settings.store_mib << 20}
-        session.start(start_command(settings.prefix, settings.python), store)
+        session.start(self.command, store)
         return session
 
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import itertools
-import shlex
 import threading
 import uuid
 from collections.abc import Callable, Sequence
@@ -17,27 +16,14 @@ from ascbuild.errors import UnavailableError
 from ascbuild.hosts.base import HostLostError
 from ascbuild.hosts.runner import loader, wire
 from ascbuild.hosts.ssh.connection import NETWORK_ERRORS
+from ascbuild.hosts.ssh.starting import NO_PYTHON
 from ascbuild.hosts.ssh.transfers import Meter
 from ascbuild.progress import Progress
 
-_PYTHONS = ("python3", *(f"python3.{minor}" for minor in range(14, 6, -1)), "python")
-_NO_PYTHON = 97
-# The interpreters to try arrive as arguments. Asking each for its version first keeps stdin for the one that fits.
-_START = (
-    'code=$1; shift; for python in "$@"; do '
-    '"$python" -S -c "import sys; sys.exit(sys.version_info < (3, 7))" </dev/null 2>/dev/null '
-    f'&& exec "$python" -X utf8 -c "$code"; done; exit {_NO_PYTHON}'
-)
 _BEATS = 5
 _READ_BYTES = 1 << 20
 _KEPT_BYTES = 2000
 _GOODBYE_SECONDS = 5
-
-
-def start_command(prefix: Sequence[str], python: str | None) -> str:
-    """The only text that the login shell ever parses. Everything else travels as data."""
-    pythons = [python] if python else _PYTHONS
-    return shlex.join([*prefix, "bash", "-c", _START, "ascbuild", loader.BOOTSTRAP, *pythons])
 
 
 class Session:
@@ -213,7 +199,7 @@ class Session:
             self._fail(EOFError())
             return HostLostError(self._lost)
         self._end("the runner did not start")
-        if status == _NO_PYTHON:
+        if status == NO_PYTHON:
             return UnavailableError(
                 f"{self._name} has no Python 3.7 or newer on the PATH of `ssh HOST COMMAND`; "
                 'give its path as python = "..." under [hosts.NAME] in ascbuild.toml'
