@@ -14,6 +14,7 @@ from ascbuild.errors import (
 from ascbuild.progress import Progress
 
 if TYPE_CHECKING:
+    from ascbuild.api.installing import install
     from ascbuild.api.project import Project
 
 __all__ = [
@@ -25,6 +26,7 @@ __all__ = [
     "ShapeRejectedError",
     "UnavailableError",
     "UnsupportedError",
+    "install",
 ]
 
 
@@ -32,4 +34,6 @@ def __getattr__(name: str) -> Any:
     # Loaded on first use, so that the command line starts quickly.
     if name == "Project":
         return import_module("ascbuild.api.project").Project
+    if name == "install":
+        return import_module("ascbuild.api.installing").install
     raise AttributeError(f"module 'ascbuild' has no attribute {name!r}")

@@ -3,7 +3,9 @@
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
+from functools import partial
 
+from ascbuild.api.shipped import shipped_backend
 from ascbuild.api.toolchains import choose_driver, cpu_driver, make_builder
 from ascbuild.api.workspace import Workspace
 from ascbuild.backends.base import Backend
@@ -11,6 +13,7 @@ from ascbuild.backends.cpu.backend import CpuBackend
 from ascbuild.backends.npu.backend import NpuBackend, soc_mismatch
 from ascbuild.backends.npu.binaries import Compiled
 from ascbuild.backends.npu.device import Device
+from ascbuild.backends.npu.shapes import build_shape_inference
 from ascbuild.builder.cann.toolkit import find_toolkit
 from ascbuild.errors import RequestError, UnavailableError, unknown_name
 from ascbuild.socs import find_soc
@@ -58,6 +61,8 @@ def open_backend(
 
 
 def _choose(workspace: Workspace, choice: BackendChoice, jobs: int | None) -> Backend:
+    if workspace.package:
+        return shipped_backend(workspace, workspace.package, choice.name, choice.device, choice.repeat)
     if choice.name == "numpy":
         raise UnavailableError("this version of ascbuild has no numpy backend; use --backend cpu")
     if choice.name == "cpu":
@@ -75,9 +80,8 @@ def _choose(workspace: Workspace, choice: BackendChoice, jobs: int | None) -> Ba
     try:
         workspace.progress.note(f"backend npu: {device} is {device.soc.chip}, with {toolkit}")
         builder = make_builder(workspace, jobs)
-        return NpuBackend(
-            device, Compiled(builder, choose_driver(workspace, "cann", found=toolkit)), builder, choice.repeat or 0
-        )
+        binaries = Compiled(builder, choose_driver(workspace, "cann", found=toolkit))
+        return NpuBackend(device, binaries, partial(build_shape_inference, builder), choice.repeat or 0)
     except BaseException:
         device.close()
         raise

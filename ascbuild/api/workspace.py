@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from ascbuild.builder import folder
 from ascbuild.builder.mirror import Mirror
@@ -18,6 +19,9 @@ from ascbuild.operators.model import Operator, Variant
 from ascbuild.progress import Progress
 from ascbuild.settings import MAX_TIMEOUT, HostSettings, ProjectSettings
 from ascbuild.socs import Soc, families, find_soc
+
+if TYPE_CHECKING:
+    from ascbuild.packaging.package import Package
 
 
 @dataclass(frozen=True)
@@ -42,6 +46,8 @@ class Workspace:
     mirror: Mirror | None = None
     """With a remote host, runs the build steps that belong there."""
     device_soc: Soc | None = None
+    package: "Package | None" = None
+    """With --package: jobs are only what it holds."""
 
     def one_job(self, op: str, soc: str | None) -> Job:
         chip = find_soc(soc) if soc else None
@@ -49,7 +55,7 @@ class Workspace:
         if len(operators) > 1:
             paths = ", ".join(shown(operator.path, self.tree.root) for operator in operators[:8])
             raise RequestError(f"'{op}' fits {len(operators)} operators ({paths}); name one")
-        return self._job(operators[0], chip or self._default_soc(operators[0]), ())
+        return self.job(operators[0], chip or self._default_soc(operators[0]), ())
 
     def jobs(self, ops: Sequence[str], socs: Sequence[str], dtypes: Sequence[str]) -> tuple[list[Job], list[Failure]]:
         """An operator that lacks a wanted SoC or dtype is left out; it is an error only if it was named."""
@@ -59,12 +65,12 @@ class Workspace:
         jobs: list[Job] = []
         failures: list[Failure] = []
         lacking: list[RequestError] = []
-        for operator in self.tree.select(ops):
+        for operator in self.tree.select(ops) if ops or not self.package else self.package.find_in(self.tree):
             reasons, count = [], len(jobs) + len(failures)
-            for chip in chips or [None]:
+            for chip in chips or [*self._shipped_socs(operator)] or [None]:
                 try:
-                    jobs.append(self._job(operator, chip or self._default_soc(operator), wanted_dtypes))
-                except _NotOfferedError as error:
+                    jobs.append(self.job(operator, chip or self._default_soc(operator), wanted_dtypes))
+                except NotOfferedError as error:
                     reasons.append(error)
                 except (OperatorError, UnsupportedError) as error:
                     failures.append(Failure(operator.name, chip.name if chip else "", error))
@@ -77,8 +83,17 @@ class Workspace:
             self.progress.note(f"left out: {reason}")
         return jobs, failures
 
+    def _shipped_socs(self, operator: Operator) -> list[Soc]:
+        """Those in the package that can run here, newest first."""
+        held = self.package.socs(operator.name) if self.package else ()
+        return [soc for soc in families() if soc.name in held and self.device_soc in (None, soc)]
+
     def _default_soc(self, operator: Operator) -> Soc:
-        if configured := self.settings.for_operator(operator.name, operator.path).soc:
+        configured = self.settings.for_operator(operator.name, operator.path).soc
+        shipped = self._shipped_socs(operator)
+        if shipped and not (configured and any(soc.name == find_soc(configured).name for soc in shipped)):
+            return shipped[0]
+        if configured:
             return find_soc(configured)
         if self.device_soc:
             return self.device_soc
@@ -86,9 +101,11 @@ class Workspace:
             raise UnsupportedError(f"{operator.name} is only for {', '.join(operator.socs)}, which ascbuild lacks")
         return next((soc for soc in families() if soc.name in operator.socs), families()[0])
 
-    def _job(self, operator: Operator, soc: Soc, dtypes: Sequence[str]) -> Job:
+    def job(self, operator: Operator, soc: Soc, dtypes: Sequence[str]) -> Job:
+        if self.package and (reason := self.package.lacks_operator(operator.name, soc.name)):
+            raise NotOfferedError(reason)
         if operator.socs and soc.name not in operator.socs:
-            raise _NotOfferedError(f"{operator.name} does not support {soc.name}, only {', '.join(operator.socs)}")
+            raise NotOfferedError(f"{operator.name} does not support {soc.name}, only {', '.join(operator.socs)}")
         settings = self.settings.for_operator(operator.name, operator.path)
         target = self.tree.target(operator, soc)
         include_dirs = tuple(map(Path, settings.include_dirs))
@@ -103,12 +120,16 @@ class Workspace:
         variants = tuple(variant for variant in target.variants if not dtypes or _serves(variant, dtypes))
         if not variants:
             offered = ", ".join(dict.fromkeys((*target.inputs, *target.outputs)[0].dtypes))
-            raise _NotOfferedError(f"{operator.name} has no variant for {' or '.join(dtypes)}, only for {offered}")
-        return Job(target, soc, variants, settings)
+            raise NotOfferedError(f"{operator.name} has no variant for {' or '.join(dtypes)}, only for {offered}")
+        if self.package:
+            variants = tuple(variant for variant in variants if self.package.kernels(target, variant))
+            if not variants:
+                raise NotOfferedError(self.package.lacks(target, " or ".join(dtypes) or "matching"))
+        return Job(target, soc, variants, settings, self.tree.root if self.package else None)
 
 
-class _NotOfferedError(RequestError):
-    pass
+class NotOfferedError(RequestError):
+    """An operator lacks a SoC or a dtype."""
 
 
 def _serves(variant: Variant, dtypes: Sequence[str]) -> bool:

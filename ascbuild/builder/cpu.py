@@ -2,11 +2,15 @@
 
 import ctypes
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
+from msgspec import structs
+
 from ascbuild.builder.compiler import Compiler, description
 from ascbuild.builder.plan import Binary, Job, JobPlan, Step
+from ascbuild.builder.portable import portable_flags
 from ascbuild.builder.templates import render
 from ascbuild.errors import UnsupportedError
 from ascbuild.files import digest
@@ -36,6 +40,10 @@ class CpuDriver:
     def plan(self, job: Job, kernels: dict[Variant, Kernel]) -> JobPlan:
         operator = job.target.operator
         folder = self._folder / f"{operator.name}-{digest(f'{operator.path}/{operator.type}')[:8]}"
+        if job.portable_root:
+            folder /= "portable"
+            portable = portable_flags(job.target, job.portable_root, self._folder.parent, folder)
+            job = replace(job, settings=structs.replace(job.settings, flags=(*job.settings.flags, *portable)))
         files = dict(self._support_files)
         host_program = folder / job.soc.name / "host"
         steps = [*self._support_steps, *self._host_steps(job, folder / "objects", host_program)]
@@ -67,12 +75,16 @@ class CpuDriver:
         """The precompiled host prelude, the launcher, then the objects of the host runtime."""
         flags = [*description().host_flags, *description().families[self.compiler.family].precompile_flags]
         header = [*flags, "-x", "c++-header"]
+        # Packages carry these objects, so their messages must not name the folder that ascbuild is installed in.
+        unnamed = [f"-fmacro-prefix-map={CPU_TOOLCHAIN}/=<ascbuild>/"]
         launcher_source = CPU_TOOLCHAIN / "runtime/launcher/main.cpp"
         return [
             *(self._compile("host headers", self._host_prelude, gch, header) for gch in [self._precompiled] if gch),
             self._compile("launcher", launcher_source, self._launcher, description().launcher_flags, after=["-ldl"]),
             *(
-                self._host_object(f"host runtime {source.name}", source, self._support / f"{source.stem}.o", (), ())
+                self._host_object(
+                    f"host runtime {source.name}", source, self._support / f"{source.stem}.o", unnamed, ()
+                )
                 for source in sorted((CPU_TOOLCHAIN / "runtime/host").glob("*.cpp"))
             ),
         ]

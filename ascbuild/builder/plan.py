@@ -19,6 +19,8 @@ class Job:
     soc: Soc
     variants: tuple[Variant, ...]
     settings: Settings = field(default_factory=Settings)
+    portable_root: Path | None = None
+    """The tree's root, when the binaries will ship: they must then hold no path of this machine."""
 
 
 @dataclass(frozen=True)

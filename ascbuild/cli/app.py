@@ -8,9 +8,10 @@ from typing import Annotated, NoReturn
 
 import typer
 
-from ascbuild.cli import building, describing, doctor, running, testing
+from ascbuild.cli import building, describing, doctor, packaging, running, testing
 from ascbuild.cli.terminal import paint, say, say_json
 from ascbuild.errors import AscbuildError, RequestError, UnavailableError
+from ascbuild.version import VERSION
 
 app = typer.Typer(
     help="Discover, compile, run and test Ascend C operators, with or without CANN.",
@@ -21,6 +22,8 @@ app = typer.Typer(
 app.command("list")(describing.list_operators)
 app.command("show")(describing.show)
 app.command("compile")(building.compile_operators)
+app.command("package")(packaging.package)
+app.command("install")(packaging.install)
 app.command("run")(running.run)
 app.command("test")(testing.check)
 app.command("doctor")(doctor.doctor)
@@ -35,9 +38,7 @@ def _before_command(
     context: typer.Context, version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False
 ) -> None:
     if version:
-        from importlib.metadata import version as installed
-
-        say(f"ascbuild {installed('ascbuild')}")
+        say(f"ascbuild {VERSION}")
         raise typer.Exit
     if context.invoked_subcommand is None:
         say(context.get_help())

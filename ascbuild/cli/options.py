@@ -29,6 +29,9 @@ Dtypes = Annotated[
 Jobs = Annotated[int | None, Option("--jobs", "-j", metavar="N", help="How much to run at once. Default: the CPUs.")]
 Backend = Annotated[str, Option("--backend", metavar="NAME", help="auto, npu, cpu or numpy.")]
 Device = Annotated[int | None, Option("--device", metavar="N", help="Which NPU to use. Default: 0.")]
+Package = Annotated[
+    Path | None, Option("--package", metavar="FILE", help="Run this package's binaries, and compile nothing.")
+]
 Toolchain = Annotated[str, Option("--toolchain", metavar="NAME", help="auto, cann or cpu.")]
 Driver = Annotated[str, Option("--driver", metavar="NAME", help="How CANN compiles kernels: auto, opc or bisheng.")]
 DryRun = Annotated[bool, Option("--dry-run", help="Print the commands instead of running them.")]

@@ -51,6 +51,13 @@ class CMake:
                     return folders[soc]
         return None
 
+    def aclnn_type(self, name: str) -> str:
+        """`OPTYPE` and `ACLNNTYPE` are lists that go together."""
+        for _, given in self._commands:
+            if kinds := given.get("ACLNNTYPE"):
+                return dict(zip(given.get("OPTYPE", []), kinds, strict=False)).get(name, kinds[0])
+        return ""
+
     @property
     def dependencies(self) -> tuple[str, ...]:
         return tuple(dict.fromkeys(name for _, given in self._commands for name in given.get("DEPENDENCIES", [])))

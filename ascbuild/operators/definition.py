@@ -16,6 +16,14 @@ _OPTIONAL, _REQUIRED, _DYNAMIC = 1, 2, 3
 _PRESENCE: dict[int, Presence] = {_REQUIRED: "required", _DYNAMIC: "dynamic"}
 _FOLLOWS = {"dtypes": (0, 1), "formats": (0, 2)}
 _SCALAR_TYPES = ("uint64", "int64", "uint32", "int32", "uint16", "int16", "uint8", "int8", "float32", "float16")
+_FLAGS = {
+    "DynamicCompileStaticFlag": "dynamicCompileStatic.flag",
+    "DynamicFormatFlag": "dynamicFormat.flag",
+    "DynamicRankSupportFlag": "dynamicRankSupport.flag",
+    "DynamicShapeSupportFlag": "dynamicShapeSupport.flag",
+    "NeedCheckSupportFlag": "needCheckSupport.flag",
+    "PrecisionReduceFlag": "precision_reduce.flag",
+}
 _MAX_COLUMNS = 100_000
 _ATTR_TYPES: dict[str, AttrType] = {
     "Bool": "bool",
@@ -45,7 +53,8 @@ class _Tensor:
     dtypes: _Values | None = None
     formats: _Values | None = None
     follows: tuple[str, int] | None = None
-    value_dependent: bool = False
+    value_dependence: str = ""
+    unknown_shape_formats: tuple[int, ...] = ()
     computed_shape: bool = False
     initial: tuple[tuple[str | None, float], ...] = ()
     """One type and value, or one for each listed dtype. No type means the tensor's own."""
@@ -56,7 +65,7 @@ class Definition:
         self._file, self._recording = file, recording
         cores = [part.recording for part in recording.parts if part.method == "AICore"]
         self._configs = {
-            str(call.args[0]): call.objects[0] if call.objects else Recording([], [])
+            str(call.args[0]): call.objects[0] if call.objects else Recording([], [], {"has_defaults": True})
             for core in cores
             for call in core.calls
             if call.method == "AddConfig"
@@ -67,6 +76,18 @@ class Definition:
         """An `ExtendCfgInfo` value."""
         calls = self._configs[soc].calls
         return {call.args[0]: call.args[1] for call in calls if call.method == "ExtendCfgInfo"}.get(key)
+
+    def config(self, soc: str) -> dict[str, str]:
+        """A config that was made from a SoC's name starts with every flag set; any other starts empty."""
+        recording, items = self._configs[soc], {}
+        if recording.fields.get("has_defaults"):
+            items = dict.fromkeys(_FLAGS.values(), "true") | {_FLAGS["NeedCheckSupportFlag"]: "false"}
+        for call in recording.calls:
+            if call.method in _FLAGS:
+                items[_FLAGS[call.method]] = "true" if call.args[0] else "false"
+            elif call.method == "ExtendCfgInfo":
+                items[call.args[0]] = call.args[1]
+        return items
 
     def attrs(self) -> tuple[AttrDef, ...]:
         return tuple(self._attr(part.name, part.recording) for part in self._recording.parts if part.method == "Attr")
@@ -83,7 +104,8 @@ class Definition:
                         dtypes=tensor.dtypes or general.dtypes,
                         formats=tensor.formats or general.formats,
                         follows=tensor.follows or (None if tensor.dtypes else general.follows),
-                        value_dependent=tensor.value_dependent or general.value_dependent,
+                        value_dependence=tensor.value_dependence or general.value_dependence,
+                        unknown_shape_formats=tensor.unknown_shape_formats or general.unknown_shape_formats,
                         initial=tensor.initial or general.initial,
                     )
                 merged[part.method, part.name] = tensor
@@ -95,9 +117,11 @@ class Definition:
                 tensor.presence,
                 tuple(DTYPE_NAMES.get(number, "undefined") for number in columns[tensor, "dtypes"]),
                 tuple(FORMAT_NAMES.get(number, "RESERVED") for number in columns[tensor, "formats"]),
-                tensor.value_dependent,
+                bool(tensor.value_dependence),
                 tensor.computed_shape,
                 _initial(tensor, columns[tensor, "dtypes"]),
+                tensor.value_dependence,
+                tuple(FORMAT_NAMES.get(number, "RESERVED") for number in tensor.unknown_shape_formats),
             )
             for tensor in tensors
         ]
@@ -185,7 +209,11 @@ def _read_tensor(tensor: _Tensor, recording: Recording) -> _Tensor:
             case "To", [dtype]:
                 tensor = replace(tensor, dtypes=_Values((dtype,), are_choices=True))
             case "ValueDepend", [option, _]:
-                tensor = replace(tensor, value_dependent=option in (_OPTIONAL, _REQUIRED))
+                tensor = replace(
+                    tensor, value_dependence={_OPTIONAL: "optional", _REQUIRED: "required"}.get(option, "")
+                )
+            case "UnknownShapeFormat", [items] if items:
+                tensor = replace(tensor, unknown_shape_formats=tuple(items))
             case "OutputShapeDependOnCompute", _:
                 tensor = replace(tensor, computed_shape=True)
             case "InitValue", [int(value)]:

@@ -24,6 +24,9 @@ class TensorDef:
     """The kernel, not shape inference, decides this output's shape."""
     initial: tuple[tuple[str, str, float], ...] = ()
     """From `InitValue`: for each of the output's dtypes, the type and the value that it is filled with first."""
+    value_dependence: str = ""
+    """`required` or `optional`, for an input that is `value_dependent`."""
+    unknown_shape_formats: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -123,6 +126,10 @@ class Target:
     host_include_dirs: tuple[Path, ...]
     dependencies: tuple[str, ...]
     impl_mode: str = "high_performance"
+    config: tuple[tuple[str, str], ...] = ()
+    """The flags and `ExtendCfgInfo` items of the definition's config for this SoC, such as `opFile.value`."""
+    aclnn_type: str = ""
+    """The `ACLNNTYPE` of its CMake file: `aclnn`, `aclnn_inner` or `aclnn_exclude`."""
 
 
 @dataclass(frozen=True)

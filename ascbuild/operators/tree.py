@@ -90,6 +90,8 @@ class Tree:
             host_sources=parts.host_sources(soc),
             host_include_dirs=(*parts.host_include_dirs, *parts.repository.staged_include_dirs(folder)),
             dependencies=folder.cmake.dependencies,
+            config=tuple(definition.config(soc.name).items()),
+            aclnn_type=folder.cmake.aclnn_type(operator.name),
             impl_mode=(settings.get("IMPL_MODE") or ["high_performance"])[0].partition(",")[0],
         )
 

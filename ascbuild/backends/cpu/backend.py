@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 
@@ -27,13 +28,16 @@ class CpuBackend:
     soc = None
 
     def prepare(self, jobs: Sequence[Job]) -> list[Prepared]:
-        built_jobs = self.builder.build(self.driver, jobs).jobs
-        # One batch now, instead of a round trip for each file as cases come to need it.
-        self.host.upload_all([path for built in built_jobs for path in built.products if path.exists()])
-        return [_Operator(built, self.host) for built in built_jobs]
+        return prepare_built(self.builder.build(self.driver, jobs).jobs, self.host)
 
     def close(self) -> None:
         """Each launch has a process of its own, so nothing is left to end."""
+
+
+def prepare_built(built_jobs: Sequence[BuiltJob], host: Host) -> list[Prepared]:
+    # One batch now, instead of a round trip for each file as cases come to need it.
+    host.upload_all([path for built in built_jobs for path in built.products if path.exists()])
+    return [_Operator(built, host) for built in built_jobs]
 
 
 @dataclass(frozen=True)
@@ -60,8 +64,8 @@ class _Operator:
             return Execution({}, (self._missing_key(call, tiling.key),), tiling.key)
         check_blocks(target, tiling.block_dim)
         arguments, positions = self._arguments(call, tiling, outputs)
-        launcher = plan.host_outputs["launcher"]
-        launched = launch(launcher, library, job.soc, tiling.key, tiling.block_dim, arguments, timeout, self.host)
+        launcher, root = plan.host_outputs["launcher"], job.portable_root or Path()
+        launched = launch(launcher, library, job.soc, tiling.key, tiling.block_dim, arguments, timeout, self.host, root)
         results = {
             output.name: output.read(launched.buffers[position])
             for output, position in zip(outputs, positions, strict=True)

@@ -49,7 +49,9 @@ def launch(
     arguments: Sequence[Argument],
     timeout: float,
     host: Host | None = None,
+    root: Path = Path(),
 ) -> Launched:
+    """A packaged library names its sources from `root`."""
     host = host or LocalHost()
     physical_cores = soc.vector_cores if soc.split_cores else soc.cube_cores
     command = [*host.upload_all([launcher, library]), key, cores, physical_cores, soc.ub_bytes]
@@ -72,11 +74,11 @@ def launch(
     files, printed = ran["files"], ran["printed"].decode(errors="replace")
     status = -signal.SIGALRM if ran["status"] is None else ran["status"]
     if status != 0 or not all(name in files for name in saved):
-        return Launched({}, (_finding(files.get("finding", b""), status, library, timeout, host),), printed)
+        return Launched({}, (_finding(files.get("finding", b""), status, library, timeout, host, root),), printed)
     return Launched({int(name): np.frombuffer(files[name], np.uint8) for name in saved}, (), printed)
 
 
-def _finding(report: bytes, status: int, library: Path, timeout: float, host: Host) -> Finding:
+def _finding(report: bytes, status: int, library: Path, timeout: float, host: Host, root: Path) -> Finding:
     fields = report.decode(errors="replace").split("\0")[:-1]
     if status == -signal.SIGXFSZ:
         raise host.no_room("an output is larger than `ulimit -f` allows")
@@ -88,16 +90,16 @@ def _finding(report: bytes, status: int, library: Path, timeout: float, host: Ho
         raise UnavailableError(message if host.is_local else f"on {host.name}: {message}")
     if kind == "timeout":
         message += f" within {timeout:g} s; look for an endless loop, or raise --timeout"
-    file, line = next(_user_lines(places, library, host), (None, None))
+    file, line = next(_user_lines(places, library, host, root), (None, None))
     return Finding(kind, message, file, line, int(core) if int(core) >= 0 else None)
 
 
-def _user_lines(places: list[str], library: Path, host: Host) -> Iterator[tuple[Path, int]]:
+def _user_lines(places: list[str], library: Path, host: Host, root: Path) -> Iterator[tuple[Path, int]]:
     """The lines of the user's source among `file:line` texts and code offsets, innermost first."""
     for place in places:
         for text in _source_lines(place, library, host) if place.startswith("0x") else [place]:
             name, _, line = text.partition(" (discriminator")[0].rpartition(":")
-            file = Path(name).resolve()
+            file = (root / name).resolve()
             ours = file.is_relative_to(TOOLCHAINS) or file.is_relative_to(library.parent) or name.startswith("/usr/")
             if line.isdigit() and int(line) and not ours and file.is_file():
                 yield file, int(line)

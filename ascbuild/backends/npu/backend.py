@@ -1,6 +1,6 @@
 """Tiles and launches CANN's binaries on a device. Whatever happens on the device's side goes through its host."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -11,8 +11,7 @@ from ascbuild.backends.npu.binaries import Binaries, BinarySource
 from ascbuild.backends.npu.device import Device
 from ascbuild.backends.npu.kernel_json import KernelJson, read_kernel_json
 from ascbuild.backends.npu.memory import plan_memory
-from ascbuild.backends.npu.shapes import ShapeInference, build_shape_inference
-from ascbuild.builder.build import Builder
+from ascbuild.backends.npu.shapes import ShapeInference
 from ascbuild.builder.plan import Job
 from ascbuild.errors import AscbuildError, OperatorError, UnavailableError, UnsupportedError
 from ascbuild.socs import Soc, families
@@ -22,8 +21,8 @@ from ascbuild.socs import Soc, families
 class NpuBackend:
     device: Device
     source: BinarySource
-    builder: Builder
-    """For shape inference, which is built and run on this machine."""
+    shape_inference: Callable[[Sequence[Job]], list[ShapeInference]]
+    """It runs on this machine."""
     repeat: int = 0
     """How many timed launches follow each call's own."""
     name = "npu"
@@ -37,7 +36,7 @@ class NpuBackend:
         served = [job for job, refusal in zip(jobs, refusals, strict=True) if not refusal]
         binaries = self.source.provide(served) if served else []
         built = [job for job, found in zip(served, binaries, strict=True) if found.kernels]
-        inferences, found = iter(build_shape_inference(self.builder, built)), iter(binaries)
+        inferences, found = iter(self.shape_inference(built)), iter(binaries)
         prepared: list[Prepared] = []
         for job, refusal in zip(jobs, refusals, strict=True):
             files = Binaries({}, None, refusal) if refusal else next(found)

@@ -83,7 +83,8 @@ struct OpAttrDef {
 
 struct OpAICoreConfig {
     OpAICoreConfig();
-    OpAICoreConfig(const char* soc);
+    OpAICoreConfig(const char* soc) : has_defaults(true) {}
+    bool has_defaults = false;
     OpParamDef& Input(const char*);
     OpParamDef& Output(const char*);
     OpAICoreConfig& DynamicCompileStaticFlag(bool);

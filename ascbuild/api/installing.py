@@ -1,0 +1,60 @@
+"""`install`."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+from ascbuild.api.workspace import open_host
+from ascbuild.errors import RequestError
+from ascbuild.hosts.runner.installing import exports
+from ascbuild.packaging.package import open_package
+from ascbuild.progress import Progress
+from ascbuild.settings import ProjectSettings
+
+StrPath = str | os.PathLike[str]
+
+
+@dataclass(frozen=True)
+class Installation:
+    path: str
+    """The vendor's folder, on the host."""
+    kind: str
+    """`npu`, or `cpu` for a package that only ascbuild's cpu backend can run."""
+    operators: tuple[str, ...]
+    socs: tuple[str, ...]
+    environment: dict[str, str]
+    """For each variable, the folder to put first in it. Empty for a cpu package."""
+    removed: tuple[str, ...]
+    """What `force` took away."""
+
+    @property
+    def exports(self) -> str:
+        """`environment` as shell commands."""
+        return exports(self.environment)
+
+
+def install(
+    package: StrPath,
+    prefix: StrPath | None = None,
+    *,
+    force: bool = False,
+    remote: str | None = None,
+    ssh_config: StrPath | None = None,
+    root: StrPath = ".",
+    progress: Progress | None = None,
+) -> Installation:
+    """Verify a package and put it in `prefix/vendors/<vendor>`, in one step. The default is ~/.local/share/ascbuild.
+
+    `root` is where to find the ascbuild.toml that may name `remote`.
+    """
+    file = Path(package).expanduser()
+    if file.is_dir():
+        raise RequestError(f"{file} is a folder; give the .tar.gz or .run file that `ascbuild package` wrote")
+    with open_package(file) as verified:
+        manifest, names = verified.manifest, tuple(verified.names)
+    config = Path(ssh_config).expanduser() if ssh_config else None
+    settings = ProjectSettings(Path(root).expanduser().resolve())
+    with open_host(settings, progress or Progress(), remote, config) as host:
+        place = None if prefix is None else os.fspath(prefix)
+        done = host.call("installing", "install", file=host.upload(file), name=str(file), prefix=place, force=force)
+    return Installation(done["path"], manifest.kind, names, manifest.socs, done["environment"], tuple(done["removed"]))

@@ -1,0 +1,70 @@
+"""`--package`: running what a package holds."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+
+from ascbuild.api.workspace import Workspace
+from ascbuild.backends.base import Backend
+from ascbuild.backends.npu.backend import NpuBackend
+from ascbuild.backends.npu.device import Device
+from ascbuild.backends.shipped import ShippedBinaries, ShippedCpuBackend
+from ascbuild.builder.cann.toolkit import find_toolkit
+from ascbuild.builder.plan import Job
+from ascbuild.errors import RequestError, UnavailableError
+from ascbuild.operators.model import Variant
+from ascbuild.packaging.package import Package, open_package
+from ascbuild.testing.cases import Case
+
+
+@contextmanager
+def with_package(workspace: Workspace, source: Path) -> Iterator[Workspace]:
+    # The system's temporary folder may forbid running programs.
+    with open_package(source, workspace.build_dir) as package:
+        yield replace(workspace, package=package)
+
+
+def shipped_cases(job: Job, cases: Sequence[Case]) -> list[Case]:
+    """Skips the cases for dtypes that the operator has and the package was made without."""
+
+    def served(case: Case, variants: Sequence[Variant]) -> bool:
+        return any((*variant.inputs, *variant.outputs)[0].accepts(case.first_dtype or "") for variant in variants)
+
+    return [
+        replace(case, obstacle=("skipped", f"the package has no {case.first_dtype} kernel"))
+        if served(case, job.target.variants) and not served(case, job.variants)
+        else case
+        for case in cases
+    ]
+
+
+def shipped_backend(
+    workspace: Workspace, package: Package, name: str, device: int | None, repeat: int | None
+) -> Backend:
+    """The backend of the package's kind."""
+    manifest, host = package.manifest, workspace.host
+    if name not in ("auto", manifest.kind):
+        raise RequestError(f"{package.source} is for the {manifest.kind} backend; drop --backend {name}")
+    if manifest.kind == "cpu" and (device is not None or repeat is not None):
+        raise RequestError(f"{package.source} is for the cpu backend, and --device and --repeat need an NPU")
+    if (cpu := host.call("machine", "describe")["cpu"]) != manifest.cpu:
+        raise UnavailableError(
+            f"{package.source} holds code for {manifest.cpu}, and {host.name} is {cpu}; "
+            "use --remote with a host of that kind, or package again"
+        )
+    built = f"{package.source}, built with {manifest.toolchain.name} {manifest.toolchain.version}"
+    if manifest.kind == "cpu":
+        workspace.progress.note(f"backend cpu: {built}; kernels run on simulated cores, not on an NPU")
+        return ShippedCpuBackend(package, host)
+    toolkit = find_toolkit(host)
+    card = Device(host, toolkit, device or 0)
+    if card.soc.name not in manifest.socs:
+        card.close()
+        raise UnavailableError(
+            f"{card} is {card.soc.chip} ({card.soc.name}), and {package.source} is for {', '.join(manifest.socs)}; "
+            f"package with --soc {card.soc.name}"
+        )
+    workspace.progress.note(f"backend npu: {built}; {card} is {card.soc.chip}, with {toolkit}")
+    binaries = ShippedBinaries(package)
+    return NpuBackend(card, binaries, binaries.shape_inference, repeat or 0)

@@ -1,0 +1,117 @@
+"""`package` and `install`."""
+
+import shlex
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+from ascbuild.cli import options
+from ascbuild.cli.building import print_report, report_json
+from ascbuild.cli.terminal import TerminalProgress, paint, say, say_json, working
+
+Out = Annotated[
+    Path | None, Option("--out", metavar="DIR", help="Where to write. Default: packages in the build directory.")
+]
+Vendor = Annotated[str, Option("--vendor", metavar="NAME", help="The name of the package's folder below vendors/.")]
+Format = Annotated[str, Option("--format", metavar="FORMAT", help="tar.gz, or run for a self-extracting installer.")]
+PackageFile = Annotated[Path, Argument(metavar="PACKAGE", help="A .tar.gz or .run file from `ascbuild package`.")]
+Prefix = Annotated[
+    str | None, Option("--prefix", metavar="DIR", help="Install in DIR/vendors. Default: ~/.local/share/ascbuild.")
+]
+Force = Annotated[bool, Option("--force", help="Remove what is installed there and missing from this package.")]
+
+
+def package(
+    ops: options.Ops = None,
+    out: Out = None,
+    vendor: Vendor = "customize",
+    package_format: Format = "tar.gz",
+    toolchain: options.Toolchain = "auto",
+    driver: options.Driver = "auto",
+    socs: options.Socs = None,
+    dtypes: options.Dtypes = None,
+    jobs: options.Jobs = None,
+    dry_run: options.DryRun = False,
+    timeout: options.StepTimeout = None,
+    remote: options.Remote = None,
+    ssh_config: options.SshConfig = None,
+    root: options.Root = Path(),
+    build_dir: options.BuildDir = None,
+    as_json: options.Json = False,
+    verbose: options.Verbose = False,
+) -> None:
+    """Compile operators and what they depend on into a verified package.
+
+    Example: ascbuild package sinh --soc ascend910b --vendor acme --out dist
+    """
+    from msgspec import to_builtins
+
+    with working(root, build_dir, verbose, remote, ssh_config) as project:
+        report = project.package(
+            ops or (),
+            out=out,
+            vendor=vendor,
+            format=package_format,
+            toolchain=toolchain,
+            driver=driver,
+            socs=socs or (),
+            dtypes=dtypes or (),
+            jobs=jobs,
+            dry_run=dry_run,
+            timeout=timeout,
+        )
+    if as_json:
+        # Scripts may take every listed package to exist.
+        written = {"packages": [], "planned_packages": report.packages} if dry_run else {"packages": report.packages}
+        say_json(written | {"left_out": to_builtins(report.left_out)} | report_json(report.build, dry_run))
+        raise typer.Exit(report.exit_status)
+    print_report(report.build, dry_run, verbose)
+    comment = "# " if dry_run else ""
+    for part in report.left_out:
+        say(f"{comment}left out: {part}")
+    for path in report.packages:
+        say(f"# would write {path}" if dry_run else f"wrote and verified {path}")
+    if not report.packages:
+        typer.echo(f"{paint('error:', 'red')} nothing was packaged, because an operator failed to build", err=True)
+    raise typer.Exit(report.exit_status)
+
+
+def install(
+    file: PackageFile,
+    prefix: Prefix = None,
+    force: Force = False,
+    remote: options.Remote = None,
+    ssh_config: options.SshConfig = None,
+    root: options.Root = Path(),
+    as_json: options.Json = False,
+    verbose: options.Verbose = False,
+) -> None:
+    """Verify a package, install it in one step, and print the environment to set.
+
+    Example: eval "$(ascbuild install dist/acme-npu-ascend910b-linux-aarch64.tar.gz --prefix ~/ops)"
+    """
+    from ascbuild.api import installing
+
+    progress = TerminalProgress(verbose)
+    done = installing.install(
+        file, prefix, force=force, remote=remote, ssh_config=ssh_config, root=root, progress=progress
+    )
+    if as_json:
+        say_json(asdict(done))
+        return
+    place = f"{done.path} on {remote}" if remote else done.path
+    lines = [f"removed {what}" for what in done.removed]
+    lines.append(f"installed {', '.join(done.operators)} ({done.kind}, {', '.join(done.socs)}) in {place}")
+    if done.environment:
+        lines.append("Set this after CANN's own set_env.sh, or source bin/set_env.bash in that folder:")
+    else:
+        lines.append("This is a cpu package: CANN cannot load it, and there is no environment to set.")
+        lines.append(f"Run it with: ascbuild test --package {shlex.quote(str(file) if remote else done.path)}")
+    # Comments, so that a shell can evaluate the whole output.
+    for line in "\n".join(lines).split("\n"):
+        say(f"# {line}")
+    if done.environment:
+        say(done.exports)
