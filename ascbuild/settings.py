@@ -18,6 +18,7 @@ else:
     import tomli as tomllib
 
 FILE_NAME = "ascbuild.toml"
+DEFAULT_MAX_ELEMENTS = 1 << 24
 MAX_TIMEOUT = 1_000_000
 _PATH_LISTS = ("include_dirs", "host_sources")
 

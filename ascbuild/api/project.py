@@ -13,7 +13,7 @@ from ascbuild.api.workspace import Workspace, check_limits, open_host, open_work
 from ascbuild.builder import folder
 from ascbuild.errors import RequestError
 from ascbuild.progress import Progress
-from ascbuild.settings import ProjectSettings
+from ascbuild.settings import DEFAULT_MAX_ELEMENTS, ProjectSettings
 
 if TYPE_CHECKING:
     from ascbuild.api.compiling import CompileReport
@@ -107,7 +107,7 @@ class Project:
         place = Path(out).expanduser().resolve() if out else self.build_dir / "packages"
         wanted = _names(ops), _names(socs), _names(dtypes)
         request = PackageRequest(*wanted, toolchain, driver, vendor, format, place, jobs, timeout, dry_run)
-        with self._open() as workspace:
+        with self._open(ask_device=not (socs or dry_run or toolchain == "cpu")) as workspace:
             return package_operators(workspace, request)
 
     def run(
@@ -119,6 +119,7 @@ class Project:
         backend: str = "auto",
         device: int | None = None,
         repeat: int | None = None,
+        package: StrPath | None = None,
         soc: str | None = None,
         output_dtypes: Mapping[str, str] | None = None,
         output_shapes: Mapping[str, Sequence[int]] | None = None,
@@ -127,12 +128,13 @@ class Project:
         """Run one operator on NumPy arrays or lists. A crash or a hang comes back as a finding.
 
         `device` picks an NPU, and `repeat` times that many more launches on it; either makes `auto` mean `npu`.
+        With `package`, its binaries run and nothing is compiled.
         """
         from ascbuild.api.backends import BackendChoice
         from ascbuild.api.running import run_operator
 
         check_limits(None, timeout)
-        with self._open() as workspace:
+        with self._open(package=package) as workspace:
             return run_operator(
                 workspace,
                 op,
@@ -151,11 +153,15 @@ class Project:
         *,
         backend: str = "auto",
         device: int | None = None,
+        package: StrPath | None = None,
         socs: Names = (),
         dtypes: Names = (),
         keyword: str | None = None,
         cases: StrPath | None = None,
         shapes: Sequence[Sequence[int]] = (),
+        max_elements: int = DEFAULT_MAX_ELEMENTS,
+        compare: str = "strict",
+        golden: str | None = None,
         jobs: int | None = None,
         timeout: float | None = None,
     ) -> TestReport:
@@ -164,9 +170,11 @@ class Project:
         from ascbuild.api.testing import CaseChoice, check_operators
 
         check_limits(jobs, timeout)
-        choice = CaseChoice(_names(dtypes), keyword, Path(cases) if cases else None, shapes)
+        choice = CaseChoice(
+            _names(dtypes), keyword, Path(cases) if cases else None, shapes, max_elements, compare, golden
+        )
         chosen = BackendChoice(backend, device)
-        with self._open() as workspace:
+        with self._open(package=package) as workspace:
             return check_operators(
                 workspace, _names(ops), _names(socs), choice, backend=chosen, parallel=jobs, timeout=timeout
             )
@@ -218,13 +226,19 @@ class Project:
             return diagnose(workspace)
 
     @contextmanager
-    def _open(self, *, ask_device: bool = False) -> Iterator[Workspace]:
+    def _open(self, *, ask_device: bool = False, package: StrPath | None = None) -> Iterator[Workspace]:
         with open_workspace(self.root, self.build_dir, self._progress, self.remote, self._ssh_config) as workspace:
-            if ask_device and self.remote:
+            if ask_device:
                 from ascbuild.api.remote import with_device_soc
 
                 workspace = with_device_soc(workspace)
-            yield workspace
+            if package is None:
+                yield workspace
+            else:
+                from ascbuild.api.shipped import with_package
+
+                with with_package(workspace, Path(package).expanduser()) as shipped:
+                    yield shipped
 
 
 def _names(names: Names) -> Sequence[str]:

@@ -4,9 +4,11 @@ import shlex
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 from pathlib import Path
 
 from ascbuild.api.backends import BackendChoice, open_backend
+from ascbuild.api.shipped import shipped_cases
 from ascbuild.api.workspace import Workspace
 from ascbuild.backends.base import Backend
 from ascbuild.backends.call import Shape, check_shape
@@ -16,11 +18,16 @@ from ascbuild.builder.plan import Job
 from ascbuild.dtypes import find_dtype
 from ascbuild.errors import RequestError
 from ascbuild.files import shown
-from ascbuild.socs import families
+from ascbuild.operators.model import Operator
+from ascbuild.settings import DEFAULT_MAX_ELEMENTS
+from ascbuild.socs import Soc, families
 from ascbuild.testing.case_files import read_cases
-from ascbuild.testing.cases import GENERATED_SHAPES, Case, generate_cases
+from ascbuild.testing.cases import Case
+from ascbuild.testing.comparison import find_method
+from ascbuild.testing.generation import generate_cases
+from ascbuild.testing.judge import status_of
 from ascbuild.testing.results import CaseResult, TestReport
-from ascbuild.testing.runner import Suite, run_suites, status_of
+from ascbuild.testing.runner import Runner, Suite
 from ascbuild.testing.selection import keyword_filter
 
 
@@ -30,6 +37,9 @@ class CaseChoice:
     keyword: str | None
     file: Path | None
     shapes: Sequence[Sequence[int]]
+    max_elements: int
+    method: str
+    golden: str | None
 
 
 def check_operators(
@@ -44,6 +54,10 @@ def check_operators(
 ) -> TestReport:
     if choice.file and choice.shapes:
         raise RequestError("--cases and --shape each replace the generated cases; give one of them")
+    if choice.max_elements < 1:
+        raise RequestError(f"--max-elements must be at least 1, not {choice.max_elements}")
+    choice = replace(choice, method=find_method(choice.method))
+    _named_golden(choice)
     # A mistyped name must not have to wait for a device.
     workspace.tree.select(ops)
     with open_backend(workspace, backend, socs, parallel) as (chosen, workspace):
@@ -70,16 +84,42 @@ def _check(
         label = shown(operator.path, root) if operator.name in repeated else operator.name
         suites.append(Suite(label, job, tuple(_cases(workspace, job, choice, jobs))))
     suites = _filtered(suites, choice)
-    results = [CaseResult(f.op, f.soc, "all", status_of(f.error), str(f.error)) for f in failures]
-    outcomes = run_suites(chosen, suites, root, parallel or default_jobs(), timeout, workspace.progress)
-    for suite, outcome in zip(suites, outcomes, strict=True):
-        command = _repeat_command(workspace, suite.job, choice, chosen.name)
-        command += [] if device is None else ["--device", str(device)]
-        for result in outcome:
-            repeat = shlex.join([*command, "-k", result.case])
-            ending = f"\nrepeat: {repeat}" if result.status == "failed" else ""
-            results.append(replace(result, repeat=repeat, message=result.message + ending))
-    return TestReport(chosen.name, tuple(results))
+    options = ["--backend", chosen.name, *([] if device is None else ["--device", str(device)])]
+
+    @cache
+    def start_of_command(operator: Operator, soc: Soc) -> list[str]:
+        return [*_repeat_command(workspace, operator, soc, choice), *options]
+
+    def repeat_command(suite: Suite, case: str, shape: Shape | None) -> str:
+        shapes = choice.shapes if shape is None else [shape]
+        words = [word for sizes in shapes for word in ("--shape", ",".join(map(str, sizes)) or "()")]
+        return shlex.join([*start_of_command(suite.job.target.operator, suite.job.soc), *words, "-k", case])
+
+    runner = Runner(
+        chosen,
+        root,
+        workspace.progress,
+        parallel or default_jobs(),
+        timeout,
+        choice.method,
+        choice.max_elements,
+        _named_golden(choice),
+        repeat_command,
+    )
+    results, summaries = runner.run(suites)
+    unbuilt = (CaseResult(f.op, f.soc, "all", status_of(f.error), str(f.error)) for f in failures)
+    return TestReport(chosen.name, (*unbuilt, *results), tuple(summaries))
+
+
+def _named_golden(choice: CaseChoice) -> tuple[Path, str | None] | None:
+    """`FILE:FUNCTION`, or a file that registers its golden."""
+    if choice.golden is None:
+        return None
+    name, _, function = choice.golden.rpartition(":")
+    file = Path(name if name and function.isidentifier() else choice.golden)
+    if not file.is_file():
+        raise RequestError(f"--golden takes FILE:FUNCTION, and there is no file {file}")
+    return file.resolve(), function if name and function.isidentifier() else None
 
 
 def _cases(workspace: Workspace, job: Job, choice: CaseChoice, jobs: Sequence[Job]) -> list[Case]:
@@ -97,7 +137,9 @@ def _cases(workspace: Workspace, job: Job, choice: CaseChoice, jobs: Sequence[Jo
                 cases += read_cases(file, shown(file, root), job.target, job.soc)
             except RequestError as error:
                 cases.append(Case(file.stem, obstacle=("error", str(error))))
-        cases = cases or generate_cases(job.target, job.settings, shapes or GENERATED_SHAPES)
+        cases = cases or generate_cases(job, shapes)
+    if workspace.package:
+        cases = shipped_cases(job, cases)
     seen = Counter[str]()
     for position, case in enumerate(cases):
         seen[case.name] += 1
@@ -122,8 +164,8 @@ def _filtered(suites: list[Suite], choice: CaseChoice) -> list[Suite]:
     return [suite for suite in kept if suite.cases]
 
 
-def _repeat_command(workspace: Workspace, job: Job, choice: CaseChoice, backend: str) -> list[str]:
-    operator, root, here = job.target.operator, workspace.tree.root, Path.cwd()
+def _repeat_command(workspace: Workspace, operator: Operator, soc: Soc, choice: CaseChoice) -> list[str]:
+    root, here = workspace.tree.root, Path.cwd()
     try:
         unique = workspace.tree.select([operator.name]) == [operator]
     except RequestError:
@@ -134,9 +176,14 @@ def _repeat_command(workspace: Workspace, job: Job, choice: CaseChoice, backend:
     if workspace.build_dir != root / DEFAULT_NAME:
         command += ["--build-dir", shown(workspace.build_dir, here)]
     command += workspace.host.arguments
+    if workspace.package:
+        command += ["--package", str(workspace.package.source)]
     if choice.file:
         command += ["--cases", str(choice.file)]
-    for shape in choice.shapes:
-        command += ["--shape", ",".join(map(str, shape)) or "()"]
-    is_default_chip = job.soc in families()
-    return [*command, "--backend", backend, "--soc", job.soc.name if is_default_chip else job.soc.chip]
+    if choice.golden:
+        command += ["--golden", choice.golden]
+    if choice.method != "strict":
+        command += ["--compare", choice.method]
+    if choice.max_elements > DEFAULT_MAX_ELEMENTS:
+        command += ["--max-elements", str(choice.max_elements)]
+    return [*command, "--soc", soc.name if soc in families() else soc.chip]

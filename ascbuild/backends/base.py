@@ -22,6 +22,8 @@ class Execution:
     printed: str = ""
     kernel_times_us: tuple[float, ...] = ()
     """One per timed launch, from a backend that was asked to repeat."""
+    built_keys: tuple[int, ...] = ()
+    """All the tiling keys of the variant's binary."""
 
 
 class Prepared(Protocol):

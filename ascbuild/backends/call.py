@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from ascbuild.dtypes import DTYPES
 from ascbuild.errors import RequestError, unknown_name
-from ascbuild.operators.model import AttrDef, Target, TensorDef, Variant
+from ascbuild.operators.model import AttrDef, Target, TensorDef, TensorType, Variant
 
 Array = NDArray[Any]
 Shape = tuple[int, ...]
@@ -32,10 +32,37 @@ class Signature:
 class Call:
     signature: Signature
     inputs: tuple[Array | None, ...]
-    """In the definition's order; None for an omitted optional input."""
+    """In the definition's order; None for an omitted optional input, and the first member of a tensor list."""
     attrs: dict[str, Any]
     output_shapes: dict[str, Shape]
-    """Used only when the operator has no shape inference."""
+    """Used only when the operator has no shape inference, and to count the members of an output list."""
+    lists: dict[str, tuple[Array, ...]] = field(default_factory=dict)
+    formats: dict[str, str] = field(default_factory=dict)
+    """By tensor name, where a case states them."""
+
+    def members(self, target: Target) -> list[tuple[Array, ...]]:
+        """For each input of the definition: no, one or several tensors."""
+        pairs = zip(target.inputs, self.inputs, strict=True)
+        return [self.lists.get(tensor.name, () if array is None else (array,)) for tensor, array in pairs]
+
+    def format_of(self, tensor: TensorType) -> str:
+        return self.formats.get(tensor.name, tensor.format)
+
+    def given_shapes(self, output: TensorDef) -> tuple[Shape, ...] | None:
+        shapes = tuple(shape for name, shape in self.output_shapes.items() if list_name(name) == output.name)
+        return shapes or None
+
+
+def member_names(tensor: TensorDef, count: int) -> list[str]:
+    """Members of a tensor list go by `NAME.0`, `NAME.1` and so on."""
+    return (
+        [f"{tensor.name}.{index}" for index in range(count)] if tensor.presence == "dynamic" else [tensor.name][:count]
+    )
+
+
+def list_name(member: str) -> str:
+    name, _, index = member.rpartition(".")
+    return name if index.isdigit() and name else member
 
 
 def signatures(target: Target) -> list[Signature]:
@@ -72,6 +99,41 @@ def matching_signatures(
     raise RequestError(f"{target.operator.name} has no variant for {asked}. For ({names}) it has {', '.join(offered)}.")
 
 
+def in_formats(target: Target, signature: Signature, formats: Mapping[str, str]) -> Signature:
+    """The same dtypes, served by the variant that is closest to these formats."""
+    dtypes = (*signature.inputs, *signature.outputs)
+
+    def distance(variant: Variant) -> tuple[bool, int]:
+        tensors = (*variant.inputs, *variant.outputs)
+        refuses = not all(tensor.accepts(dtype) for tensor, dtype in zip(tensors, dtypes, strict=False))
+        return refuses, sum(tensor.format != formats.get(tensor.name, "ND") for tensor in tensors)
+
+    return replace(signature, variant=min(target.variants, key=distance))
+
+
+def _gather_lists(target: Target, inputs: Mapping[str, Any]) -> dict[str, tuple[Array, ...]]:
+    """A list comes as a sequence of arrays, or member by member."""
+    lists = {}
+    for name in (tensor.name for tensor in target.inputs if tensor.presence == "dynamic"):
+        keys = [key for key in inputs if list_name(key) == name and key != name]
+        if set(keys) != {f"{name}.{index}" for index in range(len(keys))}:
+            raise RequestError(f"number the members of input '{name}' from {name}.0 up, without gaps")
+        whole = inputs.get(name, [inputs[f"{name}.{index}"] for index in range(len(keys))])
+        members = whole if isinstance(whole, list | tuple) else [whole]
+        if not all(isinstance(member, np.ndarray) for member in members):
+            raise RequestError(f"input '{name}' is a tensor list; give each member a dtype, like {name}.0=[1,2]:int32")
+        if len({member.dtype.name for member in members}) > 1:
+            raise RequestError(f"the members of input '{name}' must all have one dtype")
+        if members:
+            lists[name] = tuple(_native(name, member) for member in members)
+    return lists
+
+
+def _native(name: str, array: Array) -> Array:
+    check_shape(name, array.shape)
+    return np.asarray(array, array.dtype.newbyteorder("="), order="C")
+
+
 def make_call(
     target: Target,
     inputs: Mapping[str, Any],
@@ -80,9 +142,11 @@ def make_call(
     output_shapes: Mapping[str, Shape],
 ) -> Call:
     """An input that is not an array, such as `[0, 2]`, takes the first dtype that the operator offers and it fits."""
-    _check_names("input", inputs, target.inputs)
-    _check_names("output", {**output_dtypes, **output_shapes}, target.outputs)
-    given = {name: value for name, value in inputs.items() if value is not None}
+    lists = _gather_lists(target, inputs)
+    given = {name: value for name, value in inputs.items() if value is not None and list_name(name) not in lists}
+    given |= {name: members[0] for name, members in lists.items()}
+    _check_names("input", given, target.inputs)
+    _check_names("output", {**output_dtypes, **dict.fromkeys(map(list_name, output_shapes))}, target.outputs)
     for tensor in target.inputs:
         if tensor.presence != "optional" and tensor.name not in given:
             example = "[0]" if tensor.value_dependent else f"{tensor.dtypes[0]}[4,1000]"
@@ -103,17 +167,19 @@ def make_call(
             raise RequestError(
                 f"output '{tensor.name}' can be {' or '.join(choices)}; choose with --output-dtype {tensor.name}=DTYPE"
             )
-    for name, array in arrays.items():
-        check_shape(name, array.shape)
-    native = {name: np.asarray(array, array.dtype.newbyteorder("="), order="C") for name, array in arrays.items()}
-    ordered = tuple(native.get(tensor.name) for tensor in target.inputs)
-    return Call(offered[0], ordered, complete_attrs(target, attrs), dict(output_shapes))
+    ordered = tuple(_native(t.name, arrays[t.name]) if t.name in arrays else None for t in target.inputs)
+    return Call(offered[0], ordered, complete_attrs(target, attrs), dict(output_shapes), lists)
 
 
-def check_shape(name: str, shape: Any) -> Shape:
+def whole_sizes(name: str, shape: Any) -> Shape:
     sizes = tuple(shape) if isinstance(shape, tuple | list) else (shape,)
     if not all(type(size) is int and size >= 0 for size in sizes):
         raise RequestError(f"the shape of '{name}' must be whole numbers from 0 up, not {list(sizes)}")
+    return sizes
+
+
+def check_shape(name: str, shape: Any) -> Shape:
+    sizes = whole_sizes(name, shape)
     if len(sizes) > MAX_RANK or math.prod(filter(None, sizes)) > MAX_ELEMENTS:
         raise RequestError(f"'{name}' {list(sizes)} is over the limit of {MAX_RANK} axes and {MAX_ELEMENTS} elements")
     return sizes

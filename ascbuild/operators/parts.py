@@ -1,7 +1,8 @@
 """Which files play which part in an operator."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 
@@ -52,7 +53,8 @@ class Parts:
         tiling, shapes = self._find(self._tiles), self._find(self._infers)
         used = {name for file in kernel_side for name in scan(file).uses_structs}
         tests = self._folder.path / "tests"
-        goldens = [tests / "assets" / name for name in (f"{self.candidate.name}_golden.py", "golden.py")]
+        names = (f"{self.candidate.name}_golden.py", "golden.py", f"{self.candidate.name}_spec.py")
+        goldens = [*(tests / "assets" / name for name in names), *sorted(tests.rglob("golden.py"), key=_depth)]
         return Operator(
             name=self.candidate.name,
             type=self._type,
@@ -70,7 +72,7 @@ class Parts:
             tiling=tuple(tiling),
             shape_inference=tuple(shapes),
             golden=next((file for file in goldens if file.is_file()), None),
-            cases=tuple(sorted(file for part in ("st", "ttk") for file in (tests / part).rglob("*.csv"))),
+            cases=tuple(sorted(file for part in ("st", "ttk") for file in _kernel_cases(tests / part))),
         )
 
     def entry_function(self, soc: str) -> str:
@@ -202,3 +204,15 @@ def _serves(file: Path, folder: Folder, soc: Soc) -> bool:
 
 def _names(includes: Iterable[str]) -> set[str]:
     return {include.rpartition("/")[2] for include in includes}
+
+
+def _depth(file: Path) -> tuple[int, Path]:
+    return len(file.parts), file
+
+
+def _kernel_cases(folder: Path) -> Iterator[Path]:
+    """Case files for the other layers, such as aclnn, have the column `api_name`."""
+    for file in folder.rglob("*.csv"):
+        with suppress(OSError), file.open("rb") as text:
+            if b"api_name" not in text.readline(4096).lower():
+                yield file

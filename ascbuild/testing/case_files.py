@@ -4,22 +4,24 @@ import csv
 import io
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
-from ascbuild.backends.call import Shape, check_shape
+from ascbuild.backends.call import Shape, list_name, member_names, whole_sizes
 from ascbuild.dtypes import find_dtype
 from ascbuild.errors import RequestError, UnsupportedError
 from ascbuild.literals import parse_literal
 from ascbuild.operators.model import Target, TensorDef
 from ascbuild.socs import Soc
 from ascbuild.testing.cases import Case, TensorSpec
-from ascbuild.testing.data import ValueRange
 from ascbuild.testing.results import Status
 
 MAX_FILE_BYTES = 64 << 20
+MAX_CASES = 100_000
 _REQUIRED = ("input_shapes", "input_dtypes")
 _OUT_OF_REACH = ("manual_input_binaries", "manual_golden_binaries")
+_ORIGINALS = ("input_ori_shapes", "output_ori_shapes", "input_ori_formats", "output_ori_formats")
 _SYNONYMS = {"axis": "axes", "axes": "axis"}
 
 Row = dict[str, str]
@@ -57,6 +59,8 @@ def _rows(file: Path, label: str) -> list[tuple[int, Row, bool]]:
         raise RequestError(f"cannot read {label}: {error.strerror}") from None
     if "\0" in text:
         raise RequestError(f"{label} is not UTF-8 text; save it as 'CSV UTF-8'")
+    if text.count("\n") > MAX_CASES:
+        raise RequestError(f"{label} is over the limit of {MAX_CASES} lines for a case file; split it")
     for delimiter in ",;\t":
         reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
         try:
@@ -96,39 +100,80 @@ def _words(row: Row, column: str) -> tuple[Any, ...]:
     """A tuple of names; a single name may go without quotes."""
     text = row.get(column, "")
     value = text if text.replace("_", "").replace("-", "").isalnum() else _cell(row, column, ())
-    return value if isinstance(value, tuple) else (value,)
+    return _tuple(value)
 
 
 def _case(name: str, row: Row, target: Target) -> Case:
     for column in _OUT_OF_REACH:
         if any(_words(row, column)):
             raise UnsupportedError(f"{column} is not supported")
-    shapes = _shapes(row, "input_shapes", target.inputs)
-    dtypes = _spread(_words(row, "input_dtypes"), target.inputs)
-    ranges = _spread(_ranges(row), target.inputs)
     attributes = _cell(row, "attributes", {})
     if not isinstance(attributes, dict) or not all(isinstance(key, str) for key in attributes):
         raise RequestError("attributes must be a dict, like {'axes': [0], 'keep_dims': True}")
-    attrs = {key: value for key, value in attributes.items() if not key.startswith(("!", "#", "@"))}
-    declared = {attr.name for attr in target.attrs}
+    attributes = {key: value for key, value in attributes.items() if not key.startswith(("!", "#", "@"))}
+    attrs = {attr.name: attributes.pop(attr.name) for attr in target.attrs if attr.name in attributes}
+    inputs = _inputs(row, target.inputs, attributes)
+    # What is left reaches only the golden, so a slip of the pen must not pass for that.
+    for key in attributes:
+        if meant := get_close_matches(key, [attr.name for attr in target.attrs if attr.name not in attrs], 1, 0.9):
+            raise RequestError(f"unknown attribute '{key}'. Did you mean {meant[0]}?")
+    dtypes = _spread(_words(row, "output_dtypes"), target.outputs)
+    by_rule = row.get("output_shapes", "").strip("'\"").isalpha()
+    output_formats = _words(row, "output_formats") or _words(row, "output_ori_formats")
+    formats = _spread(output_formats, target.outputs) | _spread(_words(row, "input_formats"), target.inputs)
+    originals = {column: _cell(row, column) for column in _ORIGINALS if row.get(column, "").startswith(("(", "["))}
+    return Case(
+        name,
+        inputs,
+        attrs,
+        {key: _dtype(dtype) for key, entry in dtypes.items() if (dtype := _first(entry))},
+        {} if by_rule else _shapes(row, "output_shapes", target.outputs),
+        {key: str(layout) for key, entry in formats.items() if (layout := _first(entry))},
+        attributes | originals,
+        _closeness(row, target.outputs),
+    )
+
+
+def _inputs(row: Row, tensors: Sequence[TensorDef], attributes: dict[str, Any]) -> dict[str, TensorSpec]:
+    """Takes the values of constant inputs out of `attributes`."""
+    shapes = _shapes(row, "input_shapes", tensors)
+    dtypes, ranges = _spread(_words(row, "input_dtypes"), tensors), _spread(_ranges(row), tensors)
     inputs = {}
-    for tensor in target.inputs:
+    for tensor in tensors:
         base = tensor.name.removesuffix("_in__")
         spellings = (tensor.name, base, f"{base}_in__", _SYNONYMS.get(base))
-        constant = next((attrs.pop(key) for key in spellings if key in attrs and key not in declared), None)
-        if tensor.name in shapes:
-            if not isinstance(dtypes.get(tensor.name), str):
+        constant: Any = next((attributes.pop(key) for key in spellings if key in attributes), None)
+        members = [name for name in shapes if list_name(name) == tensor.name]
+        for index, name in enumerate(members):
+            if not (dtype := _first(dtypes.get(tensor.name))):
                 raise RequestError(f"input_dtypes gives no dtype for '{tensor.name}'")
-            dtype = find_dtype(dtypes[tensor.name]).name
-            inputs[tensor.name] = TensorSpec(shapes[tensor.name] or (1,), dtype, ranges.get(tensor.name, ()), constant)
-    output_dtypes = _spread(_words(row, "output_dtypes"), target.outputs)
-    output_dtypes = {key: find_dtype(dtype).name for key, dtype in output_dtypes.items() if isinstance(dtype, str)}
-    by_rule = row.get("output_shapes", "").strip("'\"").isalpha()
-    return Case(name, inputs, attrs, output_dtypes, {} if by_rule else _shapes(row, "output_shapes", target.outputs))
+            value_range = ranges.get(tensor.name) or ()
+            if any(isinstance(entry, tuple) for entry in value_range):
+                value_range = value_range[min(index, len(value_range) - 1)] or ()
+            own = constant[index] if len(members) > 1 and _has_length(constant, len(members)) else constant
+            inputs[name] = TensorSpec(shapes[name] or (1,), _dtype(dtype), value_range, own)
+    return inputs
+
+
+def _has_length(value: Any, length: int) -> bool:
+    return isinstance(value, tuple) and len(value) == length
+
+
+def _first(entry: Any) -> Any:
+    """A tensor list goes by its first member."""
+    return _first(next(iter(entry), None)) if isinstance(entry, tuple) else entry
+
+
+def _dtype(name: Any) -> str:
+    return find_dtype(str(name)).name
 
 
 def _is_flat(value: Any, is_item: Callable[[Any], bool]) -> bool:
     return isinstance(value, tuple) and all(map(is_item, value))
+
+
+def _is_number(value: Any) -> bool:
+    return value is None or isinstance(value, int | float)
 
 
 def _shapes(row: Row, column: str, tensors: Sequence[TensorDef]) -> dict[str, Shape]:
@@ -136,26 +181,50 @@ def _shapes(row: Row, column: str, tensors: Sequence[TensorDef]) -> dict[str, Sh
         return {}
     value = _cell(row, column)
     entries = (value,) if not isinstance(value, tuple) or _is_flat(value, lambda size: type(size) is int) else value
-    if any(entry is not None for entry in entries[len(tensors) :]):
+    if len(tensors) == 1 and tensors[0].presence == "dynamic" and len(entries) > 1:
+        entries = (entries,)
+    if tensors and any(entry is not None for entry in entries[len(tensors) :]):
         raise RequestError(f"{column} has {len(entries)} entries, but the operator has {len(tensors)}")
     shapes = {}
     for tensor, entry in zip(tensors, entries, strict=False):
-        if entry and _is_flat(entry, lambda member: isinstance(member, tuple)):
-            raise UnsupportedError(f"'{tensor.name}' is a tensor list, which cases cannot pass yet")
-        if entry is not None:
-            shapes[tensor.name] = check_shape(tensor.name, entry)
+        is_list = bool(entry) and _is_flat(entry, lambda member: member is None or isinstance(member, tuple))
+        members = [member for member in (entry if is_list else [entry]) if member is not None]
+        if len(members) > 1 and tensor.presence != "dynamic":
+            raise RequestError(f"{column} gives {len(members)} shapes for '{tensor.name}', which is not a tensor list")
+        for name, member in zip(member_names(tensor, len(members)), members, strict=True):
+            shapes[name] = whole_sizes(name, member)
     return shapes
 
 
-def _ranges(row: Row) -> tuple[ValueRange, ...]:
-    def is_bound(value: Any) -> bool:
-        return value is None or isinstance(value, int | float)
+def _closeness(row: Row, outputs: Sequence[TensorDef]) -> dict[str, tuple[float | None, ...]]:
+    pairs, atols = _cell(row, "precision_tolerances", ()), _cell(row, "absolute_precision", ())
+    pairs = _spread(_tuple(pairs) if not pairs or not _is_flat(pairs, _is_number) else (pairs,), outputs)
+    atols = _spread(_tuple(atols), outputs)
+    closeness = {}
+    for name in (tensor.name for tensor in outputs if tensor.name in pairs or tensor.name in atols):
+        pair = _tuple(pairs.get(name))
+        pair = pair[0] if pair and isinstance(pair[0], tuple) else pair
+        closeness[name] = (*(*pair, None, None)[:2], _first(atols.get(name)))
+        if not _is_flat(closeness[name], _is_number):
+            raise RequestError("precision_tolerances and absolute_precision must give numbers for each output")
+    return closeness
+
+
+def _tuple(value: Any) -> tuple[Any, ...]:
+    return value if isinstance(value, tuple) else (value,)
+
+
+def _ranges(row: Row) -> tuple[Any, ...]:
+    """One range per input, or for a tensor list perhaps one per member."""
+
+    def is_range(entry: Any) -> bool:
+        return entry is None or _is_flat(entry, _is_number)
 
     value = _cell(row, "input_data_ranges", ())
-    entries = (value,) if value and _is_flat(value, is_bound) else value
-    if not _is_flat(entries, lambda entry: entry is None or _is_flat(entry, is_bound)):
+    entries = (value,) if value and _is_flat(value, _is_number) else _tuple(value)
+    if not all(is_range(entry) or _is_flat(entry, is_range) for entry in entries):
         raise RequestError("input_data_ranges must give numbers for each input, like ((-2, 2), (0, 1))")
-    return tuple(entry or () for entry in entries)
+    return entries
 
 
 def _spread(entries: tuple[Any, ...], tensors: Sequence[TensorDef]) -> dict[str, Any]:

@@ -1,88 +1,172 @@
-"""Compares an output with its golden. Every element must agree: an allowance for a few would hide tail bugs."""
+"""Judges an output against its golden: by our own strict rule, or by one of the vendor's methods."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ascbuild.backends.call import Array
-from ascbuild.errors import OperatorError
+from ascbuild.errors import OperatorError, RequestError, unknown_name
+from ascbuild.testing.differences import Differences
+from ascbuild.testing.results import Errors
 
 
-@dataclass(frozen=True)
-class Tolerance:
+class _Limits(NamedTuple):
+    """The vendor's figures for one dtype."""
+
     rtol: float
     atol: float
-    bitwise: bool = False
+    cap: float
+    mean_relative: float
+    close: float
 
-    def __str__(self) -> str:
-        return "must be equal" if self.rtol == self.atol == 0 else f"rtol {self.rtol:.3g}, atol {self.atol:.3g}"
 
-
-EXACT = Tolerance(0, 0, bitwise=True)
-# The rtol and atol of the vendor's `mixed` method.
-_FLOAT32 = Tolerance(2**-10, 2**-16)
+_FLOAT32 = _Limits(2**-10, 2**-16, 0.01, 2**-13, 1e-4)
 _NARROW_FLOATS = {
-    "float16": Tolerance(2**-9, 2**-9),
-    "bfloat16": Tolerance(2**-6, 2**-6),
-    "float8_e4m3fn": Tolerance(2**-2, 2**-4),
-    "float8_e5m2": Tolerance(2**-1, 2**-3),
+    "float16": _Limits(2**-9, 2**-9, 0.1, 2**-10, 1e-3),
+    "bfloat16": _Limits(2**-6, 2**-6, 1, 2**-7, 1e-3),
+    "float8_e4m3fn": _Limits(2**-2, 2**-4, 4, 2**-3, 1e-4),
+    "float8_e5m2": _Limits(2**-1, 2**-3, 8, 2**-2, 1e-4),
 }
 
 
-def tolerance_for(dtype: np.dtype[Any], requests: Mapping[str, Any]) -> Tolerance:
-    """The default, tightened by what the golden's `tolerance` asks for. A golden cannot loosen it."""
-    request = requests.get(dtype.name, {})
+@dataclass(frozen=True)
+class Standard:
+    """A method, with what the golden's `tolerance` and the case file's columns ask of it."""
+
+    method: str = "strict"
+    requests: Mapping[str, Any] | None = None
+    closeness: tuple[float | None, ...] = (None, None, None)
+
+
+class _Objection(NamedTuple):
+    rule: str
+    excess: Array
+    """For each differing element, how far over its limit it is; 0 where it is within."""
+
+
+def _over(differences: Differences, rtol: float, atol: float) -> Array:
+    allowed = atol + rtol * differences.wanted
+    beyond = (differences.distance > allowed) & (differences.ulps > 0)
+    return np.where(beyond, differences.distance / allowed if rtol or atol else differences.distance, 0)
+
+
+def _binary_equal(differences: Differences, *_: Any) -> _Objection | None:
+    return _Objection("must be equal", np.maximum(differences.distance, np.finfo(float).tiny))
+
+
+def _strict(differences: Differences, limits: _Limits, standard: Standard) -> _Objection | None:
+    """Every element must agree: an allowance for a few would hide tail bugs. A golden may only tighten the limits."""
+    dtype = differences.actual.dtype.name
+    request = (standard.requests or {}).get(dtype, {})
     try:
-        if dtype.kind in "biu" or request.get("standard") == "binary_equal":
-            return EXACT
-        default = _NARROW_FLOATS.get(dtype.name, _FLOAT32)
-        return Tolerance(
-            min(default.rtol, float(request.get("rtol", 1))), min(default.atol, float(request.get("atol", 1)))
-        )
+        if request.get("standard") == "binary_equal":
+            return _binary_equal(differences)
+        rtol, atol = (min(getattr(limits, key), float(request.get(key, 1))) for key in ("rtol", "atol"))
     except (AttributeError, TypeError, ValueError):
-        raise OperatorError(
-            f"the golden's tolerance for {dtype.name} must be like {{'rtol': 1e-5, 'atol': 0}}, not {request!r}"
-        ) from None
+        example = "{'rtol': 1e-5, 'atol': 0}"
+        raise OperatorError(f"the golden's tolerance for {dtype} must be like {example}, not {request!r}") from None
+    return _Objection(f"rtol {rtol:.3g}, atol {atol:.3g}", _over(differences, rtol, atol))
 
 
-def compare(name: str, actual: Array, golden: Array, tolerance: Tolerance, inputs: Mapping[str, Array]) -> str | None:
-    """What is wrong with the output, or None."""
-    if actual.shape != golden.shape and not {actual.shape, golden.shape} <= {(), (1,)}:
-        return f"output '{name}' has shape {list(actual.shape)}, but the golden's is {list(golden.shape)}"
-    flat_actual, flat_golden = actual.reshape(-1), golden.reshape(-1)
-    with np.errstate(all="ignore"):
-        wrong, excess = _differences(flat_actual, flat_golden, tolerance)
-    if not wrong.size:
+def _mixed(differences: Differences, limits: _Limits, standard: Standard) -> _Objection | None:
+    if differences.actual.dtype.kind == "c":
+        return _close(differences, limits, standard)
+    if (capped := _over(differences, 0, limits.cap)).any():
+        return _Objection(f"no error may pass {limits.cap:g}", capped)
+    return _allowing(differences, limits.rtol, limits.atol, 0.01)
+
+
+def _close(differences: Differences, limits: _Limits, standard: Standard) -> _Objection | None:
+    defaults = (limits.close, limits.close, 1e-8)
+    rtol, share, atol = (
+        usual if given is None else given for given, usual in zip(standard.closeness, defaults, strict=True)
+    )
+    return _allowing(differences, rtol, atol, share)
+
+
+def _allowing(differences: Differences, rtol: float, atol: float, share: float) -> _Objection | None:
+    excess = _over(differences, rtol, atol)
+    if np.count_nonzero(excess) <= share * differences.actual.size:
         return None
-    worst = wrong[np.argmax(excess)]
+    return _Objection(f"rtol {rtol:.3g}, atol {atol:.3g}, which {share * 100:g}% may miss", excess)
+
+
+def _stat_rel_err(differences: Differences, limits: _Limits, _: Standard) -> _Objection | None:
+    relative = differences.distance / (differences.wanted + 1e-7)
+    mean, limit = relative.sum() / max(differences.actual.size, 1), limits.mean_relative
+    if mean < limit and relative.max(initial=0) < 10 * limit:
+        return None
+    rule = f"mean relative error {mean:.3g}; it must be under {limit:.3g}, and each under ten times that"
+    return _Objection(rule, np.where(relative >= limit, relative, 0))
+
+
+def _cosine(differences: Differences, *_: Any) -> _Objection | None:
+    actual, golden = differences.actual.astype(complex), differences.golden.astype(complex)
+    finite = np.isfinite(actual) & np.isfinite(golden)
+    actual, golden = actual[finite], golden[finite]
+    similarity = np.vdot(actual, golden).real / (np.linalg.norm(actual) * np.linalg.norm(golden))
+    if similarity >= 0.99 and np.isfinite(differences.distance).all():
+        return None
+    return _Objection(f"cosine similarity {similarity:.4f}; it must reach 0.99", differences.distance)
+
+
+def _one_apart(share: float) -> Callable[..., _Objection | None]:
+    def method(differences: Differences, *_: Any) -> _Objection | None:
+        excess = np.where(differences.ulps > 1, differences.ulps, 0)
+        allowed = np.count_nonzero(excess) <= share * differences.actual.size
+        return None if allowed else _Objection(f"codes at most 1 apart, which {share * 100:g}% may miss", excess)
+
+    return method
+
+
+METHODS: dict[str, Callable[[Differences, _Limits, Standard], _Objection | None]] = {
+    "strict": _strict,
+    "mixed": _mixed,
+    "stat_rel_err": _stat_rel_err,
+    "close": _close,
+    "cosine": _cosine,
+    "binary_equal": _binary_equal,
+    "requant": _one_apart(0.001),
+    "quant": _one_apart(0),
+}
+_ALIASES = {"mix_tolerance": "mixed", "isclose": "close", "binary": "binary_equal", "bin": "binary_equal"}
+_FOR_INTEGERS = {"requant", "quant"}
+
+
+def find_method(name: str) -> str:
+    method = _ALIASES.get(name, name)
+    if method not in METHODS:
+        raise RequestError(unknown_name("comparison method", name, METHODS))
+    return method
+
+
+def compare(
+    name: str, actual: Array, golden: Array, standard: Standard, inputs: Mapping[str, Array]
+) -> tuple[str | None, Errors | None]:
+    """What is wrong with the output, if anything, and its errors, if the shapes allow measuring them."""
+    # The vendor's methods look at the values alone.
+    fits = actual.size == golden.size and (standard.method != "strict" or max(actual.ndim, golden.ndim) <= 1)
+    if actual.shape != golden.shape and not fits:
+        return f"output '{name}' has shape {list(actual.shape)}, but the golden's is {list(golden.shape)}", None
+    differences = Differences(actual.reshape(-1), golden.reshape(-1))
+    exact = differences.is_integer and standard.method not in _FOR_INTEGERS
+    method = METHODS["binary_equal" if exact else standard.method]
+    with np.errstate(all="ignore"):
+        objection = method(differences, _NARROW_FLOATS.get(actual.dtype.name, _FLOAT32), standard)
+        errors = differences.summary()
+    if objection is None or not objection.excess.any():
+        return None, errors
+    wrong, worst = differences.places[objection.excess > 0], differences.places[np.argmax(objection.excess)]
     index = np.unravel_index(worst, actual.shape)
     place = f"[{', '.join(map(str, index))}]" if index else ""
     lines = [
-        f"{wrong.size} of {actual.size} elements of '{name}' are wrong ({tolerance}); the first is number {wrong[0]}",
-        f"worst: {name}{place} = {_number(flat_actual[worst])}, expected {_number(flat_golden[worst])}",
+        f"{wrong.size} of {actual.size} elements of '{name}' are wrong ({objection.rule}); the first is at {wrong[0]}",
+        f"worst: {name}{place} = {_number(differences.actual[worst])}, expected {_number(differences.golden[worst])}",
     ]
     described = [_describe_input(label, array, actual.shape, index) for label, array in inputs.items()]
-    return "\n".join([*lines, f"inputs: {', '.join(described)}"] if described else lines)
-
-
-def _differences(actual: Array, golden: Array, tolerance: Tolerance) -> tuple[Array, Array]:
-    """The positions that disagree, and how badly each does."""
-    rounded = golden.astype(actual.dtype)
-    same_bits = actual.view(f"V{actual.itemsize}") == rounded.view(f"V{actual.itemsize}")
-    # A wider golden may hold what the output's dtype cannot, so its correctly rounded value always agrees.
-    if actual.dtype.kind in "biu" and golden.dtype.kind not in "biu":
-        same_bits &= rounded == golden
-    suspects = np.flatnonzero(~same_bits)
-    wide = complex if "c" in (actual.dtype.kind, golden.dtype.kind) else float
-    got, wanted = actual[suspects].astype(wide), golden[suspects].astype(wide)
-    error, allowed = np.abs(got - wanted), tolerance.atol + tolerance.rtol * np.abs(wanted)
-    agrees = np.isnan(got) & np.isnan(wanted)
-    if not tolerance.bitwise:
-        agrees |= (got == rounded[suspects].astype(wide)) | (np.isfinite(wanted) & (error <= allowed))
-    excess = np.nan_to_num(error / allowed if tolerance.rtol or tolerance.atol else error, nan=np.inf)
-    return suspects[~agrees], excess[~agrees]
+    return "\n".join([*lines, f"inputs: {', '.join(described)}"] if described else lines), errors
 
 
 def _describe_input(name: str, array: Array, shape: tuple[int, ...], index: tuple[Any, ...]) -> str:

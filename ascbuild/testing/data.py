@@ -12,6 +12,25 @@ from ascbuild.errors import RequestError, UnsupportedError
 ValueRange = tuple[float | None, ...]
 """Low, high, then values that must occur. A missing bound is -2 or 2."""
 
+SPECIAL_VALUES = ("nan", "inf", "zeros", "subnormals", "ties")
+
+
+def special_tensor(random: np.random.Generator, shape: Shape, dtype: str, kind: str) -> Array:
+    """Ordinary floats, half of them replaced by values of one kind."""
+    info = _float_info(dtype)
+    values = {
+        "nan": [math.nan],
+        "inf": [math.inf, -math.inf],
+        "zeros": [0.0, -0.0],
+        "subnormals": [info.smallest_subnormal, -info.smallest_subnormal, info.tiny / 2, -info.tiny / 4],
+        # Halfway between whole numbers, then between neighbours in float16 and in bfloat16.
+        "ties": [0.5, -0.5, 1.5, -1.5, 2.5, -2.5, *(1 + odd * 2.0**-bit for bit in (11, 8) for odd in (1, 3))],
+    }[kind]
+    tensor = random_tensor(random, shape, dtype)
+    places = random.permutation(tensor.size)[: (tensor.size + 1) // 2]
+    tensor.reshape(-1)[places] = np.resize(_cast(np.array(values, float), dtype), places.size)
+    return tensor
+
 
 def random_tensor(random: np.random.Generator, shape: Shape, dtype: str, value_range: ValueRange = ()) -> Array:
     kind, size = _numpy_dtype(dtype), math.prod(shape)
@@ -52,12 +71,16 @@ def _limits(dtype: str) -> tuple[float, float]:
     kind = _numpy_dtype(dtype)
     if kind.kind in "iu":
         return int(np.iinfo(kind).min), int(np.iinfo(kind).max)
+    return float(_float_info(dtype).min), float(_float_info(dtype).max)
+
+
+def _float_info(dtype: str) -> Any:
+    kind = _numpy_dtype(dtype)
     if kind.type.__module__ == "numpy":
-        return float(np.finfo(kind).min), float(np.finfo(kind).max)
+        return np.finfo(kind)
     import ml_dtypes
 
-    info = ml_dtypes.finfo(kind)  # type: ignore[no-untyped-call, unused-ignore]
-    return float(info.min), float(info.max)
+    return ml_dtypes.finfo(kind)  # type: ignore[no-untyped-call, unused-ignore]
 
 
 def _draw(random: np.random.Generator, size: int, dtype: str, low: float, high: float) -> Array:

@@ -1,14 +1,40 @@
 """The verdicts of a test run."""
 
+import math
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
+from typing import Literal, get_args
 
 from ascbuild.backends.findings import Finding
-from ascbuild.files import replacing
 
 Status = Literal["passed", "failed", "error", "unsupported", "skipped", "uncompared"]
+STATUSES: tuple[Status, ...] = get_args(Status)
+ULP_BUCKETS = (0, 1, 2, 4, 16, 256, 65536, math.inf)
+"""The upper ends of the ranges that errors are counted in."""
+
+
+@dataclass(frozen=True)
+class Errors:
+    """The largest errors among the elements that are not the correctly rounded golden."""
+
+    absolute: float
+    relative: float
+    ulp: float
+    counts: tuple[int, ...]
+    """Elements in each of `ULP_BUCKETS`."""
+    profile: tuple[float, ...]
+    """The largest ULP error in each of some equal parts of the output, from its start to its end."""
+
+    @staticmethod
+    def combined(parts: Iterable["Errors | None"]) -> "Errors | None":
+        """The maxima and total counts of all parts, with the profile of the worst."""
+        if not (known := [part for part in parts if part]):
+            return None
+        worst = max(known, key=lambda part: (part.ulp, len(part.profile)))
+        counts = tuple(map(sum, zip(*(part.counts for part in known), strict=True)))
+        return Errors(max(p.absolute for p in known), max(p.relative for p in known), worst.ulp, counts, worst.profile)
 
 
 @dataclass(frozen=True)
@@ -18,11 +44,27 @@ class CaseResult:
     case: str
     status: Status
     message: str = ""
+    dtype: str | None = None
     findings: tuple[Finding, ...] = ()
+    errors: Errors | None = None
+    tiling_key: int | None = None
+    cores: int = 0
     repeat: str = ""
     """The command that runs this case alone."""
     printed: str = ""
     seconds: float = 0.0
+
+
+@dataclass(frozen=True)
+class OperatorSummary:
+    op: str
+    soc: str
+    unreached_keys: tuple[int, ...] = ()
+    """Tiling keys that were compiled, and that no case's tiling chose."""
+    starter_golden: tuple[Path, str] | None = None
+    """For an operator with no golden: where one goes, and a text to start from."""
+    dags: tuple[str, ...] = ()
+    """Drawings, where they were asked for."""
 
 
 @dataclass(frozen=True)
@@ -31,6 +73,7 @@ class TestReport:
 
     backend: str
     results: tuple[CaseResult, ...]
+    operators: tuple[OperatorSummary, ...] = ()
 
     @property
     def counts(self) -> Counter[Status]:
@@ -43,29 +86,20 @@ class TestReport:
             return 1
         return 3 if counts["unsupported"] or not counts["passed"] else 0
 
-    def write_junit(self, file: Path) -> None:
-        from junitparser import Error, Failure, JUnitXml, Skipped, TestCase, TestSuite
-
-        verdicts = {"failed": Failure, "error": Error, "unsupported": Error, "skipped": Skipped, "uncompared": Skipped}
-        suites: dict[str, list[TestCase]] = {}
+    def by_operator(self) -> dict[tuple[str, str], list[CaseResult]]:
+        groups: dict[tuple[str, str], list[CaseResult]] = {}
         for result in self.results:
-            suite = _xml_text(f"{result.op}.{result.soc}.{self.backend}")
-            case = TestCase(_xml_text(result.case), suite, result.seconds)
-            if result.status in verdicts:
-                verdict = verdicts[result.status](_xml_text(result.message.partition("\n")[0]), result.status)
-                verdict.text = _xml_text(result.message)
-                case.result = [verdict]
-            suites.setdefault(suite, []).append(case)
-        report = JUnitXml("ascbuild")
-        for name, cases in suites.items():
-            element = TestSuite(name)
-            element.add_testcases(cases)
-            report.add_testsuite(element)
-        report.update_statistics()
-        with replacing(file) as temporary:
-            report.write(str(temporary), pretty=True)
+            groups.setdefault((result.op, result.soc), []).append(result)
+        return groups
 
 
-def _xml_text(text: str) -> str:
-    """XML cannot hold control characters, even escaped."""
-    return "".join(c if c.isprintable() or c in "\n\t" else "\N{REPLACEMENT CHARACTER}" for c in text)
+def by_dtype(results: Iterable[CaseResult]) -> dict[str, list[CaseResult]]:
+    groups: dict[str, list[CaseResult]] = {}
+    for result in results:
+        groups.setdefault(result.dtype or "-", []).append(result)
+    return groups
+
+
+def tally(results: Iterable[CaseResult]) -> dict[Status, int]:
+    counts = Counter(result.status for result in results)
+    return {status: counts[status] for status in STATUSES if counts[status]}

@@ -1,22 +1,21 @@
-"""Runs cases on a backend and judges them."""
+"""Runs suites of cases on a backend, in parallel."""
 
-import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from ascbuild.backends.base import DEFAULT_TIMEOUT, Backend, Execution, Prepared
-from ascbuild.backends.call import Call
+from ascbuild.backends.base import DEFAULT_TIMEOUT, Backend
+from ascbuild.backends.call import Shape, check_shape
 from ascbuild.builder.plan import Job
-from ascbuild.errors import AscbuildError, RequestError, ShapeRejectedError, UnavailableError
-from ascbuild.files import shown
-from ascbuild.hosts.base import HostLostError
+from ascbuild.errors import AscbuildError, OperatorError, RequestError, UnavailableError
 from ascbuild.progress import Progress
 from ascbuild.testing.cases import Case
-from ascbuild.testing.comparison import compare, tolerance_for
-from ascbuild.testing.golden import Golden, GoldenImportError, load_golden
-from ascbuild.testing.results import CaseResult, Status
+from ascbuild.testing.generation import generated_case
+from ascbuild.testing.golden import Golden, load_golden, starter_golden
+from ascbuild.testing.judge import Judge
+from ascbuild.testing.results import CaseResult, OperatorSummary
+from ascbuild.testing.shrinking import shrink
 
 
 @dataclass(frozen=True)
@@ -28,101 +27,115 @@ class Suite:
     cases: tuple[Case, ...]
 
 
-def status_of(error: AscbuildError) -> Status:
-    if isinstance(error, GoldenImportError):
-        return "skipped"
-    return "unsupported" if isinstance(error, UnavailableError) else "error"
-
-
-def run_suites(
-    backend: Backend, suites: Sequence[Suite], root: Path, parallel: int, timeout: float | None, progress: Progress
-) -> list[list[CaseResult]]:
-    suites = [_narrowed(suite) for suite in suites]
-    runnable = [index for index, suite in enumerate(suites) if suite.job.variants]
-    prepared = dict(zip(runnable, backend.prepare([suites[index].job for index in runnable]), strict=True))
-    judges = [
-        _Judge(suite, prepared.get(index), _golden(suite, root), root, timeout) for index, suite in enumerate(suites)
-    ]
-    pool = ThreadPoolExecutor(parallel)
-    progress.start("testing", len(judges))
-    try:
-        pending = [[pool.submit(judge.result, case) for case in judge.suite.cases] for judge in judges]
-        results = []
-        for suite, futures in zip(suites, pending, strict=True):
-            results.append([future.result() for future in futures])
-            progress.advance(f"{suite.label} {suite.job.soc.name} ({len(futures)} cases)")
-        return results
-    finally:
-        # After Ctrl-C, cases in flight on a remote host end only when the caller closes it.
-        pool.shutdown(wait=False, cancel_futures=True)
-        progress.finish()
-
-
-def _narrowed(suite: Suite) -> Suite:
-    """Only the variants that some case needs are built."""
-    cases, needed = [], set()
-    for case in suite.cases:
-        try:
-            if not case.obstacle:
-                needed.add(case.signature(suite.job.target).variant)
-            cases.append(case)
-        except RequestError as error:
-            cases.append(replace(case, obstacle=("error", str(error))))
-    variants = tuple(variant for variant in suite.job.target.variants if variant in needed)
-    return Suite(suite.label, replace(suite.job, variants=variants), tuple(cases))
-
-
-def _golden(suite: Suite, root: Path) -> Golden | AscbuildError | None:
-    file = suite.job.target.operator.golden
-    try:
-        return load_golden(file, shown(file, root), suite.job.target) if file and suite.job.variants else None
-    except AscbuildError as error:
-        return error
-
-
 @dataclass(frozen=True)
-class _Judge:
-    suite: Suite
-    prepared: Prepared | None
-    golden: Golden | AscbuildError | None
+class Runner:
+    backend: Backend
     root: Path
+    progress: Progress
+    parallel: int
     timeout: float | None
+    method: str
+    max_elements: int
+    golden: tuple[Path, str | None] | None
+    """A file, and perhaps a function in it, to use instead of each operator's own golden."""
+    repeat_command: Callable[[Suite, str, Shape | None], str]
+    """The command for the case of that name, which with a shape is one that only `--shape` generates."""
 
-    def result(self, case: Case) -> CaseResult:
-        job = self.suite.job
-        started, execution = time.monotonic(), Execution({})
+    def run(self, suites: Sequence[Suite]) -> tuple[list[CaseResult], list[OperatorSummary]]:
+        suites = [self._narrowed(suite) for suite in suites]
+        goldens = [self._golden(suite.job) for suite in suites]
+        prepared = iter(self.backend.prepare([suite.job for suite in suites if suite.job.variants]))
+        judges = [
+            Judge(
+                suite.label,
+                suite.job,
+                next(prepared) if suite.job.variants else None,
+                golden,
+                self.root,
+                self.method,
+                self.timeout or suite.job.settings.timeout or DEFAULT_TIMEOUT,
+            )
+            for suite, golden in zip(suites, goldens, strict=True)
+        ]
+        results, summaries = [], []
+        pool = ThreadPoolExecutor(self.parallel)
+        self.progress.start("testing", len(suites))
         try:
-            if case.obstacle or not self.prepared:
-                status, message = case.obstacle or ("error", "the operator was not prepared")
-            else:
-                call = case.call(job.target)
-                execution = self.prepared.run(call, self.timeout or job.settings.timeout or DEFAULT_TIMEOUT)
-                status, message = self._verdict(case, call, execution)
-        except ShapeRejectedError as error:
-            status, message = "skipped" if case.generated else "failed", str(error)
-        except HostLostError:
-            raise
-        except AscbuildError as error:
-            status, message = status_of(error), str(error)
-        except MemoryError:
-            status, message = "unsupported", "this machine has too little memory for the case"
-        result = CaseResult(self.suite.label, job.soc.name, case.name, status, message, execution.findings)
-        return replace(result, printed=execution.printed, seconds=time.monotonic() - started)
+            pending = [[pool.submit(j.result, case) for case in s.cases] for j, s in zip(judges, suites, strict=True)]
+            for suite, judge, futures in zip(suites, judges, pending, strict=True):
+                ended = self._explained(suite, judge, [future.result() for future in futures])
+                results += ended
+                summaries.append(_summary(judge, ended))
+                self.progress.advance(f"{suite.label} {suite.job.soc.name} ({len(ended)} cases)")
+        finally:
+            # Cases in flight end when the backend and its host are closed.
+            pool.shutdown(wait=False, cancel_futures=True)
+            self.progress.finish()
+        return results, summaries
 
-    def _verdict(self, case: Case, call: Call, execution: Execution) -> tuple[Status, str]:
-        if execution.findings:
-            return "failed", "\n".join(finding.describe(self.root) for finding in execution.findings)
-        if self.golden is None:
-            return "uncompared", "it ran, but the operator has no tests/assets/golden.py to compare with"
-        if isinstance(self.golden, AscbuildError):
-            raise self.golden
-        target = self.suite.job.target
-        expected = self.golden.expected(target, self.suite.job.soc, call, case.name)
-        inputs = {t.name: array for t, array in zip(target.inputs, call.inputs, strict=True) if array is not None}
-        faults = []
-        for tensor, golden in zip(target.outputs, expected, strict=True):
-            if golden is not None:
-                actual = execution.outputs[tensor.name]
-                tolerance = tolerance_for(actual.dtype, self.golden.tolerances)
-                faults.append(compare(tensor.name, actual, golden, tolerance, inputs))
-        return ("failed", "\n".join(filter(None, faults))) if any(faults) else ("passed", "")
+    def _narrowed(self, suite: Suite) -> Suite:
+        """Marks the cases that cannot run. Only the variants that the others need are built."""
+        cases, needed = [], set()
+        for case in suite.cases:
+            try:
+                if not case.obstacle and case.elements > self.max_elements:
+                    message = f"a tensor is over the limit of {self.max_elements} elements; raise --max-elements"
+                    case = replace(case, obstacle=("skipped", message))
+                if not case.obstacle:
+                    for name, spec in case.inputs.items():
+                        check_shape(name, spec.shape)
+                    needed.add(case.signature(suite.job.target).variant)
+                cases.append(case)
+            except RequestError as error:
+                cases.append(replace(case, obstacle=("error", str(error))))
+        variants = tuple(variant for variant in suite.job.target.variants if variant in needed)
+        return Suite(suite.label, replace(suite.job, variants=variants), tuple(cases))
+
+    def _golden(self, job: Job) -> Golden | AscbuildError | None:
+        file, function = self.golden or (job.target.operator.golden, None)
+        try:
+            return load_golden(file, self.root, job.target, job.soc, function) if file and job.variants else None
+        except (OperatorError, UnavailableError) as error:
+            return error
+
+    def _explained(self, suite: Suite, judge: Judge, results: list[CaseResult]) -> list[CaseResult]:
+        """Gives each failure its command, and the smallest generated one a smaller shape that fails too."""
+        failures = [
+            (case, result) for case, result in zip(suite.cases, results, strict=True) if _is_shrinkable(case, result)
+        ]
+        smallest = min(failures, key=lambda failure: failure[0].elements, default=None)
+        explained = []
+        for result in results:
+            repeat, message = self.repeat_command(suite, result.case, None), result.message
+            if result.status == "failed":
+                message += f"\nrepeat: {repeat}"
+            if smallest and result is smallest[1]:
+                message += self._smaller_failure(suite, judge, smallest[0])
+            explained.append(replace(result, repeat=repeat, message=message))
+        return explained
+
+    def _smaller_failure(self, suite: Suite, judge: Judge, case: Case) -> str:
+        assert case.shape is not None
+        signature = case.signature(suite.job.target)
+
+        def fails(shape: Shape) -> bool:
+            trial = generated_case(suite.job, signature, shape)
+            return _is_shrinkable(trial, judge.result(trial))
+
+        shape = shrink(case.shape, fails)
+        command = self.repeat_command(suite, generated_case(suite.job, signature, shape).name, shape)
+        return "" if shape == case.shape else f"\nit also fails at the smaller shape {list(shape)}: {command}"
+
+
+def _is_shrinkable(case: Case, result: CaseResult) -> bool:
+    """Trials have ordinary data, and each one that hung would cost a whole timeout."""
+    ordinary = case.shape is not None and not any(spec.special for spec in case.inputs.values())
+    return ordinary and result.status == "failed" and all(finding.kind != "timeout" for finding in result.findings)
+
+
+def _summary(judge: Judge, results: Sequence[CaseResult]) -> OperatorSummary:
+    target = judge.job.target
+    unreached = tuple(sorted(judge.built_keys - {result.tiling_key for result in results}))
+    uncompared = any(result.status == "uncompared" for result in results)
+    starter = (target.operator.path / "tests/assets/golden.py", starter_golden(target)) if uncompared else None
+    return OperatorSummary(judge.label, judge.job.soc.name, unreached, starter)

@@ -31,7 +31,7 @@ def statuses(done):
 def test_generated_cases_cover_every_dtype(check, folder):
     done = check("--json")
     assert (done.status, done.json["backend"], set(statuses(done).values())) == (0, "cpu", {"passed"})
-    assert {"float32-1", "float16-1", "float16-3x333", "float32-1500007"} < statuses(done).keys()
+    assert {"float32-1", "float16-1", "float16-3x333", "float32-0", "float16-17", "float16-nan"} < statuses(done).keys()
     assert not list(folder.rglob("__pycache__"))
 
 
@@ -43,7 +43,8 @@ def test_one_wrong_element_fails_and_the_printed_command_repeats_it(check, folde
     assert "1 of 999 elements" in failed["message"]
     assert "worst: y[2, 332] = nan, expected " in failed["message"]
     assert "inputs: x = " in failed["message"]
-    again = ascbuild(*shlex.split(failed["message"].partition("repeat: ascbuild ")[2]), "--json")
+    assert f"\nrepeat: {failed['repeat']}" in failed["message"]
+    again = ascbuild(*shlex.split(failed["repeat"].removeprefix("ascbuild ")), "--json")
     assert again.json["results"] == [failed]
 
 
@@ -89,7 +90,7 @@ def test_a_case_file_with_a_broken_row_and_its_junit_report(check, tmp_path):
         (None, "uncompared", 3, "no tests/assets/golden.py"),
         ("import no_such_package", "skipped", 3, "needs the Python package 'no_such_package'"),
         ("pass", "error", 1, "registers no kernel golden"),
-        ("print('noise')\n1 / 0", "error", 1, "golden.py:2: the golden raised ZeroDivisionError"),
+        ("print('noise')\n1 / 0", "error", 1, "golden.py:2: loading it raised ZeroDivisionError"),
     ],
 )
 def test_nothing_passes_without_a_working_golden(check, folder, golden, status, exit_status, words):

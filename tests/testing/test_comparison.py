@@ -2,12 +2,11 @@ import ml_dtypes
 import numpy as np
 import pytest
 
-from ascbuild.testing.comparison import Tolerance, compare, tolerance_for
+from ascbuild.testing.comparison import Standard, compare
 
 
 def verdict(actual, golden, dtype, requests=None):
-    actual = np.array(actual, dtype)
-    return compare("y", actual, np.asarray(golden), tolerance_for(actual.dtype, requests or {}), {})
+    return compare("y", np.array(actual, dtype), np.asarray(golden), Standard(requests=requests), {})[0]
 
 
 @pytest.mark.parametrize(
@@ -38,12 +37,54 @@ def test_one_element_in_a_million_fails_and_is_shown_with_its_inputs():
     x = np.full((1000, 1000), 3, np.float32)
     actual = x.copy()
     actual[5, 0], actual[999, 998] = 3.5, 7
-    message = compare("y", actual, x, tolerance_for(x.dtype, {}), {"x": x, "axes": np.array([0, 2])})
+    message, _ = compare("y", actual, x, Standard(), {"x": x, "axes": np.array([0, 2])})
     assert message.splitlines()[1:] == ["worst: y[999, 998] = 7, expected 3", "inputs: x = 3, axes = [0, 2]"]
     assert message.startswith("2 of 1000000 elements")
 
 
 def test_a_golden_can_tighten_but_not_loosen():
-    assert tolerance_for(np.dtype("float32"), {"float32": {"rtol": 1e-6, "atol": 5}}) == Tolerance(1e-6, 2**-16)
+    assert "rtol 1e-06, atol 1.53e-05" in verdict([1.0001], [1.0], np.float32, {"float32": {"rtol": 1e-6, "atol": 5}})
     assert verdict([-0.0], [0.0], np.float32) is None
     assert verdict([-0.0], [0.0], np.float32, {"float32": {"standard": "binary_equal"}})
+
+
+@pytest.mark.parametrize(
+    ("method", "count", "error", "agrees"),
+    [
+        ("strict", 1, 0.005, False),
+        ("mixed", 10, 0.005, True),
+        ("mixed", 11, 0.005, False),
+        ("mixed", 1, 0.02, False),
+        ("mixed", 1, np.nan, False),
+        ("stat_rel_err", 10, 0.001, True),
+        ("stat_rel_err", 200, 0.001, False),
+        ("stat_rel_err", 1, 0.002, False),
+        ("close", 1000, 0.00005, True),
+        ("close", 1, 0.001, False),
+        ("cosine", 1000, 3, True),
+        ("cosine", 100, -2, False),
+        ("cosine", 1, np.inf, False),
+        ("binary_equal", 1, 2**-23, False),
+        ("requant", 1000, 2**-23, True),
+        ("requant", 2, 2**-22, False),
+    ],
+)
+def test_the_vendor_s_methods(method, count, error, agrees):
+    golden = np.ones(1000, np.float32)
+    actual = golden.copy()
+    actual[:count] += error
+    assert (compare("y", actual, golden, Standard(method), {})[0] is None) == agrees
+
+
+def test_close_takes_its_limits_from_the_case():
+    actual, golden = np.array([1.05, 9, 1, 1], np.float32), np.ones(4)
+    assert compare("y", actual, golden, Standard("close", closeness=(0.1, 0.25, None)), {})[0] is None
+    assert compare("y", actual, golden, Standard("close", closeness=(0.1, 0.2, None)), {})[0]
+
+
+def test_errors_are_measured_in_three_ways():
+    tiny = np.finfo(np.float16).smallest_subnormal
+    actual, golden = np.array([1, 2 + 3 * 2**-9, -tiny, 8], np.float16), np.array([1, 2, tiny, 8], np.float16)
+    errors = compare("y", actual, golden, Standard(), {})[1]
+    assert (errors.absolute, errors.relative, errors.ulp) == (3 * 2**-9, 2, 3)
+    assert (errors.counts[:4], errors.profile) == ((2, 0, 1, 1), (0, 3, 2, 0))

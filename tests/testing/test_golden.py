@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
 
-from ascbuild.backends.call import make_call
 from ascbuild.errors import OperatorError
 from ascbuild.operators import Tree
 from ascbuild.socs import find_soc
+from ascbuild.testing.cases import Case, TensorSpec
 from ascbuild.testing.golden import load_golden
 from tests.support.projects import write_scale
 
@@ -23,8 +23,10 @@ def expected(target, tmp_path):
     def run(text):
         (tmp_path / "neighbour.py").write_text("def double(x): return x + x")
         (tmp_path / "golden.py").write_text(text, encoding="utf-8-sig")
-        call = make_call(target, {"x": [1, 2]}, {}, {}, {})
-        (result,) = load_golden(tmp_path / "golden.py", "golden.py", target).expected(target, SOC, call, "case")
+        golden = load_golden(tmp_path / "golden.py", tmp_path, target, SOC)
+        case = Case("case", {"x": TensorSpec((2,), "float32", constant=(1, 2))})
+        call = golden.call(case)
+        (result,) = golden.expected(call, case, 1)
         assert call.inputs[0].tolist() == [1, 2]
         return result
 

@@ -72,16 +72,30 @@ def host_tensors(target: Target, call: Call) -> tuple[list[list[HostTensor]], li
     """A call's inputs and outputs, as host code sees them."""
     variant = call.signature.variant
     inputs = [
-        [HostTensor(array.dtype.name, array.shape, kind.format, array.tobytes() if tensor.value_dependent else None)]
-        if array is not None
-        else []
-        for tensor, kind, array in zip(target.inputs, variant.inputs, call.inputs, strict=True)
+        [
+            HostTensor(a.dtype.name, a.shape, call.format_of(kind), a.tobytes() if tensor.value_dependent else None)
+            for a in arrays
+        ]
+        for tensor, kind, arrays in zip(target.inputs, variant.inputs, call.members(target), strict=True)
     ]
     outputs = [
-        HostOutput(dtype, kind.format, (call.output_shapes[kind.name],) if kind.name in call.output_shapes else None)
-        for kind, dtype in zip(variant.outputs, call.signature.outputs, strict=True)
+        HostOutput(dtype, call.format_of(kind), _known_shapes(tensor, call))
+        for tensor, kind, dtype in zip(target.outputs, variant.outputs, call.signature.outputs, strict=True)
     ]
     return inputs, outputs
+
+
+def _known_shapes(output: TensorDef, call: Call) -> tuple[tuple[int, ...], ...] | None:
+    """Shape inference is told how long an output list is. Unless the call says, it is as long as the input list."""
+    given = call.given_shapes(output)
+    if given or output.presence != "dynamic":
+        return given
+    if not call.lists:
+        raise RequestError(
+            f"output '{output.name}' is a tensor list of unknown length; "
+            f"give its members, like --output-shape {output.name}.0=4,8 --output-shape {output.name}.1=4,8"
+        )
+    return (_UNKNOWN_RANK,) * len(next(iter(call.lists.values())))
 
 
 def run_host_program(

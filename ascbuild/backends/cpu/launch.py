@@ -27,7 +27,7 @@ class Argument:
     """A kernel argument. `size` is in bytes, or for an alias the position of the argument that it repeats."""
 
     name: str
-    role: Literal["in", "out", "inout", "workspace", "null", "alias"]
+    role: Literal["in", "out", "inout", "workspace", "null", "alias", "list"]
     size: int = 0
     content: NDArray[Any] | None = None
 

@@ -6,14 +6,15 @@ from pathlib import Path
 
 from ascbuild.backends.base import Execution, Prepared
 from ascbuild.backends.call import Call
-from ascbuild.backends.launching import Output, check_blocks, empty_results, missing_key, plan_outputs
+from ascbuild.backends.launching import check_blocks, missing_key
+from ascbuild.backends.layout import Layout, lay_out
 from ascbuild.backends.npu.binaries import Binaries, BinarySource
 from ascbuild.backends.npu.device import Device
 from ascbuild.backends.npu.kernel_json import KernelJson, read_kernel_json
 from ascbuild.backends.npu.memory import plan_memory
 from ascbuild.backends.npu.shapes import ShapeInference
 from ascbuild.builder.plan import Job
-from ascbuild.errors import AscbuildError, OperatorError, UnavailableError, UnsupportedError
+from ascbuild.errors import OperatorError, UnavailableError
 from ascbuild.socs import Soc, families
 
 
@@ -32,7 +33,7 @@ class NpuBackend:
         return self.device.soc
 
     def prepare(self, jobs: Sequence[Job]) -> list[Prepared]:
-        refusals = [self._refusal(job) for job in jobs]
+        refusals = [soc_mismatch(job.soc, self.soc, str(self.device)) for job in jobs]
         served = [job for job, refusal in zip(jobs, refusals, strict=True) if not refusal]
         binaries = self.source.provide(served) if served else []
         built = [job for job, found in zip(served, binaries, strict=True) if found.kernels]
@@ -45,12 +46,6 @@ class NpuBackend:
 
     def close(self) -> None:
         self.device.close()
-
-    def _refusal(self, job: Job) -> AscbuildError | None:
-        for tensor in (*job.target.inputs, *job.target.outputs):
-            if tensor.presence == "dynamic":
-                return UnsupportedError(f"'{tensor.name}' is a tensor list, which calls and cases cannot hold yet")
-        return soc_mismatch(job.soc, self.soc, str(self.device))
 
 
 def soc_mismatch(wanted: Soc, real: Soc, device: str = "the device") -> UnavailableError | None:
@@ -80,22 +75,22 @@ class _Operator:
         if library is None:
             raise OperatorError(f"{target.operator.name} has no tiling code, and a launch needs it")
         kernel = read_kernel_json(binary)
-        outputs = plan_outputs(target, call, self.inference.shapes(call, timeout))
-        if empty := empty_results(outputs):
+        layout = lay_out(target, call, self.inference.shapes(call, timeout))
+        if empty := layout.empty_results():
             return Execution(empty)
         with self.backend.device.turn:
-            return self._launch(binary, library, kernel, call, outputs, timeout)
+            return self._launch(binary, library, kernel, call, layout, timeout)
 
     def _launch(
-        self, binary: Path, library: Path, kernel: KernelJson, call: Call, outputs: list[Output], timeout: float
+        self, binary: Path, library: Path, kernel: KernelJson, call: Call, layout: Layout, timeout: float
     ) -> Execution:
         target, device = self.job.target, self.backend.device
-        tiling = device.tiler.tile(self._on_host(library), target, kernel, call, outputs, timeout)
+        tiling = device.tiler.tile(self._on_host(library), target, kernel, call, layout.outputs, timeout)
         if tiling.key not in kernel.keys:
             return Execution({}, (missing_key(tiling.key, kernel.keys),), tiling.key)
         kernel.check_launchable(tiling.key)
         check_blocks(target, tiling.blocks)
-        memory = plan_memory(target, device.soc, kernel, call, outputs, tiling)
+        memory = plan_memory(target, device.soc, kernel, layout, tiling)
         launched = device.launch(
             timeout,
             self.backend.repeat,
@@ -107,10 +102,11 @@ class _Operator:
             tiling=vars(tiling),
             buffers=memory.buffers,
             slots=memory.slots,
-            results=memory.results,
+            results=layout.results,
         )
         results, findings = ({}, [launched.finding]) if launched.finding else memory.read(launched)
-        return Execution(results, tuple(findings), tiling.key, tiling.blocks, launched.printed, tuple(launched.times))
+        times, keys = tuple(launched.times), tuple(kernel.keys)
+        return Execution(results, tuple(findings), tiling.key, tiling.blocks, launched.printed, times, keys)
 
     def _on_host(self, file: Path) -> str:
         if file not in self._uploaded:

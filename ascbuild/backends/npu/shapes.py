@@ -24,22 +24,22 @@ class ShapeInference:
     program: Path | AscbuildError
     """The host program, or why there is none."""
 
-    def shapes(self, call: Call, timeout: float) -> list[Shape]:
+    def shapes(self, call: Call, timeout: float) -> Sequence[Sequence[Shape]]:
         """From the operator where its inference can run here, else those that the call gives."""
         target, obstacle = self.job.target, self.program
         if isinstance(obstacle, Path):
             try:
                 tensors = host_tensors(target, call)
-                return [one for (one,) in infer_shapes(obstacle, target, self.job.soc, *tensors, call.attrs, timeout)]
+                return infer_shapes(obstacle, target, self.job.soc, *tensors, call.attrs, timeout)
             except UnsupportedError as error:
                 obstacle = error
         for tensor in target.outputs:
-            if tensor.name not in call.output_shapes:
+            if call.given_shapes(tensor) is None:
                 raise UnsupportedError(
                     f"the shape of output '{tensor.name}' must be given, with --output-shape {tensor.name}=SHAPE or "
                     f"in the case, because ascbuild cannot run the operator's shape inference here: {obstacle}"
                 )
-        return [call.output_shapes[tensor.name] for tensor in target.outputs]
+        return [call.given_shapes(tensor) or () for tensor in target.outputs]
 
 
 def build_shape_inference(builder: Builder, jobs: Sequence[Job]) -> list[ShapeInference]:

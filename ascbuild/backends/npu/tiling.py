@@ -6,17 +6,19 @@ from dataclasses import dataclass
 from typing import Any
 
 from ascbuild.backends.call import Array, Call, Shape
-from ascbuild.backends.launching import Output
+from ascbuild.backends.layout import Output
 from ascbuild.backends.npu.kernel_json import KernelJson
 from ascbuild.backends.npu.workers import STARTUP_SECONDS, WorkerSlot
 from ascbuild.errors import AscbuildError, OperatorError, RequestError, ShapeRejectedError
 from ascbuild.hosts.base import WorkerLostError
-from ascbuild.operators.model import Target
+from ascbuild.operators.model import Target, TensorDef
 from ascbuild.socs import Soc
 
 _DEFAULT_CAPACITY = 16 * 1024
 _CANN_DTYPES = {"float64": "double"}
 _SHOWN_LINES = 10
+# On 310P `GetCoreNum` counts AI cores, and on every other chip vector cores.
+_COUPLED_ARCH = 2002
 
 
 @dataclass(frozen=True)
@@ -41,7 +43,7 @@ class Tiler:
         self, library: str, target: Target, kernel: KernelJson, call: Call, outputs: Sequence[Output], timeout: float
     ) -> Tiling:
         stage = f"the tiling of {target.operator.name}"
-        core_type = "VectorCore" if self._soc.split_cores else "AiCore"
+        core_type = "AiCore" if self._soc.npu_arch == _COUPLED_ARCH else "VectorCore"
         request = _request(target, kernel, call, outputs, core_type)
         try:
             if self._loaded != library:
@@ -68,10 +70,15 @@ def _request(
 ) -> dict[str, Any]:
     variant = call.signature.variant
     inputs = [
-        None if array is None else _tensor(kind.name, array.dtype.name, array.shape, kind.format) | _values(array, read)
-        for kind, array, read in zip(
-            variant.inputs, call.inputs, (tensor.value_dependent for tensor in target.inputs), strict=True
+        _entry(
+            tensor,
+            [
+                _tensor(kind.name, array.dtype.name, array.shape, call.format_of(kind))
+                | _values(array, tensor.value_dependent)
+                for array in arrays
+            ],
         )
+        for tensor, kind, arrays in zip(target.inputs, variant.inputs, call.members(target), strict=True)
     ]
     capacity = max(kernel.op_para_size, _DEFAULT_CAPACITY)
     extra = [_attr("ascendc_op_para_size", "int", capacity)] if capacity > _DEFAULT_CAPACITY else []
@@ -80,12 +87,23 @@ def _request(
         "compile_info": kernel.compile_info | {"_sgt_cube_vector_core_type": core_type},
         "inputs": inputs,
         "outputs": [
-            _tensor(output.name, output.dtype.name, output.shape, kind.format)
-            for output, kind in zip(outputs, variant.outputs, strict=True)
+            _entry(
+                tensor,
+                [
+                    _tensor(kind.name, o.dtype.name, o.shape, call.format_of(kind))
+                    for o in outputs
+                    if o.definition == tensor
+                ],
+            )
+            for tensor, kind in zip(target.outputs, variant.outputs, strict=True)
         ],
         "attrs": _attrs(target, call.attrs, extra),
         "capacity": capacity,
     }
+
+
+def _entry(tensor: TensorDef, members: list[dict[str, Any]]) -> Any:
+    return members if tensor.presence == "dynamic" else next(iter(members), None)
 
 
 def _tensor(name: str, dtype: str, shape: Shape, layout: str) -> dict[str, Any]:

@@ -34,11 +34,11 @@ def lay_out(slots: list[Any], tiling_data: bytes, sync_address: int | None, over
         return offset
 
     tiling = (len(row) * _SLOT_BYTES, append(tiling_data))
-    lists = [(i * _SLOT_BYTES, append(_descriptor(slot))) for i, slot in enumerate(row) if isinstance(slot, list)]
+    lists = [(i * _SLOT_BYTES, append(list_descriptor(slot))) for i, slot in enumerate(row) if isinstance(slot, list)]
     return Block(data, tiling, lists)
 
 
-def _descriptor(tensors: list[tuple[int, list[int]]]) -> bytes:
+def list_descriptor(tensors: list[tuple[int, list[int]]]) -> bytes:
     """The word after each rank is what `ListTensorDesc::GetSize` returns."""
     shapes = b"".join(struct.pack(f"<II{len(shape)}q", len(shape), len(tensors), *shape) for _, shape in tensors)
     addresses = struct.pack(f"<{len(tensors)}Q", *(address for address, _ in tensors))

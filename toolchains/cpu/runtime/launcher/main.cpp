@@ -3,7 +3,7 @@
 //   launcher LIBRARY KEY CORES PHYSICAL_CORES UB_BYTES RESERVED_WORKSPACE TIMEOUT_MS (ROLE NAME NUMBER)...
 //
 // Each triple is one kernel argument of NUMBER bytes. Argument i is loaded from and saved to the file `i`, as its role
-// says: in, out, inout, workspace, null, or alias (the same memory as argument NUMBER).
+// says: in, out, inout, list, workspace, null, or alias (the same memory as argument NUMBER).
 #include <signal.h>
 #include <sys/prctl.h>
 #include <sys/time.h>
@@ -116,6 +116,7 @@ int main(int argc, char** argv) {
     state.ubBytes = number(5);
 
     std::vector<uint8_t*> arguments;
+    std::vector<Region> lists;
     std::vector<std::pair<size_t, Region>> results;
     for (int position = kFixedArguments; position < argc; position += 3) {
         const std::string_view role = argv[position];
@@ -129,7 +130,10 @@ int main(int argc, char** argv) {
         if (bytes > reserved) {
             std::memset(region.start + reserved, kUnwrittenGlobal, alignUp<size_t>(bytes, 32) - reserved);
         }
-        if (role == "in" || role == "inout") {
+        if (role == "list") {
+            lists.push_back(region);
+        }
+        if (role == "in" || role == "inout" || role == "list") {
             transfer(arguments.size(), region, false);
         }
         if (role == "out" || role == "inout") {
@@ -140,6 +144,13 @@ int main(int argc, char** argv) {
             state.userWorkspace = region.start + reserved;
         }
         arguments.push_back(region.start + reserved);
+    }
+    // A list's descriptor starts with the offset of its last part, which names each member by its argument position.
+    for (const Region& list : lists) {
+        auto* words = reinterpret_cast<uint64_t*>(list.start);
+        for (size_t i = words[0] / sizeof *words; i < list.bytes / sizeof *words; ++i) {
+            words[i] = reinterpret_cast<uint64_t>(arguments.at(words[i]));
+        }
     }
     state.arguments = arguments.data();
 

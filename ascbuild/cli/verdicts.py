@@ -1,0 +1,111 @@
+"""A test run as text and as JSON."""
+
+import math
+import textwrap
+from collections import Counter
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from ascbuild.cli.terminal import paint, say, say_table
+from ascbuild.files import shown
+from ascbuild.testing.figures import COLUMNS, figures
+from ascbuild.testing.results import CaseResult, OperatorSummary, TestReport, by_dtype, tally
+
+_COLOURS = {"passed": "green", "failed": "red", "error": "red"}
+_SHOWN_PER_STATUS = 3
+_SHOWN_KEYS = 12
+_SHOWN_STARTERS = 3
+
+
+def report_json(report: TestReport, root: Path) -> dict[str, Any]:
+    document = {
+        "backend": report.backend,
+        "results": [_result_json(result, report.backend, root) for result in report.results],
+        "operators": [
+            {
+                "op": summary.op,
+                "soc": summary.soc,
+                "unreached_keys": summary.unreached_keys,
+                "starter_golden": summary.starter_golden and summary.starter_golden[1],
+            }
+            for summary in report.operators
+        ],
+    }
+    return document | ({"error": _summary(report)} if report.exit_status else {})
+
+
+def _result_json(result: CaseResult, backend: str, root: Path) -> dict[str, Any]:
+    plain = ("op", "case", "status", "message", "soc", "dtype", "repeat", "tiling_key", "cores")
+    # JSON has no infinity.
+    errors = result.errors and {
+        key: value if math.isfinite(value := getattr(result.errors, key)) else "inf"
+        for key in ("absolute", "relative", "ulp")
+    }
+    findings = [finding.as_json(root) for finding in result.findings]
+    return {key: getattr(result, key) for key in plain} | {"backend": backend, "errors": errors, "findings": findings}
+
+
+def print_report(report: TestReport, root: Path, verbose: bool) -> None:
+    groups = report.by_operator()
+    for results in groups.values():
+        _print_details(results, verbose)
+    _print_starters(report.operators, root, verbose)
+    rows = [
+        [op, soc, dtype, _tally(results, coloured=True), *figures(results)]
+        for (op, soc), group in groups.items()
+        for dtype, results in by_dtype(group).items()
+    ]
+    if rows:
+        say_table([["OPERATOR", "SOC", "DTYPE", "CASES", *map(str.upper, COLUMNS)], *rows])
+    for summary in report.operators:
+        if keys := summary.unreached_keys:
+            listed = keys if verbose else keys[:_SHOWN_KEYS]
+            more = f" and {len(keys) - len(listed)} more" * (listed != keys)
+            say(f"{summary.op} {summary.soc}: no case reached tiling key {', '.join(map(str, listed))}{more}")
+    say(paint(_summary(report), "red" if report.exit_status else "green"))
+
+
+def _print_details(results: list[CaseResult], verbose: bool) -> None:
+    """Cases that share a message, as all do after a compile error, are shown together."""
+    alike: dict[tuple[str, str], list[CaseResult]] = {}
+    for result in results:
+        if result.status != "passed":
+            alike.setdefault((result.status, result.message), []).append(result)
+        elif verbose:
+            measured = ", ".join(f"{name} {value}" for name, value in zip(COLUMNS, figures([result]), strict=True))
+            say(f"{_painted('passed')} {result.op} {result.soc} {result.case}: {measured}\n{result.printed}".rstrip())
+    seen = Counter[str]()
+    # A failure that was shrunk has the longest story to tell, and must not be among those left out.
+    for (status, message), (first, *others) in sorted(alike.items(), key=lambda item: -item[0][1].count("\n")):
+        seen[status] += 1
+        if verbose or seen[status] <= _SHOWN_PER_STATUS:
+            more = f" and {len(others)} more" if others else ""
+            say(f"{_painted(status)} {first.op} {first.soc} {first.case}{more}")
+            printed = f"\nthe kernel printed:\n{first.printed[-2000:]}" if first.printed else ""
+            say(textwrap.indent((message + printed).rstrip(), "  ") + "\n")
+        elif seen[status] == _SHOWN_PER_STATUS + 1:
+            say(f"... more {status} cases of {first.op} are not shown; -v shows them all\n")
+
+
+def _print_starters(summaries: Iterable[OperatorSummary], root: Path, verbose: bool) -> None:
+    starters = list(dict.fromkeys(summary.starter_golden for summary in summaries if summary.starter_golden))
+    for file, text in starters if verbose else starters[:_SHOWN_STARTERS]:
+        say(f"To compare results, complete this and save it as {shown(file, root)}:\n")
+        say(textwrap.indent(text, "    "))
+
+
+def _painted(status: str, text: str | None = None) -> str:
+    return paint(text or status, _COLOURS.get(status, "yellow"))
+
+
+def _tally(results: Iterable[CaseResult], coloured: bool = False) -> str:
+    texts = {status: f"{count} {status}" for status, count in tally(results).items()}
+    return ", ".join(_painted(status, text) if coloured else text for status, text in texts.items())
+
+
+def _summary(report: TestReport) -> str:
+    if not report.results:
+        return "no case ran: none matches the selection"
+    unchecked = "; no result was checked against a golden" if set(report.counts) <= {"skipped", "uncompared"} else ""
+    return f"{_tally(report.results)} on {report.backend}{unchecked}"

@@ -1,0 +1,81 @@
+"""Cases made from an operator's definition, for when it ships none. A case's name says all that is in it."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from ascbuild.backends.call import Shape, Signature, member_names, signatures
+from ascbuild.builder.plan import Job
+from ascbuild.dtypes import DTYPES
+from ascbuild.errors import RequestError
+from ascbuild.socs import Soc
+from ascbuild.testing.cases import Case, TensorSpec
+from ascbuild.testing.data import SPECIAL_VALUES
+
+_BLOCK_BYTES = 32
+_REGISTER_BYTES = 256
+_SMALL_TILE_BYTES = 16384
+_INTEGERS = (-100, 100)
+_LIST_LENGTH = 2
+# Four axes also suit operators whose tiling takes no other rank.
+_SEVERAL_AXES: tuple[Shape, ...] = ((3, 333), (1, 1, 1, 1), (2, 3, 5, 7), (4, 8, 33, 129))
+_SPECIAL_SHAPE = (2, 3, 5, 11)
+
+
+def generate_cases(job: Job, shapes: Sequence[Shape]) -> list[Case]:
+    """Every dtype combination at the given shapes, else at the boundaries and with special values.
+
+    All inputs have the one shape, and optional ones are left out.
+    """
+    target, settings = job.target, job.settings
+    needed = [f"inputs.{t.name}" for t in target.inputs if t.value_dependent and t.presence != "optional"]
+    needed += [f"attrs.{attr.name}" for attr in target.attrs if attr.required]
+    given = {f"inputs.{name}" for name in settings.inputs} | {f"attrs.{name}" for name in settings.attrs}
+    if missing := [name for name in needed if name not in given]:
+        message = f"cannot invent {', '.join(missing)}; set that in ascbuild.toml, or add a case file"
+        return [Case("generated", obstacle=("skipped", message))]
+    if unknown := settings.inputs.keys() - {tensor.name for tensor in target.inputs}:
+        raise RequestError(f"ascbuild.toml sets inputs.{min(unknown)}, but {target.operator.name} has no such input")
+    cases = []
+    for signature in signatures(target):
+        first = DTYPES.get((*signature.inputs, *signature.outputs, "")[0])
+        width = max(first.bits // 8, 1) if first else 1
+        cases += [generated_case(job, signature, shape) for shape in dict.fromkeys(shapes or _shapes(job.soc, width))]
+        if not shapes and any(dtype in DTYPES and DTYPES[dtype].is_float for dtype in signature.inputs):
+            cases += [_with_special(generated_case(job, signature, _SPECIAL_SHAPE), kind) for kind in SPECIAL_VALUES]
+    return cases
+
+
+def generated_case(job: Job, signature: Signature, shape: Shape) -> Case:
+    target, fixed = job.target, job.settings.inputs
+    inputs = {}
+    for tensor, dtype in zip(target.inputs, signature.inputs, strict=True):
+        if tensor.name in fixed:
+            value = fixed[tensor.name]
+            inputs[tensor.name] = TensorSpec(np.asarray(value, object).shape, dtype, constant=value)
+        elif tensor.presence != "optional":
+            spec = TensorSpec(shape, dtype, _INTEGERS if "int" in dtype else ())
+            inputs |= dict.fromkeys(member_names(tensor, _LIST_LENGTH), spec)
+    dtypes = (*signature.inputs, *signature.outputs)
+    name = f"{dtypes[0] if len(set(dtypes)) == 1 else '-'.join(dtypes)}-{'x'.join(map(str, shape)) or 'scalar'}"
+    outputs = {tensor.name: dtype for tensor, dtype in zip(target.outputs, signature.outputs, strict=True)}
+    return Case(name, inputs, dict(job.settings.attrs), outputs, shape=shape)
+
+
+def _shapes(soc: Soc, width: int) -> Iterator[Shape]:
+    cores = soc.vector_cores if soc.split_cores else soc.cube_cores
+    yield from ((0,), (1,))
+    for boundary in (_BLOCK_BYTES, _REGISTER_BYTES, _SMALL_TILE_BYTES, cores * _REGISTER_BYTES):
+        yield from ((boundary // width + step,) for step in (-1, 0, 1))
+    yield from _SEVERAL_AXES
+    # Tiles are the operator's own choice, but no tile of an input is over half of UB, so each core takes several.
+    yield (cores * (soc.ub_bytes // 2) // width + 7,)
+
+
+def _with_special(case: Case, kind: str) -> Case:
+    inputs = {
+        name: replace(spec, special=kind) if spec.dtype in DTYPES and DTYPES[spec.dtype].is_float else spec
+        for name, spec in case.inputs.items()
+    }
+    return replace(case, name=f"{case.name.rpartition('-')[0]}-{kind}", inputs=inputs)

@@ -1,0 +1,95 @@
+"""Runs one case and gives its verdict."""
+
+import time
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from ascbuild.backends.base import Execution, Prepared
+from ascbuild.backends.call import Call, list_name, member_names
+from ascbuild.builder.plan import Job
+from ascbuild.errors import AscbuildError, ShapeRejectedError, UnavailableError
+from ascbuild.hosts.base import HostLostError
+from ascbuild.testing.cases import Case
+from ascbuild.testing.comparison import Standard, compare
+from ascbuild.testing.golden import Golden
+from ascbuild.testing.results import CaseResult, Errors, Status
+from ascbuild.testing.user_code import MissingPackageError
+
+
+def status_of(error: AscbuildError) -> Status:
+    if isinstance(error, MissingPackageError):
+        return "skipped"
+    return "unsupported" if isinstance(error, UnavailableError) else "error"
+
+
+@dataclass(frozen=True)
+class Judge:
+    label: str
+    job: Job
+    prepared: Prepared | None
+    golden: Golden | AscbuildError | None
+    """An error is reported only for cases whose kernel gives no finding."""
+    root: Path
+    method: str
+    timeout: float
+    built_keys: set[int] = field(default_factory=set)
+
+    def result(self, case: Case) -> CaseResult:
+        started, execution, errors = time.monotonic(), Execution({}), None
+        try:
+            if case.obstacle:
+                status, message = case.obstacle
+            else:
+                assert self.prepared
+                call = self.golden.call(case) if isinstance(self.golden, Golden) else case.call(self.job.target)
+                execution = self.prepared.run(call, self.timeout)
+                self.built_keys.update(execution.built_keys)
+                status, message, errors = self._verdict(case, call, execution)
+        except HostLostError:
+            raise
+        except ShapeRejectedError as error:
+            status, message = "failed" if case.shape is None else "skipped", str(error)
+        except AscbuildError as error:
+            status, message = status_of(error), str(error)
+        except MemoryError:
+            status, message = "unsupported", "this machine has too little memory for the case"
+        result = CaseResult(self.label, self.job.soc.name, case.name, status, message, case.first_dtype)
+        return replace(
+            result,
+            findings=execution.findings,
+            errors=errors,
+            tiling_key=execution.key,
+            cores=execution.cores,
+            printed=execution.printed,
+            seconds=time.monotonic() - started,
+        )
+
+    def _verdict(self, case: Case, call: Call, execution: Execution) -> tuple[Status, str, Errors | None]:
+        if execution.findings:
+            return "failed", "\n".join(finding.describe(self.root) for finding in execution.findings), None
+        golden = self.golden
+        if golden is None:
+            return "uncompared", "it ran, but the operator has no tests/assets/golden.py to compare with", None
+        if isinstance(golden, AscbuildError):
+            raise golden
+        count = len(execution.outputs)
+        tensors = golden.adjusted(call, case, [*execution.outputs.values(), *golden.expected(call, case, count)])
+        if golden.compare:
+            objections, errors = golden.objections(call, case, tensors), None
+        else:
+            inputs = {
+                name: member
+                for tensor, members in zip(self.job.target.inputs, call.members(self.job.target), strict=True)
+                for name, member in zip(member_names(tensor, len(members)), members, strict=True)
+            }
+            verdicts = [
+                compare(name, actual, expected, self._standard(golden, case, name), inputs)
+                for name, actual, expected in zip(execution.outputs, tensors[:count], tensors[count:], strict=True)
+                if expected is not None
+            ]
+            objections = [objection for objection, _ in verdicts if objection]
+            errors = Errors.combined(errors for _, errors in verdicts)
+        return "failed" if objections else "passed", "\n".join(objections), errors
+
+    def _standard(self, golden: Golden, case: Case, output: str) -> Standard:
+        return Standard(self.method, golden.tolerances, case.closeness.get(list_name(output), (None, None, None)))

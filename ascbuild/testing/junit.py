@@ -1,0 +1,35 @@
+"""A test run as JUnit XML, which CI services show."""
+
+from pathlib import Path
+
+from junitparser import Error, Failure, JUnitXml, Skipped, TestCase, TestSuite
+
+from ascbuild.files import replacing
+from ascbuild.testing.results import TestReport
+
+_VERDICTS = {"failed": Failure, "error": Error, "unsupported": Error, "skipped": Skipped, "uncompared": Skipped}
+
+
+def write_junit(report: TestReport, file: Path) -> None:
+    suites: dict[str, list[TestCase]] = {}
+    for result in report.results:
+        suite = _xml_text(f"{result.op}.{result.soc}.{report.backend}")
+        case = TestCase(_xml_text(result.case), suite, result.seconds)
+        if result.status in _VERDICTS:
+            verdict = _VERDICTS[result.status](_xml_text(result.message.partition("\n")[0]), result.status)
+            verdict.text = _xml_text(result.message)
+            case.result = [verdict]
+        suites.setdefault(suite, []).append(case)
+    document = JUnitXml("ascbuild")
+    for name, cases in suites.items():
+        element = TestSuite(name)
+        element.add_testcases(cases)
+        document.add_testsuite(element)
+    document.update_statistics()
+    with replacing(file) as temporary:
+        document.write(str(temporary), pretty=True)
+
+
+def _xml_text(text: str) -> str:
+    """XML cannot hold control characters, even escaped."""
+    return "".join(c if c.isprintable() or c in "\n\t" else "\N{REPLACEMENT CHARACTER}" for c in text)

@@ -1,0 +1,57 @@
+"""A test run as one self-contained HTML page, with no script."""
+
+import math
+from pathlib import Path
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+from ascbuild.backends.findings import Finding
+from ascbuild.files import shown, write_file
+from ascbuild.testing.figures import COLUMNS, figures
+from ascbuild.testing.results import ULP_BUCKETS, CaseResult, Errors, Status, TestReport, by_dtype, tally
+
+_CONTEXT_LINES = 3
+_BY_GRAVITY: tuple[Status, ...] = ("failed", "error", "unsupported", "uncompared", "passed", "skipped")
+
+
+def write_page(report: TestReport, root: Path, file: Path) -> None:
+    environment = Environment(
+        loader=FileSystemLoader(Path(__file__).parent), autoescape=True, undefined=StrictUndefined, trim_blocks=True
+    )
+    environment.filters.update(
+        by_dtype=by_dtype,
+        tally=tally,
+        figures=figures,
+        gravest=_gravest,
+        errors=lambda results: Errors.combined(result.errors for result in results),
+        bar_heights=_bar_heights,
+        excerpt=_excerpt,
+        shown=lambda path: shown(path, root),
+    )
+    page = environment.get_template("page.html.j2").render(
+        report=report,
+        title=root.name,
+        groups=report.by_operator(),
+        summaries={(summary.op, summary.soc): summary for summary in report.operators},
+        dtypes=list(by_dtype(report.results)),
+        columns=COLUMNS,
+        buckets=[f"≤{end}" if 2 < end < math.inf else "more" if end > 2 else str(end) for end in ULP_BUCKETS],
+    )
+    write_file(file, page.encode(errors="replace"))
+
+
+def _gravest(results: list[CaseResult]) -> Status:
+    return min((result.status for result in results), key=_BY_GRAVITY.index)
+
+
+def _bar_heights(values: tuple[float, ...]) -> list[float]:
+    """From 0 to 1 on a logarithmic scale, on which infinity stands a step above the rest."""
+    top = max((math.log1p(value) for value in values if math.isfinite(value)), default=0) + (math.inf in values)
+    return [min(math.log1p(value) / top, 1) if top else 0 for value in values]
+
+
+def _excerpt(finding: Finding) -> list[tuple[int, str]]:
+    if not (finding.file and finding.line and finding.file.is_file()):
+        return []
+    lines = finding.file.read_text(encoding="utf-8-sig", errors="replace").split("\n")
+    return list(enumerate(lines, 1))[max(finding.line - 1 - _CONTEXT_LINES, 0) : finding.line + _CONTEXT_LINES]
