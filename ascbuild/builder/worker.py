@@ -131,7 +131,7 @@ def _run_commands(step: Step, written: dict[str, Path], timeout: float | None) -
         if ran["timed_out"]:
             raise TimeoutError
         log += ran["stdout"] + ran["stderr"]
-        if ran["status"]:
+        if ran["status"] or not written[step.outputs[0]].is_file():
             break
     return argv[0], ran["status"], log
 

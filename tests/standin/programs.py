@@ -9,7 +9,7 @@ from pathlib import Path
 
 
 def start():
-    """Records the call and acts out a fault that every tool has. Returns the root, the arguments and any other fault."""
+    """Records the call and acts out the common faults. Returns the root, the arguments and any other fault."""
     name, root, *arguments = sys.argv[1:]
     if log := os.environ.get("STANDIN_LOG"):
         with Path(log).open("a") as stream:

@@ -31,7 +31,8 @@ _OP_ADD = """#if !defined(OP_TILING_LIB) && !defined(OP_PROTO_LIB)
 #endif
 """
 # Like the real scripts, this one expands unset variables and runs a command that fails.
-_SET_ENV = """export ASCEND_HOME_PATH={root} ASCEND_TOOLKIT_HOME={root} ASCEND_OPP_PATH={root}/opp ASCEND_AICPU_PATH={root}
+_SET_ENV = """export ASCEND_HOME_PATH={root} ASCEND_TOOLKIT_HOME={root}
+export ASCEND_OPP_PATH={root}/opp ASCEND_AICPU_PATH={root}
 grep -q driver /dev/null
 export LD_LIBRARY_PATH={root}/lib64:$LD_LIBRARY_PATH
 export PYTHONPATH={root}/python/site-packages:$PYTHONPATH

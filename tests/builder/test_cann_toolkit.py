@@ -1,0 +1,95 @@
+"""Finding a toolkit, and choosing by what is found."""
+
+import os
+from pathlib import Path
+
+import pytest
+
+from ascbuild.builder.cann.toolkit import find_toolkit
+from ascbuild.errors import UnavailableError
+from ascbuild.hosts.local import LocalHost
+from tests.standin.toolkit import make_toolkit
+from tests.support.projects import ascbuild, write_scale
+
+
+@pytest.fixture(scope="module")
+def old_toolkit(tmp_path_factory):
+    return make_toolkit(tmp_path_factory.mktemp("home") / "Ascend", "8.1.RC1")
+
+
+@pytest.fixture
+def nowhere(tmp_path):
+    write_scale(tmp_path)
+    return {"ASCEND_HOME_PATH": "", "HOME": str(tmp_path), "cwd": tmp_path}
+
+
+def test_a_9x_toolkit_and_its_own_tools_come_first(standin, tmp_path, monkeypatch):
+    (tmp_path / "ld.lld").touch(mode=0o755)
+    monkeypatch.setenv("PATH", f"{tmp_path}:{os.environ['PATH']}")
+    monkeypatch.setenv("SHELLOPTS", "errexit:nounset")
+    monkeypatch.setenv("UNRELATED_TOKEN", "private")
+    toolkit = find_toolkit(LocalHost(), str(standin))
+    assert (toolkit.root, toolkit.version, Path(toolkit.tools["opc"]).name) == (str(standin), "9.1.0", "asc_opc")
+    assert toolkit.environment["PATH"].split(":")[0] == str(Path(toolkit.tools["ld.lld"]).parent)
+    assert Path(toolkit.tools["ld.lld"]).is_relative_to(standin)
+    assert toolkit.environment["ASCEND_AICPU_PATH"] == str(standin)
+    assert "UNRELATED_TOKEN" not in toolkit.environment
+
+
+def test_an_8x_toolkit_is_found_in_the_home_folder(old_toolkit, monkeypatch):
+    monkeypatch.delenv("ASCEND_HOME_PATH", raising=False)
+    monkeypatch.setenv("HOME", str(old_toolkit.parents[2]))
+    toolkit = find_toolkit(LocalHost())
+    assert (toolkit.root, toolkit.version, toolkit.compiler_version) == (str(old_toolkit), "8.1.RC1", "7.7.0.1.238")
+    assert Path(toolkit.tools["opc"]).name == "opc"
+
+
+def test_a_named_toolkit_is_never_replaced(old_toolkit, tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(old_toolkit.parents[2]))
+    monkeypatch.setenv("ASCEND_HOME_PATH", str(tmp_path))
+    with pytest.raises(UnavailableError, match=f"under ASCEND_HOME_PATH. Looked in: {tmp_path}"):
+        find_toolkit(LocalHost())
+
+
+def test_8x_builds_with_both_drivers_rebuilds_when_patched_and_lacks_the_950(old_toolkit, tmp_path):
+    write_scale(tmp_path)
+
+    def build(*options):
+        options = ("--dtype", "float32", "--json", *options)
+        return ascbuild("compile", *options, cwd=tmp_path, ASCEND_HOME_PATH=str(old_toolkit))
+
+    assert build("--soc", "ascend910b", "--driver", "bisheng").status == 0
+    both = build("--soc", "ascend910b", "--soc", "ascend950")
+    assert (both.status, [artifact["soc"] for artifact in both.json["artifacts"]]) == (3, ["ascend910b"])
+    assert "does not support ascend950" in both.json["error"] and "ascend910b" in both.json["error"]
+
+    with next(old_toolkit.glob("*/tikcpp/tikcfw/kernel_operator.h")).open("a") as header:
+        header.write("#error patched\n")
+    patched = build("--soc", "ascend910b")
+    assert patched.status != 0 and "patched" in patched.json["error"]
+
+
+def test_no_toolkit_exits_3_and_lists_where_it_looked(nowhere):
+    for options in (("--toolchain", "cann"), ("--driver", "opc")):
+        done = ascbuild("compile", *options, **nowhere)
+        assert done.status == 3
+        assert "/usr/local/Ascend/cann" in done.err and f"{nowhere['HOME']}/Ascend/ascend-toolkit/latest" in done.err
+
+
+def test_auto_says_why_it_took_the_cpu(nowhere):
+    done = ascbuild("compile", "--dry-run", "--json", **nowhere)
+    assert (done.json["toolchain"], done.json["provisional"]) == ("cpu", False)
+    assert "no CANN toolkit found" in done.err
+
+
+def test_a_driver_does_not_go_with_the_cpu_toolchain(nowhere):
+    assert ascbuild("compile", "--toolchain", "cpu", "--driver", "opc", **nowhere).status == 2
+    assert "bisheng" in ascbuild("compile", "--driver", "bishen", **nowhere).err
+
+
+@pytest.mark.parametrize(("driver", "word"), [("opc", "--main_func=scale"), ("bisheng", "-DTILING_KEY_VAR=0UL")])
+def test_a_dry_run_without_a_toolkit_is_provisional(driver, word, nowhere):
+    done = ascbuild("compile", "--toolchain", "cann", "--driver", driver, "--dry-run", "--json", **nowhere)
+    assert (done.status, done.json["provisional"]) == (0, True) and "provisional" in done.err
+    assert sum(word in step["argv"] for step in done.json["steps"]) == 2
+    assert not (nowhere["cwd"] / ".ascbuild/cann").exists()
