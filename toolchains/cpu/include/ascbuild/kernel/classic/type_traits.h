@@ -76,6 +76,8 @@ template <class A, class B>
 struct is_same : bool_constant<ascbuild::isSame<A, B>> {};
 template <class A, class B>
 inline constexpr bool is_same_v = ascbuild::isSame<A, B>;
+template <class A, class B>
+using IsSame = bool_constant<is_same_v<A, B>>;
 template <class Base, class Derived>
 struct is_base_of : bool_constant<__is_base_of(Base, Derived)> {};
 template <class Base, class Derived>
