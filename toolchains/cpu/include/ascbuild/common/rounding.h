@@ -41,14 +41,14 @@ constexpr uint64_t shiftRounded(uint64_t magnitude, int shift, bool negative, Ro
     }
 }
 
-// An IEEE 754 style layout.
-template <int exponentBits, int fractionBits>
+// An IEEE 754 style layout. Without an infinity the top binade holds numbers too, and an overflow gives the one NaN.
+template <int exponentBits, int fractionBits, bool hasInfinity = true>
 struct FloatFormat {
     using Bits = Unsigned<(1 + exponentBits + fractionBits) / 8>;
     static constexpr int kFractionBits = fractionBits;
     static constexpr uint64_t kUnit = uint64_t{1} << fractionBits;
     static constexpr uint64_t kSign = kUnit << exponentBits;
-    static constexpr uint64_t kInfinity = kSign - kUnit;
+    static constexpr uint64_t kInfinity = kSign - (hasInfinity ? kUnit : 1);
     static constexpr uint64_t kNotANumber = kInfinity | kUnit >> 1;
     // The weight of a subnormal's last place.
     static constexpr int kLowestExponent = 2 - (1 << (exponentBits - 1)) - fractionBits;
@@ -57,7 +57,7 @@ struct FloatFormat {
         const bool negative = bits & kSign;
         const uint64_t absolute = bits & (kSign - 1);
         if (absolute >= kInfinity) {
-            return {absolute == kInfinity ? Exact::Infinite : Exact::NotANumber, negative, 0, 0};
+            return {hasInfinity && absolute == kInfinity ? Exact::Infinite : Exact::NotANumber, negative, 0, 0};
         }
         const int binade = larger(static_cast<int>(absolute >> fractionBits) - 1, 0);
         return {Exact::Finite, negative, absolute - binade * kUnit, kLowestExponent + binade};

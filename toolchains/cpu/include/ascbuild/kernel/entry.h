@@ -2,6 +2,7 @@
 #pragma once
 
 #include <ascbuild/kernel/memory.h>
+#include <ascbuild/kernel/special_types.h>
 #include <ascbuild/kernel/tensor_ids.h>
 
 enum KernelMetaType : uint8_t {
@@ -39,6 +40,17 @@ ASCBUILD_TYPE_ID(DT_UINT8, uint8_t)
 ASCBUILD_TYPE_ID(DT_UINT16, uint16_t)
 ASCBUILD_TYPE_ID(DT_UINT32, uint32_t)
 ASCBUILD_TYPE_ID(DT_UINT64, uint64_t)
+ASCBUILD_TYPE_ID(DT_INT4, int4b_t)
+#if __NPU_ARCH__ == 3510
+ASCBUILD_TYPE_ID(DT_COMPLEX32, complex32)
+ASCBUILD_TYPE_ID(DT_COMPLEX64, complex64)
+ASCBUILD_TYPE_ID(DT_HIFLOAT8, hifloat8_t)
+ASCBUILD_TYPE_ID(DT_FLOAT8_E5M2, fp8_e5m2_t)
+ASCBUILD_TYPE_ID(DT_FLOAT8_E4M3FN, fp8_e4m3fn_t)
+ASCBUILD_TYPE_ID(DT_FLOAT8_E8M0, fp8_e8m0_t)
+ASCBUILD_TYPE_ID(DT_FLOAT4_E2M1, fp4x2_e2m1_t)
+ASCBUILD_TYPE_ID(DT_FLOAT4_E1M2, fp4x2_e1m2_t)
+#endif
 
 namespace ascbuild {
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <ascbuild/kernel/memory.h>
+#include <ascbuild/kernel/special_types.h>
 
 namespace ascbuild::classic {
 struct Buffer;
@@ -53,7 +54,10 @@ public:
 
     // As on the device, an integer that the kernel casts to a pointer.
     uint64_t GetPhyAddr(uint32_t offset = 0) const { return reinterpret_cast<uint64_t>(data() + offset); }
-    uint32_t GetSize() const { return bytes_ / sizeof(T); }
+    uint32_t GetSize() const {
+        ascbuild::refuseHalfBytes<T>();
+        return bytes_ / sizeof(T);
+    }
     uint32_t GetLength() const { return bytes_; }
     int32_t GetPosition() const { return static_cast<int32_t>(position_); }
     TTagType GetUserTag() const { return tag_; }
@@ -74,6 +78,7 @@ public:
     }
 
     LocalTensor operator[](uint32_t offset) const {
+        ascbuild::refuseHalfBytes<T>();
         LocalTensor view = *this;
         view.address_ += offset * sizeof(T);
         view.bytes_ -= ascbuild::smaller<uint64_t>(offset * sizeof(T), bytes_);
@@ -87,7 +92,10 @@ public:
     // Ours, for the headers that implement the API.
     LocalTensor(TPosition position, uint8_t* address, uint32_t bytes, ascbuild::classic::Buffer* buffer)
         : bytes_(bytes), position_(position), address_(address), buffer_(buffer) {}
-    T* data() const { return reinterpret_cast<T*>(address_); }
+    T* data() const {
+        ascbuild::refuseHalfBytes<T>();
+        return reinterpret_cast<T*>(address_);
+    }
     ascbuild::classic::Buffer* buffer() const { return buffer_; }
 
 private:
@@ -128,6 +136,7 @@ public:
     }
 
     GlobalTensor operator[](uint64_t offset) const {
+        ascbuild::refuseHalfBytes<T>();
         GlobalTensor view;
         view.SetGlobalBuffer(address_ + offset, count_ - ascbuild::smaller(offset, count_));
         return view;
@@ -140,7 +149,10 @@ public:
     }
 
     // Ours, for the headers that implement the API.
-    T* data() const { return address_; }
+    T* data() const {
+        ascbuild::refuseHalfBytes<T>();
+        return address_;
+    }
 
 private:
     T* address_ = nullptr;

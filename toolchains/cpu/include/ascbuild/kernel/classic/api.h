@@ -2,15 +2,20 @@
 #pragma once
 
 #include <ascbuild/kernel/classic/arithmetic.h>
+#include <ascbuild/kernel/classic/builtins.h>
 #include <ascbuild/kernel/classic/cast.h>
 #include <ascbuild/kernel/classic/compare.h>
 #include <ascbuild/kernel/classic/copy.h>
 #include <ascbuild/kernel/classic/debug.h>
 #include <ascbuild/kernel/classic/fill.h>
+#include <ascbuild/kernel/classic/fused_casts.h>
+#include <ascbuild/kernel/classic/interleave.h>
 #include <ascbuild/kernel/classic/pipe.h>
 #include <ascbuild/kernel/classic/rearrange.h>
 #include <ascbuild/kernel/classic/reduce.h>
 #include <ascbuild/kernel/classic/scalar.h>
+#include <ascbuild/kernel/classic/shape_info.h>
+#include <ascbuild/kernel/classic/static_tensors.h>
 #include <ascbuild/kernel/classic/tensor_list.h>
 #include <ascbuild/kernel/classic/type_traits.h>
 #if __NPU_ARCH__ == 3510

@@ -73,6 +73,9 @@ constexpr Rule kRules[] = {
 
 template <class To, class From>
 constexpr uint32_t modesOf() {
+    if (isFloat8<To> || isFloat8<From>) {
+        return isSame<From, float> ? uint32_t{Rint} : isSame<To, float> ? uint32_t{Plain} : 0;
+    }
     for (const Rule& rule : kRules) {
         if ((rule.from & of<From>()) && (rule.to & of<To>())) {
             return rule.modes;
@@ -91,7 +94,9 @@ template <class To, class From>
 void cast(const Lanes& lanes, Site site, RoundMode mode, Typed<To> dst, Typed<From> src) {
     constexpr uint32_t modes = casts::modesOf<To, From>();
     // The toolkit compiles any pair, and kernels rely on that in branches that they never take.
-    if constexpr (modes == 0) {
+    if constexpr (isStoredOnly<To> || isStoredOnly<From>) {
+        Conditional<isStoredOnly<To>, To, From>::refuse(site);
+    } else if constexpr (modes == 0) {
         fault("bad-argument", site, "%s", "Cast does not take this pair of dtypes on this SoC");
     } else {
         static constexpr const char* names[] = {"NONE", "RINT", "FLOOR", "CEIL", "ROUND", "TRUNC", "ODD", "HYBRID"};
@@ -100,8 +105,8 @@ void cast(const Lanes& lanes, Site site, RoundMode mode, Typed<To> dst, Typed<Fr
             fault("bad-argument", site, "Cast does not take CAST_%s for this pair of dtypes on this SoC", names[index]);
         }
         const Rounding rounding = roundingOf(mode);
-        const bool saturate =
-            isInteger<To> ? control().integerCastsSaturate() : isFloat16<To> && control().floatsSaturate();
+        const bool saturate = isInteger<To> ? control().integerCastsSaturate()
+                                            : (isFloat16<To> || isFloat8<To>) && control().floatsSaturate();
         if constexpr (isSame<To, From>) {
             classic::map(lanes, site, [=](From value) { return roundToWhole(value, rounding); }, dst, src);
         } else if constexpr (isSame<From, int32_t> && isSame<To, half> && !kIs310b) {

@@ -14,6 +14,7 @@ struct Control {
         AtomicType = 6,
         AtomicOperation = 9,
         FloatsOverflow = 48,
+        Float8KeepsNan = 50,
         IntegersSaturate = 53,
         CastsWrap = 59,
         Global
@@ -81,6 +82,9 @@ void SetCtrlSpr(int64_t value, ascbuild::Site site = ascbuild::Site::here()) {
             nullptr,           combineAs<float>,     combineAs<half>, combineAs<int16_t>, combineAs<int32_t>,
             combineAs<int8_t>, combineAs<bfloat16_t>};
         control().combiner = combiners[control().get(Control::AtomicType, 3)];
+    }
+    if (ascbuild::classic::control().get(ascbuild::classic::Control::Float8KeepsNan)) {
+        ascbuild::unsupported("keeping NaN in saturating casts to 8-bit floats (CTRL[50])", site);
     }
     if (ascbuild::classic::control().get(ascbuild::classic::Control::IntegersSaturate)) {
         ascbuild::unsupported("saturating integer arithmetic (CTRL[53])", site);

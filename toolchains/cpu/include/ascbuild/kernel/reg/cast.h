@@ -36,7 +36,7 @@ bool castSaturates(SatMode mode) {
     const bool byCall = !control.get(classic::Control::Global);
     if constexpr (isSame<To, float> || (isSame<To, bfloat16_t> && isSame<From, half>)) {
         return false;
-    } else if constexpr (isFloating<To>) {
+    } else if constexpr (isFloating<To> || isFloat8<To>) {
         return byCall ? mode == SatMode::SAT : control.floatsSaturate();
     } else if constexpr (sizeof(To) > sizeof(From) && !isOneOf<From, float, bfloat16_t>) {
         return true;
@@ -60,10 +60,10 @@ void Cast(S& dst, V& src, MaskReg& mask) {
     using namespace ascbuild;
     using To = reg::Element<S>;
     using From = reg::Element<V>;
-    static_assert((isInteger<To> || isFloating<To>) && (isInteger<From> || isFloating<From>),
-                  "ascbuild does not implement Reg::Cast for 4-bit, 8-bit float or complex types");
     constexpr Rounding rounding = roundingOf(trait.roundMode);
-    if (reg::castSaturates<To, From>(trait.satMode)) {
+    if constexpr (isStoredOnly<To> || isStoredOnly<From>) {
+        ascbuild::Conditional<isStoredOnly<To>, To, From>::refuse(Site::here());
+    } else if (reg::castSaturates<To, From>(trait.satMode)) {
         reg::castLanes<trait.layoutMode, trait.mrgMode, rounding, true>(dst, src, mask);
     } else {
         reg::castLanes<trait.layoutMode, trait.mrgMode, rounding, false>(dst, src, mask);

@@ -1,0 +1,51 @@
+// What the device compiler declares by itself. The functions are templates, so that the C library's own win a tie.
+#pragma once
+
+#include <ascbuild/kernel/classic/tuple.h>
+#include <ascbuild/kernel/core.h>
+
+inline int64_t get_block_idx() { return AscendC::GetBlockIdx(); }
+inline int64_t get_block_num() { return AscendC::GetBlockNum(); }
+
+namespace ascbuild::classic {
+
+// An object rather than a macro, so that a kernel's own variable of the same name hides it.
+template <int64_t (*read)()>
+struct BuiltinVariable {
+    operator int64_t() const { return read(); }
+};
+
+}  // namespace ascbuild::classic
+
+inline constexpr ascbuild::classic::BuiltinVariable<get_block_idx> block_idx;
+inline constexpr ascbuild::classic::BuiltinVariable<get_block_num> block_num;
+
+template <int = 0>
+float sqrt(float value) {
+    return AscendC::Std::sqrt(value);
+}
+
+#if __NPU_ARCH__ != 3510
+// On ascend950 these come with SIMT.
+template <int = 0>
+float abs(float value) {
+    return __builtin_fabsf(value);
+}
+template <int = 0>
+int abs(int value) {
+    return __builtin_abs(value);
+}
+template <int = 0>
+long abs(long value) {
+    return __builtin_labs(value);
+}
+#endif
+
+template <int = 0>
+uint64_t sbitset0(uint64_t bits, int64_t position) {
+    return bits & ~(uint64_t{1} << (position & 63));
+}
+template <int = 0>
+uint64_t sbitset1(uint64_t bits, int64_t position) {
+    return bits | uint64_t{1} << (position & 63);
+}

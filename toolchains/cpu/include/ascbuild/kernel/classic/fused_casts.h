@@ -1,0 +1,95 @@
+// Arithmetic whose result has another dtype than its sources.
+#pragma once
+
+#include <ascbuild/kernel/classic/arithmetic.h>
+#include <ascbuild/kernel/classic/cast.h>
+
+namespace ascbuild::classic {
+
+template <class Instruction, class To, class From>
+void calculateThenCast(const Lanes& lanes, Site site, Typed<To> dst, Typed<From> src0, Typed<From> src1) {
+    constexpr bool fromInt64 = kIs950 && isSame<From, int64_t> && isOneOf<To, float, int32_t>;
+    static_assert(
+        fromInt64 || (isSame<Instruction, instruction::Mul> ? isSame<From, half> && isOneOf<To, int8_t, uint8_t>
+                                                            : (isOneOf<From, half, int16_t> && isSame<To, int8_t>) ||
+                                                                  (isSame<From, float> && isSame<To, half>)),
+        "this call does not take this pair of dtypes on this SoC");
+    classic::calculate(
+        lanes, site,
+        [](From a, From b) { return convert<To>(Instruction{}(a, b), Rounding::NearestEven, isInteger<To>); }, dst,
+        src0, src1);
+}
+
+}  // namespace ascbuild::classic
+
+namespace AscendC {
+
+#define ASCBUILD_THEN_CAST(Name, Instruction)                                                                    \
+    template <class T, class U>                                                                                  \
+    void Name(const LocalTensor<T>& dst, const LocalTensor<U>& src0, const LocalTensor<U>& src1, uint32_t count, \
+              ascbuild::Site site = ascbuild::Site::here()) {                                                    \
+        namespace classic = ascbuild::classic;                                                                   \
+        classic::calculateThenCast<classic::fused::Instruction>(                                                 \
+            classic::Lanes::counted(classic::widthOf<T, U>(), count, site), site, classic::operand(dst),         \
+            classic::operand(src0), classic::operand(src1));                                                     \
+    }                                                                                                            \
+    template <class T, class U, bool isSetMask = true>                                                           \
+    void Name(const LocalTensor<T>& dst, const LocalTensor<U>& src0, const LocalTensor<U>& src1,                 \
+              ascbuild::classic::Mask mask, uint8_t repeats, const BinaryRepeatParams& params,                   \
+              ascbuild::Site site = ascbuild::Site::here()) {                                                    \
+        namespace classic = ascbuild::classic;                                                                   \
+        classic::calculateThenCast<classic::fused::Instruction>(                                                 \
+            classic::Lanes::masked(classic::widthOf<T, U>(), mask, repeats, isSetMask), site,                    \
+            classic::operand(dst, {params.dstBlkStride, params.dstRepStride}),                                   \
+            classic::operand(src0, {params.src0BlkStride, params.src0RepStride}),                                \
+            classic::operand(src1, {params.src1BlkStride, params.src1RepStride}));                               \
+    }
+ASCBUILD_THEN_CAST(AddReluCast, AddRelu)
+ASCBUILD_THEN_CAST(SubReluCast, SubRelu)
+ASCBUILD_THEN_CAST(MulCast, Mul)
+#undef ASCBUILD_THEN_CAST
+
+template <class T, class U>
+void AddDeqRelu(const LocalTensor<T>& dst, const LocalTensor<U>& src0, const LocalTensor<U>& src1, int32_t count,
+                ascbuild::Site site = ascbuild::Site::here()) {
+    static_assert(ascbuild::isSame<T, half> && ascbuild::isSame<U, int32_t>, "AddDeqRelu makes half from int32_t");
+    namespace classic = ascbuild::classic;
+    const float scale = ascbuild::coreState<classic::DequantScale>().value;
+    classic::calculate(
+        classic::Lanes::counted(classic::widthOf<U>(), count, site), site,
+        [=](U a, U b) { return ascbuild::instruction::Relu{}(T(static_cast<float>(a + b) * scale)); },
+        classic::operand(dst), classic::operand(src0), classic::operand(src1));
+}
+
+#if __NPU_ARCH__ == 3510
+#define ASCBUILD_FUSED_CASTS(ExpSub, MulsCast)                                                                     \
+    template <class T, class U>                                                                                    \
+    void ExpSub(const LocalTensor<T>& dst, const LocalTensor<U>& src0, const LocalTensor<U>& src1, uint32_t count, \
+                ascbuild::Site site = ascbuild::Site::here()) {                                                    \
+        ASCBUILD_TAKES(ExpSub, U, Floats, None)                                                                    \
+        classic::calculate(                                                                                        \
+            classic::Lanes::counted(classic::widthOf<T, U>(), count, site), site,                                  \
+            [](float a, float b) { return T(ascbuild::instruction::Exp{}(a - b)); }, classic::operand(dst),        \
+            classic::operand(src0), classic::operand(src1));                                                       \
+    }                                                                                                              \
+    template <class = BinaryDefaultType, class = BinaryDefaultType,                                                \
+              const BinaryConfig& config = DEFAULT_BINARY_CONFIG, class A, class B>                                \
+    void MulsCast(const LocalTensor<half>& dst, const A& src0, const B& src1, uint32_t count,                      \
+                  ascbuild::Site site = ascbuild::Site::here()) {                                                  \
+        using namespace ascbuild;                                                                                  \
+        if constexpr (classic::scalarIsFirst<A, B, config>()) {                                                    \
+            MulsCast(dst, src1, src0, count, site);                                                                \
+        } else {                                                                                                   \
+            const float scalar = classic::scalarOf<float>(src1, site);                                             \
+            classic::calculate(                                                                                    \
+                classic::Lanes::counted(classic::widthOf<float>(), count, site), site,                             \
+                [=](float value) { return convert<half>(value * scalar, Rounding::NearestAway, false); },          \
+                classic::operand(dst), classic::operand<float>(src0));                                             \
+        }                                                                                                          \
+    }
+ASCBUILD_FUSED_CASTS(ExpSub, MulsCast)
+ASCBUILD_FUSED_CASTS(FusedExpSub, FusedMulsCast)
+#undef ASCBUILD_FUSED_CASTS
+#endif
+
+}  // namespace AscendC

@@ -1,0 +1,39 @@
+// The shape that a kernel can describe a tensor with.
+#pragma once
+
+#include <ascbuild/common/traits.h>
+
+namespace AscendC {
+
+constexpr int32_t K_MAX_DIM = 8;
+
+enum class DataFormat : uint8_t { ND, NZ, NCHW, NC1HWC0, NHWC };
+
+struct ShapeInfo {
+    ShapeInfo() = default;
+    ShapeInfo(uint8_t rank, const uint32_t sizes[], uint8_t originalRank, const uint32_t originalSizes[],
+              DataFormat format)
+        : shapeDim(rank), originalShapeDim(originalRank), dataFormat(format) {
+        __builtin_memcpy(shape, sizes, ascbuild::smaller<size_t>(rank, K_MAX_DIM) * sizeof(uint32_t));
+        __builtin_memcpy(originalShape, originalSizes,
+                         ascbuild::smaller<size_t>(originalRank, K_MAX_DIM) * sizeof(uint32_t));
+    }
+    ShapeInfo(uint8_t rank, const uint32_t sizes[], DataFormat format = DataFormat::ND)
+        : ShapeInfo(rank, sizes, rank, sizes, format) {}
+
+    uint8_t shapeDim = 0;
+    uint8_t originalShapeDim = 0;
+    uint32_t shape[K_MAX_DIM] = {};
+    uint32_t originalShape[K_MAX_DIM] = {};
+    DataFormat dataFormat = DataFormat::ND;
+};
+
+inline int GetShapeSize(const ShapeInfo& info) {
+    int size = info.shapeDim != 0;
+    for (int axis = 0; axis < ascbuild::smaller<int>(info.shapeDim, K_MAX_DIM); ++axis) {
+        size *= info.shape[axis];
+    }
+    return size;
+}
+
+}  // namespace AscendC
