@@ -1,8 +1,9 @@
-// What `tiling/tiling_api.h` brings. The tiling and scratch-size functions of the high-level kernel APIs are absent.
+// What `tiling/tiling_api.h` brings. The tiling functions of matmul, softmax and the normalisations are absent.
 #pragma once
 
 #include <ascbuild/host/graph.h>
 #include <ascbuild/host/platform_info.h>
+#include <ascbuild/host/scratch_sizes.h>
 #include <ascbuild/host/tiling_data.h>
 
 // Operators name these in using-directives, whether or not they call anything in them.

@@ -6,6 +6,7 @@
 #include <ascbuild/kernel/tensor.h>
 
 #include <ascbuild/kernel/classic/api.h>
+#include <ascbuild/kernel/math/api.h>
 #if __NPU_ARCH__ == 3510
 #include <ascbuild/kernel/reg/api.h>
 #include <ascbuild/kernel/simt/api.h>

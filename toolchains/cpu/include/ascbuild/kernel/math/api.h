@@ -1,0 +1,11 @@
+// The high-level calls. They need no scratch here, so they leave a `sharedTmpBuffer` untouched.
+#pragma once
+
+#include <ascbuild/kernel/math/broadcast.h>
+#include <ascbuild/kernel/math/functions.h>
+#include <ascbuild/kernel/math/reduce.h>
+#include <ascbuild/kernel/math/sort.h>
+#if __NPU_ARCH__ == 3510
+#include <ascbuild/kernel/math/logic.h>
+#include <ascbuild/kernel/math/philox.h>
+#endif

@@ -1,0 +1,151 @@
+// The high-level elementwise calls that only ascend950 has: logic, tests, selection and a few functions.
+#pragma once
+
+#include <ascbuild/kernel/math/elementwise.h>
+#include <ascbuild/kernel/math/formulas.h>
+
+namespace ascbuild::math {
+
+// Of two tensors, the one at `scalarIndex` stands for its first element.
+template <int scalarIndex, class Function, class A, class B>
+void logicWithScalar(Site site, uint32_t count, Function function, const LocalTensor<bool>& dst, const A& a,
+                     const B& b) {
+    if constexpr (!classic::isTensor<A> || (classic::isTensor<B> && scalarIndex == 0)) {
+        math::logicWithScalar<1>(site, count, function, dst, b, a);
+    } else {
+        using T = typename A::PrimType;
+        math::applyMixed<T>(site, count, function, dst, a, classic::scalarOf<T>(b, site));
+    }
+}
+
+}  // namespace ascbuild::math
+
+namespace AscendC {
+
+#define ASCBUILD_SITE ascbuild::Site site = ascbuild::Site::here()
+
+#define ASCBUILD_BITWISE(Name, NAME)                                                                      \
+    ASCBUILD_REUSE_CONFIG(Bitwise##Name, BITWISE_##NAME)                                                  \
+    template <const Bitwise##Name##Config& = DEFAULT_BITWISE_##NAME##_CONFIG, class T>                    \
+    void Bitwise##Name(const LocalTensor<T>& dst, const LocalTensor<T>& src0, const LocalTensor<T>& src1, \
+                       uint32_t count, ASCBUILD_SITE) {                                                   \
+        ASCBUILD_TAKES(Bitwise##Name, T, Integers, None)                                                  \
+        ascbuild::math::apply(site, count, ascbuild::instruction::Name{}, dst, src0, src1);               \
+    }
+#define ASCBUILD_LOGICAL(Name, NAME, sign)                                                                \
+    ASCBUILD_REUSE_CONFIG(Logical##Name, LOGICAL_##NAME)                                                  \
+    template <const Logical##Name##Config& = DEFAULT_LOGICAL_##NAME##_CONFIG, class T, class U>           \
+    void Logical##Name(const LocalTensor<T>& dst, const LocalTensor<U>& src0, const LocalTensor<U>& src1, \
+                       uint32_t count, ASCBUILD_SITE) {                                                   \
+        static_assert(ascbuild::isSame<T, bool>, "Logical" #Name " gives bool");                          \
+        ascbuild::math::apply(                                                                            \
+            site, count, [](U a, U b) -> T { return (a != U(0)) sign(b != U(0)); }, dst, src0, src1);     \
+    }
+#define ASCBUILD_LOGICAL_SCALAR(Name, NAME, sign)                                                                \
+    struct Logical##Name##Config {                                                                               \
+        bool isReuseSource;                                                                                      \
+        int8_t scalarTensorIndex;                                                                                \
+    };                                                                                                           \
+    inline constexpr Logical##Name##Config DEFAULT_LOGICAL_##NAME##_CONFIG{false, 1};                            \
+    template <const Logical##Name##Config& config = DEFAULT_LOGICAL_##NAME##_CONFIG, class T, class A, class B>  \
+    void Logical##Name(const LocalTensor<T>& dst, const A& src0, const B& src1, uint32_t count, ASCBUILD_SITE) { \
+        ascbuild::math::logicWithScalar<config.scalarTensorIndex>(                                               \
+            site, count, [](auto a, auto b) -> T { return (a != 0) sign(b != 0); }, dst, src0, src1);            \
+    }
+// `result` is an expression in `x`, and the dtypes follow the setting.
+#define ASCBUILD_UNARY(Name, NAME, result, Source, takes, ...)                                            \
+    ASCBUILD_REUSE_CONFIG(Name, NAME)                                                                     \
+    template <const Name##Config& = DEFAULT_##NAME##_CONFIG, __VA_ARGS__>                                 \
+    void Name(const LocalTensor<T>& dst, const LocalTensor<Source>& src, uint32_t count, ASCBUILD_SITE) { \
+        ASCBUILD_TAKES(Name, Source, takes, None)                                                         \
+        ascbuild::math::apply(site, count, [](Source x) { return T(result); }, dst, src);                 \
+    }
+#define ASCBUILD_WITH_SCRATCH(Name, NAME, Source, ...)                                                   \
+    template <const Name##Config& = DEFAULT_##NAME##_CONFIG, __VA_ARGS__>                                \
+    void Name(const LocalTensor<T>& dst, const LocalTensor<Source>& src, const ascbuild::math::Scratch&, \
+              uint32_t count, ASCBUILD_SITE) {                                                           \
+        AscendC::Name(dst, src, count, site);                                                            \
+    }
+
+ASCBUILD_BITWISE(And, AND)
+ASCBUILD_BITWISE(Or, OR)
+ASCBUILD_BITWISE(Xor, XOR)
+ASCBUILD_LOGICAL(And, AND, &)
+ASCBUILD_LOGICAL(Or, OR, |)
+ASCBUILD_LOGICAL(Xor, XOR, ^)
+ASCBUILD_LOGICAL_SCALAR(Ands, ANDS, &)
+ASCBUILD_LOGICAL_SCALAR(Ors, ORS, |)
+ASCBUILD_UNARY(BitwiseNot, BITWISE_NOT, ~x, T, Integers, class T)
+ASCBUILD_UNARY(LogicalNot, LOGICAL_NOT, x == U(0), U, Any, class T, class U)
+ASCBUILD_UNARY(IsNan, IS_NAN, ascbuild::isNan(x), U, Floats, class T, class U)
+ASCBUILD_UNARY(IsInf, IS_INF, __builtin_isinf(float{x}) != 0, U, Floats, class T, class U)
+ASCBUILD_UNARY(Rint, RINT, ascbuild::roundToWhole(x, ascbuild::Rounding::NearestEven), T, Floats, class T)
+ASCBUILD_WITH_SCRATCH(IsNan, IS_NAN, U, class T, class U)
+ASCBUILD_WITH_SCRATCH(IsInf, IS_INF, U, class T, class U)
+ASCBUILD_WITH_SCRATCH(Rint, RINT, T, class T)
+
+template <class T, class U>
+void IsFinite(const LocalTensor<U>& dst, const LocalTensor<T>& src, uint32_t count, ASCBUILD_SITE) {
+    ASCBUILD_TAKES(IsFinite, T, Floats | BF16, None)
+    ascbuild::math::apply(site, count, [](float x) { return U(__builtin_isfinite(x) != 0); }, dst, src);
+}
+
+ASCBUILD_REUSE_CONFIG(Clamp, CLAMP)
+template <const ClampConfig& = DEFAULT_CLAMP_CONFIG, class T, class A, class B>
+void Clamp(const LocalTensor<T>& dst, const LocalTensor<T>& src, const A& lowest, const B& highest, uint32_t count,
+           ASCBUILD_SITE) {
+    ASCBUILD_TAKES(Clamp, T, Numbers, None)
+    ascbuild::math::choose(site, count, ascbuild::math::Clamp{}, dst, src, lowest, highest);
+}
+
+template <class T, class A, class B, class Condition>
+void Where(const LocalTensor<T>& dst, const A& src0, const B& src1, const LocalTensor<Condition>& condition,
+           uint32_t count, ASCBUILD_SITE) {
+    static_assert(ascbuild::isSame<Condition, bool>, "Where takes a condition of bool");
+    ascbuild::math::choose(
+        site, count, [](uint8_t holds, T a, T b) { return holds ? a : b; }, dst,
+        condition.template ReinterpretCast<uint8_t>(), src0, src1);
+}
+
+ASCBUILD_REUSE_CONFIG(Fma, FMA)
+template <const FmaConfig& = DEFAULT_FMA_CONFIG, class T>
+void Fma(const LocalTensor<T>& dst, const LocalTensor<T>& src0, const LocalTensor<T>& src1, const LocalTensor<T>& src2,
+         uint32_t count, ASCBUILD_SITE) {
+    ASCBUILD_TAKES(Fma, T, Floats, None)
+    ascbuild::math::apply(site, count, ascbuild::instruction::MultiplyAdd{}, dst, src0, src1, src2);
+}
+
+template <const FmaConfig& = DEFAULT_FMA_CONFIG, class T>
+void Fma(const LocalTensor<T>& dst, const LocalTensor<T>& src0, const LocalTensor<T>& src1, const LocalTensor<T>& src2,
+         const ascbuild::math::Scratch&, uint32_t count, ASCBUILD_SITE) {
+    AscendC::Fma(dst, src0, src1, src2, count, site);
+}
+
+ASCBUILD_REUSE_CONFIG(SinCos, SINCOS)
+template <const SinCosConfig& = DEFAULT_SINCOS_CONFIG, class T>
+void SinCos(const LocalTensor<T>& sines, const LocalTensor<T>& cosines, const LocalTensor<T>& src, uint32_t count,
+            ASCBUILD_SITE) {
+    ASCBUILD_TAKES(SinCos, T, Floats, None)
+    const T* in = classic::vectorSource(src, count, site);
+    T* const out[] = {classic::vectorDestination(sines, count, site), classic::vectorDestination(cosines, count, site)};
+    for (uint32_t i = 0; i < count; ++i) {
+        const T x = in[i];
+        out[0][i] = ascbuild::instruction::Sin{}(x);
+        out[1][i] = ascbuild::instruction::Cos{}(x);
+    }
+}
+
+template <const SinCosConfig& = DEFAULT_SINCOS_CONFIG, class T>
+void SinCos(const LocalTensor<T>& sines, const LocalTensor<T>& cosines, const LocalTensor<T>& src,
+            const ascbuild::math::Scratch&, uint32_t count, ASCBUILD_SITE) {
+    AscendC::SinCos(sines, cosines, src, count, site);
+}
+
+#undef ASCBUILD_WITH_SCRATCH
+#undef ASCBUILD_UNARY
+#undef ASCBUILD_LOGICAL_SCALAR
+#undef ASCBUILD_LOGICAL
+#undef ASCBUILD_BITWISE
+#undef ASCBUILD_SITE
+
+}  // namespace AscendC

@@ -1,0 +1,300 @@
+// Stable sorts: of (score, index) records, from the highest score down, and on ascend950 of plain tensors.
+#pragma once
+
+#include <ascbuild/common/algorithms.h>
+#include <ascbuild/kernel/math/elementwise.h>
+
+// ascend310p sorts region proposals instead.
+#if __NPU_ARCH__ != 2002
+namespace AscendC {
+
+constexpr int32_t MRG_SORT_ELEMENT_LEN = 4;
+
+struct MrgSort4Info {
+    MrgSort4Info() {}
+    MrgSort4Info(const uint16_t lengths[MRG_SORT_ELEMENT_LEN], bool stopsEarly, uint16_t validBit, uint16_t repeats)
+        : elementLengths{lengths[0], lengths[1], lengths[2], lengths[3]},
+          ifExhaustedSuspension(stopsEarly),
+          validBit(validBit),
+          repeatTimes(repeats) {}
+
+    uint16_t elementLengths[MRG_SORT_ELEMENT_LEN] = {};
+    bool ifExhaustedSuspension = false;
+    uint16_t validBit = 0;
+    uint8_t repeatTimes = 1;
+};
+
+template <class T>
+struct MrgSortSrcList {
+    MrgSortSrcList() {}
+    MrgSortSrcList(const LocalTensor<T>& a, const LocalTensor<T>& b, const LocalTensor<T>& c, const LocalTensor<T>& d)
+        : src1(a), src2(b), src3(c), src4(d) {}
+
+    LocalTensor<T> src1, src2, src3, src4;
+};
+
+}  // namespace AscendC
+
+namespace ascbuild::math {
+
+constexpr uint32_t kRecordsPerRepeat = 32;
+
+// Eight bytes, whatever the score's dtype.
+template <class T>
+struct Record {
+    static_assert(isOneOf<T, half, float>, "scores are half or float");
+    T score;
+    uint32_t index;
+};
+
+// A number that orders as the value does. A NaN lies beyond the infinity of its sign, and the two zeros are equal.
+template <class T>
+uint64_t rankOf(T value) {
+    constexpr uint64_t kMiddle = uint64_t{1} << 63;
+    if constexpr (isFloating<T>) {
+        const uint64_t magnitude = bitCast<Unsigned<sizeof(T)>>(value) & (FormatOf<T>::type::kSign - 1);
+        return signBit(value) ? kMiddle - magnitude : kMiddle + magnitude;
+    } else {
+        return static_cast<uint64_t>(value) + (isSignedInteger<T> ? kMiddle : 0);
+    }
+}
+
+// Calls emit(place, value, position) for each of the values in order, having read them all.
+template <class T, class Emit>
+void sortStably(const T* values, uint32_t count, bool descending, Emit emit) {
+    struct Item {
+        uint64_t rank;
+        uint32_t position;
+        T value;
+    };
+    Item* const memory = new Item[2 * size_t{count}];
+    Item* from = memory;
+    for (uint32_t i = 0; i < count; ++i) {
+        from[i] = {descending ? ~math::rankOf(values[i]) : math::rankOf(values[i]), i, values[i]};
+    }
+    for (uint32_t run = 1; run < count; run *= 2) {
+        Item* const to = from == memory ? memory + count : memory;
+        for (uint32_t start = 0; start < count; start += 2 * run) {
+            const uint32_t middle = smaller(start + run, count);
+            const uint32_t end = smaller(middle + run, count);
+            for (uint32_t at = start, a = start, b = middle; at < end; ++at) {
+                to[at] = from[b == end || (a < middle && from[a].rank <= from[b].rank) ? a++ : b++];
+            }
+        }
+        from = to;
+    }
+    for (uint32_t i = 0; i < count; ++i) {
+        emit(i, from[i].value, from[i].position);
+    }
+    delete[] memory;
+}
+
+inline uint32_t recordsIn(int32_t repeats, Site site) {
+    if (repeats < 0 || repeats > 255) {
+        fault("bad-argument", site, "the number of repeats is %d, but must be from 0 to 255", repeats);
+    }
+    return repeats * kRecordsPerRepeat;
+}
+
+// Sorts each `run` of scores by itself.
+template <class T>
+void sortRecords(const LocalTensor<T>& dst, const LocalTensor<T>& scores, const LocalTensor<uint32_t>& indices,
+                 uint32_t count, uint32_t run, Site site) {
+    const T* in = classic::vectorSource(scores, count, site);
+    const uint32_t* labels = classic::vectorSource(indices, count, site);
+    Record<T>* out = classic::vectorDestination(dst.template ReinterpretCast<Record<T>>(), count, site);
+    // The destination may lie over the indices.
+    uint32_t kept[255 * kRecordsPerRepeat];
+    for (uint32_t start = 0; start < count; start += run) {
+        __builtin_memcpy(kept, labels + start, run * sizeof(uint32_t));
+        math::sortStably(in + start, run, true, [&](uint32_t place, T score, uint32_t position) {
+            out[start + place].score = score;
+            out[start + place].index = kept[position];
+        });
+    }
+}
+
+// How many records the last merge took from each list.
+struct Merged {
+    uint16_t counts[4];
+};
+
+template <class T>
+void merge(const LocalTensor<T>& dst, const AscendC::MrgSortSrcList<T>& src, const AscendC::MrgSort4Info& info,
+           Site site) {
+    if (info.validBit != 3 && info.validBit != 7 && info.validBit != 15) {
+        fault("bad-argument", site, "validBit is %d, but must be 3, 7 or 15", info.validBit);
+    }
+    const int lists = __builtin_popcount(info.validBit);
+    const uint16_t* const lengths = info.elementLengths;
+    const Record<T>* heads[4];
+    uint32_t total = 0;
+    for (int list = 0; list < lists; ++list) {
+        const LocalTensor<T>* const tensors[] = {&src.src1, &src.src2, &src.src3, &src.src4};
+        heads[list] = reinterpret_cast<const Record<T>*>(aligned(tensors[list]->data(), site, sizeof(Record<T>)));
+        total += lengths[list];
+    }
+    auto* out = reinterpret_cast<Record<T>*>(aligned(dst.data(), site));
+    uint16_t* const taken = coreState<Merged>().counts;
+    for (uint32_t repeat = 0; repeat < info.repeatTimes; ++repeat, out += total) {
+        coreState<Merged>() = {};
+        for (int list = 0; list < lists; ++list) {
+            readUb(heads[list] + repeat * total, lengths[list], Pipe::Vector, site);
+        }
+        const auto next = [&](int list) { return heads[list] + repeat * total + taken[list]; };
+        for (uint32_t at = 0; at < total; ++at) {
+            int best = -1;
+            for (int list = 0; list < lists; ++list) {
+                if (taken[list] < lengths[list] &&
+                    (best < 0 || math::rankOf(next(list)->score) > math::rankOf(next(best)->score))) {
+                    best = list;
+                }
+            }
+            *writeUb(out + at, 1, Pipe::Vector, site) = *next(best);
+            if (++taken[best] == lengths[best] && info.ifExhaustedSuspension) {
+                return;
+            }
+        }
+    }
+}
+
+}  // namespace ascbuild::math
+
+namespace AscendC {
+
+#define ASCBUILD_SITE ascbuild::Site site = ascbuild::Site::here()
+
+// Both count in elements of T.
+template <class T>
+constexpr uint32_t GetSortLen(uint32_t records) {
+    return records * (sizeof(ascbuild::math::Record<T>) / sizeof(T));
+}
+template <class T>
+constexpr uint32_t GetSortOffset(uint32_t records) {
+    return GetSortLen<T>(records);
+}
+
+// Scores need no preparing on these chips.
+template <class T>
+void Concat(LocalTensor<T>& prepared, const LocalTensor<T>& src, const LocalTensor<T>& /* scratch */,
+            int32_t /* repeats */) {
+    prepared = src;
+}
+
+template <class T>
+void Sort32(const LocalTensor<T>& dst, const LocalTensor<T>& scores, const LocalTensor<uint32_t>& indices,
+            int32_t repeats, ASCBUILD_SITE) {
+    using namespace ascbuild;
+    math::sortRecords(dst, scores, indices, math::recordsIn(repeats, site), math::kRecordsPerRepeat, site);
+}
+
+template <class T, bool isFullSort>
+void Sort(const LocalTensor<T>& dst, const LocalTensor<T>& scores, const LocalTensor<uint32_t>& indices,
+          const LocalTensor<T>& /* scratch */, int32_t repeats, ASCBUILD_SITE) {
+    using namespace ascbuild;
+    const uint32_t count = math::recordsIn(repeats, site);
+    math::sortRecords(dst, scores, indices, count, isFullSort ? count : math::kRecordsPerRepeat, site);
+}
+
+template <class T>
+void Extract(const LocalTensor<T>& scores, const LocalTensor<uint32_t>& indices, const LocalTensor<T>& records,
+             int32_t repeats, ASCBUILD_SITE) {
+    using namespace ascbuild;
+    const uint32_t count = math::recordsIn(repeats, site);
+    const auto* in = classic::vectorSource(records.template ReinterpretCast<math::Record<T>>(), count, site);
+    T* const outScores = classic::vectorDestination(scores, count, site);
+    uint32_t* const outIndices = classic::vectorDestination(indices, count, site);
+    for (uint32_t i = 0; i < count; ++i) {
+        const math::Record<T> record = in[i];
+        outScores[i] = record.score;
+        outIndices[i] = record.index;
+    }
+}
+
+template <class T>
+void MrgSort(const LocalTensor<T>& dst, const MrgSortSrcList<T>& src, const MrgSort4Info& info, ASCBUILD_SITE) {
+    ascbuild::math::merge(dst, src, info, site);
+}
+
+template <class T, bool isExhaustedSuspension = false>
+void MrgSort(const LocalTensor<T>& dst, const MrgSortSrcList<T>& src, const uint16_t lengths[4], uint32_t taken[4],
+             uint16_t validBit, int32_t repeats, ASCBUILD_SITE) {
+    ascbuild::math::merge(dst, src, MrgSort4Info(lengths, isExhaustedSuspension, validBit, repeats), site);
+    for (int list = 0; isExhaustedSuspension && list < 4; ++list) {
+        taken[list] = ascbuild::coreState<ascbuild::math::Merged>().counts[list];
+    }
+}
+
+inline void GetMrgSortResult(uint16_t& first, uint16_t& second, uint16_t& third, uint16_t& fourth) {
+    const uint16_t* counts = ascbuild::coreState<ascbuild::math::Merged>().counts;
+    first = counts[0];
+    second = counts[1];
+    third = counts[2];
+    fourth = counts[3];
+}
+
+#if __NPU_ARCH__ == 3510
+struct SortConfig {
+    SortType type = SortType::RADIX_SORT;
+    bool isDescend = false;
+};
+inline constexpr SortConfig DEFAULT_SORT_CONFIG;
+
+template <class T, bool isReuseSource = false, const SortConfig& config = DEFAULT_SORT_CONFIG>
+void Sort(const LocalTensor<T>& dst, const LocalTensor<T>& src, uint32_t count, ASCBUILD_SITE) {
+    ASCBUILD_TAKES(Sort, T, Numbers, None)
+    const T* in = classic::vectorSource(src, count, site);
+    T* out = classic::vectorDestination(dst, count, site);
+    ascbuild::math::sortStably(in, count, config.isDescend, [=](uint32_t at, T value, uint32_t) { out[at] = value; });
+}
+
+template <class T, bool isReuseSource = false, const SortConfig& config = DEFAULT_SORT_CONFIG>
+void Sort(const LocalTensor<T>& dst, const LocalTensor<uint32_t>& dstIndices, const LocalTensor<T>& src, uint32_t count,
+          ASCBUILD_SITE) {
+    ASCBUILD_TAKES(Sort, T, Numbers, None)
+    const T* in = classic::vectorSource(src, count, site);
+    T* out = classic::vectorDestination(dst, count, site);
+    uint32_t* positions = classic::vectorDestination(dstIndices, count, site);
+    ascbuild::math::sortStably(in, count, config.isDescend, [=](uint32_t at, T value, uint32_t position) {
+        out[at] = value;
+        positions[at] = position;
+    });
+}
+
+template <class T, class U, bool isReuseSource = false, const SortConfig& config = DEFAULT_SORT_CONFIG>
+void Sort(const LocalTensor<T>& dst, const LocalTensor<U>& dstIndices, const LocalTensor<T>& src,
+          const LocalTensor<U>& srcIndices, uint32_t count, ASCBUILD_SITE) {
+    ASCBUILD_TAKES(Sort, T, Numbers, None)
+    const T* in = classic::vectorSource(src, count, site);
+    const U* labels = classic::vectorSource(srcIndices, count, site);
+    T* out = classic::vectorDestination(dst, count, site);
+    U* outLabels = classic::vectorDestination(dstIndices, count, site);
+    ascbuild::math::sortStably(in, count, config.isDescend, [=](uint32_t at, T value, uint32_t position) {
+        out[at] = value;
+        outLabels[at] = labels[position];
+    });
+}
+
+template <class T, bool isReuseSource = false, const SortConfig& config = DEFAULT_SORT_CONFIG>
+void Sort(const LocalTensor<T>& dst, const LocalTensor<T>& src, const ascbuild::math::Scratch&, uint32_t count,
+          ASCBUILD_SITE) {
+    AscendC::Sort<T, isReuseSource, config>(dst, src, count, site);
+}
+
+template <class T, bool isReuseSource = false, const SortConfig& config = DEFAULT_SORT_CONFIG>
+void Sort(const LocalTensor<T>& dst, const LocalTensor<uint32_t>& dstIndices, const LocalTensor<T>& src,
+          const ascbuild::math::Scratch&, uint32_t count, ASCBUILD_SITE) {
+    AscendC::Sort<T, isReuseSource, config>(dst, dstIndices, src, count, site);
+}
+
+template <class T, class U, bool isReuseSource = false, const SortConfig& config = DEFAULT_SORT_CONFIG>
+void Sort(const LocalTensor<T>& dst, const LocalTensor<U>& dstIndices, const LocalTensor<T>& src,
+          const LocalTensor<U>& srcIndices, const ascbuild::math::Scratch&, uint32_t count, ASCBUILD_SITE) {
+    AscendC::Sort<T, U, isReuseSource, config>(dst, dstIndices, src, srcIndices, count, site);
+}
+#endif
+
+#undef ASCBUILD_SITE
+
+}  // namespace AscendC
+#endif
