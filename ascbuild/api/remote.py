@@ -65,12 +65,15 @@ def remote_toolkit(workspace: Workspace, dry_run: bool, theirs: Toolkit | None) 
 
 
 def with_device_soc(workspace: Workspace) -> Workspace:
-    """The remote host's chip becomes the default SoC. A host that only builds has none, which is no error."""
-    if workspace.host.is_local:
+    """The host's chip becomes the default SoC. A host that only builds has none, which is no error."""
+    # Opening a device takes seconds, which a project that names its SoC need not spend.
+    if workspace.settings.for_operator("", workspace.tree.root).soc:
+        return workspace
+    toolkit = local_toolkit() if workspace.host.is_local else find_toolkit(workspace.host)
+    if toolkit is None:
         return workspace
     from ascbuild.backends.npu.device import Device
 
-    toolkit = find_toolkit(workspace.host)
     try:
         with closing(Device(workspace.host, toolkit)) as device:
             return replace(workspace, device_soc=find_soc(device.soc.name))
