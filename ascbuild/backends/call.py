@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -65,20 +66,32 @@ def list_name(member: str) -> str:
     return name if index.isdigit() and name else member
 
 
-def signatures(target: Target) -> list[Signature]:
+def signatures(target: Target) -> Sequence[Signature]:
     """Every dtype combination that a variant serves: the definition's columns, then variants outside them."""
-    tensors = (*target.inputs, *target.outputs)
-    columns = list(zip(*(tensor.dtypes for tensor in tensors), strict=False))
-    columns += [tuple(tensor.dtype for tensor in (*v.inputs, *v.outputs)) for v in target.variants]
-    # Arrays are plain row-major data, so ND variants come first.
-    variants = sorted(target.variants, key=lambda v: sum(t.format != "ND" for t in (*v.inputs, *v.outputs)))
-    found = []
-    for column in dict.fromkeys(columns):
-        for variant in variants:
-            if all(t.accepts(dtype) for t, dtype in zip((*variant.inputs, *variant.outputs), column, strict=False)):
-                found.append(Signature(column[: len(target.inputs)], column[len(target.inputs) :], variant))
-                break
-    return found
+    return _signatures(target.inputs, target.outputs, target.variants)
+
+
+@lru_cache(maxsize=16)
+def _signatures(
+    inputs: tuple[TensorDef, ...], outputs: tuple[TensorDef, ...], variants: tuple[Variant, ...]
+) -> Sequence[Signature]:
+    columns = list(zip(*(tensor.dtypes for tensor in (*inputs, *outputs)), strict=False))
+    columns += [tuple(tensor.dtype for tensor in (*v.inputs, *v.outputs)) for v in variants]
+    served = ((column, _closest((*inputs, *outputs), variants, column, {})) for column in dict.fromkeys(columns))
+    return [Signature(column[: len(inputs)], column[len(inputs) :], variant) for column, variant in served if variant]
+
+
+def _closest(
+    tensors: Sequence[TensorDef], variants: Sequence[Variant], dtypes: Sequence[str], formats: Mapping[str, str]
+) -> Variant | None:
+    """As in CANN, optional tensors never rule a binary out. Formats default to ND, which arrays are."""
+    distances = {}
+    for variant in variants:
+        kinds = (*variant.inputs, *variant.outputs)
+        refusing = [t for t, kind, dtype in zip(tensors, kinds, dtypes, strict=False) if not kind.accepts(dtype)]
+        if all(tensor.presence == "optional" for tensor in refusing):
+            distances[variant] = len(refusing), sum(kind.format != formats.get(kind.name, "ND") for kind in kinds)
+    return min(distances, key=distances.__getitem__, default=None)
 
 
 def matching_signatures(
@@ -101,14 +114,10 @@ def matching_signatures(
 
 def in_formats(target: Target, signature: Signature, formats: Mapping[str, str]) -> Signature:
     """The same dtypes, served by the variant that is closest to these formats."""
-    dtypes = (*signature.inputs, *signature.outputs)
-
-    def distance(variant: Variant) -> tuple[bool, int]:
-        tensors = (*variant.inputs, *variant.outputs)
-        refuses = not all(tensor.accepts(dtype) for tensor, dtype in zip(tensors, dtypes, strict=False))
-        return refuses, sum(tensor.format != formats.get(tensor.name, "ND") for tensor in tensors)
-
-    return replace(signature, variant=min(target.variants, key=distance))
+    variant = _closest(
+        (*target.inputs, *target.outputs), target.variants, (*signature.inputs, *signature.outputs), formats
+    )
+    return replace(signature, variant=variant or signature.variant)
 
 
 def _gather_lists(target: Target, inputs: Mapping[str, Any]) -> dict[str, tuple[Array, ...]]:

@@ -211,8 +211,9 @@ def _depth(file: Path) -> tuple[int, Path]:
 
 
 def _kernel_cases(folder: Path) -> Iterator[Path]:
-    """Case files for the other layers, such as aclnn, have the column `api_name`."""
+    """Case files for other layers have the column `api_name`, and those of an older test kit `stc_inputs`."""
     for file in folder.rglob("*.csv"):
         with suppress(OSError), file.open("rb") as text:
-            if b"api_name" not in text.readline(4096).lower():
+            header = text.readline(4096).lower()
+            if b"input_shapes" in header or not (b"api_name" in header or b"stc_inputs" in header):
                 yield file

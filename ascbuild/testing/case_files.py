@@ -8,7 +8,7 @@ from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
-from ascbuild.backends.call import Shape, list_name, member_names, whole_sizes
+from ascbuild.backends.call import Shape, list_name, matching_signatures, member_names, whole_sizes
 from ascbuild.dtypes import find_dtype
 from ascbuild.errors import RequestError, UnsupportedError
 from ascbuild.literals import parse_literal
@@ -112,7 +112,7 @@ def _case(name: str, row: Row, target: Target) -> Case:
         raise RequestError("attributes must be a dict, like {'axes': [0], 'keep_dims': True}")
     attributes = {key: value for key, value in attributes.items() if not key.startswith(("!", "#", "@"))}
     attrs = {attr.name: attributes.pop(attr.name) for attr in target.attrs if attr.name in attributes}
-    inputs = _inputs(row, target.inputs, attributes)
+    inputs = _inputs(row, target, attributes)
     # What is left reaches only the golden, so a slip of the pen must not pass for that.
     for key in attributes:
         if meant := get_close_matches(key, [attr.name for attr in target.attrs if attr.name not in attrs], 1, 0.9):
@@ -134,25 +134,41 @@ def _case(name: str, row: Row, target: Target) -> Case:
     )
 
 
-def _inputs(row: Row, tensors: Sequence[TensorDef], attributes: dict[str, Any]) -> dict[str, TensorSpec]:
+def _inputs(row: Row, target: Target, attributes: dict[str, Any]) -> dict[str, TensorSpec]:
     """Takes the values of constant inputs out of `attributes`."""
-    shapes = _shapes(row, "input_shapes", tensors)
-    dtypes, ranges = _spread(_words(row, "input_dtypes"), tensors), _spread(_ranges(row), tensors)
+    tensors = target.inputs
+    constants: dict[str, Any] = {}
+    for name in (tensor.name for tensor in tensors):
+        base = name.removesuffix("_in__")
+        spellings = (name, base, f"{base}_in__", _SYNONYMS.get(base))
+        constants[name] = next((attributes.pop(key) for key in spellings if key in attributes), None)
+    shapes, ranges = _shapes(row, "input_shapes", tensors), _spread(_ranges(row), tensors)
+    dtypes = _input_dtypes(row, target, {list_name(name) for name in shapes}, constants)
     inputs = {}
     for tensor in tensors:
-        base = tensor.name.removesuffix("_in__")
-        spellings = (tensor.name, base, f"{base}_in__", _SYNONYMS.get(base))
-        constant: Any = next((attributes.pop(key) for key in spellings if key in attributes), None)
         members = [name for name in shapes if list_name(name) == tensor.name]
         for index, name in enumerate(members):
-            if not (dtype := _first(dtypes.get(tensor.name))):
-                raise RequestError(f"input_dtypes gives no dtype for '{tensor.name}'")
-            value_range = ranges.get(tensor.name) or ()
+            value_range, constant = ranges.get(tensor.name) or (), constants[tensor.name]
             if any(isinstance(entry, tuple) for entry in value_range):
                 value_range = value_range[min(index, len(value_range) - 1)] or ()
             own = constant[index] if len(members) > 1 and _has_length(constant, len(members)) else constant
-            inputs[name] = TensorSpec(shapes[name] or (1,), _dtype(dtype), value_range, own)
+            inputs[name] = TensorSpec(shapes[name] or (1,), dtypes[tensor.name], value_range, own)
     return inputs
+
+
+def _input_dtypes(row: Row, target: Target, present: set[str], constants: dict[str, Any]) -> dict[str, str]:
+    """Rows often leave a constant input's dtype out, or give one that it cannot have. Then the definition decides."""
+    entries = _words(row, "input_dtypes")
+    variables = [tensor for tensor in target.inputs if constants[tensor.name] is None]
+    written = _spread(entries, variables if len(entries) == len(variables) else target.inputs)
+    dtypes = {name: _dtype(_first(written[name])) for name in written if name in present and _first(written[name])}
+    for position, tensor in enumerate(target.inputs):
+        if constants[tensor.name] is not None and tensor.dtypes and dtypes.get(tensor.name) not in tensor.dtypes:
+            known = {t.name: dtypes[t.name] for t in target.inputs if dtypes.get(t.name) in t.dtypes}
+            dtypes[tensor.name] = matching_signatures(target, known, {})[0].inputs[position]
+        elif tensor.name in present and tensor.name not in dtypes:
+            raise RequestError(f"input_dtypes gives no dtype for '{tensor.name}'")
+    return dtypes
 
 
 def _has_length(value: Any, length: int) -> bool:

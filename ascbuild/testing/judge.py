@@ -7,7 +7,7 @@ from pathlib import Path
 from ascbuild.backends.base import Execution, Prepared
 from ascbuild.backends.call import Call, list_name, member_names
 from ascbuild.builder.plan import Job
-from ascbuild.errors import AscbuildError, ShapeRejectedError, UnavailableError
+from ascbuild.errors import AscbuildError, ShapeRejectedError, UnavailableError, UnsupportedError
 from ascbuild.hosts.base import HostLostError
 from ascbuild.testing.cases import Case
 from ascbuild.testing.comparison import Standard, compare
@@ -36,6 +36,7 @@ class Judge:
 
     def result(self, case: Case) -> CaseResult:
         started, execution, errors = time.monotonic(), Execution({}), None
+        missing: tuple[str, ...] = ()
         try:
             if case.obstacle:
                 status, message = case.obstacle
@@ -51,6 +52,7 @@ class Judge:
             status, message = "failed" if case.shape is None else "skipped", str(error)
         except AscbuildError as error:
             status, message = status_of(error), str(error)
+            missing = error.missing if isinstance(error, UnsupportedError) else ()
         except MemoryError:
             status, message = "unsupported", "this machine has too little memory for the case"
         result = CaseResult(self.label, self.job.soc.name, case.name, status, message, case.first_dtype)
@@ -62,6 +64,7 @@ class Judge:
             cores=execution.cores,
             printed=execution.printed,
             seconds=time.monotonic() - started,
+            missing=missing,
         )
 
     def _verdict(self, case: Case, call: Call, execution: Execution) -> tuple[Status, str, Errors | None]:

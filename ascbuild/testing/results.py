@@ -53,6 +53,8 @@ class CaseResult:
     """The command that runs this case alone."""
     printed: str = ""
     seconds: float = 0.0
+    missing: tuple[str, ...] = ()
+    """The calls that made it unsupported."""
 
 
 @dataclass(frozen=True)
@@ -85,6 +87,15 @@ class TestReport:
         if counts["failed"] or counts["error"]:
             return 1
         return 3 if counts["unsupported"] or not counts["passed"] else 0
+
+    @property
+    def missing_calls(self) -> dict[str, list[str]]:
+        """The operators that each missing call blocks. The call that blocks most comes first."""
+        blocked: dict[str, set[str]] = {}
+        for result in self.results:
+            for name in result.missing:
+                blocked.setdefault(name, set()).add(result.op)
+        return {name: sorted(blocked[name]) for name in sorted(blocked, key=lambda name: (-len(blocked[name]), name))}
 
     def by_operator(self) -> dict[tuple[str, str], list[CaseResult]]:
         groups: dict[tuple[str, str], list[CaseResult]] = {}

@@ -145,3 +145,12 @@ struct OpDef {
 }  // namespace ops
 
 #define OP_ADD(type, ...) static type ascbuild_operator_##type(#type)
+
+// A file may also register tiling and shape inference. Left undefined, these would read as broken declarations of the
+// operator's own class. What follows them does not matter here, and neither do its errors.
+#define ASCBUILD_JOIN(prefix, line) prefix##line
+#define ASCBUILD_REGISTRATION(line) static auto ASCBUILD_JOIN(ascbuild_registration_, line) = ::ops::Callback(0)
+#define IMPL_OP(type) ASCBUILD_REGISTRATION(__LINE__)
+#define IMPL_OP_INFERSHAPE IMPL_OP
+#define IMPL_OP_OPTILING IMPL_OP
+#define DEVICE_IMPL_OP_OPTILING IMPL_OP
