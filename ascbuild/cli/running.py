@@ -33,6 +33,7 @@ def run(
     out: Out = None,
     backend: options.Backend = "auto",
     device: options.Device = None,
+    package: options.Package = None,
     repeat: Repeat = None,
     soc: options.Soc = None,
     output_shapes: OutputShapes = None,
@@ -63,6 +64,8 @@ def run(
     arrays = {name: parse_input(name, text, seed) for name, text in assignments("-i", inputs).items()}
     values = {name: Typed(text) for name, text in assignments("-a", attrs).items()}
     dtypes = assignments("--output-dtype", output_dtypes)
+    if dry_run and package:
+        raise RequestError("--dry-run prints build commands, and with --package nothing is built; drop one of them")
     if dry_run:
         with working(root, build_dir, verbose, remote, ssh_config) as project:
             plan = project.dry_run(op, arrays, values, backend=backend, socs=soc or (), output_dtypes=dtypes)
@@ -74,6 +77,7 @@ def run(
             values,
             backend=backend,
             device=device,
+            package=package,
             repeat=repeat,
             soc=soc,
             output_dtypes=dtypes,

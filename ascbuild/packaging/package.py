@@ -79,6 +79,11 @@ def open_package(source: Path, scratch: Path | None = None) -> Iterator[Package]
                 manifest = verify(source, folder)
         except Failure as failure:
             raise (RequestError if failure.status == REQUEST else UnavailableError)(str(failure)) from None
+        except OSError as error:
+            if error.filename and Path(error.filename).is_relative_to(source):
+                raise RequestError(f"cannot read {error.filename}: {error.strerror}") from None
+            remedy = f"free some space there, or set {'--build-dir' if scratch else 'TMPDIR'}"
+            raise UnavailableError(f"cannot unpack {source} in {folder.parent}: {error.strerror}; {remedy}") from None
         yield Package(source, folder, manifest)
 
 

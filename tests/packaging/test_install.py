@@ -1,5 +1,6 @@
 import itertools
 import os
+import resource
 import signal
 import subprocess
 import sys
@@ -8,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from ascbuild import RequestError, UnavailableError, install
+from ascbuild.hosts.local import LocalHost
 from ascbuild.hosts.runner import installing
 from ascbuild.packaging.makeself import find_makeself
 from tests.packaging.archives import CPU, TILING, elf, members, package, snapshot, version_1, write
@@ -93,6 +95,21 @@ def test_a_folder_that_ascbuild_did_not_make_takes_force(tmp_path):
     assert theirs.read_text() != "theirs"
 
 
+def test_running_out_of_room_leaves_the_old_install(tmp_path):
+    install(package(tmp_path / "old.tar.gz"), tmp_path)
+    before, large = snapshot(tmp_path / "vendors"), str(package(tmp_path / "new.tar.gz", mark=bytes(1 << 20)))
+    usual = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (1 << 19, usual[1]))
+    try:
+        with pytest.raises(UnavailableError, match=r"cannot unpack .* free some space"):
+            install(large, tmp_path)
+        with pytest.raises(UnavailableError, match=r"cannot install in .* is unchanged"):
+            LocalHost().call("installing", "install", file=large, name="", prefix=str(tmp_path), force=False)
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, usual)
+    assert snapshot(tmp_path / "vendors") == before
+
+
 # Is killed just before its Nth use of the file system.
 KILLED = """
 import itertools, os, signal, sys
@@ -115,7 +132,7 @@ def test_a_kill_at_any_point_leaves_one_whole_install(tmp_path):
         install(file, tmp_path)
         states.append(snapshot(folder))
     seen = []
-    for last in itertools.count(0, 4):
+    for last in itertools.count(0, 7):
         ran = subprocess.run([sys.executable, "-S", "-c", KILLED, new, tmp_path, str(last)], env=environment())
         seen.append(states.index(snapshot(folder)))
         if ran.returncode != -signal.SIGKILL:

@@ -107,6 +107,14 @@ def test_packaging_again_builds_nothing_and_gives_the_same_bytes(project, file, 
     assert (report.build.built, report.packages[0].read_bytes()) == (0, file.read_bytes())
 
 
+def test_the_bytes_do_not_depend_on_the_folder(project, file, tmp_path):
+    (here,) = project.package("shift", socs=SOC, dtypes="float16", out=tmp_path / "here").packages
+    shutil.copytree(project.root / "shift", tmp_path / "moved tree/shift")
+    moved = Project(tmp_path / "moved tree", build_dir=project.build_dir)
+    (there,) = moved.package(socs=SOC, dtypes="float16", out=tmp_path / "there").packages
+    assert here.read_bytes() == there.read_bytes()
+
+
 def test_a_failing_api_generator_leaves_no_package(project, file, tmp_path, monkeypatch):
     monkeypatch.setenv("STANDIN_FAULT", "op_build:silent")
     (project.root / "shift/CMakeLists.txt").rename(tmp_path / "aside")

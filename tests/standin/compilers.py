@@ -30,6 +30,8 @@ _LLVM_OPTION = re.compile(
 _GXX = [
     "g++", "-std=c++17", "-O1", "-w", "-fpermissive", "-ffp-contract=off", "-fno-strict-aliasing", "-fwrapv",
     "-fsigned-char", "-fno-exceptions", "-fno-rtti", "-fPIC", "-fno-diagnostics-show-option",
+    # Our headers record each call's file, which a real device binary does not.
+    '-D__builtin_FILE()=""',
 ]  # fmt: skip
 
 

@@ -98,6 +98,11 @@ def _work_folder(target: Path) -> Iterator[Path]:
             os.close(descriptor)
     except PermissionError:
         raise Failure(f"this user may not write to {target.parent}; choose another prefix") from None
+    except OSError as error:
+        raise Failure(
+            f"cannot install in {target.parent}: {error.strerror}. What was installed there is unchanged; "
+            "free some space, or choose another prefix."
+        ) from None
 
 
 def _losses(target: Path, manifest: dict[str, Any], force: bool) -> list[str]:
