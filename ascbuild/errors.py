@@ -35,6 +35,11 @@ class UnavailableError(AscbuildError):
 class UnsupportedError(UnavailableError):
     """The operator uses something that this backend or toolchain does not implement."""
 
+    def __init__(self, message: str, missing: Iterable[str] = ()) -> None:
+        super().__init__(message)
+        self.missing = tuple(missing)
+        """The calls, types or headers in question, where they have names."""
+
 
 def unknown_name(kind: str, name: str, known: Iterable[str]) -> str:
     """A message for a name that is not in `known`, with the nearest ones or else the whole short list."""

@@ -10,6 +10,7 @@ from ascbuild.builder.diagnostics import explain, undefined_symbols
 from ascbuild.builder.execution import default_jobs, execute
 from ascbuild.builder.folder import locked
 from ascbuild.builder.mirror import Mirror
+from ascbuild.builder.missing import missing_name
 from ascbuild.builder.plan import DeviceDriver, Driver, Job, JobPlan, Step, merged
 from ascbuild.builder.worker import Outcome
 from ascbuild.errors import AscbuildError, OperatorError, UnavailableError
@@ -157,7 +158,7 @@ class Builder:
         elif isinstance(driver, DeviceDriver):
             error = driver.explain(plan, logs, self.tree.root)
         else:
-            error = explain((log for _, log in logs), self.tree.root, self._is_ours)
+            error = explain((log for _, log in logs), self.tree.root, self._is_ours, missing_name)
         return _Failure(error, absent, "\n".join(end.log for _, end in failed))
 
     def _is_ours(self, path: Path) -> bool:

@@ -5,14 +5,15 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from ascbuild.errors import AscbuildError, OperatorError, UnsupportedError
+from ascbuild.errors import AscbuildError, OperatorError, UnavailableError, UnsupportedError
 from ascbuild.files import shown
 
 _LOCATED = re.compile(r"^(?:In file included from | +from )?(?P<file>/.+?):(?P<line>\d+)(?::\d+)?[:,]\s*(?P<text>.*)$")
 _ERROR = re.compile(r"^(?:fatal )?error: (.*)")
 _UNDEFINED = re.compile(r"undefined (?:reference to|symbol:?) .*|multiple definition of [^;]*")
 _UNRESOLVED = re.compile(r"warning: undefined (?:reference to .|symbol: )(.*?)'?$", re.MULTILINE)
-_NOT_IMPLEMENTED = re.compile(r"ascbuild does not implement [^\"]*")
+_NOT_IMPLEMENTED = re.compile(r"ascbuild does not implement ([^\"]*)")
+_CRASH = re.compile(r"internal compiler error: .*")
 _SHOWN_ERRORS = 8
 _SHOWN_LOG_LINES = 20
 
@@ -27,19 +28,30 @@ class _Error:
     includes: list[Place] = field(default_factory=list)
 
 
-def explain(logs: Iterable[str], root: Path, is_ours: Callable[[Path], bool]) -> AscbuildError:
-    """One error for the failed steps of an operator. A line that fails for several dtypes is shown once."""
+def explain(
+    logs: Iterable[str],
+    root: Path,
+    is_ours: Callable[[Path], bool],
+    missing_name: Callable[[str], str | None] = lambda _: None,
+) -> AscbuildError:
+    """One error for the failed steps of an operator. A line that fails for several dtypes is shown once.
+
+    `missing_name` gives what the toolchain lacks, where that is the cause of a message with its quoted line.
+    """
     texts: dict[Place | str, str] = {}
     missing_features: dict[str, str] = {}
     for log in logs:
+        if crash := _CRASH.search(log):
+            return UnavailableError(f"the compiler crashed ({crash[0]}); -v shows where. Set CXX to another compiler")
         errors = _errors(log)
         for error in errors:
             place = next((place for place in error.places + error.includes if not is_ours(place[0])), None)
             prefix = f"{shown(place[0], root)}:{place[1]}: " if place else ""
-            if feature := _NOT_IMPLEMENTED.search(error.message):
-                missing_features.setdefault(feature[0], prefix + feature[0])
+            refusal = _NOT_IMPLEMENTED.search(error.message)
+            quoted = _quote(place or next(iter(error.places), None))
+            if feature := refusal[1] if refusal else missing_name(error.message + quoted):
+                missing_features.setdefault(feature, f"{prefix}ascbuild does not implement {feature}")
             else:
-                quoted = _quote(place or next(iter(error.places), None))
                 texts.setdefault(place or error.message, f"{prefix}error: {error.message}{quoted}")
         if not errors:
             tail = "\n".join(log.strip().splitlines()[-_SHOWN_LOG_LINES:]) or "the compiler failed without a message"
@@ -48,7 +60,8 @@ def explain(logs: Iterable[str], root: Path, is_ours: Callable[[Path], bool]) ->
     lines = list((missing_features or texts).values())
     if len(lines) > _SHOWN_ERRORS:
         lines[_SHOWN_ERRORS:] = [f"... and {len(lines) - _SHOWN_ERRORS} more; -v shows the compiler's whole output"]
-    return (UnsupportedError if missing_features else OperatorError)("\n".join(lines))
+    text = "\n".join(lines)
+    return UnsupportedError(text, missing_features) if missing_features else OperatorError(text)
 
 
 def has_errors(log: str) -> bool:

@@ -16,6 +16,8 @@ _COLOURS = {"passed": "green", "failed": "red", "error": "red"}
 _SHOWN_PER_STATUS = 3
 _SHOWN_KEYS = 12
 _SHOWN_STARTERS = 3
+_SHOWN_CALLS = 15
+_SHOWN_BLOCKED = 4
 
 
 def report_json(report: TestReport, root: Path) -> dict[str, Any]:
@@ -31,6 +33,7 @@ def report_json(report: TestReport, root: Path) -> dict[str, Any]:
             }
             for summary in report.operators
         ],
+        "missing_calls": [{"name": name, "operators": ops} for name, ops in report.missing_calls.items()],
     }
     return document | ({"error": _summary(report)} if report.exit_status else {})
 
@@ -63,6 +66,7 @@ def print_report(report: TestReport, root: Path, verbose: bool) -> None:
             listed = keys if verbose else keys[:_SHOWN_KEYS]
             more = f" and {len(keys) - len(listed)} more" * (listed != keys)
             say(f"{summary.op} {summary.soc}: no case reached tiling key {', '.join(map(str, listed))}{more}")
+    _print_missing(report.missing_calls, verbose)
     say(paint(_summary(report), "red" if report.exit_status else "green"))
 
 
@@ -93,6 +97,21 @@ def _print_starters(summaries: Iterable[OperatorSummary], root: Path, verbose: b
     for file, text in starters if verbose else starters[:_SHOWN_STARTERS]:
         say(f"To compare results, complete this and save it as {shown(file, root)}:\n")
         say(textwrap.indent(text, "    "))
+
+
+def _print_missing(blocked: dict[str, list[str]], verbose: bool) -> None:
+    rows = [
+        [
+            name,
+            str(len(ops)),
+            ", ".join(ops if verbose or len(ops) <= _SHOWN_BLOCKED else [*ops[:_SHOWN_BLOCKED], "..."]),
+        ]
+        for name, ops in blocked.items()
+    ]
+    if rows:
+        say_table([["NOT IMPLEMENTED", "BLOCKS", "OPERATORS"], *(rows if verbose else rows[:_SHOWN_CALLS])])
+    if not verbose and len(rows) > _SHOWN_CALLS:
+        say(f"... and {len(rows) - _SHOWN_CALLS} more missing calls; -v shows them all")
 
 
 def _painted(status: str, text: str | None = None) -> str:

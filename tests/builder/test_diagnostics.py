@@ -41,5 +41,10 @@ def test_what_our_headers_lack_is_not_the_user_s_error(explained):
     assert str(error) == "my kernel.cpp:3: ascbuild does not implement Absent"
 
 
+def test_a_compiler_s_crash_is_not_the_user_s_error(tmp_path):
+    error = explain(["/op/kernel.cpp:2:37: internal compiler error: Segmentation fault\n"], tmp_path, lambda _: False)
+    assert (error.exit_status, "Set CXX" in str(error)) == (3, True)
+
+
 def test_a_link_error_names_the_symbol(explained):
     assert "declared_only()" in str(explained("void declared_only(); declared_only();", types=["int"]))

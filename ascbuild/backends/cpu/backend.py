@@ -1,7 +1,7 @@
 """Builds operators with the CPU toolchain and runs calls on them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from ascbuild.backends.base import Execution, Prepared
@@ -64,6 +64,10 @@ class _Operator:
         launched = launch(launcher, library, job.soc, tiling.key, tiling.block_dim, arguments, timeout, self.host, root)
         results: dict[str, Array] = {}
         findings = list(launched.findings)
+        if findings and all(finding.kind == "unsupported" for finding in findings):
+            what = findings[0].message
+            refusal = replace(findings[0], message=f"ascbuild does not implement {what}")
+            raise UnsupportedError(refusal.describe(target.operator.path), [what])
         if launched.buffers:
             results, wrong_shapes = layout.read([launched.buffers[position] for position in positions])
             findings += wrong_shapes

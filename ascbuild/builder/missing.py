@@ -1,0 +1,86 @@
+"""Tells a compiler error about a part of Ascend C that the CPU headers lack from one about a user's mistake."""
+
+import re
+from functools import cache
+
+import msgspec
+
+from ascbuild.resources import CPU_TOOLCHAIN
+
+API_TABLE = CPU_TOOLCHAIN / "api.toml"
+
+_QUOTES = str.maketrans("\N{LEFT SINGLE QUOTATION MARK}\N{RIGHT SINGLE QUOTATION MARK}", "''")
+_NO_HEADER = re.compile(r"(.+): No such file or directory|'(.+)' file not found")
+_LAUNCH = re.compile(r"\w\s*<<<")
+# As g++ words it, and then clang.
+_UNDECLARED = [
+    re.compile(pattern)
+    for pattern in (
+        r"'(?P<name>\w+)' is not a member of '(?P<owner>[^']+)'",
+        r"'(?P<name>\w+)' in (?:namespace )?'(?P<owner>[^']+)'.* does not name a",
+        r"'(?P<owner>[^']+)'(?: \{aka '(?P<alias>[^']+)'\})? has no member named '(?P<name>\w+)'",
+        r"'(?:(?P<owner>[\w:]+)::)?(?P<name>\w+)' (?:(?:was not|has not been) declared|does not name|is not a name)",
+        r"no (?:member|type|template) named '(?P<name>\w+)'(?: in (?:namespace )?'(?P<owner>[^']+)')?",
+        r"(?:use of undeclared identifier|unknown type name) '(?P<name>\w+)'",
+    )
+]
+_SCOPES = {"AscendC": "", "Reg": "Reg::", "MicroAPI": "Reg::", "Simt": "Simt::", "Std": "Std::"}
+_HOST_SCOPES = {"ge", "gert", "platform_ascendc", "matmul_tiling", "Base"}
+
+
+class Family(msgspec.Struct, frozen=True):
+    """Names with spaces between. A member or an enumerator starts with a dot."""
+
+    implemented: str
+    missing: str
+
+
+class ApiTable(msgspec.Struct, frozen=True):
+    families: dict[str, Family]
+    headers: dict[str, str]
+    """The file names in each folder."""
+
+
+def api_table() -> ApiTable:
+    return msgspec.toml.decode(API_TABLE.read_bytes(), type=ApiTable)
+
+
+def missing_name(message: str) -> str | None:
+    """The vendor's call or header that a compiler's error message is about, if the CPU toolchain lacks it."""
+    message = message.translate(_QUOTES)
+    if _LAUNCH.search(message):
+        return "kernel launches with <<<...>>>"
+    if found := _NO_HEADER.match(message):
+        header = found[1] or found[2]
+        # The toolkit has the high-level headers under both folders.
+        folder, _, file = re.sub("^lib/", "adv_api/", header).rpartition("/")
+        return header if file in _table().headers.get(folder, "").split() else None
+    if found := next(filter(None, (pattern.match(message) for pattern in _UNDECLARED)), None):
+        parts = found.groupdict()
+        return _look_up(parts["name"], parts.get("alias") or parts.get("owner"))
+    return None
+
+
+def _look_up(name: str, owner: str | None) -> str | None:
+    implemented, missing = _names()
+    if owner is None:
+        spellings = (scope + name for scope in _SCOPES.values())
+        meant = next((spelling for spelling in spellings if spelling in implemented or spelling in missing), None)
+        # One that we have is undeclared only for want of a namespace, or on a chip that lacks it.
+        return meant if meant in missing else None
+    scope = re.split("[: ]", owner.partition("<")[0])[-1]
+    if scope in _SCOPES or scope in _HOST_SCOPES:
+        spelling = _SCOPES.get(scope, "") + name
+        return spelling if spelling in missing else None
+    is_vendors = any(prefix + scope in implemented for prefix in _SCOPES.values())
+    return f"{scope}::{name}" if is_vendors and f".{name}" in missing else None
+
+
+_table = cache(api_table)
+
+
+@cache
+def _names() -> tuple[set[str], set[str]]:
+    families = _table().families.values()
+    implemented = {name for family in families for name in family.implemented.split()}
+    return implemented, {name for family in families for name in family.missing.split()}

@@ -1,0 +1,100 @@
+"""What the CPU headers lack is unsupported, by name. A user's mistake stays the user's."""
+
+import shutil
+import subprocess
+
+import pytest
+
+from ascbuild.builder.diagnostics import explain
+from ascbuild.builder.missing import missing_name
+from ascbuild.errors import OperatorError, UnsupportedError
+from tests.support.projects import ascbuild, write_scale
+
+PREAMBLE = """namespace AscendC {
+template <class T> struct LocalTensor {};
+enum class HardEvent { V_S };
+template <class T> void Add(T) {}
+namespace Reg {}
+namespace MicroAPI = Reg;
+}
+namespace mine { struct Helper {}; }
+"""
+MISSING = {
+    "AscendC::Mmad(1);": "Mmad",
+    "using namespace AscendC; Fixpipe(T{});": "Fixpipe",
+    "using namespace AscendC; LoadData<T>(T{});": "LoadData",
+    "AscendC::MmadParams params;": "MmadParams",
+    "using namespace AscendC; FixpipeParamsV220 params;": "FixpipeParamsV220",
+    "AscendC::LocalTensor<T>().ToFile();": "LocalTensor::ToFile",
+    "auto event = AscendC::HardEvent::M_MTE1;": "HardEvent::M_MTE1",
+    "void entry(); entry<<<8, nullptr, nullptr>>>();": "kernel launches with <<<...>>>",
+    "asc_copy_l12fb(1);": "asc_copy_l12fb",
+    '\n#include "lib/matmul/matmul.h"\n': "lib/matmul/matmul.h",
+}
+MISTAKES = [
+    "AscendC::Mmadd(1);",
+    "Add(1);",
+    "mine::Mmad(1);",
+    "mine::Helper().ToFile();",
+    "AscendC::MicroAPI::Mmad(1);",
+    '\n#include "lib/matmul/matmull.h"\n',
+    '\n#include "matmul.h"\n',
+]
+
+
+@pytest.fixture(params=[name for name in ("g++", "clang++") if shutil.which(name)])
+def explained(request, tmp_path):
+    def run(body):
+        source = tmp_path / "kernel.cpp"
+        source.write_text(f"{PREAMBLE}template <class T> void run() {{ {body} }}\ntemplate void run<int>();\n")
+        command = [request.param, "-std=c++17", "-fsyntax-only", "-fpermissive", "-w", source]
+        log = subprocess.run(command, capture_output=True, text=True).stderr
+        return explain([log], tmp_path, lambda _: False, missing_name)
+
+    return run
+
+
+@pytest.mark.parametrize("body", MISSING)
+def test_a_name_of_the_vendor_s_is_unsupported(explained, body):
+    error = explained(body)
+    assert type(error) is UnsupportedError
+    assert error.missing == (MISSING[body],)
+    assert str(error) == f"kernel.cpp:{9 + body.startswith(chr(10))}: ascbuild does not implement {MISSING[body]}"
+
+
+@pytest.mark.parametrize("body", MISTAKES)
+def test_any_other_name_is_the_user_s_error(explained, body):
+    assert type(explained(body)) is OperatorError
+
+
+def test_a_test_run_ranks_what_is_missing(tmp_path, build_dir):
+    calls = {
+        "first": "AscendC::Mmad(y); AscendC::Fixpipe(y);",
+        "second": "AscendC::Mmad(y);",
+        "third": "AscendC::SetCtrlSpr<53, 53>(1);",
+    }
+    for name, call in calls.items():
+        write_scale(tmp_path, name)
+        header = tmp_path / name / "op_kernel/compute.h"
+        header.write_text(header.read_text().replace("AscendC::Muls", f"{call} AscendC::Muls"))
+    command = [
+        "test",
+        "--backend",
+        "cpu",
+        "--dtype",
+        "float32",
+        "--shape",
+        "8",
+        "--root",
+        tmp_path,
+        "--build-dir",
+        build_dir,
+    ]
+    done = ascbuild(*command, "--json")
+    assert done.status == 3
+    assert done.json["missing_calls"] == [
+        {"name": "Mmad", "operators": ["first", "second"]},
+        {"name": "Fixpipe", "operators": ["first"]},
+        {"name": "saturating integer arithmetic (CTRL[53])", "operators": ["third"]},
+    ]
+    assert ascbuild(*command).out.splitlines()[-4].split() == ["Mmad", "2", "first,", "second"]

@@ -1,0 +1,92 @@
+"""docs/calls.md and toolchains/cpu/api.toml say what the CPU headers declare.
+
+After adding a call, update both with `python -m tests.toolchains.test_calls_page`.
+"""
+
+import os
+import re
+import subprocess
+import textwrap
+
+from clang import cindex
+from clang.cindex import CursorKind
+
+from ascbuild.builder.missing import API_TABLE, api_table
+from ascbuild.resources import CPU_INCLUDE
+from tests.support.projects import REPOSITORY
+
+PAGE = REPOSITORY / "docs/calls.md"
+GENERATED = "<!-- The rest is generated: python -m tests.toolchains.test_calls_page -->\n"
+HOST_FAMILY = "Host calls"
+TYPES = {CursorKind.CLASS_DECL, CursorKind.STRUCT_DECL, CursorKind.CLASS_TEMPLATE, CursorKind.ENUM_DECL}
+SCOPES = {"AscendC": "", "Reg": "Reg::", "Simt": "Simt::", "Std": "Std::"}
+
+
+def declared(parent, prefix=""):
+    for cursor in parent.get_children():
+        if cursor.kind == CursorKind.NAMESPACE:
+            # Our own namespaces matter only for the members that the vendor's classes inherit.
+            ours = prefix == "ours::" or cursor.spelling == "ascbuild"
+            yield prefix + cursor.spelling
+            yield from declared(cursor, "ours::" if ours else SCOPES.get(cursor.spelling, prefix))
+        elif cursor.kind == CursorKind.LINKAGE_SPEC:
+            yield from declared(cursor, prefix)
+        else:
+            yield prefix + cursor.spelling
+            if cursor.kind in TYPES:
+                yield from declared(cursor, ".")
+
+
+def kernel_names():
+    """Those of any chip."""
+    options = (
+        cindex.TranslationUnit.PARSE_SKIP_FUNCTION_BODIES | cindex.TranslationUnit.PARSE_DETAILED_PROCESSING_RECORD
+    )
+    names = set()
+    for arch in 3510, 2201:
+        arguments = ["-xc++", "-std=c++17", f"-I{CPU_INCLUDE}", f"-D__NPU_ARCH__={arch}"]
+        unit = cindex.Index.create().parse(str(CPU_INCLUDE / "ascbuild/kernel/api.h"), arguments, options=options)
+        assert [each.spelling for each in unit.diagnostics if each.severity >= each.Error] == []
+        names.update(declared(unit.cursor))
+    return names
+
+
+def host_names():
+    """These headers need the standard library, which only a real compiler has, so every word in them counts."""
+    source = "".join(f'#include "{header}"\n' for header in sorted(CPU_INCLUDE.glob("ascbuild/host/*.h")))
+    command = [os.environ.get("CXX", "c++"), "-std=c++17", "-E", "-dD", f"-I{CPU_INCLUDE}", "-xc++", "-"]
+    text = subprocess.run(command, input=source, capture_output=True, text=True, check=True).stdout
+    ours = (part for part in re.split(r"^# \d+ ", text, flags=re.MULTILINE) if part.startswith(f'"{CPU_INCLUDE}'))
+    return {dot + word for part in ours for word in re.findall(r"\w+", part) for dot in ("", ".")}
+
+
+def wrapped(words):
+    return "".join(line + "\n" for line in textwrap.wrap(" ".join(words), 120))
+
+
+def current_texts():
+    kernel, host = kernel_names(), host_names()
+    table = API_TABLE.read_text()
+    page = PAGE.read_text().partition(GENERATED)[0] + GENERATED
+    families = ""
+    for title, family in api_table().families.items():
+        names = {*family.implemented.split(), *family.missing.split()}
+        have = names & (host if title == HOST_FAMILY else kernel)
+        families += f'[families."{title}"]\n'
+        families += (
+            f'implemented = """\n{wrapped(sorted(have))}"""\nmissing = """\n{wrapped(sorted(names - have))}"""\n\n'
+        )
+        listed, lacking = (sorted(name for name in part if name[0] != ".") for part in (have, names - have))
+        page += f"\n## {title}\n\n{len(listed)} of {len(listed) + len(lacking)} names.\n"
+        page += f"\n```text\n{wrapped(listed)}```\n" if listed else ""
+    return {API_TABLE: table[: table.index("[families.")] + families + table[table.index("[headers]") :], PAGE: page}
+
+
+def test_the_table_and_the_page_are_current():
+    for file, text in current_texts().items():
+        assert file.read_text() == text, "run: python -m tests.toolchains.test_calls_page"
+
+
+if __name__ == "__main__":
+    for file, text in current_texts().items():
+        file.write_text(text)
