@@ -51,6 +51,12 @@ class Project:
         self._ssh_config = Path(ssh_config).expanduser() if ssh_config else None
         self._progress = progress or Progress()
 
+    def new(self, name: str, *, kind: str = "elementwise", socs: Names = ()) -> Sequence[Path]:
+        """Write an elementwise, reduce, simt or queue operator into a new folder, and return its files."""
+        from ascbuild.api.scaffolding import write_operator
+
+        return write_operator(self.root, name, kind, _names(socs))
+
     def list(self) -> Listing:
         """The operators, and whatever is wrong with any of them."""
         with self._open() as workspace:

@@ -8,7 +8,7 @@ from typing import Annotated, NoReturn
 
 import typer
 
-from ascbuild.cli import building, describing, doctor, packaging, running, testing
+from ascbuild.cli import building, describing, doctor, packaging, running, scaffolding, testing
 from ascbuild.cli.terminal import paint, say, say_json
 from ascbuild.errors import AscbuildError, RequestError, UnavailableError
 from ascbuild.version import VERSION
@@ -19,6 +19,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )
+app.command("new")(scaffolding.new)
 app.command("list")(describing.list_operators)
 app.command("show")(describing.show)
 app.command("compile")(building.compile_operators)

@@ -53,7 +53,8 @@ class Tree:
         if not any(self._candidates_in([folder]) for folder in self._folders):
             raise RequestError(
                 f"no operators in {self.root}. Looked for folders with a .cpp file under op_kernel/, and for .cpp or "
-                ".asc files with a __global__ function, outside hidden folders and tests/. Give the tree with --root."
+                ".asc files with a __global__ function, outside hidden folders and tests/. Give the tree with --root, "
+                "or start an operator with `ascbuild new NAME`."
             )
         if not patterns:
             return list(self.operators)
@@ -94,6 +95,10 @@ class Tree:
             aclnn_type=folder.cmake.aclnn_type(operator.name),
             impl_mode=(settings.get("IMPL_MODE") or ["high_performance"])[0].partition(",")[0],
         )
+
+    @property
+    def reader(self) -> Reader:
+        return self._reader
 
     def kernel(self, target: Target, variant: Variant, soc: Soc) -> Kernel:
         return read_kernel(self._reader, target, variant, soc)

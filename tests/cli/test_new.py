@@ -1,0 +1,37 @@
+import pytest
+
+from tests.support.projects import ascbuild
+
+
+@pytest.mark.parametrize(
+    ("kind", "name", "backends"),
+    [
+        ("elementwise", "demo", ["cpu", "numpy"]),
+        ("reduce", "sum_2d", ["cpu", "numpy"]),
+        ("simt", "pow", ["cpu", "numpy"]),
+        ("queue", "my_op_v2", ["cpu"]),
+    ],
+)
+def test_each_kind_passes_at_once(tmp_path, build_dir, kind, name, backends):
+    assert f"{name}/op_kernel/{name}.cpp" in ascbuild("new", name, "--kind", kind, "--json", cwd=tmp_path).json["files"]
+    for backend in backends:
+        done = ascbuild("test", "--backend", backend, "--build-dir", build_dir, "--json", cwd=tmp_path)
+        assert {(result["status"], result["message"]) for result in done.json["results"]} == {("passed", "")}
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        (["taken"], "already exists"),
+        (["My Op"], "cannot name an operator"),
+        (["../outside"], "cannot name an operator"),
+        (["xor"], "try xor_custom"),
+        (["demo", "--kind", "simd"], "Did you mean simt"),
+        (["demo", "--kind", "simt", "--soc", "Ascend910B3"], "for ascend910b use --kind queue"),
+    ],
+)
+def test_a_refusal_writes_nothing(tmp_path, arguments, words):
+    (tmp_path / "taken").mkdir()
+    done = ascbuild("new", *arguments, cwd=tmp_path)
+    assert (done.status, words in done.err) == (2, True)
+    assert list(tmp_path.rglob("*")) == [tmp_path / "taken"]
