@@ -134,7 +134,7 @@ def _key_groups(kernel: Kernel) -> list[list[TilingKey]]:
     groups: dict[int | str | None, list[TilingKey]] = {}
     for key in kernel.keys:
         if key.kernel_type not in _CUBE_KERNEL_TYPES:
-            groups.setdefault(key.key if kernel.reads_key_macro else key.tiling_struct, []).append(key)
+            groups.setdefault(key.key if kernel.reads_key_macro else kernel.struct_read_under(key), []).append(key)
     if kernel.keys and not groups:
         raise UnsupportedError(
             f"the kernel's type is {kernel.keys[0].kernel_type}, and the cpu toolchain has no cube cores"
@@ -152,5 +152,6 @@ def _wrapper(job: Job, kernel: Kernel, keys: list[TilingKey]) -> str:
         is_c_function=hasattr(ctypes.CDLL(None), target.entry_function),
         argument_count=len(target.inputs) + len(target.outputs) + shape_buffer + 2,
         structs=kernel.host_structs,
+        tiling_struct=kernel.struct_read_under(keys[0]),
         keys=keys,
     )

@@ -30,14 +30,14 @@ def read_kernel(reader: Reader, target: Target, variant: Variant, soc: Soc) -> K
     warnings: list[str] = []
     keys = typed_keys(found.messages, variant, warnings, found.missing_includes)
 
-    default_struct = next((message.text for message in records["default_struct"]), None)
+    registered = default_struct = next((message.text for message in records["default_struct"]), None)
     structs = _keyed_structs(keys, records["struct"], preprocess)
     host_structs: tuple[TilingStruct, ...] = ()
     if not (default_struct or records["no_struct"] or structs or any(key.tiling_struct for key in keys)):
         host_structs, structs, default_struct = read_host_structs(reader, target)
 
     described = (replace(key, tiling_struct=key.tiling_struct or structs.get(key.key, default_struct)) for key in keys)
-    return Kernel(tuple(described), host_structs, bool(records["key_macro"]), tuple(warnings))
+    return Kernel(tuple(described), host_structs, bool(records["key_macro"]), tuple(warnings), registered)
 
 
 def typed_keys(

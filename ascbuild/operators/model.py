@@ -142,7 +142,7 @@ class TilingKey:
     kernel_type: str | None = None
     """Without its `KERNEL_TYPE_` prefix, such as `AIV_ONLY`."""
     tiling_struct: str | None = None
-    """The struct that `GET_TILING_DATA` reads under this key."""
+    """The struct that is registered for this key."""
     deterministic: bool | None = None
     group: int | None = None
     """Keys of one group share a device compile."""
@@ -174,3 +174,9 @@ class Kernel:
     reads_key_macro: bool
     """The source uses `TILING_KEY_VAR`, so each key needs a compile of its own."""
     warnings: tuple[str, ...]
+    default_struct: str | None = None
+    """From `REGISTER_TILING_DEFAULT`."""
+
+    def struct_read_under(self, key: TilingKey) -> str | None:
+        """What `GET_TILING_DATA` reads. It follows the key only for structs that host code registers."""
+        return self.default_struct or key.tiling_struct
