@@ -10,7 +10,7 @@ from typing import Any
 from ascbuild.cli.terminal import paint, say, say_table
 from ascbuild.files import shown
 from ascbuild.testing.figures import COLUMNS, figures
-from ascbuild.testing.results import CaseResult, OperatorSummary, TestReport, by_dtype, tally
+from ascbuild.testing.results import CaseResult, OperatorSummary, TestReport, by_dtype, tally, troubles
 
 _COLOURS = {"passed": "green", "failed": "red", "error": "red"}
 _SHOWN_PER_STATUS = 3
@@ -71,17 +71,13 @@ def print_report(report: TestReport, root: Path, verbose: bool) -> None:
 
 
 def _print_details(results: list[CaseResult], verbose: bool) -> None:
-    """Cases that share a message, as all do after a compile error, are shown together."""
-    alike: dict[tuple[str, str], list[CaseResult]] = {}
     for result in results:
-        if result.status != "passed":
-            alike.setdefault((result.status, result.message), []).append(result)
-        elif verbose:
+        if verbose and result.status == "passed":
             measured = ", ".join(f"{name} {value}" for name, value in zip(COLUMNS, figures([result]), strict=True))
             say(f"{_painted('passed')} {result.op} {result.soc} {result.case}: {measured}\n{result.printed}".rstrip())
     seen = Counter[str]()
-    # A failure that was shrunk has the longest story to tell, and must not be among those left out.
-    for (status, message), (first, *others) in sorted(alike.items(), key=lambda item: -item[0][1].count("\n")):
+    for first, *others in troubles(results):
+        status, message = first.status, first.message
         seen[status] += 1
         if verbose or seen[status] <= _SHOWN_PER_STATUS:
             more = f" and {len(others)} more" if others else ""

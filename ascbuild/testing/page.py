@@ -8,7 +8,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from ascbuild.backends.findings import Finding
 from ascbuild.files import shown, write_file
 from ascbuild.testing.figures import COLUMNS, figures
-from ascbuild.testing.results import ULP_BUCKETS, CaseResult, Errors, Status, TestReport, by_dtype, tally
+from ascbuild.testing.results import ULP_BUCKETS, CaseResult, Errors, Status, TestReport, by_dtype, tally, troubles
 
 _CONTEXT_LINES = 3
 _BY_GRAVITY: tuple[Status, ...] = ("failed", "error", "unsupported", "uncompared", "passed", "skipped")
@@ -21,6 +21,7 @@ def write_page(report: TestReport, root: Path, file: Path) -> None:
     environment.filters.update(
         by_dtype=by_dtype,
         tally=tally,
+        troubles=troubles,
         figures=figures,
         gravest=_gravest,
         errors=lambda results: Errors.combined(result.errors for result in results),

@@ -114,3 +114,14 @@ def by_dtype(results: Iterable[CaseResult]) -> dict[str, list[CaseResult]]:
 def tally(results: Iterable[CaseResult]) -> dict[Status, int]:
     counts = Counter(result.status for result in results)
     return {status: counts[status] for status in STATUSES if counts[status]}
+
+
+def troubles(results: Iterable[CaseResult]) -> list[list[CaseResult]]:
+    """The cases that did not pass, grouped where they have the same findings or message. The gravest come first."""
+    groups: dict[object, list[CaseResult]] = {}
+    # A failure that was shrunk has the longest message, and should speak for its group.
+    for result in sorted(results, key=lambda result: (STATUSES.index(result.status), -result.message.count("\n"))):
+        if result.status != "passed":
+            places = tuple((finding.kind, finding.file, finding.line) for finding in result.findings)
+            groups.setdefault((result.status, places or result.message), []).append(result)
+    return list(groups.values())
