@@ -29,7 +29,7 @@ MISSING = {
     "auto event = AscendC::HardEvent::M_MTE1;": "HardEvent::M_MTE1",
     "void entry(); entry<<<8, nullptr, nullptr>>>();": "kernel launches with <<<...>>>",
     "asc_copy_l12fb(1);": "asc_copy_l12fb",
-    '\n#include "lib/matmul/matmul.h"\n': "lib/matmul/matmul.h",
+    '\n#include "lib/hccl/hccl.h"\n': "lib/hccl/hccl.h",
 }
 MISTAKES = [
     "AscendC::Mmadd(1);",

@@ -31,9 +31,9 @@ template <void (*body)()> void over(uint8_t* image) {{
 class Statements:
     """`bodies` maps a name to C++. Calling one with arrays, a slot each, gives the slots as it left them."""
 
-    def __init__(self, build_kernel, bodies, soc="ascend950", preamble=""):
+    def __init__(self, build_kernel, bodies, soc="ascend950", preamble="", entries=()):
         functions = "".join(f"void run_{name}() {{ {body}; }}\n" for name, body in bodies.items())
-        entries = [f"over<run_{name}>" for name in bodies]
+        entries = [*entries, *(f"over<run_{name}>" for name in bodies)]
         self.library = build_kernel(HARNESS + preamble + functions, entries, soc, ["-O0"])
 
     def __call__(self, name, *arrays):
@@ -42,6 +42,9 @@ class Statements:
             row[: array.nbytes].view(array.dtype).reshape(array.shape)
             for row, array in zip(image, arrays, strict=False)
         ]
+
+    def printed(self, name, *arrays):
+        return self.library.launch(f"over<run_{name}>", _image(arrays)).printed
 
     def finding(self, name, *arrays):
         return self.library.finding(f"over<run_{name}>", _image(arrays))

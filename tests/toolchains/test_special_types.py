@@ -7,9 +7,29 @@ import pytest
 from tests.support.slots import Statements
 
 PREAMBLE = """
+void atomics(uint32_t* x) {
+    const uint32_t old[] = {AtomicAdd(x, 2u), AtomicMax(x + 1, 9u), AtomicMin(x + 2, 9u), AtomicExch(x + 3, 1u),
+                            AtomicCas(x + 4, 5u, 8u), AtomicCas(x + 5, 4u, 8u)};
+    for (uint32_t value : old) x[6] += value;
+}
 static_assert(Std::is_same_v<TypeFromId<DT_FLOAT8_E4M3FN>::type, fp8_e4m3fn_t> && sizeof(complex32) == 4);
 static_assert(Std::is_same_v<TypeFromId<DT_COMPLEX64>::type, complex64> && !Std::is_same_v<hifloat8_t, fp8_e8m0_t>);
 static_assert(!std::is_convertible_v<hifloat8_t, float>);
+static_assert(std::is_trivially_copyable_v<half>);
+// g++ 12 mishandles a template's own constant as a reference argument, in a call that depends on nothing else.
+template <class Unrelated> struct Configured {
+    static constexpr SqrtConfig exact{SqrtAlgo::PRECISION_0ULP_FTZ_FALSE};
+    static constexpr SortConfig down{SortType::RADIX_SORT, true};
+    static constexpr Reg::CastTrait up{
+        Reg::RegLayout::UNKNOWN, Reg::SatMode::SAT, Reg::MaskMergeMode::ZEROING, RoundMode::CAST_CEIL};
+    static void run() {
+        Sqrt<float, exact>(F(0), F(3), 3); Sort<float, false, down>(F(1), F(3), 3);
+        Reg::RegTensor<float> in; Reg::RegTensor<int32_t> out; uint32_t count = 3;
+        Reg::MaskReg mask = Reg::UpdateMask<float>(count);
+        Reg::LoadAlign(in, (float*)F(3).GetPhyAddr()); Reg::Cast<int32_t, float, up>(out, in, mask);
+        Reg::StoreAlign((int32_t*)I(2).GetPhyAddr(), out, mask);
+    }
+};
 constexpr auto pair = Std::make_tuple(1, 2.5f);
 static_assert(Std::get<1>(pair) == 2.5f && Std::tuple_size_v<decltype(pair)> == 2);
 """
@@ -37,6 +57,14 @@ BODIES = {
     "fused": """AddReluCast(slot<int8_t>(0), H(4), H(5), 4); SubReluCast(slot<int8_t>(1), H(4), H(5), 4, 1, {});
         MulCast(slot<uint8_t>(2), H(4), H(5), 4); ExpSub(F(3), H(4), H(5), 4)""",
     "scaled": "SetDeqScale(half(0.5f)); AddDeqRelu(H(0), I(2), I(2), 2); MulsCast(H(1), 3.0f, F(3), 2)",
+    "configured": "Configured<char>::run()",
+    "operators": """auto a = F(3), b = F(4), difference = F(0); difference = a - b; slot<uint8_t>(1) = a >= b;
+        NumericLimits<float>::Infinity(F(2), 2)""",
+    "volatiles": """half values[3] = {1.5f}; volatile half* shared = values;
+        shared[1] = shared[0]; values[2] = shared[1]; shared[0] = 2.0f; half first = shared[0];
+        F(0).SetValue(0, first); F(0).SetValue(1, static_cast<float>(shared[2]))""",
+    "dump": "uint32_t sizes[] = {2, 2}; DumpTensor(H(0), 7, 4, ShapeInfo(2, sizes))",
+    "control": "set_ctrl(sbitset0(get_ctrl(), 60)); I(0).SetValue(0, GetCtrlSpr<48, 60>())",
     "interleave": "Interleave(I(0), I(1), I(2), I(3), 6)",
     "deinterleave": "DeInterleave(I(0), I(1), I(2), I(3), 6); DeInterleave(I(4), I(5), I(2), 6)",
 }
@@ -44,7 +72,7 @@ BODIES = {
 
 @pytest.fixture(scope="module")
 def run(build_kernel):
-    return Statements(build_kernel, BODIES, preamble=PREAMBLE)
+    return Statements(build_kernel, BODIES, preamble=PREAMBLE, entries=["atomics"])
 
 
 @pytest.mark.parametrize("name", FLOAT8)
@@ -110,3 +138,32 @@ def test_interleaving(run):
     even, odd, _, _, short_even, short_odd = run("deinterleave", a, a, a, b, a[:3], a[:3])
     assert [list(even), list(odd)] == [[0, 2, 4, 6, 8, 10], [1, 3, 5, 7, 9, 11]]
     assert [list(short_even), list(short_odd)] == [[0, 2, 4], [1, 3, 5]]
+
+
+def test_settings_that_belong_to_a_template(run):
+    x = np.float32([2.25, 2.0**-140, 9])
+    roots, ordered, ceilings, _ = run("configured", x, x, np.zeros(3, "i4"), x)
+    np.testing.assert_array_equal([roots, ordered, ceilings], [np.sqrt(x), np.sort(x)[::-1], np.ceil(x)])
+
+
+def test_operators_on_whole_tensors(run):
+    a, b = np.random.default_rng(0).integers(0, 4, (2, 256)).astype("f4")
+    difference, bits, filled, *_ = run("operators", a, np.zeros(32, "u1"), np.zeros(3, "f4"), a, b)
+    np.testing.assert_array_equal([difference, np.unpackbits(bits, bitorder="little")], [a - b, a >= b])
+    assert list(filled) == [np.inf, np.inf, 0]
+
+
+def test_volatile_halves(run):
+    assert list(run("volatiles", np.zeros(2, "f4"))[0]) == [2, 1.5]
+
+
+def test_the_control_register_as_a_whole(run):
+    assert run("control", np.zeros(1, "i4"))[0] == 1
+
+
+def test_scalar_atomics(run):
+    assert list(run.library.run("atomics", np.uint32([5] * 6 + [0]))[0]) == [7, 9, 5, 1, 8, 5, 30]
+
+
+def test_dump_tensor(run):
+    assert run.printed("dump", np.float16([1, 2.5, -3, 4])) == "DumpTensor: desc=7, core=0\n1, 2.5\n-3, 4\n"

@@ -17,6 +17,23 @@ struct Float16 {
     template <class Other>
     explicit constexpr Float16(Float16<Other> value) : bits(narrow(value)) {}
 
+    // SIMT kernels point to volatile elements. These are templates so that the type stays trivially copyable.
+    template <int = 0>
+    Float16(const volatile Float16& other) : bits(other.bits) {}
+    template <int = 0>
+    Float16& operator=(const volatile Float16& other) {
+        bits = other.bits;
+        return *this;
+    }
+    template <int = 0>
+    void operator=(Float16 other) volatile {
+        bits = other.bits;
+    }
+    template <int = 0>
+    operator float() const volatile {
+        return fromBits(bits);
+    }
+
     static constexpr Float16 fromBits(uint16_t bits) { return bitCast<Float16>(bits); }
 
     constexpr operator float() const {

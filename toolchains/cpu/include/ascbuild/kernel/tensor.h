@@ -6,7 +6,9 @@
 
 namespace ascbuild::classic {
 struct Buffer;
-}
+template <class Call>
+struct Pending;
+}  // namespace ascbuild::classic
 
 namespace AscendC {
 
@@ -75,6 +77,11 @@ public:
     // A reference may be read or written, so it counts as a write.
     T& operator()(uint32_t index, ascbuild::Site site = ascbuild::Site::here()) const {
         return *ascbuild::writeUb(data() + index, 1, ascbuild::Pipe::Scalar, site);
+    }
+
+    template <class Call>
+    void operator=(const ascbuild::classic::Pending<Call>& expression) const {
+        expression.assignTo(*this);
     }
 
     LocalTensor operator[](uint32_t offset) const {

@@ -7,9 +7,11 @@
 #include <ascbuild/kernel/classic/compare.h>
 #include <ascbuild/kernel/classic/copy.h>
 #include <ascbuild/kernel/classic/debug.h>
+#include <ascbuild/kernel/classic/dump.h>
 #include <ascbuild/kernel/classic/fill.h>
 #include <ascbuild/kernel/classic/fused_casts.h>
 #include <ascbuild/kernel/classic/interleave.h>
+#include <ascbuild/kernel/classic/operators.h>
 #include <ascbuild/kernel/classic/pipe.h>
 #include <ascbuild/kernel/classic/rearrange.h>
 #include <ascbuild/kernel/classic/reduce.h>
@@ -19,5 +21,6 @@
 #include <ascbuild/kernel/classic/tensor_list.h>
 #include <ascbuild/kernel/classic/type_traits.h>
 #if __NPU_ARCH__ == 3510
+#include <ascbuild/kernel/classic/atomics.h>
 #include <ascbuild/kernel/classic/nddma.h>
 #endif

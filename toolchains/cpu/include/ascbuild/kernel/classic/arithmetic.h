@@ -68,7 +68,8 @@ void withScalar(const Lanes& lanes, Site site, Typed<T> dst, const A& a, const B
 namespace AscendC {
 
 #define ASCBUILD_CONFIGURED(Instruction) \
-    Precision<classic::keepsSubnormals(config)>::template Of<ascbuild::instruction::Instruction>
+    Precision<classic::keepsSubnormals(  \
+        ascbuild::settingsOf<Instruction##Config, config>)>::template Of<ascbuild::instruction::Instruction>
 
 // A last argument is a further template parameter of the call.
 #define ASCBUILD_UNARY(Name, Instruction, on950, onOlder, ...)                                                     \
@@ -177,12 +178,14 @@ namespace AscendC {
                            classic::operand(src1, {params.src1BlkStride, params.src1RepStride}));                \
     }
 
-ASCBUILD_UNARY(Exp, ASCBUILD_CONFIGURED(Exp), Floats, Floats, const ExpConfig& config = DEFAULT_EXP_CONFIG)
-ASCBUILD_UNARY(Ln, ASCBUILD_CONFIGURED(Ln), Floats, Floats, const LnConfig& config = DEFAULT_LN_CONFIG)
-ASCBUILD_UNARY(Sqrt, ASCBUILD_CONFIGURED(Sqrt), Floats, Floats, const SqrtConfig& config = DEFAULT_SQRT_CONFIG)
-ASCBUILD_UNARY(Rsqrt, ASCBUILD_CONFIGURED(Rsqrt), Floats, Floats, const RsqrtConfig& config = DEFAULT_RSQRT_CONFIG)
+ASCBUILD_UNARY(Exp, ASCBUILD_CONFIGURED(Exp), Floats, Floats, ascbuild::Settings<ExpConfig> config = DEFAULT_EXP_CONFIG)
+ASCBUILD_UNARY(Ln, ASCBUILD_CONFIGURED(Ln), Floats, Floats, ascbuild::Settings<LnConfig> config = DEFAULT_LN_CONFIG)
+ASCBUILD_UNARY(Sqrt, ASCBUILD_CONFIGURED(Sqrt), Floats, Floats,
+               ascbuild::Settings<SqrtConfig> config = DEFAULT_SQRT_CONFIG)
+ASCBUILD_UNARY(Rsqrt, ASCBUILD_CONFIGURED(Rsqrt), Floats, Floats,
+               ascbuild::Settings<RsqrtConfig> config = DEFAULT_RSQRT_CONFIG)
 ASCBUILD_UNARY(Reciprocal, ASCBUILD_CONFIGURED(Reciprocal), Floats, Floats,
-               const ReciprocalConfig& config = DEFAULT_RECIPROCAL_CONFIG)
+               ascbuild::Settings<ReciprocalConfig> config = DEFAULT_RECIPROCAL_CONFIG)
 ASCBUILD_UNARY(Abs, Abs, Floats | Signed, Floats | (classic::kIs310b ? I16 : None))
 ASCBUILD_UNARY(Relu, Relu, Floats | I32 | I64, Floats | I32)
 ASCBUILD_UNARY(Neg, Neg, Floats | Signed, None)
@@ -192,7 +195,7 @@ ASCBUILD_BINARY(Add, Add, Numbers, Basic)
 ASCBUILD_BINARY(Sub, Sub, Numbers, Basic)
 ASCBUILD_BINARY(Mul, Mul, Numbers & ~Int8s, Basic)
 ASCBUILD_BINARY(Div, ASCBUILD_CONFIGURED(Div), Numbers & ~(Int8s | BF16), Floats,
-                const DivConfig& config = DEFAULT_DIV_CONFIG)
+                ascbuild::Settings<DivConfig> config = DEFAULT_DIV_CONFIG)
 ASCBUILD_BINARY(Max, Max, Numbers, Basic)
 ASCBUILD_BINARY(Min, Min, Numbers, Basic)
 ASCBUILD_BINARY(AddRelu, AddRelu, Floats | I16 | Int64s, Floats | I16)

@@ -1,6 +1,7 @@
 // What the device compiler declares by itself. The functions are templates, so that the C library's own win a tie.
 #pragma once
 
+#include <ascbuild/kernel/classic/control.h>
 #include <ascbuild/kernel/classic/tuple.h>
 #include <ascbuild/kernel/core.h>
 
@@ -40,6 +41,12 @@ long abs(long value) {
     return __builtin_labs(value);
 }
 #endif
+
+inline int64_t get_ctrl() { return ascbuild::classic::control().bits; }
+template <int first = 0>
+void set_ctrl(uint64_t bits, ascbuild::Site site = ascbuild::Site::here()) {
+    AscendC::SetCtrlSpr<first, 63>(bits, site);
+}
 
 template <int = 0>
 uint64_t sbitset0(uint64_t bits, int64_t position) {

@@ -1,6 +1,7 @@
 // The algorithms that a kernel can choose between on ascend950. Here they differ only in how they treat subnormals.
 #pragma once
 
+#include <ascbuild/common/settings.h>
 #include <ascbuild/kernel/classic/constants.h>
 #include <ascbuild/kernel/instructions.h>
 
@@ -10,6 +11,7 @@ namespace AscendC {
     enum class Name##Algo{INTRINSIC, __VA_ARGS__}; \
     struct Name##Config {                          \
         Name##Algo algo = Name##Algo::INTRINSIC;   \
+        ASCBUILD_SETTINGS(algo)                    \
     };                                             \
     inline constexpr Name##Config DEFAULT_##NAME##_CONFIG{};
 ASCBUILD_PRECISION(Exp, EXP, PRECISION_1ULP_FTZ_TRUE, PRECISION_1ULP_FTZ_FALSE)

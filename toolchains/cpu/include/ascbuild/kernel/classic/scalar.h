@@ -1,7 +1,7 @@
 // What the scalar unit computes: rounding of sizes, bit counts, conversions and limits.
 #pragma once
 
-#include <ascbuild/kernel/classic/constants.h>
+#include <ascbuild/kernel/classic/fill.h>
 #include <ascbuild/kernel/instructions.h>
 
 using float16_t = half;
@@ -93,6 +93,20 @@ public:
     static constexpr T QuietNaN() { return fromBits(Format<>::kNotANumber); }
     static constexpr T SignalingNaN() { return fromBits(Format<>::kInfinity | Format<>::kUnit >> 2); }
     static constexpr T DeNormMin() { return fromBits(1); }
+
+#define ASCBUILD_FILL(Name)                                                                                     \
+    static void Name(const LocalTensor<T>& dst, uint32_t count, ascbuild::Site site = ascbuild::Site::here()) { \
+        AscendC::Duplicate(dst, Name(), count, site);                                                           \
+    }
+    ASCBUILD_FILL(Max)
+    ASCBUILD_FILL(Lowest)
+    ASCBUILD_FILL(Min)
+    ASCBUILD_FILL(Infinity)
+    ASCBUILD_FILL(NegativeInfinity)
+    ASCBUILD_FILL(QuietNaN)
+    ASCBUILD_FILL(SignalingNaN)
+    ASCBUILD_FILL(DeNormMin)
+#undef ASCBUILD_FILL
 
 private:
     template <class U = T>

@@ -1,6 +1,7 @@
 // How the high-level elementwise calls take their operands.
 #pragma once
 
+#include <ascbuild/common/settings.h>
 #include <ascbuild/kernel/classic/dtypes.h>
 #include <ascbuild/kernel/classic/engine.h>
 #include <ascbuild/kernel/classic/interleave.h>
@@ -69,5 +70,6 @@ void choose(Site site, uint32_t count, Function function, const LocalTensor<T>& 
 #define ASCBUILD_REUSE_CONFIG(Name, NAME) \
     struct Name##Config {                 \
         bool isReuseSource;               \
+        ASCBUILD_SETTINGS(isReuseSource)  \
     };                                    \
     inline constexpr Name##Config DEFAULT_##NAME##_CONFIG{false};

@@ -13,7 +13,7 @@ using Default = classic::Precision<false>::Of<Instruction>;
 template <class T>
 T sigmoid(T value) {
     using Step = Conditional<classic::kIs950, float, T>;
-    const Step power = Default<instruction::Exp>{}(Step(-value));
+    const Step power = Default<instruction::Exp>{}(Step(0) - Step(value));
     return T(Default<instruction::Div>{}(Step(1), Step(power + Step(1))));
 }
 

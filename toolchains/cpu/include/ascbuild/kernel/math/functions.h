@@ -17,19 +17,24 @@ constexpr uint32_t FMOD_ITERATION_NUM_MAX = 11;
 
 struct AtanConfig {
     AtanAlgo algo{};
+    ASCBUILD_SETTINGS(algo)
 };
 struct ErfConfig {
     ErfAlgo algo{};
+    ASCBUILD_SETTINGS(algo)
 };
 struct TanhConfig {
     TanhAlgo algo{};
+    ASCBUILD_SETTINGS(algo)
 };
 struct PowerConfig {
     PowerAlgo algo{};
+    ASCBUILD_SETTINGS(algo)
 };
 struct FmodConfig {
     FmodAlgo algo{};
     uint32_t iterationNum = FMOD_ITERATION_NUM_MAX;
+    ASCBUILD_SETTINGS(algo, iterationNum)
 };
 
 inline constexpr SinConfig defaultSinConfig;
@@ -57,7 +62,7 @@ inline constexpr FmodConfig DEFAULT_FMOD_CONFIG;
     }
 #define ASCBUILD_PLAIN(Name, result) ASCBUILD_FUNCTION(Name, result, Floats, bool isReuseSource = false)
 #define ASCBUILD_CONFIGURED(Name, result, initial) \
-    ASCBUILD_FUNCTION(Name, result, Floats, bool isReuseSource = false, const Name##Config& = initial)
+    ASCBUILD_FUNCTION(Name, result, Floats, bool isReuseSource = false, ascbuild::Settings<Name##Config> = initial)
 #define ASCBUILD_GELU(Name, result) \
     ASCBUILD_FUNCTION(Name, result, Floats, bool highPrecision = false, bool highPerformance = false)
 
@@ -106,22 +111,22 @@ ASCBUILD_GELU(FasterGeluV2, math::fasterGeluV2(x))
     }
 
 ASCBUILD_OF_TWO(Fmod, LocalTensor<T>, ascbuild::instruction::Fmod{}, Floats, Floats,
-                const FmodConfig& = DEFAULT_FMOD_CONFIG)
+                ascbuild::Settings<FmodConfig> = DEFAULT_FMOD_CONFIG)
 ASCBUILD_OF_TWO(Hypot, LocalTensor<T>, [](T a, T b) { return T(__builtin_hypotf(a, b)); }, Floats | BF16, None)
 ASCBUILD_OF_TWO(Xor, LocalTensor<T>, ascbuild::instruction::Xor{}, Int16s, Int16s)
 ASCBUILD_OF_TWO(Power, LocalTensor<T>, ascbuild::instruction::Power{}, Numbers & ~Int64s, Floats | I32,
-                const PowerConfig& = defaultPowerConfig)
+                ascbuild::Settings<PowerConfig> = defaultPowerConfig)
 ASCBUILD_OF_TWO(Power, ascbuild::NoDeduce<T>, ascbuild::instruction::Power{}, Numbers & ~Int64s, Floats | I32,
-                const PowerConfig& = defaultPowerConfig)
+                ascbuild::Settings<PowerConfig> = defaultPowerConfig)
 
-template <class T, bool isReuseSource = false, const PowerConfig& = defaultPowerConfig>
+template <class T, bool isReuseSource = false, ascbuild::Settings<PowerConfig> = defaultPowerConfig>
 void Power(const LocalTensor<T>& dst, const ascbuild::NoDeduce<T>& base, const LocalTensor<T>& exponents,
            ascbuild::math::Count count = {}, ASCBUILD_SITE) {
     ASCBUILD_TAKES(Power, T, Numbers & ~Int64s, Floats | I32)
     ascbuild::math::applyMixed<T>(site, count, ascbuild::instruction::Power{}, dst, base, exponents);
 }
 
-template <class T, bool isReuseSource = false, const PowerConfig& = defaultPowerConfig>
+template <class T, bool isReuseSource = false, ascbuild::Settings<PowerConfig> = defaultPowerConfig>
 void Power(const LocalTensor<T>& dst, const ascbuild::NoDeduce<T>& base, const LocalTensor<T>& exponents,
            const ascbuild::math::Scratch&, ascbuild::math::Count count = {}, ASCBUILD_SITE) {
     AscendC::Power<T>(dst, base, exponents, count, site);

@@ -26,42 +26,44 @@ namespace AscendC {
 
 #define ASCBUILD_BITWISE(Name, NAME)                                                                      \
     ASCBUILD_REUSE_CONFIG(Bitwise##Name, BITWISE_##NAME)                                                  \
-    template <const Bitwise##Name##Config& = DEFAULT_BITWISE_##NAME##_CONFIG, class T>                    \
+    template <ascbuild::Settings<Bitwise##Name##Config> = DEFAULT_BITWISE_##NAME##_CONFIG, class T>       \
     void Bitwise##Name(const LocalTensor<T>& dst, const LocalTensor<T>& src0, const LocalTensor<T>& src1, \
                        uint32_t count, ASCBUILD_SITE) {                                                   \
         ASCBUILD_TAKES(Bitwise##Name, T, Integers, None)                                                  \
         ascbuild::math::apply(site, count, ascbuild::instruction::Name{}, dst, src0, src1);               \
     }
-#define ASCBUILD_LOGICAL(Name, NAME, sign)                                                                \
-    ASCBUILD_REUSE_CONFIG(Logical##Name, LOGICAL_##NAME)                                                  \
-    template <const Logical##Name##Config& = DEFAULT_LOGICAL_##NAME##_CONFIG, class T, class U>           \
-    void Logical##Name(const LocalTensor<T>& dst, const LocalTensor<U>& src0, const LocalTensor<U>& src1, \
-                       uint32_t count, ASCBUILD_SITE) {                                                   \
-        static_assert(ascbuild::isSame<T, bool>, "Logical" #Name " gives bool");                          \
-        ascbuild::math::apply(                                                                            \
-            site, count, [](U a, U b) -> T { return (a != U(0)) sign(b != U(0)); }, dst, src0, src1);     \
+#define ASCBUILD_LOGICAL(Name, NAME, sign)                                                                   \
+    ASCBUILD_REUSE_CONFIG(Logical##Name, LOGICAL_##NAME)                                                     \
+    template <ascbuild::Settings<Logical##Name##Config> = DEFAULT_LOGICAL_##NAME##_CONFIG, class T, class U> \
+    void Logical##Name(const LocalTensor<T>& dst, const LocalTensor<U>& src0, const LocalTensor<U>& src1,    \
+                       uint32_t count, ASCBUILD_SITE) {                                                      \
+        static_assert(ascbuild::isSame<T, bool>, "Logical" #Name " gives bool");                             \
+        ascbuild::math::apply(                                                                               \
+            site, count, [](U a, U b) -> T { return (a != U(0)) sign(b != U(0)); }, dst, src0, src1);        \
     }
-#define ASCBUILD_LOGICAL_SCALAR(Name, NAME, sign)                                                                \
-    struct Logical##Name##Config {                                                                               \
-        bool isReuseSource;                                                                                      \
-        int8_t scalarTensorIndex;                                                                                \
-    };                                                                                                           \
-    inline constexpr Logical##Name##Config DEFAULT_LOGICAL_##NAME##_CONFIG{false, 1};                            \
-    template <const Logical##Name##Config& config = DEFAULT_LOGICAL_##NAME##_CONFIG, class T, class A, class B>  \
-    void Logical##Name(const LocalTensor<T>& dst, const A& src0, const B& src1, uint32_t count, ASCBUILD_SITE) { \
-        ascbuild::math::logicWithScalar<config.scalarTensorIndex>(                                               \
-            site, count, [](auto a, auto b) -> T { return (a != 0) sign(b != 0); }, dst, src0, src1);            \
+#define ASCBUILD_LOGICAL_SCALAR(Name, NAME, sign)                                                                   \
+    struct Logical##Name##Config {                                                                                  \
+        bool isReuseSource;                                                                                         \
+        int8_t scalarTensorIndex;                                                                                   \
+        ASCBUILD_SETTINGS(isReuseSource, scalarTensorIndex)                                                         \
+    };                                                                                                              \
+    inline constexpr Logical##Name##Config DEFAULT_LOGICAL_##NAME##_CONFIG{false, 1};                               \
+    template <ascbuild::Settings<Logical##Name##Config> config = DEFAULT_LOGICAL_##NAME##_CONFIG, class T, class A, \
+              class B>                                                                                              \
+    void Logical##Name(const LocalTensor<T>& dst, const A& src0, const B& src1, uint32_t count, ASCBUILD_SITE) {    \
+        ascbuild::math::logicWithScalar<ascbuild::settingsOf<Logical##Name##Config, config>.scalarTensorIndex>(     \
+            site, count, [](auto a, auto b) -> T { return (a != 0) sign(b != 0); }, dst, src0, src1);               \
     }
 // `result` is an expression in `x`, and the dtypes follow the setting.
 #define ASCBUILD_UNARY(Name, NAME, result, Source, takes, ...)                                            \
     ASCBUILD_REUSE_CONFIG(Name, NAME)                                                                     \
-    template <const Name##Config& = DEFAULT_##NAME##_CONFIG, __VA_ARGS__>                                 \
+    template <ascbuild::Settings<Name##Config> = DEFAULT_##NAME##_CONFIG, __VA_ARGS__>                    \
     void Name(const LocalTensor<T>& dst, const LocalTensor<Source>& src, uint32_t count, ASCBUILD_SITE) { \
         ASCBUILD_TAKES(Name, Source, takes, None)                                                         \
         ascbuild::math::apply(site, count, [](Source x) { return T(result); }, dst, src);                 \
     }
 #define ASCBUILD_WITH_SCRATCH(Name, NAME, Source, ...)                                                   \
-    template <const Name##Config& = DEFAULT_##NAME##_CONFIG, __VA_ARGS__>                                \
+    template <ascbuild::Settings<Name##Config> = DEFAULT_##NAME##_CONFIG, __VA_ARGS__>                   \
     void Name(const LocalTensor<T>& dst, const LocalTensor<Source>& src, const ascbuild::math::Scratch&, \
               uint32_t count, ASCBUILD_SITE) {                                                           \
         AscendC::Name(dst, src, count, site);                                                            \
@@ -91,7 +93,7 @@ void IsFinite(const LocalTensor<U>& dst, const LocalTensor<T>& src, uint32_t cou
 }
 
 ASCBUILD_REUSE_CONFIG(Clamp, CLAMP)
-template <const ClampConfig& = DEFAULT_CLAMP_CONFIG, class T, class A, class B>
+template <ascbuild::Settings<ClampConfig> = DEFAULT_CLAMP_CONFIG, class T, class A, class B>
 void Clamp(const LocalTensor<T>& dst, const LocalTensor<T>& src, const A& lowest, const B& highest, uint32_t count,
            ASCBUILD_SITE) {
     ASCBUILD_TAKES(Clamp, T, Numbers, None)
@@ -108,21 +110,21 @@ void Where(const LocalTensor<T>& dst, const A& src0, const B& src1, const LocalT
 }
 
 ASCBUILD_REUSE_CONFIG(Fma, FMA)
-template <const FmaConfig& = DEFAULT_FMA_CONFIG, class T>
+template <ascbuild::Settings<FmaConfig> = DEFAULT_FMA_CONFIG, class T>
 void Fma(const LocalTensor<T>& dst, const LocalTensor<T>& src0, const LocalTensor<T>& src1, const LocalTensor<T>& src2,
          uint32_t count, ASCBUILD_SITE) {
     ASCBUILD_TAKES(Fma, T, Floats, None)
     ascbuild::math::apply(site, count, ascbuild::instruction::MultiplyAdd{}, dst, src0, src1, src2);
 }
 
-template <const FmaConfig& = DEFAULT_FMA_CONFIG, class T>
+template <ascbuild::Settings<FmaConfig> = DEFAULT_FMA_CONFIG, class T>
 void Fma(const LocalTensor<T>& dst, const LocalTensor<T>& src0, const LocalTensor<T>& src1, const LocalTensor<T>& src2,
          const ascbuild::math::Scratch&, uint32_t count, ASCBUILD_SITE) {
     AscendC::Fma(dst, src0, src1, src2, count, site);
 }
 
 ASCBUILD_REUSE_CONFIG(SinCos, SINCOS)
-template <const SinCosConfig& = DEFAULT_SINCOS_CONFIG, class T>
+template <ascbuild::Settings<SinCosConfig> = DEFAULT_SINCOS_CONFIG, class T>
 void SinCos(const LocalTensor<T>& sines, const LocalTensor<T>& cosines, const LocalTensor<T>& src, uint32_t count,
             ASCBUILD_SITE) {
     ASCBUILD_TAKES(SinCos, T, Floats, None)
@@ -135,7 +137,7 @@ void SinCos(const LocalTensor<T>& sines, const LocalTensor<T>& cosines, const Lo
     }
 }
 
-template <const SinCosConfig& = DEFAULT_SINCOS_CONFIG, class T>
+template <ascbuild::Settings<SinCosConfig> = DEFAULT_SINCOS_CONFIG, class T>
 void SinCos(const LocalTensor<T>& sines, const LocalTensor<T>& cosines, const LocalTensor<T>& src,
             const ascbuild::math::Scratch&, uint32_t count, ASCBUILD_SITE) {
     AscendC::SinCos(sines, cosines, src, count, site);

@@ -31,6 +31,7 @@ struct CumSumConfig {
     bool isReuseSource = false;
     bool outputLastRow = false;
     CumSumAlgorithm algorithm{};
+    ASCBUILD_SETTINGS(isLastAxis, isReuseSource, outputLastRow, algorithm)
 };
 inline constexpr CumSumConfig defaultCumSumConfig{true, false, true};
 
@@ -147,10 +148,11 @@ void Mean(const LocalTensor<T>& dst, const LocalTensor<T>& src, const ascbuild::
 }
 
 // Adds one element after another, in float, whichever algorithm is asked for.
-template <class T, const CumSumConfig& config = defaultCumSumConfig>
+template <class T, ascbuild::Settings<CumSumConfig> config = defaultCumSumConfig>
 void CumSum(const LocalTensor<T>& dst, const LocalTensor<T>& lastRow, const LocalTensor<T>& src, const CumSumInfo& info,
             ASCBUILD_SITE) {
     ASCBUILD_TAKES(CumSum, T, Floats, Floats)
+    constexpr CumSumConfig settings = ascbuild::settingsOf<CumSumConfig, config>;
     const uint64_t count = uint64_t{info.outter} * info.inner;
     if (count == 0 || info.inner * sizeof(T) % ONE_BLK_SIZE != 0) {
         ascbuild::fault("bad-argument", site, "CumSum takes rows of whole blocks, not %u rows of %u elements",
@@ -158,21 +160,21 @@ void CumSum(const LocalTensor<T>& dst, const LocalTensor<T>& lastRow, const Loca
     }
     const T* in = classic::vectorSource(src, count, site);
     T* out = classic::vectorDestination(dst, count, site);
-    const uint32_t lines = config.isLastAxis ? info.outter : info.inner;
+    const uint32_t lines = settings.isLastAxis ? info.outter : info.inner;
     for (uint64_t line = 0; line < lines; ++line) {
         float total = -0.0f;
         for (uint64_t i = 0; i < count / lines; ++i) {
-            const uint64_t at = config.isLastAxis ? line * info.inner + i : i * info.inner + line;
+            const uint64_t at = settings.isLastAxis ? line * info.inner + i : i * info.inner + line;
             out[at] = total += in[at];
         }
     }
-    if (config.outputLastRow) {
+    if (settings.outputLastRow) {
         __builtin_memmove(classic::vectorDestination(lastRow, info.inner, site), out + count - info.inner,
                           info.inner * sizeof(T));
     }
 }
 
-template <class T, const CumSumConfig& config = defaultCumSumConfig>
+template <class T, ascbuild::Settings<CumSumConfig> config = defaultCumSumConfig>
 void CumSum(const LocalTensor<T>& dst, const LocalTensor<T>& lastRow, const LocalTensor<T>& src,
             const ascbuild::math::Scratch&, const CumSumInfo& info, ASCBUILD_SITE) {
     AscendC::CumSum<T, config>(dst, lastRow, src, info, site);

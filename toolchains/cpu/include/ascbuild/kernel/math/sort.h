@@ -237,31 +237,34 @@ inline void GetMrgSortResult(uint16_t& first, uint16_t& second, uint16_t& third,
 struct SortConfig {
     SortType type = SortType::RADIX_SORT;
     bool isDescend = false;
+    ASCBUILD_SETTINGS(type, isDescend)
 };
 inline constexpr SortConfig DEFAULT_SORT_CONFIG;
 
-template <class T, bool isReuseSource = false, const SortConfig& config = DEFAULT_SORT_CONFIG>
+template <class T, bool isReuseSource = false, ascbuild::Settings<SortConfig> config = DEFAULT_SORT_CONFIG>
 void Sort(const LocalTensor<T>& dst, const LocalTensor<T>& src, uint32_t count, ASCBUILD_SITE) {
     ASCBUILD_TAKES(Sort, T, Numbers, None)
     const T* in = classic::vectorSource(src, count, site);
     T* out = classic::vectorDestination(dst, count, site);
-    ascbuild::math::sortStably(in, count, config.isDescend, [=](uint32_t at, T value, uint32_t) { out[at] = value; });
+    ascbuild::math::sortStably(in, count, ascbuild::settingsOf<SortConfig, config>.isDescend,
+                               [=](uint32_t at, T value, uint32_t) { out[at] = value; });
 }
 
-template <class T, bool isReuseSource = false, const SortConfig& config = DEFAULT_SORT_CONFIG>
+template <class T, bool isReuseSource = false, ascbuild::Settings<SortConfig> config = DEFAULT_SORT_CONFIG>
 void Sort(const LocalTensor<T>& dst, const LocalTensor<uint32_t>& dstIndices, const LocalTensor<T>& src, uint32_t count,
           ASCBUILD_SITE) {
     ASCBUILD_TAKES(Sort, T, Numbers, None)
     const T* in = classic::vectorSource(src, count, site);
     T* out = classic::vectorDestination(dst, count, site);
     uint32_t* positions = classic::vectorDestination(dstIndices, count, site);
-    ascbuild::math::sortStably(in, count, config.isDescend, [=](uint32_t at, T value, uint32_t position) {
-        out[at] = value;
-        positions[at] = position;
-    });
+    ascbuild::math::sortStably(in, count, ascbuild::settingsOf<SortConfig, config>.isDescend,
+                               [=](uint32_t at, T value, uint32_t position) {
+                                   out[at] = value;
+                                   positions[at] = position;
+                               });
 }
 
-template <class T, class U, bool isReuseSource = false, const SortConfig& config = DEFAULT_SORT_CONFIG>
+template <class T, class U, bool isReuseSource = false, ascbuild::Settings<SortConfig> config = DEFAULT_SORT_CONFIG>
 void Sort(const LocalTensor<T>& dst, const LocalTensor<U>& dstIndices, const LocalTensor<T>& src,
           const LocalTensor<U>& srcIndices, uint32_t count, ASCBUILD_SITE) {
     ASCBUILD_TAKES(Sort, T, Numbers, None)
@@ -269,25 +272,26 @@ void Sort(const LocalTensor<T>& dst, const LocalTensor<U>& dstIndices, const Loc
     const U* labels = classic::vectorSource(srcIndices, count, site);
     T* out = classic::vectorDestination(dst, count, site);
     U* outLabels = classic::vectorDestination(dstIndices, count, site);
-    ascbuild::math::sortStably(in, count, config.isDescend, [=](uint32_t at, T value, uint32_t position) {
-        out[at] = value;
-        outLabels[at] = labels[position];
-    });
+    ascbuild::math::sortStably(in, count, ascbuild::settingsOf<SortConfig, config>.isDescend,
+                               [=](uint32_t at, T value, uint32_t position) {
+                                   out[at] = value;
+                                   outLabels[at] = labels[position];
+                               });
 }
 
-template <class T, bool isReuseSource = false, const SortConfig& config = DEFAULT_SORT_CONFIG>
+template <class T, bool isReuseSource = false, ascbuild::Settings<SortConfig> config = DEFAULT_SORT_CONFIG>
 void Sort(const LocalTensor<T>& dst, const LocalTensor<T>& src, const ascbuild::math::Scratch&, uint32_t count,
           ASCBUILD_SITE) {
     AscendC::Sort<T, isReuseSource, config>(dst, src, count, site);
 }
 
-template <class T, bool isReuseSource = false, const SortConfig& config = DEFAULT_SORT_CONFIG>
+template <class T, bool isReuseSource = false, ascbuild::Settings<SortConfig> config = DEFAULT_SORT_CONFIG>
 void Sort(const LocalTensor<T>& dst, const LocalTensor<uint32_t>& dstIndices, const LocalTensor<T>& src,
           const ascbuild::math::Scratch&, uint32_t count, ASCBUILD_SITE) {
     AscendC::Sort<T, isReuseSource, config>(dst, dstIndices, src, count, site);
 }
 
-template <class T, class U, bool isReuseSource = false, const SortConfig& config = DEFAULT_SORT_CONFIG>
+template <class T, class U, bool isReuseSource = false, ascbuild::Settings<SortConfig> config = DEFAULT_SORT_CONFIG>
 void Sort(const LocalTensor<T>& dst, const LocalTensor<U>& dstIndices, const LocalTensor<T>& src,
           const LocalTensor<U>& srcIndices, const ascbuild::math::Scratch&, uint32_t count, ASCBUILD_SITE) {
     AscendC::Sort<T, U, isReuseSource, config>(dst, dstIndices, src, srcIndices, count, site);

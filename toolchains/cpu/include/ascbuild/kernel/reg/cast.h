@@ -55,11 +55,13 @@ void castLanes(To& target, const From& source, const MaskReg& mask) {
 
 namespace AscendC::Reg {
 
-template <class T = DefaultType, class U = DefaultType, const CastTrait& trait = castTrait, class S, class V>
+template <class T = DefaultType, class U = DefaultType, ascbuild::Settings<CastTrait> given = castTrait, class S,
+          class V>
 void Cast(S& dst, V& src, MaskReg& mask) {
     using namespace ascbuild;
     using To = reg::Element<S>;
     using From = reg::Element<V>;
+    constexpr CastTrait trait = settingsOf<CastTrait, given>;
     constexpr Rounding rounding = roundingOf(trait.roundMode);
     if constexpr (isStoredOnly<To> || isStoredOnly<From>) {
         ascbuild::Conditional<isStoredOnly<To>, To, From>::refuse(Site::here());

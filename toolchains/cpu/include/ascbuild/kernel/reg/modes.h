@@ -1,6 +1,7 @@
 // The options that register-level calls take as template arguments.
 #pragma once
 
+#include <ascbuild/common/settings.h>
 #include <ascbuild/kernel/classic/precision.h>
 #include <ascbuild/kernel/classic/precision.h>
 #include <ascbuild/kernel/instructions.h>
@@ -76,6 +77,7 @@ struct CastTrait {
     SatMode satMode = SatMode::UNKNOWN;
     MaskMergeMode mrgMode = MaskMergeMode::UNKNOWN;
     RoundMode roundMode = RoundMode::UNKNOWN;
+    ASCBUILD_SETTINGS(layoutMode, satMode, mrgMode, roundMode)
 };
 inline constexpr CastTrait castTrait{};
 
