@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ascbuild.api.workspace import open_host
-from ascbuild.errors import RequestError
+from ascbuild.errors import RequestError, UnavailableError
 from ascbuild.hosts.runner.installing import exports
 from ascbuild.packaging.package import open_package
 from ascbuild.progress import Progress
@@ -26,6 +26,8 @@ class Installation:
     """For each variable, the folder to put first in it. Empty for a cpu package."""
     removed: tuple[str, ...]
     """What `force` took away."""
+    command: str = ""
+    """After a dry run, what a remote host would be asked to run."""
 
     @property
     def exports(self) -> str:
@@ -38,6 +40,7 @@ def install(
     prefix: StrPath | None = None,
     *,
     force: bool = False,
+    dry_run: bool = False,
     remote: str | None = None,
     ssh_config: StrPath | None = None,
     root: StrPath = ".",
@@ -45,7 +48,7 @@ def install(
 ) -> Installation:
     """Verify a package and put it in `prefix/vendors/<vendor>`, in one step. The default is ~/.local/share/ascbuild.
 
-    `root` is where to find the ascbuild.toml that may name `remote`.
+    `root` is where to find the ascbuild.toml that may name `remote`. A dry run only verifies, and never connects.
     """
     file = Path(package).expanduser()
     if file.is_dir():
@@ -56,5 +59,12 @@ def install(
     settings = ProjectSettings(Path(root).expanduser().resolve())
     with open_host(settings, progress or Progress(), remote, config) as host:
         place = None if prefix is None else os.fspath(prefix)
+        if dry_run:
+            vendors = f"{place or '~/.local/share/ascbuild'}/vendors/{manifest.vendor}"
+            return Installation(vendors, manifest.kind, names, manifest.socs, {}, (), host.command)
+        if not host.is_local and (cpu := host.call("machine", "describe")["cpu"]) != manifest.cpu:
+            raise UnavailableError(
+                f"{file} holds code for {manifest.cpu}, and {host.name} is {cpu}; package it with --remote {host.name}"
+            )
         done = host.call("installing", "install", file=host.upload(file), name=str(file), prefix=place, force=force)
     return Installation(done["path"], manifest.kind, names, manifest.socs, done["environment"], tuple(done["removed"]))

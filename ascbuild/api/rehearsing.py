@@ -13,7 +13,6 @@ from ascbuild.builder.plan import Step
 class RemoteWork:
     host: str
     command: str
-    """What sshd is asked to run. It starts the runner, which does the rest."""
     uploads: tuple[Path, ...]
     """Those that the host already has are skipped."""
     steps: frozenset[Step]
@@ -25,9 +24,6 @@ def rehearse(workspace: Workspace, build: Build, launching: bool) -> RemoteWork 
     host, mirror = workspace.host, workspace.mirror
     if mirror is None:
         return None
-    from ascbuild.hosts.ssh.host import SshHost
-
-    assert isinstance(host, SshHost)
     unwritten = {path: text for built in build.jobs if built.plan for path, text in built.plan.files.items()}
     uploads = mirror.sources(build.steps, IncludeScanner(unwritten))
     steps = frozenset(filter(mirror.runs, build.steps))

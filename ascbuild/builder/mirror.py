@@ -21,6 +21,7 @@ from ascbuild.hosts.base import Host
 
 MIRROR = "$MIRROR"
 """In a step's arguments, stands for the folder on the host."""
+_PREFIX_MAP = "-ffile-prefix-map="
 _DEPFILE_WORD = re.compile(r"(?:\\[ #]|\S)+")
 _NO_ROOM = re.compile(r"No space left on device|Disk quota exceeded|File size limit exceeded|File too large")
 
@@ -112,6 +113,8 @@ class _Site:
             return self._base + word
         if word.startswith("-I") and word[2:] in step.search_dirs:
             return f"-I{self._base}{word[2:]}"
+        if word.startswith(_PREFIX_MAP + "/"):
+            return _PREFIX_MAP + self._base + word.removeprefix(_PREFIX_MAP)
         if self._folder in word:
             return word.replace(self._folder, self._base + self._folder)
         return word.replace(MIRROR, self._base)

@@ -83,6 +83,7 @@ def install(
     file: PackageFile,
     prefix: Prefix = None,
     force: Force = False,
+    dry_run: options.DryRun = False,
     remote: options.Remote = None,
     ssh_config: options.SshConfig = None,
     root: options.Root = Path(),
@@ -97,10 +98,19 @@ def install(
 
     progress = TerminalProgress(verbose)
     done = installing.install(
-        file, prefix, force=force, remote=remote, ssh_config=ssh_config, root=root, progress=progress
+        file, prefix, force=force, dry_run=dry_run, remote=remote, ssh_config=ssh_config, root=root, progress=progress
     )
     if as_json:
-        say_json(asdict(done))
+        document = asdict(done)
+        command = document.pop("command")
+        if dry_run and remote:
+            document["remote"] = {"host": remote, "command": command, "uploads": [file.absolute()], "launches": []}
+        say_json(document)
+        return
+    if dry_run:
+        if remote:
+            say(f"# on {remote}: {done.command}\n# upload to {remote}: {file}")
+        say(f"# would install {', '.join(done.operators)} in {done.path}{f' on {remote}' if remote else ''}")
         return
     place = f"{done.path} on {remote}" if remote else done.path
     lines = [f"removed {what}" for what in done.removed]

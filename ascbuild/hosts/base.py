@@ -55,6 +55,8 @@ class Host(ABC):
     name: str
     """As messages give it: "this machine", or what the user passed to --remote."""
     is_local: bool
+    command = ""
+    """What a remote host is asked to run. It starts the runner, which does the rest."""
 
     def __init__(self) -> None:
         self._workers: list[Worker] = []

@@ -72,6 +72,25 @@ def test_the_host_builds_incrementally_runs_and_tests(arguments, root, sshd, tmp
     sshd.wait_until_idle()
 
 
+@pytest.mark.parametrize(("toolchain", "address"), [("cann", "far"), ("cpu", "box")])
+def test_a_package_is_made_installed_and_tested_there(arguments, sshd, tmp_path, toolchain, address):
+    options = ("--toolchain", toolchain, "--soc", "ascend910b", "--out", tmp_path / "dist", "--json")
+    made = ascbuild(*arguments("package", "scale", *FLOAT32, *options, address=address))
+    assert made.status == 0, made.err
+    (package,) = made.json["packages"]
+    place = list(arguments(address=address))
+    del place[place.index("--build-dir") : place.index("--remote")]
+    logins, target = sshd.logins, sshd.home / "$ops&`x`/vendors/customize"
+    rehearsed = ascbuild("install", package, "--prefix", "~/ops", "--dry-run", "--json", *place)
+    assert (rehearsed.json["remote"]["uploads"], sshd.logins) == ([package], logins)
+    installed = ascbuild("install", package, "--prefix", "~/$ops&`x`", "--json", *place)
+    assert (installed.status, installed.json["path"]) == (0, str(target)), installed.err
+    assert any(target.rglob("*.so"))
+    tested = ascbuild(*arguments("test", "scale", "--package", package, *FLOAT32, "--shape", "3000", "--json"))
+    assert [result["status"] for result in tested.json["results"]] == ["passed"], tested.err
+    sshd.wait_until_idle()
+
+
 @pytest.mark.parametrize("driver", ["opc", "bisheng"])
 def test_diagnostics_name_local_files(arguments, root, sshd, driver):
     compute = write_scale(root, f"broken_{driver}") / "op_kernel/compute.h"

@@ -13,6 +13,7 @@ from . import folders, processes
 from .calls import Failure
 
 _PRINTED_LIMIT = 1 << 20
+_PROBE_BYTES = 1 << 16
 
 
 def run(argv: list[str], files: dict[str, bytes], wanted: list[str], timeout: float, keep_tail: bool) -> dict[str, Any]:
@@ -33,6 +34,9 @@ def run(argv: list[str], files: dict[str, bytes], wanted: list[str], timeout: fl
             child.wait()
         output.seek(max(output.seek(0, os.SEEK_END) - _PRINTED_LIMIT, 0) if keep_tail else 0)
         written = {file: folders.read(f"{name}/{file}")[0] for file in wanted if Path(name, file).exists()}
+        if status or not all(written.values()):
+            # On a full disk a program cannot even say why it failed, and would take the blame.
+            folders.write(f"{name}/.room", bytes(_PROBE_BYTES))
         return {"status": status, "printed": output.read(_PRINTED_LIMIT), "files": written}
 
 

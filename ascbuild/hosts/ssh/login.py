@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import base64
 import copy
+import os
 import socket
+import termios
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, suppress
 from functools import partial
@@ -84,11 +86,15 @@ class Login:
 
         # The time limit is for the server, and a person answers within this call.
         limit, self._transport.auth_timeout = self._transport.auth_timeout, None
+        # paramiko asks on its own thread, where Ctrl-C would leave the terminal without echo.
+        modes = termios.tcgetattr(0) if os.isatty(0) else None
         try:
             remaining: list[str] = self._transport.auth_interactive(self._endpoint.user, answer)
             return remaining
         finally:
             self._transport.auth_timeout = limit
+            if modes:
+                termios.tcsetattr(0, termios.TCSANOW, modes)
 
     def _keys(self, stack: ExitStack) -> Iterator[tuple[str, paramiko.PKey]]:
         """Keys that need a passphrase come last, so that nobody is asked for one that is not needed."""

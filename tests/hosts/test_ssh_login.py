@@ -1,0 +1,77 @@
+"""Passwords that succeed. OpenSSH checks them against real accounts only, so paramiko plays the server here."""
+
+import socket
+import threading
+
+import paramiko
+import pytest
+
+from ascbuild.hosts.ssh import login
+from ascbuild.hosts.ssh.config import Endpoint
+from ascbuild.hosts.ssh.connection import Connection
+from tests.support.sshd import LOOPBACK, make_key
+
+
+class Gatekeeper(paramiko.ServerInterface):
+    """Wants each of `methods` in turn."""
+
+    def __init__(self, methods):
+        self.methods = list(methods)
+
+    def get_allowed_auths(self, username):
+        return self.methods[0]
+
+    def judge(self, method, is_right):
+        if not is_right or method != self.methods[0]:
+            return paramiko.AUTH_FAILED
+        self.methods.pop(0)
+        return paramiko.AUTH_PARTIALLY_SUCCESSFUL if self.methods else paramiko.AUTH_SUCCESSFUL
+
+    def check_auth_publickey(self, username, key):
+        return self.judge("publickey", True)
+
+    def check_auth_password(self, username, password):
+        return self.judge("password", password == "密码")
+
+    def check_auth_interactive(self, username, submethods):
+        return paramiko.InteractiveQuery("", "", ("Code: ", False))
+
+    def check_auth_interactive_response(self, responses):
+        return self.judge("keyboard-interactive", responses == ["密码"])
+
+
+@pytest.mark.parametrize(
+    ("methods", "question"),
+    [
+        (["password"], f"me@{LOOPBACK}'s password: "),
+        (["keyboard-interactive"], "(box) Code: "),
+        (["publickey", "keyboard-interactive"], "(box) Code: "),
+    ],
+)
+def test_a_second_try_at_the_secret_logs_in(tmp_path, monkeypatch, notes, methods, question):
+    key, asked = make_key(tmp_path / "key"), []
+
+    def ask(text, *, secret):
+        asked.append((text, secret))
+        return "wrong" if len(asked) == 1 else "密码"
+
+    def serve():
+        server = paramiko.Transport(listener.accept()[0])
+        server.add_server_key(paramiko.Ed25519Key.from_private_key_file(str(key)))
+        server.start_server(server=Gatekeeper(methods))
+
+    monkeypatch.setattr(login, "ask", ask)
+    monkeypatch.setattr(login, "can_ask", lambda endpoint: True)
+    config = tmp_path / "config"
+    with socket.create_server((LOOPBACK, 0)) as listener:
+        threading.Thread(target=serve, daemon=True).start()
+        config.write_text(
+            f"HostName {LOOPBACK}\nPort {listener.getsockname()[1]}\nUser me\nIdentityFile {key}\nIdentityAgent none\n"
+            f"UserKnownHostsFile {tmp_path}/known\nGlobalKnownHostsFile none\nStrictHostKeyChecking accept-new\n"
+        )
+        connection = Connection(config, notes)
+        try:
+            assert connection.open(Endpoint("box", config)).is_authenticated()
+        finally:
+            connection.close()
+    assert asked == [(question, True)] * 2
