@@ -1,5 +1,6 @@
 """Choosing a backend. `auto` says what it chose and why; a named one never falls back."""
 
+import os
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
@@ -64,7 +65,7 @@ def _choose(workspace: Workspace, choice: BackendChoice, jobs: int | None) -> Ba
     if workspace.package:
         return shipped_backend(workspace, workspace.package, choice.name, choice.device, choice.repeat)
     if choice.name == "numpy":
-        raise UnavailableError("this version of ascbuild has no numpy backend; use --backend cpu")
+        return _numpy(workspace, "")
     if choice.name == "cpu":
         return _cpu(workspace, jobs, "")
     may_fall_back = not choice.needs_device and workspace.host.is_local
@@ -76,7 +77,7 @@ def _choose(workspace: Workspace, choice: BackendChoice, jobs: int | None) -> Ba
         if not may_fall_back:
             raise
         reason = f"{toolkit} has no usable NPU ({str(error).splitlines()[0]})" if toolkit else "no CANN toolkit"
-        return _cpu(workspace, jobs, f"{reason}, ")
+        return _without_device(workspace, jobs, reason)
     try:
         workspace.progress.note(f"backend npu: {device} is {device.soc.chip}, with {toolkit}")
         builder = make_builder(workspace, jobs)
@@ -85,6 +86,25 @@ def _choose(workspace: Workspace, choice: BackendChoice, jobs: int | None) -> Ba
     except BaseException:
         device.close()
         raise
+
+
+def _without_device(workspace: Workspace, jobs: int | None, reason: str) -> Backend:
+    try:
+        return _cpu(workspace, jobs, f"{reason}, ")
+    except UnavailableError as error:
+        # Whoever names a compiler wants to hear that it does not work.
+        if os.environ.get("CXX"):
+            raise
+        return _numpy(workspace, f"{reason}, and {str(error).partition('. ')[0]}; ")
+
+
+def _numpy(workspace: Workspace, reason: str) -> Backend:
+    from ascbuild.backends.numpy.backend import NumpyBackend
+
+    if not workspace.host.is_local:
+        raise RequestError("the numpy backend runs on this machine; drop --remote, or use --backend cpu")
+    workspace.progress.note(f"backend numpy: {reason}the operator's C++ is interpreted, not compiled or run on an NPU")
+    return NumpyBackend(workspace.tree)
 
 
 def _cpu(workspace: Workspace, jobs: int | None, reason: str) -> Backend:

@@ -55,7 +55,11 @@ def choose_driver(
             chosen = cann_driver(workspace, toolkit, driver)
             workspace.progress.note(f"toolchain cann: {chosen.notice}")
             return chosen
-    fallback = cpu_driver(workspace, dry_run)
+    try:
+        fallback = cpu_driver(workspace, dry_run)
+    except UnavailableError as error:
+        without = "`ascbuild run` and `ascbuild test` still work without one, on the numpy backend."
+        raise UnavailableError(f"{why}{error} {without}") from None
     workspace.progress.note(f"toolchain cpu: {why}{fallback.notice}")
     return fallback
 

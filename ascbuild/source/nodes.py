@@ -48,6 +48,8 @@ class Kind:
     BLOCK, CASE, DEFAULT, IF, SWITCH, WHILE, DO, FOR = 202, 203, 204, 205, 206, 207, 208, 209
     CONTINUE, BREAK, RETURN, RANGE_FOR, EMPTY, DECLARATIONS = 212, 213, 214, 225, 230, 231
     ANNOTATION = 406
+    UNION, TEMPLATE_VALUE, VARIABLE_NAME, REINTERPRET_CAST, NEW, DELETE = 3, 28, 50, 126, 134, 135
+    TRY, ATTRIBUTED, BIT_CAST, UNIT = 224, 201, 280, 350
 
 
 def bind(name: str, result: Any, *parameters: Any) -> Any:
@@ -72,6 +74,19 @@ _template = bind("clang_getSpecializedCursorTemplate", _Cursor, _Cursor)
 _argument = bind("clang_Cursor_getArgument", _Cursor, _Cursor, ctypes.c_uint)
 _is_invalid = bind("clang_isInvalidDeclaration", ctypes.c_uint, _Cursor)
 _is_static = bind("clang_Cursor_hasVarDeclGlobalStorage", ctypes.c_int, _Cursor)
+_is_anonymous_member = bind("clang_Cursor_isAnonymousRecordDecl", ctypes.c_uint, _Cursor)
+_is_dynamic_call = bind("clang_Cursor_isDynamicCall", ctypes.c_int, _Cursor)
+_is_inline = bind("clang_Cursor_isFunctionInlined", ctypes.c_uint, _Cursor)
+_is_variadic = bind("clang_Cursor_isVariadic", ctypes.c_uint, _Cursor)
+_linkage = bind("clang_getCursorLinkage", ctypes.c_int, _Cursor)
+_unqualified = bind("clang_getUnqualifiedType", cindex.Type, cindex.Type)
+_file_contents = bind(
+    "clang_getFileContents", ctypes.c_void_p, cindex.TranslationUnit, cindex.File, ctypes.POINTER(ctypes.c_size_t)
+)
+_spelling_location = bind("clang_getSpellingLocation", None, cindex.SourceLocation, *[ctypes.c_void_p] * 4)
+_template_argument_kind = bind("clang_Cursor_getTemplateArgumentKind", ctypes.c_int, _Cursor, ctypes.c_uint)
+_NEARBY = 200
+_EXTERNAL_LINKAGE, _INTEGRAL = 4, 4
 _Visitor = cindex.callbacks["cursor_visit"]
 _FIRST_REFERENCE, _FIRST_STATEMENT = 40, 200
 _INVALID_CURSORS = range(70, 74)
@@ -85,11 +100,20 @@ def _collect(child: Any, _parent: Any, found: list[Any]) -> int:
     return 1
 
 
+def contents_of(unit: Any, file: Any) -> bytes:
+    """A file as clang read it."""
+    size = ctypes.c_size_t()
+    return ctypes.string_at(_file_contents(unit, file, ctypes.byref(size)), size.value)
+
+
 class Node:
     def __init__(self, cursor: Any) -> None:
         self.cursor = cursor
         self.kind: int = cursor._kind_id
-        self.is_expression = Kind.IMPLICIT <= self.kind < _FIRST_STATEMENT
+        if self.kind == Kind.BIT_CAST:
+            # It is numbered among the statements, so libclang would not give its type.
+            cursor._kind_id = Kind.IMPLICIT
+        self.is_expression = Kind.IMPLICIT <= cursor._kind_id < _FIRST_STATEMENT
 
     def wrap(self, cursor: Any) -> Node:
         """The node for a cursor of the same unit. There is one node for each declaration."""
@@ -159,6 +183,22 @@ class Node:
         return None if is_bound else last
 
     @_remembered
+    def variable_initializer(self) -> Node | None:
+        """Also of a structured binding, which libclang does not call a variable."""
+        return self._optional(_initializer(self.cursor))
+
+    @_remembered
+    def default_value(self) -> Node | None:
+        """Of a field. An array's bound or a template's argument is below it too, but ends before it does."""
+        last = self.operands[-1] if self.operands else None
+        return last if last and last.cursor.extent.end == self.cursor.extent.end and self.initializer else None
+
+    @_remembered
+    def offset(self) -> int:
+        """Of a field, in bytes."""
+        return int(self.cursor.get_field_offsetof()) // 8
+
+    @_remembered
     def constant(self) -> int | float | None:
         result = _evaluate(self.cursor)
         if not result:
@@ -193,6 +233,102 @@ class Node:
         return bool(_is_static(self.cursor) == 1)
 
     @_remembered
+    def is_virtual(self) -> bool:
+        return self.kind in (Kind.METHOD, Kind.DESTRUCTOR) and bool(self.cursor.is_virtual_method())
+
+    @_remembered
+    def is_lambda(self) -> bool:
+        """Whether this is the class of a lambda."""
+        return self.kind == Kind.CLASS and self.name.startswith("(lambda at ")
+
+    @_remembered
+    def is_anonymous_member(self) -> bool:
+        return bool(_is_anonymous_member(self.cursor))
+
+    @_remembered
+    def is_written(self) -> bool:
+        """Whether a constructor or a class is in the source as such, and not made by the compiler."""
+        if self.kind == Kind.CONSTRUCTOR:
+            return self.name.partition("<")[0] == self.parent.name and bool(self.children or not self.arguments)
+        return any(child.kind < _FIRST_REFERENCE or child.kind == Kind.BASE for child in self.children)
+
+    @property
+    def is_dynamic_call(self) -> bool:
+        return bool(_is_dynamic_call(self.cursor))
+
+    @property
+    def is_inline(self) -> bool:
+        return bool(_is_inline(self.cursor))
+
+    @property
+    def is_variadic(self) -> bool:
+        return bool(_is_variadic(self.cursor))
+
+    @property
+    def is_external(self) -> bool:
+        return bool(_linkage(self.cursor) == _EXTERNAL_LINKAGE)
+
+    @property
+    def is_assignment(self) -> bool:
+        return self.kind == Kind.COMPOUND_ASSIGN or (self.kind == Kind.BINARY and self.operator == "=")
+
+    @property
+    def template_values(self) -> list[int]:
+        """The template arguments of a function that are integers."""
+        count = self.cursor.get_num_template_arguments()
+        kinds = (_template_argument_kind(self.cursor, index) for index in range(count))
+        return [self.cursor.get_template_argument_value(index) for index, kind in enumerate(kinds) if kind == _INTEGRAL]
+
+    @property
+    def symbol(self) -> str:
+        return str(self.cursor.get_usr())
+
+    @property
+    def has_location(self) -> bool:
+        """An argument that takes its default has none."""
+        return bool(self.cursor.extent.begin_int_data)
+
+    def has_extent_of(self, other: Node) -> bool:
+        ours, theirs = self.cursor.extent, other.cursor.extent
+        return bool(ours.begin_int_data == theirs.begin_int_data and ours.end_int_data == theirs.end_int_data)
+
+    def starts_with(self, other: Node) -> bool:
+        return bool(self.cursor.extent.begin_int_data == other.cursor.extent.begin_int_data)
+
+    def contains(self, other: Node) -> bool:
+        extent = self.cursor.extent
+        return bool(extent.begin_int_data <= other.cursor.location.int_data <= extent.end_int_data)
+
+    @property
+    def last_character(self) -> bytes:
+        text, end = self._spelled(self.cursor.extent.end)
+        return text[end - 1 : end]
+
+    def is_followed_by(self, part: Node, character: bytes) -> bool:
+        text, end = self._spelled(part.cursor.extent.end)
+        return text[end : end + _NEARBY].lstrip().startswith(character)
+
+    @property
+    def text_before(self) -> bytes:
+        text, start = self._spelled(self.cursor.extent.start)
+        return text[max(start - _NEARBY, 0) : start].rstrip()
+
+    @property
+    def text_from_start(self) -> bytes:
+        text, start = self._spelled(self.cursor.extent.start)
+        return text[start : start + _NEARBY]
+
+    def _spelled(self, location: Any) -> tuple[bytes, int]:
+        """The text of the file that holds a location, and its offset there."""
+        unit, file, offset = self.cursor._tu, cindex.c_object_p(), ctypes.c_uint()
+        _spelling_location(location, ctypes.byref(file), None, None, ctypes.byref(offset))
+        texts: dict[int, bytes] = vars(unit).setdefault("texts", {})
+        address = ctypes.cast(file, ctypes.c_void_p).value or 0
+        if address not in texts:
+            texts[address] = contents_of(unit, cindex.File(file)) if address else b""
+        return texts[address], offset.value
+
+    @_remembered
     def file(self) -> str:
         file = self.cursor.location.file
         return str(file.name) if file else ""
@@ -208,9 +344,10 @@ class Node:
 
 _CATEGORIES = {2: "void", 3: "bool", 21: "float", 22: "float", 23: "float", 24: "pointer", 101: "pointer"}
 _CATEGORIES |= {26: "dependent", 103: "reference", 104: "reference", 105: "record", 112: "array", 111: "function"}
+_CATEGORIES |= {117: "member"}
 _CATEGORIES |= dict.fromkeys([*range(4, 21), 106], "integer")
 _UNSIGNED = range(4, 13)
-_ENUM = 106
+_ENUM, _NULLPTR = 106, 24
 
 
 class Type:
@@ -232,6 +369,32 @@ class Type:
     @_remembered
     def spelling(self) -> str:
         return str(self._type.spelling).removeprefix("const ")
+
+    @_remembered
+    def unqualified(self) -> Type:
+        if not self._type._kind_id or not self.is_const:
+            return self
+        plain = _unqualified(self._type)
+        plain._tu = self._near.cursor._tu
+        return Type.of(plain, self._near)
+
+    @_remembered
+    def is_concrete(self) -> bool:
+        """Whether it is complete, and depends on no template parameter."""
+        return self.category not in ("other", "dependent") and self.bits > 0
+
+    @property
+    def is_null(self) -> bool:
+        return bool(self._type._kind_id == _NULLPTR)
+
+    @property
+    def parameters(self) -> list[Type]:
+        """Of a function."""
+        return [Type.of(parameter, self._near) for parameter in self._type.argument_types()]
+
+    @property
+    def result(self) -> Type:
+        return Type.of(self._type.get_result(), self._near)
 
     @_remembered
     def is_const(self) -> bool:

@@ -8,13 +8,14 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
 import msgspec
 
 from ascbuild.files import FileHashes, digest, write_file
 from ascbuild.resources import CPU_INCLUDE, TOOLCHAINS
 from ascbuild.source.facts import Dags, Preprocessed, Recordings, TilingStructs
+from ascbuild.source.program import Cuts, Program
 from ascbuild.source.scan import Scan, include_candidates, scan_text
 from ascbuild.spellings import forwarding_headers
 
@@ -24,6 +25,8 @@ if TYPE_CHECKING:
 READER_INCLUDE = TOOLCHAINS / "reader"
 _KERNEL_HEADERS = "#include <ascbuild/kernel/api.h>\n#include <ascbuild/common/template_argument.h>\n"
 _HOST_HEADERS = "#include <ascbuild/reader/op_def.h>\n#include <ascbuild/reader/tiling_data.h>\n"
+
+_PROGRAM_FLAGS = ["-Wno-c++11-narrowing", "-ftemplate-backtrace-limit=0"]
 
 T = TypeVar("T")
 
@@ -117,6 +120,20 @@ class Reader:
         text = f'#include <type_traits>\n{_KERNEL_HEADERS}{prologue}\n#include "{file}"\n{uses}'
         return self._read(Dags, extract, text, include_dirs, macros, kernel=True, bodies=True).texts
 
+    def program(
+        self, text: str, include_dirs: Sequence[Path], macros: Mapping[str, str], cuts: Cuts, *, is_host: bool
+    ) -> Program:
+        """A unit as the CPU compiler would see it, lowered from its functions named `ascbuild_root...`."""
+
+        def extract(unit: Unit) -> Program:
+            from ascbuild.source.lowering.program import lower_unit
+
+            return lower_unit(unit, cuts, is_host=is_host)
+
+        text = f"// {digest(msgspec.json.encode(cuts))}\n{text}"
+        runs = "host" if is_host else "kernel"
+        return self._read(Program, extract, text, include_dirs, macros, kernel=True, bodies=True, runs=runs)
+
     def _read(
         self,
         result_type: type[T],
@@ -127,11 +144,18 @@ class Reader:
         *,
         kernel: bool = False,
         bodies: bool = False,
+        runs: Literal["host", "kernel"] | None = None,
     ) -> T:
         spellings, forwarders = self._kernel_spellings if kernel else self._host_spellings
+        if runs:
+            spellings, forwarders = self._program_spellings
         ours = [forwarders, READER_INCLUDE, *([CPU_INCLUDE] if kernel else [])]
         args = [f"-I{folder}" for folder in (*include_dirs, *ours)]
-        args += ["-DASCBUILD_READER", *(f"-D{name}={value}" for name, value in macros.items())]
+        if runs == "host":
+            # As in the CPU build, the toolkit's header wins over a repository's of the same name.
+            args.insert(0, f"-I{forwarders}")
+        args += _PROGRAM_FLAGS if runs else ["-DASCBUILD_READER"]
+        args += (f"-D{name}={value}" for name, value in macros.items())
         name = digest("\0".join([result_type.__name__, text, *args]))[:32]
         entry = self._load(name, _Entry)
         if entry and all(self._hash(path) == hashed for path, hashed in entry.files.items()):
@@ -187,7 +211,7 @@ class Reader:
 
     @cached_property
     def _fingerprint(self) -> bytes:
-        files = sorted([*Path(__file__).parent.glob("*.py"), *READER_INCLUDE.rglob("*.h")])
+        files = sorted([*Path(__file__).parent.rglob("*.py"), *READER_INCLUDE.rglob("*.h")])
         return digest(" ".join(str(self._hashes.of(file)) for file in files)).encode()
 
     @cached_property
@@ -202,6 +226,12 @@ class Reader:
     @cached_property
     def _kernel_spellings(self) -> tuple[dict[str, str], Path]:
         return self._placed(self._host_spellings[0] | forwarding_headers())
+
+    @cached_property
+    def _program_spellings(self) -> tuple[dict[str, str], Path]:
+        table = msgspec.toml.decode((READER_INCLUDE / "program.toml").read_bytes(), type=dict[str, list[str]])
+        standard = {name: f"#include <{ours}>\n" for ours, names in table.items() for name in names}
+        return self._placed(self._host_spellings[0] | standard | forwarding_headers())
 
     def _placed(self, spellings: dict[str, str]) -> tuple[dict[str, str], Path]:
         return spellings, self._folder / f"include-{digest(msgspec.json.encode(spellings))[:12]}"

@@ -1,6 +1,5 @@
 """One libclang translation unit."""
 
-import ctypes
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -10,7 +9,7 @@ from clang import cindex
 
 from ascbuild.errors import OperatorError
 from ascbuild.source.facts import Message, Preprocessed
-from ascbuild.source.nodes import Kind, Node, bind
+from ascbuild.source.nodes import Kind, Node, contents_of
 
 _MAIN = "ascbuild-reader.cpp"
 _KEEP_GOING = 0x200
@@ -20,10 +19,6 @@ _WARNINGS = ("-Wno-everything", "-W#pragma-messages", "-Wdeprecated-pragma")
 _NOT_FOUND = "' file not found"
 _SCOPES = {Kind.NAMESPACE, Kind.LINKAGE_SPEC}
 
-_file_contents = bind(
-    "clang_getFileContents", ctypes.c_void_p, cindex.TranslationUnit, cindex.File, ctypes.POINTER(ctypes.c_size_t)
-)
-
 
 @dataclass(frozen=True)
 class Diagnostic:
@@ -32,6 +27,7 @@ class Diagnostic:
     offset: int
     text: str
     is_error: bool
+    notes: tuple["Diagnostic", ...] = ()
 
     def __str__(self) -> str:
         return f"{self.where}: {self.text}"
@@ -54,7 +50,8 @@ class Unit:
         self._diagnostics = [_plain(diagnostic) for diagnostic in self._unit.diagnostics]
         errors = [diagnostic for diagnostic in self._diagnostics if diagnostic.is_error]
         self.errors = [error for error in errors if _NOT_FOUND not in error.text]
-        self.missing_includes = list(dict.fromkeys(e.text.split("'")[1] for e in errors if _NOT_FOUND in e.text))
+        self.not_found = [error for error in errors if _NOT_FOUND in error.text]
+        self.missing_includes = list(dict.fromkeys(error.text.split("'")[1] for error in self.not_found))
 
     def close(self) -> None:
         """Nodes refer to each other, so the collector would let hundreds of parsed units pile up."""
@@ -68,12 +65,7 @@ class Unit:
 
     def files(self) -> dict[str, bytes]:
         """Each included file, as clang read it."""
-        contents = {}
-        for inclusion in self._unit.get_includes():
-            size = ctypes.c_size_t()
-            start = _file_contents(self._unit, inclusion.include, ctypes.byref(size))
-            contents[inclusion.include.name] = ctypes.string_at(start, size.value)
-        return contents
+        return {found.include.name: contents_of(self._unit, found.include) for found in self._unit.get_includes()}
 
     def preprocessed(self) -> Preprocessed:
         messages = []
@@ -97,6 +89,14 @@ class Unit:
 
         return list(walk(Node(self._unit.cursor)))
 
+    def is_in_body(self, error: Diagnostic) -> bool:
+        """Whether it lies within a function's body."""
+        place = cindex.SourceLocation.from_offset(self._unit, self._unit.get_file(error.file), error.offset)
+        cursor = cindex.Cursor.from_location(self._unit, place)
+        if cursor is not None and cursor._kind_id == Kind.VARIABLE:
+            return cursor.semantic_parent._kind_id in (Kind.FUNCTION, Kind.METHOD, Kind.CONSTRUCTOR)
+        return cursor is not None and Kind.IMPLICIT <= cursor._kind_id < Kind.UNIT
+
     def error_in(self, node: Node) -> Diagnostic | None:
         if not self.errors:
             return None
@@ -109,4 +109,6 @@ def _plain(diagnostic: cindex.Diagnostic) -> Diagnostic:
     """A libclang diagnostic must not outlive its unit."""
     place = diagnostic.location
     is_error = diagnostic.severity >= cindex.Diagnostic.Error
-    return Diagnostic(place.file.name if place.file else "", place.line, place.offset, diagnostic.spelling, is_error)
+    notes = tuple(map(_plain, diagnostic.children)) if is_error else ()
+    file = place.file.name if place.file else ""
+    return Diagnostic(file, place.line, place.offset, diagnostic.spelling, is_error, notes)

@@ -1,4 +1,5 @@
 // Sequences and strings. Members with no body are built into the evaluator (ascbuild/source/library.py).
+// What ASCBUILD_READER leaves out is for the numpy backend alone (ascbuild/backends/numpy/containers.py).
 #pragma once
 
 #include <ascbuild/reader/std/core.h>
@@ -12,6 +13,18 @@ class initializer_list {
 public:
     constexpr size_t size() const { return size_; }
     const T *begin() const, *end() const;
+};
+
+template <class T>
+struct reverse_iterator {
+    T* after;
+    T& operator*() const { return after[-1]; }
+    reverse_iterator& operator++() {
+        --after;
+        return *this;
+    }
+    bool operator==(const reverse_iterator& other) const { return after == other.after; }
+    bool operator!=(const reverse_iterator& other) const { return after != other.after; }
 };
 
 #define ASCBUILD_STD_SEQUENCE                                             \
@@ -58,6 +71,20 @@ struct vector {
     void insert(const T*, initializer_list<T>);
     template <class Item>
     void insert(const T*, Item* first, Item* last);
+#ifndef ASCBUILD_READER
+    template <class Item>
+    void assign(Item* first, Item* last);
+    T *erase(const T*), *erase(const T*, const T*);
+    template <class... Arguments>
+    T& emplace_back(Arguments&&... arguments) {
+        push_back(T(forward<Arguments>(arguments)...));
+        return back();
+    }
+    reverse_iterator<T> rbegin() { return {end()}; }
+    reverse_iterator<T> rend() { return {begin()}; }
+    reverse_iterator<const T> rbegin() const { return {end()}; }
+    reverse_iterator<const T> rend() const { return {begin()}; }
+#endif
 };
 
 struct string {
@@ -67,11 +94,28 @@ struct string {
     size_t size() const, length() const;
     bool empty() const;
     string& operator+=(const string&);
+#ifndef ASCBUILD_READER
+    static constexpr size_t npos = SIZE_MAX;
+    string(const char*, size_t);
+    string(size_t, char);
+    string& operator+=(char letter) { return *this += string(1, letter); }
+    string& append(const string& text) { return *this += text; }
+    string substr(size_t start, size_t count = npos) const;
+    size_t find(const string&, size_t start = 0) const;
+    int compare(const string& other) const { return strcmp(c_str(), other.c_str()); }
+#endif
 };
 string operator+(const string&, const string&);
 bool operator==(const string&, const string&), operator!=(const string&, const string&);
 bool operator<(const string&, const string&);
 string to_string(int), to_string(unsigned), to_string(long), to_string(unsigned long);
+#ifndef ASCBUILD_READER
+string to_string(long long), to_string(unsigned long long), to_string(float), to_string(double);
+inline string operator+(const string& text, char letter) { return text + string(1, letter); }
+unsigned long long stoull(const string&);
+long long stoll(const string&);
+int stoi(const string&);
+#endif
 }  // namespace std
 
 // A definition may throw on a path that it never takes.

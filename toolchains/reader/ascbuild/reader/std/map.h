@@ -19,6 +19,7 @@ public:
     }
 
     size_t size() const { return items_.size(); }
+    bool empty() const { return items_.empty(); }
     value_type* begin() const { return items_.begin(); }
     value_type* end() const { return items_.end(); }
     value_type* lower_bound(const Key& key) const {
@@ -39,6 +40,14 @@ public:
             items_.insert(lower_bound(key), value_type{key, Value()});
         }
         return at(key);
+    }
+    pair<value_type*, bool> insert(const value_type& item) { return emplace(item.first, item.second); }
+    pair<value_type*, bool> emplace(const Key& key, const Value& value) {
+        const bool isNew = !count(key);
+        if (isNew) {
+            items_.insert(lower_bound(key), value_type{key, value});
+        }
+        return {find(key), isNew};
     }
 
 private:

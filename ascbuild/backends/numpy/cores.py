@@ -1,0 +1,124 @@
+"""The machine that a kernel runs on. The first axis of a value is for cores, and within a scheduler for tiles."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+
+from ascbuild.backends.numpy.builtins import formatted
+from ascbuild.backends.numpy.machine import Machine
+from ascbuild.backends.numpy.memory import Rope, Tensor
+from ascbuild.backends.numpy.numbers import one_or_many
+from ascbuild.backends.numpy.stops import DivergedError, FaultError, RefusedError
+from ascbuild.backends.numpy.values import Address, Ref, text_at
+
+# A functor must work on a tile of any length. This one fills a register in every dtype, and takes its loop over the
+# registers through several turns in most, while leaving nearly all of the work to the axis of tiles.
+_TILE = 256
+# A register load may reach past the end of UB.
+_UB_SLACK = 4096
+_FEWEST_ELEMENTS, _MOST_ELEMENTS = 1 << 15, 1 << 20
+_BATCHES = 32
+_MOST_SPLITS = 16
+_ATOMIC = 3
+
+
+class Cores(Machine):
+    def __init__(
+        self, deadline: float, indices: range, launch: dict[str, Any], tensors: Sequence[Tensor], elements: int
+    ) -> None:
+        """`launch` has the fields of `ascbuild::Launch` that are plain values; `elements` is the largest tensor's."""
+        super().__init__(deadline)
+        self._indices, self._tensors = np.array(indices, np.uint32)[:, None], tensors
+        self._batch = min(max(elements // _BATCHES, _FEWEST_ELEMENTS), _MOST_ELEMENTS)
+        self.ub = Rope(launch["ubBytes"] + _UB_SLACK, "UB")
+        self._core = {"Core.index": one_or_many(self._indices), "Core.slot": 0, "Core.ub": Address(self.ub, 0)}
+        services = {"access": _access, "stop": _stop, "runTasks": _run_threads, "wait": _wait}
+        fields = launch | services | {"core": Ref([self._core], 0)}
+        self.statics["ascbuild::launch"] = [Ref([{f"Launch.{name}": value for name, value in fields.items()}], 0)]
+        self._in_batch = False
+
+    def run_tiles(self, starts: Any, ends: Any, step: Any, run: Callable[[Any, Any], None]) -> None:
+        length = min(self.uniform(step, "the length of a tile"), _TILE)
+        cores, starts, ends = self._ranges(starts, ends)
+        with self._batching() as attempt:
+            for owners, firsts in _spread(starts, ends, length, self._batch // length):
+                lengths = np.minimum(ends[owners] - firsts, length)
+                for size in np.unique(lengths):
+                    kept = lengths == size
+                    attempt(cores[owners[kept]], firsts[kept], lambda at, size=size: run(at, at + size))
+
+    def run_jobs(self, starts: Any, ends: Any, run: Callable[[Any], None]) -> None:
+        cores, starts, ends = self._ranges(starts, ends)
+        total = max(int((ends - starts).sum()), 1)
+        # A job holds one tile at a time, which is at most its share of the input and at most a few thousand elements.
+        share = max(tensor.size for tensor in self._tensors) // total
+        with self._batching() as attempt:
+            for owners, jobs in _spread(starts, ends, 1, self._batch // min(max(share, 256), 4096)):
+                attempt(cores[owners], jobs, run)
+
+    def _ranges(self, starts: Any, ends: Any) -> tuple[Any, Any, Any]:
+        """The running cores that have work, and where the work of each starts and ends."""
+        if self._in_batch or self.in_threads:
+            raise RefusedError("a scheduler that runs inside a functor or a thread")
+        cores, starts, ends, mask = np.broadcast_arrays(self._indices, starts, ends, self.mask)
+        kept = mask & (starts < ends)
+        return cores[kept], starts[kept].astype(np.int64), ends[kept].astype(np.int64)
+
+    @contextmanager
+    def _batching(self) -> Iterator[Callable[[Any, Any, Any], None]]:
+        mask, index, ub = self.mask, self._core["Core.index"], self.ub.copy()
+
+        def attempt(cores: Any, numbers: Any, run: Callable[[Any], None]) -> None:
+            self.mask, self.in_threads, self._core["Core.index"] = True, False, one_or_many(cores[:, None])
+            self.ub.become(ub)
+            writes = [tensor.writes for tensor in self._tensors]
+            try:
+                run(numbers[:, None])
+            except DivergedError as error:
+                groups = np.unique(error.values) if error.values.shape == (len(numbers), 1) else ()
+                if not 1 < len(groups) <= _MOST_SPLITS or writes != [tensor.writes for tensor in self._tensors]:
+                    raise
+                for group in groups:
+                    kept = error.values[:, 0] == group
+                    attempt(cores[kept], numbers[kept], run)
+
+        self._in_batch = True
+        yield attempt
+        self.mask, self._core["Core.index"], self._in_batch = mask, index, False
+        self.ub.become(ub)
+
+
+def _spread(starts: Any, ends: Any, step: int, most: int) -> Iterator[tuple[Any, Any]]:
+    """Every `step`th number of each range, at most `most` at a time, with the position of the range that it is in."""
+    counts = -((starts - ends) // step)
+    bounds = np.cumsum(counts)
+    total, most = int(counts.sum()), max(most, 1)
+    for first in range(0, total, most):
+        numbers = np.arange(first, min(first + most, total))
+        owners = np.searchsorted(bounds, numbers, side="right")
+        yield owners, starts[owners] + (numbers - (bounds - counts)[owners]) * step
+
+
+def _access(_: Machine, _this: Any, args: list[Any]) -> None:
+    if args[1] == _ATOMIC:
+        raise RefusedError("an atomic operation")
+
+
+def _stop(machine: Machine, _: Any, args: list[Any]) -> None:
+    kind, message = text_at(args[0]).decode(), formatted(machine, args[2:]).decode(errors="replace")
+    raise RefusedError(message) if kind == "unsupported" else FaultError(kind, message)
+
+
+def _run_threads(machine: Machine, _: Any, args: list[Any]) -> None:
+    count, body, context = args
+    if machine.in_threads:
+        raise RefusedError("threads that start threads")
+    threads = np.arange(machine.uniform(count, "a number of threads"), dtype=np.uint32)[None, :]
+    with machine.threads():
+        body(machine, None, [one_or_many(threads), context])
+
+
+def _wait(_machine: Machine, _this: Any, _args: list[Any]) -> None:
+    raise RefusedError("waiting for another core, pipe or thread")

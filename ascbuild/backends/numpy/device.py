@@ -1,0 +1,227 @@
+"""Where the interpreter departs from the kernel headers.
+
+Nearly all of the Ascend C API is interpreted from `toolchains/cpu/include`, so each instruction means the same on both
+backends. This module names the loops there that may run all their turns at once, and replaces the few functions that
+walk memory piece by piece.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from ascbuild.backends.numpy.builtins import BUILTINS, copy_bytes
+from ascbuild.backends.numpy.containers import CONTAINERS
+from ascbuild.backends.numpy.linking import Declared, Native, plain
+from ascbuild.backends.numpy.machine import Machine, Routine
+from ascbuild.backends.numpy.masks import running, settled
+from ascbuild.backends.numpy.memory import gather, row_of
+from ascbuild.backends.numpy.numbers import Many, as_many, one_or_many
+from ascbuild.backends.numpy.repeats import execute
+from ascbuild.backends.numpy.stops import FaultError, RefusedError
+from ascbuild.backends.numpy.values import Address, Ref, Type, null_access, raw
+from ascbuild.source.program import Cuts
+
+_BLOCK, _VECTOR = 32, 256
+_SMALLEST_NORMAL = {"float16": 2.0**-14, "float64": 2.0**-1022}
+
+
+def _core_state(declared: Declared) -> Routine:
+    result = declared.result
+
+    def state(machine: Machine, _this: Any, _args: list[Any]) -> Ref:
+        if result.element not in machine.statics:
+            was_in_threads, machine.in_threads = machine.in_threads, False
+            machine.statics[result.element] = [machine.made(result.element, zeroed=True)]
+            machine.in_threads = was_in_threads
+        return Ref(machine.statics[result.element], 0)
+
+    return state
+
+
+def _aligned(machine: Machine, _: Any, args: list[Any]) -> Any:
+    address, _, alignment = args
+    if type(address) is not Address:
+        raise null_access()
+    if type(address.offset) is Many or address.offset % alignment:
+        offsets = running(as_many(address.offset, np.dtype(np.int64)), machine.mask)
+        if (wrong := offsets[offsets % alignment != 0]).size:
+            raise FaultError("ub-misaligned", f"UB offset {wrong[0]} is not a multiple of {alignment} bytes")
+    return address
+
+
+def _flushed(declared: Declared) -> Routine:
+    dtype = declared.parameters[0].dtype
+    smallest = dtype.type(_SMALLEST_NORMAL.get(dtype.name, 2.0**-126))
+
+    def flush(_: Machine, _this: Any, args: list[Any]) -> Any:
+        values = as_many(args[0], dtype)
+        if dtype == np.float32 and values.min() >= smallest:
+            return args[0]
+        is_tiny = np.abs(values) < smallest
+        return one_or_many(np.where(is_tiny, values * dtype.type(0), values)) if is_tiny.any() else args[0]
+
+    return flush
+
+
+def _read(machine: Machine, place: Any, size: int) -> Any:
+    address = raw(place)
+    return address.memory.read_rows(address.offset, size, machine.mask)
+
+
+def _write(machine: Machine, place: Any, block: Any) -> None:
+    address = raw(place)
+    address.memory.write_rows(address.offset, block, machine.mask)
+
+
+def _blend(declared: Declared) -> Routine:
+    (step,) = declared.template_values
+
+    def blend(machine: Machine, _this: Any, args: list[Any]) -> None:
+        target, active, inactive, mask = args
+        chosen = settled(_read(machine, mask, _VECTOR)[:, :, ::step] != 0)
+        if type(chosen) is bool:
+            return _write(machine, target, _read(machine, active if chosen else inactive, _VECTOR))
+        sides = (_read(machine, side, _VECTOR).view(f"u{step}") for side in (active, inactive))
+        return _write(machine, target, np.where(chosen, *sides).view(np.uint8))
+
+    return blend
+
+
+def _write_active(declared: Declared) -> Routine:
+    step, width, lanes = declared.template_values
+
+    def write(machine: Machine, _this: Any, args: list[Any]) -> None:
+        address, items, bits, _ = args
+        active = _read(machine, bits, lanes * step)[:, :, ::step] != 0
+        if not active.any():
+            return
+        count = int(np.flatnonzero(active.any(axis=(0, 1)))[-1]) + 1
+        block = _read(machine, items, count * width)
+        if not active[:, :, :count].all():
+            old = _read(machine, address, count * width)
+            block = np.where(active[:, :, :count].repeat(width, axis=2), block, old)
+        _write(machine, address, block)
+
+    return write
+
+
+def _fields(machine: Machine, place: Ref, what: str) -> dict[str, Any]:
+    return {key.partition(".")[2]: machine.uniform(value, what) for key, value in place.get().items()}
+
+
+def _copy_in(machine: Machine, _: Any, args: list[Any]) -> None:
+    target, source = _aligned(machine, None, [args[0], None, _BLOCK]), args[1]
+    rows, padding = (_fields(machine, place, "the shape of a copy") for place in args[2:4])
+    state = next((cell[0] for of, cell in machine.statics.items() if type(of) is Type and of.name == "CopyState"), {})
+    loops = state.get("CopyState.loops", [])
+    if any(loop[f"LoopModeParams.loop{level}Size"] != 1 for loop in loops for level in (1, 2)) or padding["compact"]:
+        raise RefusedError("a copy in loop mode or compact mode")
+    if max(padding["left"], padding["right"]) > _BLOCK:
+        raise FaultError("bad-argument", "the padding of a copy is over the limit of 32 bytes")
+    if source is None:
+        raise null_access()
+    end = padding["left"] + rows["bytes"]
+    padded = -(-(end + padding["right"]) // _BLOCK) * _BLOCK
+    value = machine.uniform(state.get("CopyState.padValue", (1 << 64) - 1), "a padding value").to_bytes(8, "little")
+    for row in range(rows["count"] if rows["bytes"] else 0):
+        to = Address(target.memory, target.offset + row * rows["dstStep"])
+        data = Address(source.memory, source.offset + row * rows["srcStep"])
+        if padded > rows["bytes"]:
+            if padding["usesPadValue"] or padding["left"]:
+                filler = np.frombuffer(value if padding["usesPadValue"] else b"\xff" * 8, np.uint8)[None, None, :]
+            else:
+                filler = _read(machine, data, padding["elementBytes"])
+            _write(machine, to, filler[:, :, np.arange(padded) % padding["elementBytes"]])
+        copy_bytes(machine, Address(to.memory, to.offset + padding["left"]), data, rows["bytes"])
+
+
+def _spread(declared: Declared) -> Routine:
+    dtype = np.dtype(f"u{declared.parameters[0].element.size}")
+
+    def spread(machine: Machine, _this: Any, args: list[Any]) -> None:
+        tile, source, layout, first, count, _ = args
+        fields = layout.get()
+        rank = machine.uniform(fields["Spread.rank"], "a rank")
+        shape, strides = (
+            [machine.uniform(one_or_many(column), "a shape") for column in np.moveaxis(block.view(np.int64), 2, 0)]
+            for block in (
+                _read(machine, at, 8 * rank) for at in (fields["Spread.shape"], Ref(fields, "Spread.strides"))
+            )
+        )
+        position = first + np.arange(machine.uniform(count, "the length of a tile"))[None, :]
+        offsets = np.zeros((1, position.shape[1]), np.int64)
+        for length, stride in zip(reversed(shape), reversed(strides), strict=True):
+            position, index = np.divmod(position, length)
+            offsets = offsets + index * (stride * dtype.itemsize) if stride else offsets
+        if source is None:
+            raise null_access()
+        _write(machine, tile, row_of(gather(source.memory, source.offset + offsets, dtype, machine.mask)))
+
+    return spread
+
+
+def _barrier(machine: Machine, _this: Any, _args: list[Any]) -> None:
+    """Threads run in step, so all that reach a barrier together have nothing to wait for."""
+    if machine.mask is not True and (machine.mask.any(axis=1) != machine.mask.all(axis=1)).any():
+        raise RefusedError("a barrier that threads reach by different paths")
+
+
+_first_argument = plain(lambda _machine, _this, args: args[0])
+_nothing = plain(lambda _machine, _this, _args: None)
+
+_REPLACED: dict[str, Native] = {
+    "ascbuild::coreState": _core_state,
+    "ascbuild::aligned": plain(_aligned),
+    "ascbuild::flushed": _flushed,
+    "ascbuild::classic::execute": plain(execute),
+    "ascbuild::classic::copyIn": plain(_copy_in),
+    "ascbuild::dag::spread": _spread,
+    "ascbuild::reg::blend": _blend,
+    "ascbuild::reg::writeActive": _write_active,
+    "ascbuild::simt::barrier": plain(_barrier),
+    # These serve the cpu backend's checks of memory and synchronisation. Work here takes effect in program order.
+    **{f"ascbuild::{name}": _first_argument for name in ("readUb", "peekUb", "writeUb", "readGlobal", "writeGlobal")},
+    **{f"AscendC::{name}": _nothing for name in ("PipeBarrier", "SetFlag", "WaitFlag")},
+    "ascbuild::dag::Evaluator::handOver": _nothing,
+}
+_MASK_LOGIC = (
+    "Not",
+    "And",
+    "Or",
+    "Xor",
+    "Move",
+    "Select",
+    "MaskNot",
+    "MaskAnd",
+    "MaskOr",
+    "MaskXor",
+    "MaskMov",
+    "MaskSel",
+)
+_LOOPS = {
+    "ascbuild::dag::ElementwiseScheduler::Process": {"offset": "tiles"},
+    "ascbuild::dag::BroadcastScheduler::run": {"offset": "tiles"},
+    "ascbuild::dag::ReduceScheduler::Process": {"job": "jobs"},
+    "ascbuild::dag::Reduction::Compute": {"row": "rows"},
+    "ascbuild::dag::Reduction::fold": {"i": "lanes"},
+    "Ops::Base::Vec::DoPadding": {"row": "lanes", "i": "lanes"},
+    "ascbuild::dag::map": {"i": "lanes"},
+    "ascbuild::classic::computeLanes": {"lane": "lanes"},
+    "ascbuild::reg::load": {"slot": "lanes"},
+    **{
+        f"ascbuild::reg::{name}": {"lane": "lanes"}
+        for name in ("generate", "generateMask", "mapLanes", "broadcast", "store")
+    },
+    **{f"ascbuild::reg::{name}": {"pair": "lanes"} for name in ("convertLanes", "interleave", "deinterleave")},
+    **{f"AscendC::Reg::{name}": {"i": "lanes"} for name in _MASK_LOGIC},
+}
+# Cores and threads take turns on the cpu backend, which is what makes these right there.
+_REFUSED = {
+    "AscendC::TQueBind::": "a hand-written kernel that moves tiles through queues",
+    "ascbuild::updateGlobal": "an atomic operation",
+    "/kernel/simt/atomics.h": "an atomic operation",
+    "/kernel/simt/warp.h": "an operation on a whole warp",
+}
+
+KERNEL_CUTS = Cuts(tuple(_REPLACED), _LOOPS, _REFUSED)
+KERNEL_NATIVES = BUILTINS | CONTAINERS | _REPLACED

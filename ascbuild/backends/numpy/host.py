@@ -1,0 +1,94 @@
+"""Runs an operator's own shape inference and tiling: the cpu backend's host program, interpreted."""
+
+import time
+from collections.abc import Sequence
+from io import BytesIO
+from typing import Any
+
+import numpy as np
+
+from ascbuild.backends.call import Call
+from ascbuild.backends.cpu.host_program import Tiling, decode_answer, encode_request, host_tensors
+from ascbuild.backends.numpy.builtins import BUILTINS, formatted
+from ascbuild.backends.numpy.containers import CONTAINERS
+from ascbuild.backends.numpy.linking import Linked, Native, plain
+from ascbuild.backends.numpy.machine import Machine
+from ascbuild.backends.numpy.statements import blaming
+from ascbuild.backends.numpy.stops import FaultError
+from ascbuild.backends.numpy.values import text_at
+from ascbuild.builder.plan import Job
+from ascbuild.source.program import Cuts, Program
+
+ROOT = "ascbuild_root_host"
+_ERROR_LEVEL = 3
+
+
+class _Finished(BaseException):
+    """The program's `_Exit`."""
+
+
+class _Host(Machine):
+    def __init__(self, deadline: float, request: bytes) -> None:
+        super().__init__(deadline)
+        self.request, self.answer = BytesIO(request), list[bytes]()
+        self.statics |= {"stdout": [None], "stderr": [None]}
+
+    def say(self, tag: bytes, value: bytes) -> None:
+        self.answer.append(b"%s %s\n" % (tag, value.hex().encode()))
+
+
+def _read(machine: Any, _: Any, args: list[Any]) -> int:
+    target, size, count, _ = args
+    data = machine.request.read(size * count)
+    target.memory.write(target.offset, np.frombuffer(data, np.uint8)[None, None, :])
+    return len(data) // size
+
+
+def _log(machine: Any, _: Any, args: list[Any]) -> None:
+    level, file, line = args[:3]
+    place = b"%s:%d: " % (text_at(file), line) if file else b""
+    machine.say(b"error" if level >= _ERROR_LEVEL else b"note", place + formatted(machine, args[3:]))
+
+
+def _answer(machine: Any, _: Any, args: list[Any]) -> None:
+    machine.say(text_at(args[0]), args[1].get())
+
+
+def _exit(_machine: Machine, _this: Any, _args: list[Any]) -> None:
+    raise _Finished
+
+
+_REPLACED: dict[str, Native] = {
+    "ascbuild::host::Answer": plain(_answer),
+    "ascbuild::host::Log": plain(_log),
+    "CheckLogLevel": plain(lambda _machine, _this, args: int(args[1] >= _ERROR_LEVEL)),
+}
+_PROCESS: dict[str, Native] = {
+    "fread": plain(_read),
+    "_Exit": plain(_exit),
+    # The machine has a deadline of its own, and nothing is buffered.
+    "alarm": plain(lambda _machine, _this, _args: 0),
+    "fflush": plain(lambda _machine, _this, _args: 0),
+}
+HOST_CUTS = Cuts((*_REPLACED, "main"))
+
+
+def link_host(programs: Sequence[Program]) -> Linked:
+    return Linked(programs, BUILTINS | CONTAINERS | _REPLACED | _PROCESS)
+
+
+def run_host(host: Linked, job: Job, call: Call, timeout: float) -> Tiling:
+    request = encode_request(job.target, job.soc, *host_tensors(job.target, call), call.attrs, timeout)
+    machine = _Host(time.monotonic() + timeout, request)
+    status: int | None = 0
+    try:
+        blaming("", lambda: host.start(machine))
+        blaming("", lambda: host.root(ROOT)(machine, None, []))
+    except _Finished:
+        pass
+    except FaultError as fault:
+        if fault.kind == "timeout":
+            status = None
+        else:
+            machine.say(b"fault", f"{fault.where}{': ' * bool(fault.where)}{fault}".encode(errors="replace"))
+    return decode_answer(job.target, b"".join(machine.answer), b"".join(machine.printed), status, timeout)

@@ -1,0 +1,117 @@
+"""Reads what the numpy backend runs: an operator's host code, and its kernel for one variant and key."""
+
+import threading
+from collections.abc import Callable, Hashable, Sequence
+from pathlib import Path
+from typing import Any, TypeVar
+
+from ascbuild.backends.numpy.device import KERNEL_CUTS, KERNEL_NATIVES
+from ascbuild.backends.numpy.host import HOST_CUTS, link_host
+from ascbuild.backends.numpy.host import ROOT as HOST_ROOT
+from ascbuild.backends.numpy.linking import Linked
+from ascbuild.builder.missing import missing_name
+from ascbuild.builder.plan import Job
+from ascbuild.builder.templates import render
+from ascbuild.errors import AscbuildError, OperatorError, UnsupportedError
+from ascbuild.files import shown
+from ascbuild.operators import Tree
+from ascbuild.operators.kernels import kernel_macros
+from ascbuild.operators.model import Kernel, TilingKey, Variant
+from ascbuild.resources import CPU_TOOLCHAIN
+from ascbuild.source.program import Program
+
+KERNEL_ROOT = "ascbuild_root_kernel"
+ELSEWHERE = "--backend cpu, with g++ or clang installed, would run it"
+_HOST_PRELUDE = "#include <ascbuild/host/prelude.h>\n"
+_SERVE = f"void {HOST_ROOT}() {{ ascbuild::host::Serve(ascbuild::host::Request(nullptr)); }}\n"
+_NOT_IMPLEMENTED = "ascbuild does not implement "
+_SHOWN_PROBLEMS = 8
+
+T = TypeVar("T")
+
+
+class Sources:
+    """Remembers each result and each failure. Safe to use from several threads."""
+
+    def __init__(self, tree: Tree) -> None:
+        self._tree = tree
+        self._lock = threading.RLock()
+        self._known: dict[Hashable, Any] = {}
+
+    def place(self, where: str) -> str:
+        """`file:line: ` as the user would write it, or nothing."""
+        file, _, line = where.rpartition(":")
+        return f"{shown(Path(file), self._tree.root)}:{line}: " if where else ""
+
+    def keys(self, job: Job, variant: Variant) -> Kernel:
+        return self._once(("keys", id(job), variant), lambda: self._tree.kernel(job.target, variant, job.soc))
+
+    def host(self, job: Job) -> Linked:
+        def read() -> Linked:
+            target = job.target
+            defined = (flag[2:].partition("=") for flag in job.settings.flags if flag.startswith("-D"))
+            macros = {name: value if equals else "1" for name, equals, value in defined}
+            texts = [f'{_HOST_PRELUDE}#include "{source}"\n' for source in target.host_sources]
+            own = [
+                self._tree.reader.program(text, target.host_include_dirs, macros, HOST_CUTS, is_host=True)
+                for text in texts
+            ]
+            return link_host(self._checked([*self._once("runtime", self._host_runtime), *own]))
+
+        return self._once(("host", id(job)), read)
+
+    def kernel(self, job: Job, variant: Variant, key: TilingKey) -> Linked:
+        def read() -> Linked:
+            target, kernel = job.target, self.keys(job, variant)
+            macros = kernel_macros(target, variant, job.soc)
+            if kernel.reads_key_macro:
+                macros["TILING_KEY_VAR"] = f"{key.key}UL"
+            text = render(
+                "reader/kernel.cpp.j2",
+                root=KERNEL_ROOT,
+                entry_file=target.entry_file,
+                entry=target.entry_function,
+                argument_count=len(target.inputs)
+                + len(target.outputs)
+                + any(o.computed_shape for o in target.outputs)
+                + 2,
+                structs=kernel.host_structs,
+                tiling_struct=kernel.struct_read_under(key),
+                key=key,
+            )
+            program = self._tree.reader.program(text, target.kernel_include_dirs, macros, KERNEL_CUTS, is_host=False)
+            return Linked(self._checked([program]), KERNEL_NATIVES)
+
+        return self._once(("kernel", id(job), variant, key.key), read)
+
+    def _host_runtime(self) -> list[Program]:
+        sources = sorted((CPU_TOOLCHAIN / "runtime/host").glob("*.cpp"))
+        texts = (f'{_HOST_PRELUDE}#include "{source}"\n{_SERVE * (source.stem == "main")}' for source in sources)
+        return [self._tree.reader.program(text, (), {}, HOST_CUTS, is_host=True) for text in texts]
+
+    def _checked(self, programs: Sequence[Program]) -> Sequence[Program]:
+        """Clang drops what it cannot parse without a word, so after any error nothing is evaluated."""
+        problems = list(dict.fromkeys(problem for program in programs for problem in program.problems))
+        # Other errors usually follow from what is missing.
+        for problem in problems:
+            if feature := problem.text.partition(_NOT_IMPLEMENTED)[2] or missing_name(problem.text):
+                raise UnsupportedError(f"{self.place(problem.where)}{_NOT_IMPLEMENTED}{feature}", [feature])
+        if lacking := next((problem for problem in problems if problem.is_ours), None):
+            cause = f"{self.place(lacking.where)}{lacking.text}"
+            raise UnsupportedError(f"{cause}. The numpy backend has only part of the standard library; {ELSEWHERE}")
+        if problems:
+            lines = [f"{self.place(problem.where)}error: {problem.text}" for problem in problems[:_SHOWN_PROBLEMS]]
+            raise OperatorError("\n".join(lines))
+        return programs
+
+    def _once(self, key: Hashable, read: Callable[[], T]) -> T:
+        with self._lock:
+            if key not in self._known:
+                try:
+                    self._known[key] = read()
+                except AscbuildError as error:
+                    self._known[key] = error
+            known = self._known[key]
+        if isinstance(known, AscbuildError):
+            raise known
+        return known  # type: ignore[no-any-return]

@@ -1,0 +1,149 @@
+"""Lowering a unit: its functions, constructors and statics, from the roots down."""
+
+from itertools import pairwise
+
+from ascbuild.source.lowering.calls import has_constructor
+from ascbuild.source.lowering.context import FUNCTIONS, UnloweredError, is_ours, unwrapped
+from ascbuild.source.lowering.expressions import signature_of
+from ascbuild.source.lowering.layouts import bases_of, pattern_of
+from ascbuild.source.lowering.problems import problems_of
+from ascbuild.source.lowering.statements import Statements
+from ascbuild.source.nodes import Kind, Node, Type
+from ascbuild.source.program import Cuts, Function, Layout, Op, Program, Static
+from ascbuild.source.unit import Unit
+
+ROOT_PREFIX = "ascbuild_root"
+
+
+def lower_unit(unit: Unit, cuts: Cuts, *, is_host: bool) -> Program:
+    """The functions named `ascbuild_root...` and all that they reach; for a host, also what another unit can reach."""
+    if problems := problems_of(unit, is_host=is_host):
+        return Program(problems=problems)
+    lowering = _Lowering(unit, cuts)
+    for node in unit.declarations:
+        if node.kind in FUNCTIONS and node.name.startswith(ROOT_PREFIX):
+            lowering.function(node)
+        elif is_host and node.kind in (*FUNCTIONS, Kind.VARIABLE) and node.definition is node:
+            lowering.export(node)
+    while lowering.pending:
+        lowering.pending.pop()()
+    return lowering.program
+
+
+class _Lowering(Statements):
+    def export(self, node: Node) -> None:
+        in_header = is_ours(node.file) and node.file.endswith(".h")
+        if node.kind != Kind.VARIABLE:
+            if node.is_external and not node.is_inline and not in_header:
+                self.function(node)
+        elif not in_header and node.type.is_concrete and (node.is_external or node.constant is None):
+            self.program.startup.append(self.static(node))
+
+    def define_function(self, declaration: Node, function: Function) -> None:
+        self._enter(declaration, declaration.result_type)
+        self.loops = self.cuts.loops.get(function.name, {}) if self.in_ours else {}
+        function.parameters = [self.local(parameter) for parameter in declaration.arguments]
+        function.result = self.layouts.number(declaration.result_type)
+        function.is_lambda = declaration.parent.is_lambda
+        if declaration.is_external and not declaration.is_inline and not declaration.template:
+            function.symbol = declaration.symbol
+        body = next((child for child in reversed(declaration.children) if child.kind == Kind.BLOCK), None)
+        if self.in_ours and (reason := self._refusal(function.name, declaration.file)):
+            function.body = Op("refuse", value=reason)
+        elif body is None or (self.in_ours and function.name in self.cuts.native):
+            function.parameter_types = [self.layouts.number(parameter.type) for parameter in declaration.arguments]
+            function.template_values = declaration.template_values
+            if declaration.is_ours and declaration.kind != Kind.FUNCTION:
+                function.parameter_types.insert(0, self.layouts.number(declaration.parent.type))
+            function.symbol = "" if body or declaration.is_ours else declaration.symbol
+        elif error := self.unit.error_in(declaration):
+            # Clang drops a statement that has an error.
+            function.body = Op("refuse", value=f"{function.name} ({error.text})")
+        elif declaration.kind == Kind.CONSTRUCTOR:
+            members = self.guarded(declaration, lambda: self._members(declaration.parent.type, declaration))
+            function.body = Op("block", args=[members, self.statement(body)])
+        else:
+            function.body = self.statement(body)
+
+    def define_static(self, declaration: Node, static: Static) -> None:
+        self._enter(declaration, None)
+        static.is_const = declaration.type.is_const
+        is_defined = declaration.definition or declaration.variable_initializer
+        is_local = declaration.parent.kind in FUNCTIONS
+        if (declaration.parent if is_local else declaration).is_external:
+            static.symbol = "" if static.is_const and (is_local or declaration.is_inline) else declaration.symbol
+        if is_defined:
+            static.initial = self.guarded(declaration, lambda: self.starting_value(declaration))
+
+    def plan_setup(self, record: Type, layout: Layout) -> None:
+        parts = [self.layouts.table[n] for n in (*layout.bases, *(member.type for member in layout.members))]
+        members = pattern_of(record).children
+        is_idle = all(part.category in ("number", "pointer", "string", "list") or part.is_raw for part in parts)
+        is_idle = is_idle and not any(part.category == "record" for part in parts)
+        is_idle = is_idle and not any(m.is_virtual or (m.kind == Kind.FIELD and m.default_value) for m in members)
+        if is_idle and not has_constructor(record):
+            return
+        function = Function(f"{layout.name}::{layout.name}")
+        layout.setup = self.add_function(function)
+
+        def define() -> None:
+            self._enter(record.declaration, None)
+            function.body = self.guarded(record.declaration, lambda: self._default_construction(record))
+
+        self.pending.append(define)
+
+    def _enter(self, declaration: Node, result: Type | None) -> None:
+        self.result, self.in_ours, self.loops = result, is_ours(declaration.file), {}
+
+    def _refusal(self, name: str, file: str) -> str:
+        return next(
+            (why for mark, why in self.cuts.refused.items() if name.startswith(mark) or file.endswith(mark)), ""
+        )
+
+    def _default_construction(self, record: Type) -> Op:
+        pattern = pattern_of(record)
+        for member in pattern.children:
+            if member.kind != Kind.CONSTRUCTOR or member.cursor.is_default_method():
+                continue
+            parameters = [child for child in member.children if child.kind == Kind.PARAMETER]
+            if not all(parameter.initializer for parameter in parameters):
+                continue
+            if pattern is record.declaration:
+                values = [self.initial(p.initializer, p.type) for p in parameters if p.initializer]
+                call = Op("call", args=[Op("function", value=self.function(member)), Op("this"), *values])
+                return Op("evaluate", args=[call])
+            if parameters or any(child.kind != Kind.BLOCK or child.children for child in member.children):
+                raise UnloweredError(f"the implicit call of a constructor of the template {record.declaration.name}")
+        return self._members(record, None)
+
+    def _members(self, record: Type, constructor: Node | None) -> Op:
+        """What a constructor does before its body."""
+        written, steps = {}, []
+        bases = [base.unqualified for base in bases_of(record) if base.is_concrete]
+        children = constructor.children if constructor else []
+        for before, child in pairwise(children[:1] + children):
+            if before.kind == Kind.MEMBER_NAME and child.is_expression:
+                written[before.referenced] = child
+            elif child.is_expression and child.type.category == "record":
+                made = child.type.unqualified
+                steps.append(Op("base", args=[self.initial(unwrapped(child), made)]))
+                if made is record.unqualified:
+                    return steps[-1]
+                bases = [base for base in bases if base is not made]
+        steps[:0] = (self.op("setup", base, Op("this")) for base in bases)
+        methods = [child for child in pattern_of(record).children if child.is_virtual and child.kind == Kind.METHOD]
+        if methods and pattern_of(record) is not record.declaration:
+            raise UnloweredError("a template with virtual methods")
+        if table := {signature_of(m): self.function(m) for m in methods if not m.cursor.is_pure_virtual_method()}:
+            steps.append(Op("override", value=table))
+        for field in record.fields:
+            place = self.field(Op("this"), field)
+            if source := written.get(field) or field.default_value:
+                steps.append(Op("initialize", args=[place, self._member_value(source, field.type)]))
+            elif self.layouts[field.type].category in ("record", "array") and record.declaration.kind != Kind.UNION:
+                steps.append(self.op("setup", field.type, self.address(place)))
+        return Op("block", args=steps)
+
+    def _member_value(self, source: Node, of: Type) -> Op:
+        is_empty_parentheses = source.kind == Kind.IMPLICIT and not source.children and source.constant is None
+        return self.op("default", of, value=True) if is_empty_parentheses else self.initial(source, of)
