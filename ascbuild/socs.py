@@ -44,6 +44,8 @@ class Soc:
     macros: tuple[str, ...]
     host: HostFigures
     l2_mib: int
+    ordered_vectors: bool = False
+    shared_ub_bytes: int = 0
 
     @property
     def kernel_macros(self) -> dict[str, str]:
@@ -72,6 +74,8 @@ class _Family(msgspec.Struct, forbid_unknown_fields=True):
     l2_mib: int
     cores: list[_Cores]
     l2_mib_by_chip: dict[str, int] = {}
+    ordered_vectors: bool = False
+    shared_ub_bytes: int = 0
 
 
 @cache

@@ -28,6 +28,8 @@ class BackendChoice:
     name: str = "auto"
     device: int | None = None
     repeat: int | None = None
+    check: bool = True
+    gdb: bool = False
 
     def __post_init__(self) -> None:
         if self.name not in BACKENDS:
@@ -39,6 +41,8 @@ class BackendChoice:
         if self.needs_device and self.name not in ("auto", "npu"):
             option = "--repeat times" if self.repeat else "--device picks"
             raise RequestError(f"{option} a real NPU, and has no meaning with --backend {self.name}")
+        if self.gdb and (self.needs_device or self.name == "numpy"):
+            raise RequestError("--gdb debugs a kernel on the CPU; use it with --backend cpu")
 
     @property
     def needs_device(self) -> bool:
@@ -62,12 +66,14 @@ def open_backend(
 
 
 def _choose(workspace: Workspace, choice: BackendChoice, jobs: int | None) -> Backend:
+    if choice.gdb and (workspace.package or not workspace.host.is_local):
+        raise RequestError("--gdb debugs a kernel built on this machine; drop --package and --remote")
     if workspace.package:
-        return shipped_backend(workspace, workspace.package, choice.name, choice.device, choice.repeat)
+        return shipped_backend(workspace, workspace.package, choice.name, choice.device, choice.repeat, choice.check)
     if choice.name == "numpy":
         return _numpy(workspace, "")
-    if choice.name == "cpu":
-        return _cpu(workspace, jobs, "")
+    if choice.name == "cpu" or choice.gdb:
+        return _cpu(workspace, choice, jobs, "")
     may_fall_back = not choice.needs_device and workspace.host.is_local
     toolkit = None
     try:
@@ -77,7 +83,7 @@ def _choose(workspace: Workspace, choice: BackendChoice, jobs: int | None) -> Ba
         if not may_fall_back:
             raise
         reason = f"{toolkit} has no usable NPU ({str(error).splitlines()[0]})" if toolkit else "no CANN toolkit"
-        return _without_device(workspace, jobs, reason)
+        return _without_device(workspace, choice, jobs, reason)
     try:
         workspace.progress.note(f"backend npu: {device} is {device.soc.chip}, with {toolkit}")
         builder = make_builder(workspace, jobs)
@@ -88,9 +94,9 @@ def _choose(workspace: Workspace, choice: BackendChoice, jobs: int | None) -> Ba
         raise
 
 
-def _without_device(workspace: Workspace, jobs: int | None, reason: str) -> Backend:
+def _without_device(workspace: Workspace, choice: BackendChoice, jobs: int | None, reason: str) -> Backend:
     try:
-        return _cpu(workspace, jobs, f"{reason}, ")
+        return _cpu(workspace, choice, jobs, f"{reason}, ")
     except UnavailableError as error:
         # Whoever names a compiler wants to hear that it does not work.
         if os.environ.get("CXX"):
@@ -107,10 +113,11 @@ def _numpy(workspace: Workspace, reason: str) -> Backend:
     return NumpyBackend(workspace.tree)
 
 
-def _cpu(workspace: Workspace, jobs: int | None, reason: str) -> Backend:
+def _cpu(workspace: Workspace, choice: BackendChoice, jobs: int | None, reason: str) -> Backend:
     driver = cpu_driver(workspace)
+    driver.watches_threads, driver.for_debugger = choice.check, choice.gdb
     place = "" if workspace.host.is_local else f" on {workspace.host.name}"
     workspace.progress.note(
         f"backend cpu: {reason}found {driver.compiler}; kernels run on simulated cores{place}, not on an NPU"
     )
-    return CpuBackend(make_builder(workspace, jobs), driver, workspace.host)
+    return CpuBackend(make_builder(workspace, jobs), driver, workspace.host, choice.check, choice.gdb)

@@ -130,11 +130,14 @@ class Project:
         output_dtypes: Mapping[str, str] | None = None,
         output_shapes: Mapping[str, Sequence[int]] | None = None,
         timeout: float | None = None,
+        check: bool = True,
+        gdb: bool = False,
     ) -> RunResult:
         """Run one operator on NumPy arrays or lists. A crash or a hang comes back as a finding.
 
         `device` picks an NPU, and `repeat` times that many more launches on it; either makes `auto` mean `npu`.
-        With `package`, its binaries run and nothing is compiled.
+        With `package`, its binaries run and nothing is compiled. `check` is the cpu backend's checker, and `gdb`
+        runs the kernel under gdb on this terminal.
         """
         from ascbuild.api.backends import BackendChoice
         from ascbuild.api.running import run_operator
@@ -146,7 +149,7 @@ class Project:
                 op,
                 inputs,
                 attrs or {},
-                backend=BackendChoice(backend, device, repeat),
+                backend=BackendChoice(backend, device, repeat, check, gdb),
                 soc=soc,
                 output_dtypes=output_dtypes or {},
                 output_shapes=output_shapes or {},
@@ -170,6 +173,7 @@ class Project:
         golden: str | None = None,
         jobs: int | None = None,
         timeout: float | None = None,
+        check: bool = True,
     ) -> TestReport:
         """Run each operator's cases and compare the outputs with its golden."""
         from ascbuild.api.backends import BackendChoice
@@ -179,7 +183,7 @@ class Project:
         choice = CaseChoice(
             _names(dtypes), keyword, Path(cases) if cases else None, shapes, max_elements, compare, golden
         )
-        chosen = BackendChoice(backend, device)
+        chosen = BackendChoice(backend, device, check=check)
         with self._open(package=package) as workspace:
             return check_operators(
                 workspace, _names(ops), _names(socs), choice, backend=chosen, parallel=jobs, timeout=timeout

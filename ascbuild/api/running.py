@@ -11,7 +11,7 @@ from ascbuild.api.backends import BackendChoice, open_backend
 from ascbuild.api.compiling import CompileReport, report_build
 from ascbuild.api.toolchains import choose_driver, make_builder
 from ascbuild.api.workspace import Failure, Workspace
-from ascbuild.backends.base import DEFAULT_TIMEOUT
+from ascbuild.backends.base import DEFAULT_TIMEOUT, Stats
 from ascbuild.backends.call import Array, Call, check_shape, make_call
 from ascbuild.backends.findings import Finding
 from ascbuild.builder.plan import Job
@@ -34,6 +34,8 @@ class RunResult:
     printed: str
     kernel_times_us: tuple[float, ...] = ()
     """On an NPU, the time of each launch that `repeat` asked for."""
+    stats: Stats | None = None
+    warnings: tuple[Finding, ...] = ()
 
     @property
     def exit_status(self) -> int:
@@ -77,6 +79,8 @@ def run_operator(
         done.cores,
         done.printed,
         done.kernel_times_us,
+        done.stats,
+        done.warnings,
     )
 
 

@@ -40,7 +40,7 @@ def shipped_cases(job: Job, cases: Sequence[Case]) -> list[Case]:
 
 
 def shipped_backend(
-    workspace: Workspace, package: Package, name: str, device: int | None, repeat: int | None
+    workspace: Workspace, package: Package, name: str, device: int | None, repeat: int | None, check: bool
 ) -> Backend:
     """The backend of the package's kind."""
     manifest, host = package.manifest, workspace.host
@@ -56,7 +56,7 @@ def shipped_backend(
     built = f"{package.source}, built with {manifest.toolchain.name} {manifest.toolchain.version}"
     if manifest.kind == "cpu":
         workspace.progress.note(f"backend cpu: {built}; kernels run on simulated cores, not on an NPU")
-        return ShippedCpuBackend(package, host)
+        return ShippedCpuBackend(package, host, check)
     toolkit = find_toolkit(host)
     card = Device(host, toolkit, device or 0)
     if card.soc.name not in manifest.socs:

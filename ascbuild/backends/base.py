@@ -13,6 +13,22 @@ DEFAULT_TIMEOUT = 60.0
 
 
 @dataclass(frozen=True)
+class Stats:
+    """What one launch on the CPU used. Sizes are in bytes."""
+
+    cores: int
+    peak_ub: int
+    """The most that any core reserved or wrote, counted from the start of UB."""
+    bytes_read: int
+    bytes_written: int
+    """Of global memory. Raw pointers count only in SIMT threads under the checker."""
+
+    @property
+    def bytes_moved(self) -> int:
+        return self.bytes_read + self.bytes_written
+
+
+@dataclass(frozen=True)
 class Execution:
     outputs: dict[str, Array]
     """Empty when a finding ended the run."""
@@ -24,6 +40,9 @@ class Execution:
     """One per timed launch, from a backend that was asked to repeat."""
     built_keys: tuple[int, ...] = ()
     """All the tiling keys of the variant's binary."""
+    stats: Stats | None = None
+    warnings: tuple[Finding, ...] = ()
+    """Unlike findings, these do not fail a case."""
 
 
 class Prepared(Protocol):

@@ -14,6 +14,10 @@ class Finding:
     file: Path | None = None
     line: int | None = None
     core: int | None = None
+    tensor: str | None = None
+    """The name of an input or output, `workspace`, or `UB`."""
+    offset: int | None = None
+    """In bytes from the start of `tensor`."""
 
     def describe(self, root: Path) -> str:
         place = f"{shown(self.file, root)}:{self.line}: " if self.file else ""

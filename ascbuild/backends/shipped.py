@@ -21,11 +21,12 @@ from ascbuild.packaging.package import Package
 class ShippedCpuBackend:
     package: Package
     host: Host
+    check: bool = True
     name = "cpu"
     soc = None
 
     def prepare(self, jobs: Sequence[Job]) -> list[Prepared]:
-        return prepare_built([self._built(job) for job in jobs], self.host)
+        return prepare_built([self._built(job) for job in jobs], self.host, check=self.check)
 
     def close(self) -> None:
         """Each launch has a process of its own, so nothing is left to end."""

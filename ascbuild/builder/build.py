@@ -141,7 +141,9 @@ class Builder:
     def _judge(self, driver: Driver, built: BuiltJob, outcomes: _Outcomes) -> BuiltJob:
         if built.plan is None or not (failure := self._failure(driver, built.plan, outcomes)):
             return built
-        broken = frozenset(binary.variant for binary in built.plan.binaries if binary.path in failure.absent)
+        broken = frozenset(
+            binary.variant for binary in built.plan.binaries if {binary.path, binary.watched} & failure.absent
+        )
         if not failure.absent.isdisjoint(built.plan.host_outputs.values()):
             broken = frozenset(built.job.variants)
         return replace(built, error=failure.error, broken=broken, log=failure.log)

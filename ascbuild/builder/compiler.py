@@ -23,12 +23,14 @@ class _Family(msgspec.Struct, forbid_unknown_fields=True):
     oldest: int
     precompile_flags: tuple[str, ...]
     flags: tuple[str, ...]
+    watch_flags: tuple[str, ...]
 
 
 class Description(msgspec.Struct, forbid_unknown_fields=True):
     compilers: tuple[str, ...]
     common_flags: tuple[str, ...]
     kernel_flags: tuple[str, ...]
+    debug_flags: tuple[str, ...]
     host_flags: tuple[str, ...]
     launcher_flags: tuple[str, ...]
     families: dict[str, _Family]

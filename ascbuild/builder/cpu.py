@@ -1,6 +1,7 @@
 """The CPU driver: the operator's own sources, compiled against our implementation of the Ascend C headers."""
 
 import ctypes
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -14,11 +15,14 @@ from ascbuild.builder.portable import portable_flags
 from ascbuild.builder.templates import render
 from ascbuild.errors import UnsupportedError
 from ascbuild.files import digest
-from ascbuild.operators.model import Kernel, TilingKey, Variant
+from ascbuild.operators.model import Kernel, Target, TilingKey, Variant
 from ascbuild.resources import CPU_INCLUDE, CPU_TOOLCHAIN
 from ascbuild.spellings import forwarding_headers
 
 _CUBE_KERNEL_TYPES = {"AIC_ONLY", "MIX_AIC_1_0", "MIX_AIC_1_1", "MIX_AIC_1_2"}
+_SIMT_ARCH = 3510
+_KERNEL_SUFFIXES = (".h", ".hpp", ".cpp", ".cc", ".asc")
+_THREADS = re.compile(rb"__simt_vf__|Simt::|threadIdx")
 
 
 class CpuDriver:
@@ -32,6 +36,9 @@ class CpuDriver:
         self._host_prelude = self._support / "prelude" / "prelude.h"
         self._precompiled = self._host_prelude.with_suffix(".h.gch") if precompile else None
         self._launcher = self._support / "launcher"
+        self.watches_threads = False
+        """Whether a SIMT kernel gets the second build that the checker needs."""
+        self.for_debugger = False
 
     @property
     def notice(self) -> str:
@@ -48,10 +55,12 @@ class CpuDriver:
         host_program = folder / job.soc.name / "host"
         steps = [*self._support_steps, *self._host_steps(job, folder / "objects", host_program)]
         binaries = []
+        watches = self.watches_threads and job.soc.npu_arch == _SIMT_ARCH and _has_threads(job.target)
         for variant, kernel in kernels.items():
             groups = _key_groups(kernel)
             for keys in groups:
                 stem = variant.name if len(groups) == 1 else f"{variant.name}.{keys[0].key}"
+                stem += ".debug" * self.for_debugger
                 wrapper, library = folder / job.soc.name / f"{stem}.cpp", folder / job.soc.name / f"{stem}.so"
                 files[wrapper] = _wrapper(job, kernel, keys)
                 macros = job.soc.kernel_macros | variant.macros
@@ -59,10 +68,16 @@ class CpuDriver:
                     macros["TILING_KEY_VAR"] = f"{keys[0].key}UL"
                 flags = [*description().kernel_flags, *(f"-D{name}={value}" for name, value in macros.items())]
                 flags += [option for option in job.target.kernel_options if option.startswith(("-D", "-U"))]
-                flags += job.settings.flags
+                flags += [*job.settings.flags, *description().debug_flags * self.for_debugger]
                 label = f"{operator.name} {job.soc.name} {stem}"
                 steps.append(self._compile(label, wrapper, library, flags, job.target.kernel_include_dirs))
-                binaries.append(Binary(variant, tuple(key.key for key in keys), library))
+                watched = library.with_suffix(".watched.so") if watches else None
+                if watched:
+                    flags += description().families[self.compiler.family].watch_flags
+                    steps.append(
+                        self._compile(f"{label} watched", wrapper, watched, flags, job.target.kernel_include_dirs)
+                    )
+                binaries.append(Binary(variant, tuple(key.key for key in keys), library, watched))
         return JobPlan(files, tuple(steps), tuple(binaries), {"launcher": self._launcher, "host": host_program})
 
     @cached_property
@@ -129,6 +144,13 @@ class CpuDriver:
         return Step(label, argv, (str(source), *needs), (str(output),), self.compiler.fingerprint, depfile, search_dirs)
 
 
+def _has_threads(target: Target) -> bool:
+    """A guess from the text, which costs a needless compile or the checks of raw pointers when it is wrong."""
+    folders = {target.entry_file.parent, *(path.parent for path in target.operator.kernels)}
+    sources = (path for folder in folders for path in folder.rglob("*") if path.suffix in _KERNEL_SUFFIXES)
+    return any(_THREADS.search(path.read_bytes()) for path in sources if path.is_file())
+
+
 def _key_groups(kernel: Kernel) -> list[list[TilingKey]]:
     """Keys share a library unless the preprocessor tells them apart."""
     groups: dict[int | str | None, list[TilingKey]] = {}
@@ -142,6 +164,11 @@ def _key_groups(kernel: Kernel) -> list[list[TilingKey]]:
     return list(groups.values())
 
 
+def entry_symbol(target: Target) -> str:
+    """The entry's name in a library: the wrapper renames one that the C library has too."""
+    return target.entry_function + "_entry" * hasattr(ctypes.CDLL(None), target.entry_function)
+
+
 def _wrapper(job: Job, kernel: Kernel, keys: list[TilingKey]) -> str:
     target = job.target
     shape_buffer = any(output.computed_shape for output in target.outputs)
@@ -149,7 +176,7 @@ def _wrapper(job: Job, kernel: Kernel, keys: list[TilingKey]) -> str:
         "cpu/templates/kernel.cpp.j2",
         entry_file=target.entry_file,
         entry=target.entry_function,
-        is_c_function=hasattr(ctypes.CDLL(None), target.entry_function),
+        is_c_function=entry_symbol(target) != target.entry_function,
         argument_count=len(target.inputs) + len(target.outputs) + shape_buffer + 2,
         structs=kernel.host_structs,
         tiling_struct=kernel.struct_read_under(keys[0]),

@@ -71,6 +71,8 @@ class Binary:
     variant: Variant
     keys: tuple[int, ...]
     path: Path
+    watched: Path | None = None
+    """For the CPU checker: a slower build of a SIMT kernel, which announces what raw pointers do."""
 
 
 @dataclass(frozen=True)

@@ -28,6 +28,7 @@ Dtypes = Annotated[
 ]
 Jobs = Annotated[int | None, Option("--jobs", "-j", metavar="N", help="How much to run at once. Default: the CPUs.")]
 Backend = Annotated[str, Option("--backend", metavar="NAME", help="auto, npu, cpu or numpy.")]
+NoCheck = Annotated[bool, Option("--no-check", help="Run on the CPU without the kernel checker.")]
 Device = Annotated[int | None, Option("--device", metavar="N", help="Which NPU to use. Default: 0.")]
 Package = Annotated[
     Path | None, Option("--package", metavar="FILE", help="Run this package's binaries, and compile nothing.")

@@ -40,6 +40,8 @@ def run(
     output_dtypes: OutputDtypes = None,
     seed: Annotated[int, Option("--seed", min=0, metavar="N", help="For random inputs.")] = 0,
     timeout: options.Timeout = None,
+    no_check: options.NoCheck = False,
+    gdb: Annotated[bool, Option("--gdb", help="Run on the CPU under gdb, stopped at the kernel's entry.")] = False,
     dry_run: options.DryRun = False,
     remote: options.Remote = None,
     ssh_config: options.SshConfig = None,
@@ -83,6 +85,8 @@ def run(
             output_dtypes=dtypes,
             output_shapes={n: parse_shape(n, text) for n, text in assignments("--output-shape", output_shapes).items()},
             timeout=timeout,
+            check=not no_check,
+            gdb=gdb,
         )
     paths = result.save(out or project.build_dir / "outputs" / result.op)
     findings = "\n".join(finding.describe(project.root) for finding in result.findings)
@@ -96,12 +100,18 @@ def run(
             for name, array in result.outputs.items()
         }
         document["findings"] = [finding.as_json(project.root) for finding in result.findings]
+        document["warnings"] = [warning.as_json(project.root) for warning in result.warnings]
+        document["stats"] = result.stats and vars(result.stats)
         say_json(document | ({"error": findings} if findings else {}))
     else:
+        for warning in result.warnings:
+            typer.echo(f"warning: {warning.describe(project.root)}", err=True)
         if findings:
             typer.echo(findings, err=True)
         launch = f"tiling key {result.tiling_key}, {counted(result.cores, 'core')}" if result.cores else "no launch"
         say(f"{result.op} on {result.backend}, {result.soc}: {launch}{', failed' if findings else ''}")
+        if stats := result.stats:
+            say(f"peak UB {stats.peak_ub:,} bytes; {stats.bytes_read:,} bytes read and {stats.bytes_written:,} written")
         if times := result.kernel_times_us:
             spread = f"median {median(times):.1f} us, least {min(times):.1f}, most {max(times):.1f}"
             say(f"kernel time of {counted(len(times), 'run')}: {spread}")

@@ -47,6 +47,7 @@ def check(
     html: Html = None,
     jobs: options.Jobs = None,
     timeout: options.Timeout = None,
+    no_check: options.NoCheck = False,
     dry_run: options.DryRun = False,
     remote: options.Remote = None,
     ssh_config: options.SshConfig = None,
@@ -88,6 +89,7 @@ def check(
             golden=golden,
             jobs=jobs,
             timeout=timeout,
+            check=not no_check,
         )
         if junit:
             from ascbuild.testing.junit import write_junit

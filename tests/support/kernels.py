@@ -1,13 +1,13 @@
 """Compile a kernel of a test's own against the CPU headers, and launch it, with no operator around it."""
 
 import subprocess
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 from filelock import FileLock
 
-from ascbuild.backends.cpu.launch import Argument, launch
+from ascbuild.backends.cpu.launch import Argument, Checks, launch
 from ascbuild.builder.compiler import description, find_compiler
 from ascbuild.files import FileHashes, write_file
 from ascbuild.resources import CPU_INCLUDE, CPU_TOOLCHAIN
@@ -40,12 +40,21 @@ class Library:
     path: Path
     soc: Soc
     entries: list
+    watched: Path | None = None
 
     def launch(self, entry, *arrays, cores=1, timeout=60):
-        """Every array is an argument that the kernel may read and write."""
+        """Every array is an argument that the kernel may read and write.
+
+        The checker is on, but a test of what calls compute need not synchronise its pipes.
+        """
         arrays = [np.ascontiguousarray(array) for array in arrays]
         arguments = [Argument(f"arg{i}", "inout", array.nbytes, array) for i, array in enumerate(arrays)]
-        return launch(self.launcher, self.path, self.soc, self.entries.index(entry), cores, arguments, timeout)
+        launched = self.launch_with(entry, arguments, cores=cores, timeout=timeout)
+        return replace(launched, findings=tuple(found for found in launched.findings if found.kind != "missing-sync"))
+
+    def launch_with(self, entry, arguments, cores=1, timeout=60, **checks):
+        key, checks = self.entries.index(entry), Checks(watched=self.watched, **checks)
+        return launch(self.launcher, self.path, self.soc, key, cores, arguments, timeout, checks=checks)
 
     def run(self, entry, *arrays, cores=1):
         """The arrays as the kernel left them."""
@@ -76,7 +85,7 @@ class KernelBuilder:
         if done.returncode:
             raise CompileError(done.stderr)
 
-    def __call__(self, source, entries, soc="ascend950", flags=()):
+    def __call__(self, source, entries, soc="ascend950", flags=(), watched=False):
         """`entries` are C++ names of void functions, such as `add<half>`, whose parameters are all pointers."""
         folder, soc, entries = self.temporary.mktemp("kernel"), find_soc(soc), list(entries)
         cases = "\n".join(f"case {key}: return call(&{entry});" for key, entry in enumerate(entries))
@@ -85,4 +94,7 @@ class KernelBuilder:
         macros = [f"-D{name}={value}" for name, value in soc.kernel_macros.items()]
         library = folder / "build/kernel.so"
         self.compile(*description().kernel_flags, *flags, *macros, folder / "build/wrapper.cpp", "-o", library)
-        return Library(self.launcher, library, soc, entries)
+        if watched:
+            flags = [*description().kernel_flags, *flags, *description().families[self.compiler.family].watch_flags]
+            self.compile(*flags, *macros, folder / "build/wrapper.cpp", "-o", folder / "build/watched.so")
+        return Library(self.launcher, library, soc, entries, folder / "build/watched.so" if watched else None)

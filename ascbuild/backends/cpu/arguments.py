@@ -7,6 +7,7 @@ import numpy as np
 from ascbuild.backends.call import Array
 from ascbuild.backends.cpu.host_program import Tiling
 from ascbuild.backends.cpu.launch import Argument
+from ascbuild.backends.cpu.replays import UNWRITTEN_OUTPUT
 from ascbuild.backends.layout import Layout, Output
 from ascbuild.dtypes import DTYPES
 from ascbuild.hosts.runner.arguments import list_descriptor
@@ -49,8 +50,8 @@ def _bytes(name: str, role: Literal["in", "list"], data: bytes) -> Argument:
 
 
 def _initial_content(output: Output) -> Array | None:
-    """What the definition's `InitValue` has CANN fill the output with."""
+    """What the definition's `InitValue` has CANN fill the output with. One of computed shape may stay partly empty."""
     for dtype, value_type, value in output.definition.initial:
         if dtype == output.dtype.name:
             return np.resize(np.array([value]).astype(DTYPES[value_type].numpy()).view(np.uint8), output.size)
-    return None
+    return np.full(output.size, UNWRITTEN_OUTPUT, np.uint8) if output.definition.computed_shape else None

@@ -1,5 +1,6 @@
 """Builds operators with the CPU toolchain and runs calls on them."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -8,15 +9,17 @@ from ascbuild.backends.base import Execution, Prepared
 from ascbuild.backends.call import Array, Call
 from ascbuild.backends.cpu.arguments import launch_arguments
 from ascbuild.backends.cpu.host_program import host_tensors, run_host_program
-from ascbuild.backends.cpu.launch import launch
+from ascbuild.backends.cpu.launch import Checks, launch
 from ascbuild.backends.findings import Finding
 from ascbuild.backends.launching import check_blocks, missing_key
 from ascbuild.backends.layout import lay_out
 from ascbuild.builder.build import Builder, BuiltJob
-from ascbuild.builder.cpu import CpuDriver
+from ascbuild.builder.cann.parameters import auto_sync
+from ascbuild.builder.cpu import CpuDriver, entry_symbol
 from ascbuild.builder.plan import Job
 from ascbuild.errors import UnsupportedError
 from ascbuild.hosts.base import Host
+from ascbuild.operators.model import Target
 
 
 @dataclass(frozen=True)
@@ -24,26 +27,32 @@ class CpuBackend:
     builder: Builder
     driver: CpuDriver
     host: Host
+    check: bool = True
+    gdb: bool = False
     name = "cpu"
     soc = None
 
     def prepare(self, jobs: Sequence[Job]) -> list[Prepared]:
-        return prepare_built(self.builder.build(self.driver, jobs).jobs, self.host)
+        return prepare_built(self.builder.build(self.driver, jobs).jobs, self.host, check=self.check, gdb=self.gdb)
 
     def close(self) -> None:
         """Each launch has a process of its own, so nothing is left to end."""
 
 
-def prepare_built(built_jobs: Sequence[BuiltJob], host: Host) -> list[Prepared]:
+def prepare_built(
+    built_jobs: Sequence[BuiltJob], host: Host, *, check: bool = True, gdb: bool = False
+) -> list[Prepared]:
     # One batch now, instead of a round trip for each file as cases come to need it.
     host.upload_all([path for built in built_jobs for path in built.products if path.exists()])
-    return [_Operator(built, host) for built in built_jobs]
+    return [_Operator(built, host, check, gdb) for built in built_jobs]
 
 
 @dataclass(frozen=True)
 class _Operator:
     built: BuiltJob
     host: Host
+    check: bool
+    gdb: bool
 
     def run(self, call: Call, timeout: float) -> Execution:
         job, plan, variant = self.built.job, self.built.plan, call.signature.variant
@@ -55,15 +64,21 @@ class _Operator:
         layout = lay_out(target, call, tiling.output_shapes)
         if empty := layout.empty_results():
             return Execution(empty)
-        library = next((b.path for b in plan.binaries if b.variant == variant and tiling.key in b.keys), None)
-        if library is None:
+        binary = next((b for b in plan.binaries if b.variant == variant and tiling.key in b.keys), None)
+        if binary is None:
             return Execution({}, (self._missing_key(call, tiling.key),), tiling.key)
         check_blocks(target, tiling.block_dim)
         arguments, positions = launch_arguments(layout, tiling)
         launcher, root = plan.host_outputs["launcher"], job.portable_root or Path()
-        launched = launch(launcher, library, job.soc, tiling.key, tiling.block_dim, arguments, timeout, self.host, root)
+        checks = Checks(self.check, auto_sync(target), binary.watched, entry_symbol(target) if self.gdb else None)
+        launched = launch(
+            launcher, binary.path, job.soc, tiling.key, tiling.block_dim, arguments, timeout, self.host, root, checks
+        )
         results: dict[str, Array] = {}
-        findings = list(launched.findings)
+        # An output that nothing writes has no line of its own.
+        findings = [
+            _at_entry(f, target) if f.kind == "output-unwritten" and not f.file else f for f in launched.findings
+        ]
         if findings and all(finding.kind == "unsupported" for finding in findings):
             what = findings[0].message
             refusal = replace(findings[0], message=f"ascbuild does not implement {what}")
@@ -72,10 +87,27 @@ class _Operator:
             results, wrong_shapes = layout.read([launched.buffers[position] for position in positions])
             findings += wrong_shapes
         keys = tuple(key.key for key in self.built.kernels[variant].keys)
-        return Execution(results, tuple(findings), tiling.key, tiling.block_dim, launched.printed, built_keys=keys)
+        return Execution(
+            results,
+            tuple(findings),
+            tiling.key,
+            tiling.block_dim,
+            launched.printed,
+            built_keys=keys,
+            stats=launched.stats,
+            warnings=launched.warnings,
+        )
 
     def _missing_key(self, call: Call, key: int) -> Finding:
         declared = {known.key: known for known in self.built.kernels[call.signature.variant].keys}
         if key in declared:
             raise UnsupportedError(f"tiling key {key} is a {declared[key].kernel_type} kernel, and needs cube cores")
-        return missing_key(key, declared)
+        return _at_entry(missing_key(key, declared), self.built.job.target)
+
+
+def _at_entry(finding: Finding, target: Target) -> Finding:
+    lines = target.entry_file.read_text(encoding="utf-8-sig", errors="replace").split("\n")
+    declares = re.compile(rf"\b{re.escape(target.entry_function)}\s*\(").search
+    return replace(
+        finding, file=target.entry_file, line=next((n for n, text in enumerate(lines, 1) if declares(text)), 1)
+    )

@@ -35,7 +35,8 @@ class Cores(Machine):
         self.ub = Rope(launch["ubBytes"] + _UB_SLACK, "UB")
         self._core = {"Core.index": one_or_many(self._indices), "Core.slot": 0, "Core.ub": Address(self.ub, 0)}
         services = {"access": _access, "stop": _stop, "runTasks": _run_threads, "wait": _wait}
-        fields = launch | services | {"core": Ref([self._core], 0)}
+        services |= {"view": _for_checker, "order": _for_checker}
+        fields = launch | services | {"core": Ref([self._core], 0), "peakUb": 0}
         self.statics["ascbuild::launch"] = [Ref([{f"Launch.{name}": value for name, value in fields.items()}], 0)]
         self._in_batch = False
 
@@ -106,8 +107,12 @@ def _access(_: Machine, _this: Any, args: list[Any]) -> None:
         raise RefusedError("an atomic operation")
 
 
+def _for_checker(_machine: Machine, _this: Any, _args: list[Any]) -> None:
+    """Only the cpu backend has a checker."""
+
+
 def _stop(machine: Machine, _: Any, args: list[Any]) -> None:
-    kind, message = text_at(args[0]).decode(), formatted(machine, args[2:]).decode(errors="replace")
+    kind, message = text_at(args[0]).decode(), formatted(machine, args[3:]).decode(errors="replace")
     raise RefusedError(message) if kind == "unsupported" else FaultError(kind, message)
 
 

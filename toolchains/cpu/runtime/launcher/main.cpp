@@ -1,7 +1,8 @@
 // Runs one launch of a CPU kernel library, in a folder that holds its buffers.
 //
-//   launcher LIBRARY KEY CORES PHYSICAL_CORES UB_BYTES RESERVED_WORKSPACE TIMEOUT_MS (ROLE NAME NUMBER)...
+//   launcher LIBRARY SETTING... (ROLE NAME NUMBER)...
 //
+// The settings are numbers, in the order of `Setting`.
 // Each triple is one kernel argument of NUMBER bytes. Argument i is loaded from and saved to the file `i`, as its role
 // says: in, out, inout, list, workspace, null, or alias (the same memory as argument NUMBER).
 #include <signal.h>
@@ -12,17 +13,34 @@
 #include <cstring>
 #include <string_view>
 
-#include "regions.h"
+#include "checker/checker.h"
 #include "tasks.h"
 
 namespace ascbuild {
 namespace {
 
-// Unwritten memory must not look like a result: this is a huge negative number in every float format.
-constexpr int kUnwrittenGlobal = 0xFB;
-// NaN in every float format, which spreads through arithmetic on UB that was never written.
-constexpr int kUnwrittenUb = 0xFF;
-constexpr int kFixedArguments = 8;
+enum Setting {
+    kKey = 2,
+    kCores,
+    kPhysicalCores,
+    kUbBytes,
+    kReservedWorkspace,
+    // Zero under a debugger.
+    kTimeoutMs,
+    kCheck,
+    // The checker has another library for SIMT threads, so this launch ends at the first.
+    kStopAtThreads,
+    kAutoSync,
+    kOrderedVectors,
+    kSharedUbBytes,
+    // These three make a replay; see backends/cpu/replays.py.
+    kFill,
+    kSuspect,
+    kEdge,
+    kFixedArguments,
+};
+
+bool stopsAtThreads;
 
 void transfer(size_t index, const Region& region, bool save) {
     FILE* file = std::fopen(std::to_string(index).c_str(), save ? "wb" : "rb");
@@ -34,6 +52,11 @@ void transfer(size_t index, const Region& region, bool save) {
 }
 
 void onSignal(int number, siginfo_t* info, void*) {
+    interrupted = true;
+    if (number == SIGSEGV && checker::excuses(static_cast<uint8_t*>(info->si_addr))) {
+        interrupted = false;
+        return;
+    }
     if (number == SIGALRM) {
         stop("timeout", kNowhere, "the kernel did not return");
     }
@@ -75,10 +98,19 @@ KernelFunction load(const char* path) {
 }
 
 void runCores(KernelFunction kernel, uint32_t physicalCores) {
-    state.access = checkAccess;
-    state.stop = stop;
+    state.access = checker::onAccess;
+    state.view = checker::onView;
+    state.order = checker::onOrder;
+    state.stop = stopAt;
     state.runTasks = [](uint32_t count, void (*body)(uint32_t, void*), void* context) {
+        if (stopsAtThreads) {
+            stop("threads", kNowhere, "%s", "");
+        }
+        checker::inThreads = true;
+        state.rawAccess = checker::isOn ? checker::onRawAccess : nullptr;
         TaskGroup::run(count, count, [=](uint32_t index, uint32_t) { body(index, context); });
+        state.rawAccess = nullptr;
+        checker::inThreads = false;
     };
     state.wait = [](bool (*ready)(void*), void* context) {
         Core* const core = state.core;
@@ -88,16 +120,40 @@ void runCores(KernelFunction kernel, uint32_t physicalCores) {
     };
     uint8_t* ubs[kMaxSlots] = {};
     TaskGroup::run(state.coreCount, smaller(physicalCores, kMaxSlots), [&](uint32_t index, uint32_t slot) {
-        const size_t bytes = state.ubBytes + kUbSlackBytes;
         if (!ubs[slot]) {
-            ubs[slot] = mapGuarded(bytes, kGuardBytes);
+            ubs[slot] = mapGuarded(state.ubBytes, kGuardBytes);
         }
-        std::memset(ubs[slot], kUnwrittenUb, bytes);
+        std::memset(ubs[slot], checker::replay.initially(checker::kUnwritten), state.ubBytes);
         Core core{index, slot, ubs[slot], kNowhere};
         state.core = &core;
+        checker::startCore();
         kernel(&state);
+        checker::finishCore();
         state.core = nullptr;
     });
+}
+
+// A positive `edge` ends the buffer right at a guard page, and a negative one starts it at one.
+const Region& addRegion(const char* name, size_t bytes, Role role, size_t reserved, int edge) {
+    // The workspace is a device allocation of its own; a tensor may be a view into a larger one.
+    const size_t alignment = edge > 0 ? 1 : edge < 0 ? kPageBytes : role == Role::Workspace ? 512 : kBlock;
+    uint8_t* const start = mapGuarded(bytes, kGuardBytes, alignment);
+    uint8_t* const end = start + bytes;
+    std::memset(pageDown(start), checker::kUnwrittenOutput, start - pageDown(start));
+    std::memset(end, checker::kUnwrittenOutput, pageUp(end) - end);
+    if (role == Role::Output) {
+        std::memset(start, checker::replay.initially(checker::kUnwrittenOutput), bytes);
+    } else if (role == Role::Workspace && bytes > reserved) {
+        std::memset(start + reserved, checker::replay.initially(checker::kUnwritten), bytes - reserved);
+    }
+    return regions.emplace_back(Region{name, start, bytes, role, reserved});
+}
+
+Role roleOf(std::string_view word) {
+    return word == "out"         ? Role::Output
+           : word == "inout"     ? Role::Updated
+           : word == "workspace" ? Role::Workspace
+                                 : Role::Input;
 }
 
 }  // namespace
@@ -111,9 +167,15 @@ int main(int argc, char** argv) {
     }
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     const auto number = [&](int position) { return std::strtoull(argv[position], nullptr, 10); };
-    state.tilingKey = number(2);
-    state.coreCount = number(3);
-    state.ubBytes = number(5);
+    state.tilingKey = number(kKey);
+    state.coreCount = number(kCores);
+    state.ubBytes = number(kUbBytes);
+    isDebugged = number(kTimeoutMs) == 0;
+    stopsAtThreads = number(kStopAtThreads);
+    checker::guarantees = {number(kAutoSync) != 0, number(kOrderedVectors) != 0};
+    checker::sharedUbBytes = number(kSharedUbBytes);
+    checker::replay = {std::atoi(argv[kFill]), static_cast<uint32_t>(number(kSuspect))};
+    const int edge = std::atoi(argv[kEdge]);
 
     std::vector<uint8_t*> arguments;
     std::vector<Region> lists;
@@ -125,11 +187,9 @@ int main(int argc, char** argv) {
             arguments.push_back(role == "null" ? nullptr : arguments.at(bytes));
             continue;
         }
-        const Region& region = regions.emplace_back(Region{argv[position + 1], mapGuarded(bytes, kGuardBytes), bytes});
-        const size_t reserved = role == "workspace" ? number(6) : 0;
-        if (bytes > reserved) {
-            std::memset(region.start + reserved, kUnwrittenGlobal, alignUp<size_t>(bytes, 32) - reserved);
-        }
+        const size_t reserved = role == "workspace" ? number(kReservedWorkspace) : 0;
+        const bool isAtEdge = static_cast<size_t>(std::abs(edge)) == arguments.size() + 1;
+        const Region& region = addRegion(argv[position + 1], bytes, roleOf(role), reserved, isAtEdge ? edge : 0);
         if (role == "list") {
             lists.push_back(region);
         }
@@ -155,10 +215,15 @@ int main(int argc, char** argv) {
     state.arguments = arguments.data();
 
     const KernelFunction kernel = load(argv[1]);
-    catchSignals(number(7));
-    runCores(kernel, number(4));
+    if (number(kCheck)) {
+        checker::start();
+    }
+    catchSignals(number(kTimeoutMs));
+    runCores(kernel, number(kPhysicalCores));
     signal(SIGALRM, SIG_IGN);
+    checker::finish();
     for (const auto& [index, region] : results) {
         transfer(index, region, true);
     }
+    saveStats("finished");
 }

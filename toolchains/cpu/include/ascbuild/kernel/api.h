@@ -10,4 +10,6 @@
 #if __NPU_ARCH__ == 3510
 #include <ascbuild/kernel/reg/api.h>
 #include <ascbuild/kernel/simt/api.h>
+#elif __NPU_ARCH__ == 2201 || __NPU_ARCH__ == 2002
+#include <ascbuild/kernel/lacking.h>
 #endif

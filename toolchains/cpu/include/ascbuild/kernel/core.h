@@ -14,7 +14,7 @@ inline Core& core() { return *launch->core; }
 // Ends the launch with a finding. `kind` is a short hyphenated name; the rest is as for printf.
 template <class... Values>
 [[noreturn]] void fault(const char* kind, Site site, const char* format, Values... values) {
-    launch->stop(kind, site, format, values...);
+    launch->stop(kind, Spot{}, site, format, values...);
 }
 
 // Ends the launch because the kernel asks for something that we do not implement.

@@ -54,7 +54,8 @@ inline bool isInUb(const void* address) { return static_cast<uint64_t>(ubOffset(
 template <class T>
 T* aligned(T* address, Site site, uint32_t alignment = kBlockBytes) {
     if (reinterpret_cast<uintptr_t>(address) % alignment != 0) {
-        fault("ub-misaligned", site, "UB offset %ld is not a multiple of %u bytes", ubOffset(address), alignment);
+        launch->stop("ub-misaligned", {"UB", ubOffset(address)}, site, "UB offset %ld is not a multiple of %u bytes",
+                     ubOffset(address), alignment);
     }
     return address;
 }

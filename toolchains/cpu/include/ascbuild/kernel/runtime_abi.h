@@ -15,9 +15,12 @@ struct Site {
     static constexpr Site here(const char* file = __builtin_FILE(), int line = __builtin_LINE()) {
         return Site(file, line);
     }
+    // An instruction has an address and no line, which the debugging information gives later.
+    static Site ofCode(const void* address) { return Site(static_cast<const char*>(address), 0); }
 };
 
 enum class Pipe : uint8_t { Scalar, Vector, Mte2, Mte3 };
+constexpr int kPipes = 4;
 enum class Space : uint8_t { Ub, Global };
 enum class Use : uint8_t {
     Read,
@@ -25,6 +28,47 @@ enum class Use : uint8_t {
     Peek,
     Write,
     Atomic,
+    // A reference to one element, through which the kernel may read or write.
+    Refer,
+};
+
+// For each pipe, how many of the core's accesses are known to be complete.
+struct Clock {
+    uint32_t completed[kPipes];
+};
+
+enum class Ordering : uint8_t {
+    // A queue's two halves of a signal from one pipe to another, then the kernel's own, which must come in pairs.
+    Raise,
+    Take,
+    SetFlag,
+    WaitFlag,
+    Drain,
+    DrainAll,
+    // This core has waited for other cores.
+    Meet,
+};
+
+// The UB that InitBuffer gave to a TBuf or to one buffer of a queue.
+struct Allotment {
+    uint8_t* address = nullptr;
+    uint32_t bytes = 0;
+    // False while a queue's buffer is free.
+    bool allocated = false;
+    Site origin{nullptr, 0};
+};
+
+// The buffer that a tensor is a view of. It repeats the bounds, since TPipe::Reset gives the record to another.
+struct Extent {
+    uint8_t* begin;
+    uint32_t bytes;
+    const Allotment* allotment;
+};
+
+// Where in memory a finding lies. The offset is in bytes.
+struct Spot {
+    const char* tensor = nullptr;
+    int64_t offset = 0;
 };
 
 struct Core {
@@ -47,10 +91,18 @@ struct Launch {
     uint8_t* const* arguments;
     // The core that is running now.
     Core* core;
+    // The end of the highest UB that any core has reserved or written.
+    uint32_t peakUb;
 
     void (*access)(Space, Use, Pipe, const void* address, uint64_t bytes, Site);
+    // Set while SIMT threads run under the checker. See raw_access.h.
+    void (*rawAccess)(Use, const void* address, uint64_t bytes, const void* instruction);
+    // The kernel is about to use `address` through a tensor. A null address means that all buffers are given up.
+    void (*view)(const void* address, const Extent&);
+    // `signal` is what a Raise or SetFlag fills in for its Take or WaitFlag.
+    void (*order)(Ordering, Pipe from, Pipe to, Clock* signal, Site);
     // Records a finding and ends the launch.
-    void (*stop)(const char* kind, Site, const char* format, ...) __attribute__((noreturn, format(printf, 3, 4)));
+    void (*stop)(const char* kind, Spot, Site, const char* format, ...) __attribute__((noreturn, format(printf, 4, 5)));
     // Runs `body` once per index, as tasks that take turns only where they wait.
     void (*runTasks)(uint32_t count, void (*body)(uint32_t index, void* context), void* context);
     // Lets the other tasks of the innermost group, cores or threads, run until `ready`. False means it never will be.

@@ -5,7 +5,6 @@
 #include <ascbuild/kernel/special_types.h>
 
 namespace ascbuild::classic {
-struct Buffer;
 template <class Call>
 struct Pending;
 }  // namespace ascbuild::classic
@@ -52,10 +51,18 @@ public:
 
     LocalTensor() = default;
     LocalTensor(TPosition position, uint32_t address, uint32_t count)
-        : bytes_(count * sizeof(T)), position_(position), address_(ascbuild::core().ub + address) {}
+        : bytes_(count * sizeof(T)),
+          position_(position),
+          address_(ascbuild::core().ub + address),
+          extent_{ascbuild::core().ub, ascbuild::launch->ubBytes, nullptr} {}
 
     // As on the device, an integer that the kernel casts to a pointer.
-    uint64_t GetPhyAddr(uint32_t offset = 0) const { return reinterpret_cast<uint64_t>(data() + offset); }
+    uint64_t GetPhyAddr(uint32_t offset = 0) const {
+        ascbuild::refuseHalfBytes<T>();
+        // Kernels make pointers past the end that they never use, so this address proves nothing.
+        ascbuild::launch->view(extent_.begin, extent_);
+        return reinterpret_cast<uint64_t>(address_ + uint64_t{offset} * sizeof(T));
+    }
     uint32_t GetSize() const {
         ascbuild::refuseHalfBytes<T>();
         return bytes_ / sizeof(T);
@@ -68,15 +75,15 @@ public:
     void SetUserTag(TTagType tag) { tag_ = tag; }
 
     T GetValue(uint32_t index, ascbuild::Site site = ascbuild::Site::here()) const {
-        return *ascbuild::readUb(data() + index, 1, ascbuild::Pipe::Scalar, site);
+        return *ascbuild::readUb(element(index), 1, ascbuild::Pipe::Scalar, site);
     }
     template <class S>
     void SetValue(uint32_t index, S value, ascbuild::Site site = ascbuild::Site::here()) const {
-        *ascbuild::writeUb(data() + index, 1, ascbuild::Pipe::Scalar, site) = static_cast<T>(value);
+        *ascbuild::writeUb(element(index), 1, ascbuild::Pipe::Scalar, site) = static_cast<T>(value);
     }
-    // A reference may be read or written, so it counts as a write.
     T& operator()(uint32_t index, ascbuild::Site site = ascbuild::Site::here()) const {
-        return *ascbuild::writeUb(data() + index, 1, ascbuild::Pipe::Scalar, site);
+        return *ascbuild::touch<ascbuild::Space::Ub, ascbuild::Use::Refer>(element(index), 1, ascbuild::Pipe::Scalar,
+                                                                           site);
     }
 
     template <class Call>
@@ -97,21 +104,24 @@ public:
     }
 
     // Ours, for the headers that implement the API.
-    LocalTensor(TPosition position, uint8_t* address, uint32_t bytes, ascbuild::classic::Buffer* buffer)
-        : bytes_(bytes), position_(position), address_(address), buffer_(buffer) {}
-    T* data() const {
-        ascbuild::refuseHalfBytes<T>();
-        return reinterpret_cast<T*>(address_);
-    }
-    ascbuild::classic::Buffer* buffer() const { return buffer_; }
+    LocalTensor(TPosition position, uint8_t* address, uint32_t bytes, const ascbuild::Extent& extent)
+        : bytes_(bytes), position_(position), address_(address), extent_(extent) {}
+    T* data() const { return element(0); }
+    const ascbuild::Extent& extent() const { return extent_; }
 
 private:
+    T* element(uint32_t index) const {
+        ascbuild::refuseHalfBytes<T>();
+        T* const address = reinterpret_cast<T*>(address_) + index;
+        ascbuild::launch->view(address, extent_);
+        return address;
+    }
+
     uint32_t bytes_ = 0;
     TTagType tag_ = 0;
     TPosition position_ = TPosition::MAX;
     uint8_t* address_ = nullptr;
-    // The queue buffer that this is a view of, if any.
-    ascbuild::classic::Buffer* buffer_ = nullptr;
+    ascbuild::Extent extent_{};
 };
 
 template <class T>

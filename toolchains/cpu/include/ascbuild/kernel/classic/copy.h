@@ -202,6 +202,7 @@ void InitOutput(GlobalTensor<T> dst, uint64_t count, ascbuild::NoDeduce<T> value
     for (uint64_t i = 0; i < count; ++i) {
         elements[i] = value;
     }
+    ascbuild::classic::drain(PIPE_MTE3, site);
 }
 
 template <class T>

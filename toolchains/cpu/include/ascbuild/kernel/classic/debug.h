@@ -6,17 +6,96 @@
 
 extern "C" int printf(const char*, ...);
 
+namespace ascbuild::classic {
+
+// On the device a value's own type decides its width, whatever the format says: %d prints an int64_t whole.
+struct Printed {
+    int64_t integer = 0;
+    double real = 0;
+    uint32_t bytes = 8;
+    bool isPointer = false;
+
+    template <class T>
+    Printed(T* pointer) : integer(reinterpret_cast<int64_t>(pointer)), isPointer(true) {}
+    template <class T>
+    Printed(T value)
+        : integer(static_cast<int64_t>(Wide<T>(value))), real(static_cast<double>(Wide<T>(value))), bytes(sizeof(T)) {}
+};
+
+struct Text {
+    char chars[1024];
+    uint32_t length = 0;
+
+    template <class... Values>
+    void add(const char* format, Values... values) {
+        length += larger(__builtin_snprintf(chars + length, sizeof chars - length, format, values...), 0);
+        length = smaller<uint32_t>(length, sizeof chars - 1);
+    }
+};
+
+// Adds the next character or conversion of `format` to `text`, and returns the rest.
+[[gnu::noinline]] inline const char* formatNext(Text& text, const char* format, const Printed*& value,
+                                                const Printed* end) {
+    const char* const modifiers = format + 1 + __builtin_strspn(format + 1, "+-# .0123456789");
+    const char* const letter = modifiers + __builtin_strspn(modifiers, "hlzjtL");
+    if (*format != '%' || *letter == '%' || *letter == 0 || value == end) {
+        text.add("%c", *format);
+        return format + 1 + (*format == '%' && format[1] == '%');
+    }
+    const bool isInteger = __builtin_strchr("diuxXo", *letter);
+    Text conversion;
+    conversion.add("%.*s%s%c", static_cast<int>(modifiers - format), format, isInteger ? "ll" : "", *letter);
+    if (__builtin_strchr("fFeEgGaA", *letter)) {
+        text.add(conversion.chars, value->real);
+    } else if (isInteger) {
+        const bool isSigned = *letter == 'd' || *letter == 'i';
+        text.add(conversion.chars, value->integer & ~uint64_t{0} >> (isSigned ? 0 : 64 - 8 * value->bytes));
+    } else if (*letter == 'c') {
+        text.add(conversion.chars, static_cast<int>(value->integer));
+    } else {
+        text.add(*letter == 's' && value->isPointer ? conversion.chars : "%p", reinterpret_cast<char*>(value->integer));
+    }
+    ++value;
+    return letter + 1;
+}
+
+template <class... Values>
+void print(const char* format, Values... values) {
+    const Printed all[] = {Printed(values)..., 0};
+    for (const Printed* next = all; *format != 0;) {
+        Text text;
+        format = formatNext(text, format, next, all + sizeof...(Values));
+        __builtin_printf("%s", text.chars);
+    }
+}
+
+template <class... Values>
+void check(bool holds, const char* condition, Site site = Site::here(), const char* format = "", Values... values) {
+    if (!holds) {
+        const Printed all[] = {Printed(values)..., 0};
+        Text text;
+        text.add("%s%s", condition, *format ? ": " : "");
+        for (const Printed* next = all; *format != 0;) {
+            format = formatNext(text, format, next, all + sizeof...(Values));
+        }
+        fault("assertion", site, "assertion failed: %.*s", text.length - (text.chars[text.length - 1] == '\n'),
+              text.chars);
+    }
+}
+
+}  // namespace ascbuild::classic
+
 namespace AscendC {
 
 // As a template this never ties with the C library's: it wins when there are values, and loses when there are none.
 template <class... Values>
 void printf(const char* format, Values... values) {
-    ::printf(format, static_cast<ascbuild::Wide<Values>>(values)...);
+    ascbuild::classic::print(format, values...);
 }
 
 template <class... Values>
 void PRINTF(const char* format, Values... values) {
-    AscendC::printf(format, values...);
+    ascbuild::classic::print(format, values...);
 }
 
 [[noreturn]] inline void Trap(ascbuild::Site site = ascbuild::Site::here()) {
@@ -25,17 +104,11 @@ void PRINTF(const char* format, Values... values) {
 
 }  // namespace AscendC
 
-namespace ascbuild::classic {
+// SIMT code calls it with no namespace.
+using AscendC::printf;
 
-inline void check(bool holds, const char* condition, Site site = Site::here()) {
-    if (!holds) {
-        fault("assertion", site, "assertion failed: %s", condition);
-    }
-}
-
-}  // namespace ascbuild::classic
-
-#define ascendc_assert(condition, ...) ::ascbuild::classic::check(static_cast<bool>(condition), #condition)
+#define ascendc_assert(condition, ...) \
+    ::ascbuild::classic::check(static_cast<bool>(condition), #condition, ::ascbuild::Site::here(), ##__VA_ARGS__)
 #ifndef assert
 #define assert ascendc_assert
 #endif

@@ -1,5 +1,6 @@
 // Every ordering between pipes or cores, explicit or implied by a queue, is one of the calls here.
-// Pipes run in program order, so none of them has to wait; they only find the waits that would never end.
+// Pipes run in program order, so none of them has to wait; they find the waits that would never end, and tell the
+// checker what a device would guarantee.
 #pragma once
 
 #include <ascbuild/kernel/core.h>
@@ -13,23 +14,53 @@ struct Route {
     pipe_t to;
 };
 
+// A vector core has only these four pipes, so nothing runs on the others.
+inline void order(Ordering ordering, Route route, Clock* signal, Site site) {
+    const auto exists = [](pipe_t pipe) { return pipe <= PIPE_V || pipe == PIPE_MTE2 || pipe == PIPE_MTE3; };
+    const auto ours = [](pipe_t pipe) {
+        return pipe == PIPE_S      ? Pipe::Scalar
+               : pipe == PIPE_V    ? Pipe::Vector
+               : pipe == PIPE_MTE2 ? Pipe::Mte2
+                                   : Pipe::Mte3;
+    };
+    if (exists(route.from) && exists(route.to)) {
+        launch->order(ordering, ours(route.from), ours(route.to), signal, site);
+    }
+}
+
 // What `from` did before raising a signal comes before what `to` does after taking it.
 class Signal {
 public:
-    void raise(Route, Site) { ++raised_; }
+    void raise(Route route, Site site, Ordering as = Ordering::Raise) {
+        ++raised_;
+        order(as, route, &clock_, site);
+    }
     // False if nothing has raised it.
-    bool take(Route, Site) {
-        const bool raised = raised_ != 0;
-        raised_ -= raised;
-        return raised;
+    bool take(Route route, Site site, Ordering as = Ordering::Take) {
+        if (raised_ == 0) {
+            return false;
+        }
+        --raised_;
+        order(as, route, &clock_, site);
+        return true;
     }
 
 private:
     uint32_t raised_ = 0;
+    Clock clock_{};
 };
 
 // What `pipe` did so far comes before what it does next.
-inline void drain(pipe_t, Site) {}
+inline void drain(pipe_t pipe, Site site) {
+    if (pipe == PIPE_ALL) {
+        order(Ordering::DrainAll, {}, nullptr, site);
+    } else {
+        order(Ordering::Drain, {pipe, pipe}, nullptr, site);
+    }
+}
+
+// Every call that waits for another core ends with this, or the two would seem to race.
+inline void metOtherCores(Site site) { order(Ordering::Meet, {}, nullptr, site); }
 
 // What `cores` cores did so far comes before what any of them does next.
 inline void meet(uint32_t cores, Site site) {
@@ -43,6 +74,7 @@ inline void meet(uint32_t cores, Site site) {
     } else if (!waitUntil([=] { return meetings != meeting; })) {
         fault("deadlock", site, "SyncAll waits for %u cores, but only %u reach it", cores, arrived);
     }
+    metOtherCores(site);
 }
 
 }  // namespace ascbuild::classic

@@ -9,19 +9,19 @@ namespace ascbuild::classic {
 // A stretch of UB, given out from its start in whole blocks.
 class Arena {
 public:
+    ~Arena() { launch->view(nullptr, {}); }
+
     template <TPosition from, TPosition to, int32_t depth, auto mask>
     bool InitBuffer(AscendC::TQueBind<from, to, depth, mask>& queue, uint8_t count, uint32_t bytes,
                     Site site = Site::here()) {
         queue = {};
-        queue.ring_.assign(carve(count, bytes, site), count);
+        queue.ring_.assign(carve(count, bytes, true, site), count);
         return true;
     }
 
     template <TPosition position>
     bool InitBuffer(AscendC::TBuf<position>& scratch, uint32_t bytes, Site site = Site::here()) {
-        const Buffer* buffer = carve(1, bytes, site);
-        scratch.address_ = buffer->address;
-        scratch.bytes_ = buffer->bytes;
+        scratch.extent_ = carve(1, bytes, false, site)->extent();
         return true;
     }
 
@@ -54,6 +54,7 @@ protected:
         start_ = next_ = start;
         end_ = end;
         used_ = 0;
+        launch->view(nullptr, {});
     }
 
     uint32_t reserve(uint64_t bytes, Site site) {
@@ -63,20 +64,21 @@ protected:
                   end_ - next_, end_ - start_);
         }
         next_ += bytes;
+        launch->peakUb = larger(launch->peakUb, next_);
         return next_ - bytes;
     }
 
 private:
     static constexpr uint32_t kMaxBuffers = 64;
 
-    Buffer* carve(uint32_t count, uint32_t bytes, Site site) {
+    Buffer* carve(uint32_t count, uint32_t bytes, bool inQueue, Site site) {
         if (used_ + count > kMaxBuffers) {
             fault("ub-exhausted", site, "a kernel can have at most %u buffers", kMaxBuffers);
         }
         const uint64_t each = alignUp<uint64_t>(bytes, kBlockBytes);
         uint8_t* address = core().ub + reserve(count * each, site);
         for (uint32_t i = 0; i < count; ++i) {
-            buffers_[used_++] = {address + i * each, static_cast<uint32_t>(each)};
+            buffers_[used_++] = {{address + i * each, static_cast<uint32_t>(each), !inQueue, site}, inQueue};
         }
         return buffers_ + used_ - count;
     }
@@ -102,6 +104,7 @@ class TPipe : public ascbuild::classic::Arena {
 
 public:
     TPipe() { Init(); }
+    ~TPipe() { ascbuild::classic::drain(PIPE_ALL, Site::here()); }
 
     void Init() {
         cover(0, ascbuild::launch->ubBytes);

@@ -10,13 +10,13 @@ using AscendC::GlobalTensor;
 using AscendC::LocalTensor;
 using AscendC::TPosition;
 
-struct Buffer {
-    uint8_t* address = nullptr;
-    uint32_t bytes = 0;
+struct Buffer : Allotment {
+    bool inQueue = false;
     AscendC::TTagType tag = 0;
-    bool allocated = false;
     Signal filled;
     Signal freed;
+
+    Extent extent() const { return {address, bytes, this}; }
 };
 
 constexpr bool isInUb(TPosition position) {
@@ -64,12 +64,20 @@ public:
         return buffer;
     }
 
-    static Buffer* held(Buffer* buffer, const char* call, Site site) {
-        if (buffer == nullptr) {
+    void awaitFreed(Route route, Site site) {
+        for (uint32_t i = 0; i < count_; ++i) {
+            buffers_[i].freed.take({route.to, route.from}, site);
+        }
+    }
+
+    static Buffer* held(const Allotment* allotment, const char* call, Site site) {
+        auto* buffer = static_cast<Buffer*>(const_cast<Allotment*>(allotment));
+        if (buffer == nullptr || !buffer->inQueue) {
             fault("queue-misuse", site, "%s of a tensor that did not come from a queue", call);
         }
         if (!buffer->allocated) {
-            fault("queue-misuse", site, "%s of a tensor that has already been freed", call);
+            launch->stop("queue-misuse", {"UB", ubOffset(buffer->address)}, site,
+                         "%s of a tensor that has already been freed", call);
         }
         return buffer;
     }
@@ -108,7 +116,7 @@ public:
 
     template <class T>
     void FreeTensor(const LocalTensor<T>& tensor, Site site = Site::here()) {
-        Buffer* buffer = ring_.held(tensor.buffer(), "FreeTensor", site);
+        Buffer* buffer = ring_.held(tensor.extent().allotment, "FreeTensor", site);
         buffer->allocated = false;
         buffer->freed.raise({kRoute.to, kRoute.from}, site);
     }
@@ -119,7 +127,7 @@ public:
     }
     template <TPosition userFrom, TPosition userTo, class T>
     bool EnQue(const LocalTensor<T>& tensor, Site site = Site::here()) {
-        Buffer* buffer = ring_.held(tensor.buffer(), "EnQue", site);
+        Buffer* buffer = ring_.held(tensor.extent().allotment, "EnQue", site);
         if constexpr (depth != 0) {
             if (!VacantInQue()) {
                 ascbuild::fault("queue-misuse", site, "EnQue on a full queue of depth %d; DeQue first", depth);
@@ -151,7 +159,7 @@ public:
     void DeQue(LocalTensor<T>& tensor, Site site = Site::here()) {
         if constexpr (depth != 0) {
             tensor = DeQue<T>(site);
-        } else if (!ring_.held(tensor.buffer(), "DeQue", site)->filled.take(kRoute, site)) {
+        } else if (!ring_.held(tensor.extent().allotment, "DeQue", site)->filled.take(kRoute, site)) {
             ascbuild::fault("queue-misuse", site, "%s", "DeQue of a tensor that is not in the queue; EnQue first");
         }
     }
@@ -160,7 +168,7 @@ public:
     bool HasTensorInQue() const { return length_ != 0; }
     int32_t GetTensorCountInQue() const { return length_; }
     bool HasIdleBuffer() const { return ring_.hasIdle(); }
-    void FreeAllEvent(Site site = Site::here()) { ascbuild::classic::drain(kRoute.to, site); }
+    void FreeAllEvent(Site site = Site::here()) { ring_.awaitFreed(kRoute, site); }
 
 private:
     friend class ascbuild::classic::Arena;
@@ -168,7 +176,7 @@ private:
 
     template <class T>
     static LocalTensor<T> view(Buffer* buffer) {
-        LocalTensor<T> tensor(to == TPosition::GM ? from : to, buffer->address, buffer->bytes, buffer);
+        LocalTensor<T> tensor(to == TPosition::GM ? from : to, buffer->address, buffer->bytes, buffer->extent());
         tensor.SetUserTag(buffer->tag);
         return tensor;
     }
@@ -190,7 +198,7 @@ class TBuf {
 public:
     template <class T>
     LocalTensor<T> Get() const {
-        return LocalTensor<T>(position, address_, bytes_, nullptr);
+        return LocalTensor<T>(position, extent_.begin, extent_.bytes, extent_);
     }
     template <class T>
     LocalTensor<T> Get(uint32_t count) const {
@@ -198,7 +206,7 @@ public:
     }
     template <class T>
     LocalTensor<T> GetWithOffset(uint32_t count, uint32_t byteOffset) const {
-        return LocalTensor<T>(position, address_ + byteOffset, count * sizeof(T), nullptr);
+        return LocalTensor<T>(position, extent_.begin + byteOffset, count * sizeof(T), extent_);
     }
 
     // A TBuf can stand in for a queue, but orders nothing.
@@ -217,8 +225,7 @@ public:
 
 private:
     friend class ascbuild::classic::Arena;
-    uint8_t* address_ = nullptr;
-    uint32_t bytes_ = 0;
+    ascbuild::Extent extent_{};
 };
 
 }  // namespace AscendC

@@ -55,12 +55,12 @@ inline Signal& flag(Route route, int32_t id, Site site) {
 }  // namespace ascbuild::classic
 
 inline void set_flag(pipe_t from, pipe_t to, int32_t id, ascbuild::Site site = ascbuild::Site::here()) {
-    ascbuild::classic::flag({from, to}, id, site).raise({from, to}, site);
+    ascbuild::classic::flag({from, to}, id, site).raise({from, to}, site, ascbuild::Ordering::SetFlag);
 }
 
 inline void wait_flag(pipe_t from, pipe_t to, int32_t id, ascbuild::Site site = ascbuild::Site::here()) {
     static constexpr const char* names[] = {"S", "V", "M", "MTE1", "MTE2", "MTE3"};
-    if (!ascbuild::classic::flag({from, to}, id, site).take({from, to}, site)) {
+    if (!ascbuild::classic::flag({from, to}, id, site).take({from, to}, site, ascbuild::Ordering::WaitFlag)) {
         ascbuild::fault("deadlock", site, "WaitFlag on %s_%s with event ID %d has no SetFlag before it", names[from],
                         names[to], id);
     }

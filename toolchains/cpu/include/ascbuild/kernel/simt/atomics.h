@@ -3,6 +3,7 @@
 
 #include <ascbuild/kernel/instructions.h>
 #include <ascbuild/kernel/memory.h>
+#include <ascbuild/kernel/simt/raw_access.h>
 
 namespace ascbuild::simt {
 
@@ -17,8 +18,10 @@ T& reach(T* address, Site site) {
 template <class T, class Update>
 T update(volatile T* address, T operand, Update next, Site site) {
     T& stored = reach<Use::Atomic>(const_cast<T*>(address), site);
-    const T old = stored;
-    stored = next(old, operand);
+    T old;
+    copyUnwatched(&old, &stored, sizeof old);
+    const T updated = next(old, operand);
+    copyUnwatched(&stored, &updated, sizeof updated);
     return old;
 }
 

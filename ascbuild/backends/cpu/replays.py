@@ -1,0 +1,113 @@
+"""Settles the checker's suspicions by launching again with one thing changed. A launch is deterministic.
+
+Kernels read padding that nobody wrote, and drop what they compute from it. Such a read is a fault exactly when other
+contents there give another output.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import islice
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ascbuild.backends.cpu.reports import Record
+
+SUSPICIONS = ("suspect", "gap", "stray")
+# As in launcher/checker/written.h, where other memory starts as 0xFF: NaN, or -1.
+UNWRITTEN_OUTPUT = 0xFB
+# Zero flips every bit of a mask, and the second is a large positive number, which a maximum cannot hide.
+_FILLS = (0x00, 0x7B)
+_MOST_SUSPECTS = 32
+_MOST_BLAMED = 4
+
+Bytes = NDArray[np.uint8]
+
+
+@dataclass(frozen=True)
+class Change:
+    fill: int = -1
+    """The byte that unwritten memory holds."""
+    suspect: int = 0
+    """From 1: only the memory that this suspect reads holds `fill`."""
+    edge: int = 0
+    """From 1: the argument that ends at an inaccessible page, or if negative, starts at one."""
+
+
+@dataclass(frozen=True)
+class Outcome:
+    buffers: dict[int, Bytes]
+    records: list[Record]
+    ending: Record | None
+    """What stopped the kernel."""
+
+
+Replay = Callable[[Change], Outcome]
+
+
+def settle(first: Outcome, names: Sequence[str], replay: Replay) -> Iterator[Record]:
+    """The findings among the suspicions of a launch that ran to its end. `names` are those of its arguments."""
+    suspects, gaps, strays = ([record for record in first.records if record.kind == kind] for kind in SUSPICIONS)
+    for stray in strays:
+        yield _trace(stray, names.index(stray.tensor or "") + 1, replay)
+    unwritten: dict[int, NDArray[np.bool_]] = {}
+    for fill in _FILLS if suspects else _FILLS[:1] if gaps else ():
+        other = replay(Change(fill))
+        for position, content in other.buffers.items() if fill == _FILLS[0] else ():
+            for gap in (gap for gap in gaps if gap.tensor == names[position]):
+                unwritten[position] = (first.buffers[position] == UNWRITTEN_OUTPUT) & (content == fill)
+                if unwritten[position].any():
+                    yield _gap_finding(gap, unwritten[position])
+        # The last test clears a kernel whose output changes anyway, as with a clock or an address in it.
+        if suspects and _difference(first, other, unwritten, names):
+            if not _difference(first, replay(Change()), unwritten, names):
+                blamed = list(islice(_blame(first, suspects, fill, unwritten, names, replay), _MOST_BLAMED))
+                yield from blamed or [_read_finding(suspects[0], _difference(first, other, unwritten, names))]
+            return
+
+
+def _blame(
+    first: Outcome,
+    suspects: Sequence[Record],
+    fill: int,
+    unwritten: dict[int, NDArray[np.bool_]],
+    names: Sequence[str],
+    replay: Replay,
+) -> Iterator[Record]:
+    for number, suspect in enumerate(suspects[:_MOST_SUSPECTS], 1):
+        if effect := _difference(first, replay(Change(fill, number)), unwritten, names):
+            yield _read_finding(suspect, effect)
+
+
+def _difference(first: Outcome, other: Outcome, ignored: dict[int, NDArray[np.bool_]], names: Sequence[str]) -> str:
+    """In words, or nothing."""
+    if other.ending:
+        return f"other contents there stop the kernel ({other.ending.kind})"
+    for position, content in first.buffers.items():
+        differs = content != other.buffers[position]
+        if position in ignored:
+            differs &= ~ignored[position]
+        if differs.any():
+            return f"byte {differs.argmax()} of '{names[position]}' depends on it"
+    return ""
+
+
+def _read_finding(suspect: Record, effect: str) -> Record:
+    message = f"read of memory that was never written, from byte {suspect.offset} of {suspect.tensor}; {effect}"
+    return replace(suspect, kind="uninitialized-read", message=message)
+
+
+def _gap_finding(gap: Record, unwritten: NDArray[np.bool_]) -> Record:
+    start = int(unwritten.argmax())
+    message = f"{unwritten.sum()} of the {unwritten.size} bytes of '{gap.tensor}' are never written, from byte {start}"
+    message += "; this is the nearest write" if gap.trail else ""
+    return replace(gap, kind="output-unwritten", message=message, offset=start)
+
+
+def _trace(stray: Record, argument: int, replay: Replay) -> Record:
+    """A raw pointer wrote just outside a buffer. With an inaccessible page right there, the same write has a line."""
+    kind = "workspace-overrun" if stray.tensor == "workspace" else "global-out-of-bounds"
+    ending = replay(Change(edge=argument if (stray.offset or 0) >= 0 else -argument)).ending
+    if ending and (ending.kind, ending.tensor) == (kind, stray.tensor):
+        stray = replace(stray, core=ending.core, trail=ending.trail)
+    return replace(stray, kind=kind)

@@ -1,0 +1,207 @@
+// The checks of one buffer in global memory: its exact bounds, who may write it, and who has.
+#pragma once
+
+#include "core.h"
+
+namespace ascbuild::checker {
+
+// One place on one core, between two synchronisations.
+struct Writer {
+    uint32_t core;
+    uint32_t phase;
+    uint32_t event;
+    Pipe pipe;
+    bool atomic;
+    const Place* place;
+};
+// Numbered from 1.
+inline std::vector<Writer> writers(1);
+
+class RegionChecker {
+public:
+    explicit RegionChecker(const Region& region)
+        : region_(region),
+          usual_(region.role == Role::Output ? kUnwrittenOutput : kUnwritten),
+          written_(region.start, region.capacity(), usual_),
+          blocks_(allocateZeros<uint32_t>(region.capacity() / kBlock)) {
+        if (region.role == Role::Workspace) {
+            written_.mark(region.start, region.start + smaller(region.reserved, region.bytes));
+        }
+        // A raw pointer that writes to an input then raises a signal.
+        if (region.role == Role::Input) {
+            protect(region.start, end(), PROT_READ);
+        }
+    }
+
+    void access(const Access& access, Place& place, CoreChecker& core) {
+        // A copy engine moves whole blocks, and a tiling struct may have padding.
+        const bool isCopy = access.pipe == Pipe::Mte2 || (access.pipe == Pipe::Mte3 && access.bytes % kBlock == 0);
+        if (access.end() > end() && !isCopy && (access.writes() || access.bytes <= sizeof(uint64_t))) {
+            report(region_.overrunKind(), place, region_.spot(access.address),
+                   [&] { return region_.overrun(access.words(), access.address); });
+        }
+        if (region_.role == Role::Input) {
+            return access.writes() ? overwriteInput(access.address, place) : void();
+        }
+        const uint8_t* const inside = std::min(access.end(), end());
+        if (access.use != Use::Write && region_.role != Role::Updated) {
+            written_.read(access.address, inside, place, [&](const uint8_t* byte) { return region_.spot(byte); });
+        }
+        checkWriters(access, inside, place, core);
+        if (access.writes()) {
+            written_.mark(access.address, access.end());
+        }
+    }
+
+    // Whether a signal at `address` came from the protection of an input, which this then lifts.
+    bool excuse(const uint8_t* address) {
+        if (region_.role != Role::Input || isWritable_ || address < region_.start || address >= end()) {
+            return false;
+        }
+        overwriteInput(address, placeOf(Site::ofCode(address)));
+        return true;
+    }
+
+    // Both records are only suspicions, which a replay confirms or gives a line.
+    void finish() const {
+        const uint8_t* const gap =
+            region_.role == Role::Output ? written_.firstUntouched(region_.start, end()) : nullptr;
+        if (gap) {
+            const Writer& nearest = writers[nearestWriter(gap)];
+            record("gap", "", nearest.place ? nearest.core : -1, region_.spot(gap),
+                   nearest.place ? nearest.place->trail : "");
+        }
+        findStrayWrite(pageDown(region_.start), region_.start);
+        findStrayWrite(end(), pageUp(end()));
+    }
+
+private:
+    // Marks a block whose bytes have different writers. The other bits number its entry in `mixed_`.
+    static constexpr uint32_t kMixed = 1u << 31;
+    struct Bytes {
+        uint32_t writers[kBlock];
+    };
+
+    const uint8_t* end() const { return region_.start + region_.bytes; }
+
+    void overwriteInput(const uint8_t* address, const Place& place) {
+        if (!std::exchange(isWritable_, true)) {
+            protect(region_.start, end(), PROT_READ | PROT_WRITE);
+        }
+        report("input-overwritten", place, region_.spot(address), [&] {
+            return formatted("write at byte %td of '%s', which is an input", address - region_.start,
+                             region_.name.c_str());
+        });
+    }
+
+    static uint32_t enrol(const Access& access, Place& place, CoreChecker& core) {
+        const Writer now{state.core->index,         core.phase, core.pipes.number(access, place), access.pipe,
+                         access.use == Use::Atomic, &place};
+        const Writer& last = writers[place.writer];
+        if (last.core != now.core || last.phase != now.phase || last.event != now.event || last.atomic != now.atomic) {
+            place.writer = writers.size();
+            writers.push_back(now);
+        }
+        return place.writer;
+    }
+
+    // A block has one writer, with `written_` to say of which bytes, until a second comes to part of it.
+    void checkWriters(const Access& access, const uint8_t* inside, Place& place, CoreChecker& core) {
+        const uint32_t own = access.writes() ? enrol(access, place, core) : 0;
+        uint32_t cleared = own;
+        const auto meet = [&](uint32_t other, const uint8_t* byte) {
+            if (other != 0 && other != own && other != std::exchange(cleared, other)) {
+                compare(writers[other], access, byte, place, core);
+            }
+        };
+        // An atomic update leaves a plain write on record, since the next core's update still races with that.
+        const auto isReplaced = [&](uint32_t other) {
+            return own != 0 && (access.use != Use::Atomic || other == 0 || writers[other].atomic ||
+                                writers[other].phase != core.phase);
+        };
+        for (const uint8_t *from = access.address, *to; from < inside; from = to) {
+            const size_t number = (from - region_.start) / kBlock;
+            const uint8_t* const start = region_.start + number * kBlock;
+            uint32_t& block = blocks_[number];
+            to = std::min(start + kBlock, inside);
+            const bool isWhole = to - from == kBlock && !(block & kMixed) && (!own || isReplaced(block));
+            if (block == 0 || block == own || isWhole) {
+                meet(block, from);
+                block = own ? own : block;
+                continue;
+            }
+            if (own && !(block & kMixed)) {
+                Bytes& bytes = mixed_.emplace_back();
+                for (uint32_t i = 0; i < kBlock; ++i) {
+                    bytes.writers[i] = written_.has(start + i) ? block : 0;
+                }
+                block = kMixed | (mixed_.size() - 1);
+            }
+            for (const uint8_t* byte = from; byte != to; ++byte) {
+                const uint32_t other = writerOf(byte);
+                meet(other, byte);
+                if (isReplaced(other)) {
+                    mixed_[block & ~kMixed].writers[byte - start] = own;
+                }
+            }
+        }
+    }
+
+    uint32_t writerOf(const uint8_t* byte) const {
+        const size_t offset = byte - region_.start;
+        const uint32_t block = blocks_[offset / kBlock];
+        return block & kMixed ? mixed_[block & ~kMixed].writers[offset % kBlock] : written_.has(byte) ? block : 0;
+    }
+
+    void compare(const Writer& other, const Access& access, const uint8_t* byte, const Place& place,
+                 CoreChecker& core) const {
+        if (other.atomic && access.use == Use::Atomic) {
+            return;
+        }
+        const Spot spot = region_.spot(byte);
+        if (other.core == state.core->index) {
+            if (other.event > core.pipes.completed(access.pipe, other.pipe) &&
+                Pipes::conflict(other.pipe, true, access)) {
+                core.pipes.unordered(core.pipes[other.event], access, place, spot);
+            }
+        } else if (access.writes() && other.phase == core.phase) {
+            const auto message = [&] {
+                return formatted("core %u also writes byte %" PRId64
+                                 " of '%s', at {there}; give each core its own part, "
+                                 "make both writes atomic, or put SyncAll between them",
+                                 other.core, spot.offset, spot.tensor);
+            };
+            report("core-race", place, spot, message, other.place->trail);
+        }
+    }
+
+    // The write that stops short of a gap, or else the one that starts after it.
+    uint32_t nearestWriter(const uint8_t* gap) const {
+        uint32_t writer = 0;
+        for (const uint8_t* byte = gap; !writer && byte != region_.start;) {
+            writer = writerOf(--byte);
+        }
+        for (const uint8_t* byte = gap; !writer && byte != end(); ++byte) {
+            writer = writerOf(byte);
+        }
+        return writer;
+    }
+
+    // The rest of a buffer's first and last pages holds a known byte, which only a raw pointer can have changed.
+    void findStrayWrite(const uint8_t* byte, const uint8_t* stop) const {
+        for (; byte < stop; ++byte) {
+            if (*byte != kUnwrittenOutput && !(region_.holds(byte, 1) && (isWritable_ || written_.has(byte)))) {
+                return record("stray", region_.overrun("write", byte), -1, region_.spot(byte), "");
+            }
+        }
+    }
+
+    const Region& region_;
+    uint8_t usual_;
+    Written written_;
+    uint32_t* blocks_;
+    std::deque<Bytes> mixed_;
+    bool isWritable_ = false;
+};
+
+}  // namespace ascbuild::checker
