@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from ascbuild.api.workspace import Workspace
 from ascbuild.errors import RequestError
 from ascbuild.operators.model import Operator, Problem, Target, TilingKey, TilingStruct
+from ascbuild.source import Dag
 
 
 @dataclass(frozen=True)
@@ -20,6 +21,8 @@ class Description:
     """Those of every variant."""
     host_structs: tuple[TilingStruct, ...]
     warnings: tuple[str, ...]
+    dags: tuple[tuple[Dag, tuple[str, ...]], ...] = ()
+    """Each DAG, with the names of the variants that use it."""
 
 
 def list_operators(workspace: Workspace) -> Listing:
@@ -33,9 +36,14 @@ def list_operators(workspace: Workspace) -> Listing:
 def describe(workspace: Workspace, op: str, soc: str | None) -> Description:
     job = workspace.one_job(op, soc)
     kernels = [workspace.tree.kernel(job.target, variant, job.soc) for variant in job.variants]
+    users: dict[Dag, list[str]] = {}
+    for variant in job.variants if job.target.operator.dags else ():
+        for dag in workspace.tree.dags(job.target, variant, job.soc):
+            users.setdefault(dag, []).append(variant.name)
     return Description(
         job.target,
         tuple({key.key: key for kernel in kernels for key in kernel.keys}.values()),
         tuple(dict.fromkeys(struct for kernel in kernels for struct in kernel.host_structs)),
         tuple(dict.fromkeys(warning for kernel in kernels for warning in kernel.warnings)),
+        tuple((dag, tuple(variants)) for dag, variants in users.items()),
     )

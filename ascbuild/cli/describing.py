@@ -5,10 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterable
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from textwrap import indent
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Option
 
 from ascbuild.cli import options
 from ascbuild.cli.terminal import counted, paint, say, say_json, say_table, working
+from ascbuild.errors import RequestError
 
 if TYPE_CHECKING:
     from ascbuild.api.describing import Description
@@ -70,6 +74,9 @@ def list_operators(
 def show(
     op: options.Op,
     soc: options.Soc = None,
+    as_mermaid: Annotated[
+        bool, Option("--mermaid", help="Print only the DAGs, as Mermaid blocks in Markdown.")
+    ] = False,
     root: options.Root = Path(),
     build_dir: options.BuildDir = None,
     as_json: options.Json = False,
@@ -86,6 +93,11 @@ def show(
         say_json(document)
         return
     target = description.target
+    if as_mermaid:
+        if not description.dags:
+            raise RequestError(f"{target.operator.name} has no DAG on {target.soc}, so there is nothing to draw")
+        say("\n\n".join(f"{', '.join(d['variants'])}:\n\n```mermaid\n{d['mermaid']}\n```" for d in document["dags"]))
+        return
     say(f"{target.operator.name} ({target.operator.type}) on {target.soc}; it supports {', '.join(document['socs'])}")
     say(f"entry: {target.entry_function} in {document['entry']['file']}")
     for title, tensors in (("inputs", target.inputs), ("outputs", target.outputs)):
@@ -107,6 +119,13 @@ def show(
         for name in document["tiling_structs"]
     ]
     _section("tiling struct", rows)
+    first = description.dags[0][1][0] if description.dags else ""
+    drawn = [dag for dag in document["dags"] if verbose or first in dag["variants"]]
+    for dag in drawn:
+        say(f"\nDAG of {', '.join(dag['variants'])}")
+        say(indent(dag["drawing"], "  "))
+    if hidden := len(document["dags"]) - len(drawn):
+        say(f"  ... and {hidden} more, of other variants; -v shows them all")
     _section("files", _part_rows(document["files"]))
     for warning in description.warnings:
         say(f"{paint('warning:', 'yellow')} {warning}")
@@ -150,6 +169,7 @@ def _operator_json(operator: Operator, root: Path) -> dict[str, Any]:
 
 def _description_json(description: Description, root: Path) -> dict[str, Any]:
     from ascbuild.files import shown
+    from ascbuild.operators.drawing import draw, mermaid
 
     target = description.target
     files = _operator_json(target.operator, root)
@@ -163,6 +183,15 @@ def _description_json(description: Description, root: Path) -> dict[str, Any]:
             for key in description.keys
         ],
         "tiling_structs": list(dict.fromkeys(key.tiling_struct for key in description.keys if key.tiling_struct)),
+        "dags": [
+            {
+                "variants": variants,
+                "nodes": [{"name": n.name, "functor": n.functor, "operands": n.operands} for n in dag.nodes],
+                "drawing": draw(dag),
+                "mermaid": mermaid(dag),
+            }
+            for dag, variants in description.dags
+        ],
         "files": files,
         "warnings": description.warnings,
     }

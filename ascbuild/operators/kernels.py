@@ -10,7 +10,7 @@ from ascbuild.operators.host_structs import read_host_structs
 from ascbuild.operators.key_templates import DECIMAL, KeyTemplate, UnexpandedMacroError
 from ascbuild.operators.model import Kernel, Target, TilingField, TilingKey, TilingStruct, Variant
 from ascbuild.socs import Soc
-from ascbuild.source import Message, Preprocessed, Reader
+from ascbuild.source import Dag, Message, Preprocessed, Reader
 
 _CONDITION = re.compile(r'((?:"[^"]*" ?)+)(.*)')
 
@@ -62,7 +62,7 @@ def _by_kind(messages: Sequence[Message]) -> dict[str, list[Message]]:
     return records
 
 
-def read_dags(reader: Reader, target: Target, variant: Variant, soc: Soc) -> tuple[str, ...]:
+def read_dags(reader: Reader, target: Target, variant: Variant, soc: Soc) -> tuple[Dag, ...]:
     try:
         kernel = read_kernel(reader, target, variant, soc)
     except AscbuildError:

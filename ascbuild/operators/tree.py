@@ -15,7 +15,7 @@ from ascbuild.operators.model import Kernel, Operator, Problem, Target, Variant
 from ascbuild.operators.parts import Parts
 from ascbuild.operators.repository import Repository
 from ascbuild.socs import Soc, families
-from ascbuild.source import Reader
+from ascbuild.source import Dag, Reader
 
 # experimental/<category>/<operator> is the deepest that an operator lies in its repository.
 _REPOSITORY_DEPTH = 3
@@ -103,8 +103,8 @@ class Tree:
     def kernel(self, target: Target, variant: Variant, soc: Soc) -> Kernel:
         return read_kernel(self._reader, target, variant, soc)
 
-    def dags(self, target: Target, variant: Variant, soc: Soc) -> tuple[str, ...]:
-        """The DAGs that the entry uses, each as one line for each node. Empty if they cannot be read."""
+    def dags(self, target: Target, variant: Variant, soc: Soc) -> tuple[Dag, ...]:
+        """The DAGs that the entry uses. Empty if they cannot be read."""
         return read_dags(self._reader, target, variant, soc)
 
     def _faults(self, operator: Operator) -> list[str]:

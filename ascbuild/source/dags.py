@@ -1,10 +1,10 @@
 """The DAGs in a kernel, from the types that its entry function and the user's functions below it declare."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from ascbuild.resources import CPU_INCLUDE
-from ascbuild.source.facts import Dags
+from ascbuild.source.facts import Dag, DagNode, Dags
 from ascbuild.source.nodes import Kind, Node, Type
 from ascbuild.source.unit import Unit
 
@@ -28,8 +28,9 @@ def read_dags(unit: Unit) -> Dags:
             if called.definition and not called.file.startswith(f"{CPU_INCLUDE}/"):
                 pending.append(called.definition)
         pending += reversed(_live_children(node))
-    texts = dict.fromkeys(_text(dag) for one in types for dag in _dags_in(one))
-    return Dags([_as_typed(text, unit) for text in texts])
+    aliases = {node.type.spelling: node.name for node in unit.declarations if node.name in _ALIASES}
+    found = (_graph(dag, lambda text: _as_typed(text, aliases)) for one in types for dag in _dags_in(one))
+    return Dags(list(dict.fromkeys(found)))
 
 
 def _live_children(node: Node) -> list[Node]:
@@ -37,9 +38,8 @@ def _live_children(node: Node) -> list[Node]:
     return node.children if test is None else node.children[1:2] if test else node.children[2:]
 
 
-def _as_typed(text: str, unit: Unit) -> str:
+def _as_typed(text: str, aliases: dict[str, str]) -> str:
     """Canonical types are spelled in full, and without their aliases."""
-    aliases = {node.type.spelling: node.name for node in unit.declarations if node.name in _ALIASES}
     for spelling in sorted(aliases, key=len, reverse=True):
         text = re.sub(rf"\b{re.escape(spelling)}(?!\w)", aliases[spelling], text)
     return _NAMESPACES.sub("", text)
@@ -57,21 +57,21 @@ def _dags_in(of: Type) -> Iterator[Type]:
             yield from _dags_in(argument)
 
 
-def _text(dag: Type) -> str:
-    lines: dict[Type, tuple[str, str]] = {}
+def _graph(dag: Type, shorten: Callable[[str], str]) -> Dag:
+    nodes: dict[Type, DagNode] = {}
 
     def name(node: Type) -> str:
         if _template(node) != "Bind":
-            return _leaf(node)
-        if node not in lines:
+            return shorten(_leaf(node))
+        if node not in nodes:
             functor, *operands = node.arguments
-            call = f"{functor.spelling}({', '.join(map(name, operands))})"
-            lines[node] = (f"v{len(lines)}", call)
-        return lines[node][0]
+            names = tuple(map(name, operands))
+            nodes[node] = DagNode(f"v{len(nodes)}", shorten(functor.spelling), names)
+        return nodes[node].name
 
     for output in dag.arguments[0].arguments:
         name(output)
-    return "\n".join(f"{result} = {call}" for result, call in lines.values())
+    return Dag(tuple(nodes.values()))
 
 
 def _leaf(leaf: Type) -> str:

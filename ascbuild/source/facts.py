@@ -53,9 +53,20 @@ class Recordings(msgspec.Struct, frozen=True):
     first_error: str | None
 
 
+class DagNode(msgspec.Struct, frozen=True):
+    name: str
+    functor: str
+    operands: tuple[str, ...]
+    """Each is another node's name, a placeholder or a constant."""
+
+
+class Dag(msgspec.Struct, frozen=True):
+    nodes: tuple[DagNode, ...]
+    """Each after its operands."""
+
+
 class Dags(msgspec.Struct, frozen=True):
-    texts: list[str]
-    """One line for each node, after its operands."""
+    found: list[Dag]
 
 
 class Field(msgspec.Struct, frozen=True):

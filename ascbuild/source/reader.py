@@ -14,7 +14,7 @@ import msgspec
 
 from ascbuild.files import FileHashes, digest, write_file
 from ascbuild.resources import CPU_INCLUDE, TOOLCHAINS
-from ascbuild.source.facts import Dags, Preprocessed, Recordings, TilingStructs
+from ascbuild.source.facts import Dag, Dags, Preprocessed, Recordings, TilingStructs
 from ascbuild.source.program import Cuts, Program
 from ascbuild.source.scan import Scan, include_candidates, scan_text
 from ascbuild.spellings import forwarding_headers
@@ -108,7 +108,7 @@ class Reader:
 
     def dags(
         self, file: Path, include_dirs: Sequence[Path], macros: Mapping[str, str], prologue: str, entries: Sequence[str]
-    ) -> list[str]:
+    ) -> list[Dag]:
         """The DAGs that these instances of a kernel's entry function use."""
 
         def extract(unit: Unit) -> Dags:
@@ -118,7 +118,7 @@ class Reader:
 
         uses = "".join(f"auto* ascbuild_entry_{index} = &{entry};\n" for index, entry in enumerate(entries))
         text = f'#include <type_traits>\n{_KERNEL_HEADERS}{prologue}\n#include "{file}"\n{uses}'
-        return self._read(Dags, extract, text, include_dirs, macros, kernel=True, bodies=True).texts
+        return self._read(Dags, extract, text, include_dirs, macros, kernel=True, bodies=True).found
 
     def program(
         self, text: str, include_dirs: Sequence[Path], macros: Mapping[str, str], cuts: Cuts, *, is_host: bool
@@ -131,7 +131,7 @@ class Reader:
             return lower_unit(unit, cuts, is_host=is_host)
 
         text = f"// {digest(msgspec.json.encode(cuts))}\n{text}"
-        runs = "host" if is_host else "kernel"
+        runs: Literal["host", "kernel"] = "host" if is_host else "kernel"
         return self._read(Program, extract, text, include_dirs, macros, kernel=True, bodies=True, runs=runs)
 
     def _read(

@@ -168,9 +168,12 @@ def test_dags_of_a_variant(tmp_path):
     body = "if constexpr (sizeof(DTYPE_X) == 4) Run<Scaled<DTYPE_X>::Dag>(); else Run<Scaled<int>::Dag>();"
     with open_tree(demo(tmp_path, body, before)) as tree:
         target = tree.target(*tree.operators, SOC)
-        assert tree.dags(target, target.variants[0], SOC) == (
-            "v0 = CopyIn<float>(In0<float>)\nv1 = Muls<float>(v0, 3)\nv2 = CopyOut<float>(Out0<float>, v1)",
-        )
+        (dag,) = tree.dags(target, target.variants[0], SOC)
+    assert [(node.name, node.functor, *node.operands) for node in dag.nodes] == [
+        ("v0", "CopyIn<float>", "In0<float>"),
+        ("v1", "Muls<float>", "v0", "3"),
+        ("v2", "CopyOut<float>", "Out0<float>", "v1"),
+    ]
 
 
 def test_empty_selections_and_repeated_items_are_harmless(tmp_path):

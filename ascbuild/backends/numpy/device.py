@@ -112,7 +112,9 @@ def _fields(machine: Machine, place: Ref, what: str) -> dict[str, Any]:
 def _copy_in(machine: Machine, _: Any, args: list[Any]) -> None:
     target, source = _aligned(machine, None, [args[0], None, _BLOCK]), args[1]
     rows, padding = (_fields(machine, place, "the shape of a copy") for place in args[2:4])
-    state = next((cell[0] for of, cell in machine.statics.items() if type(of) is Type and of.name == "CopyState"), {})
+    state: dict[str, Any] = next(
+        (cell[0] for of, cell in machine.statics.items() if type(of) is Type and of.name == "CopyState"), {}
+    )
     loops = state.get("CopyState.loops", [])
     if any(loop[f"LoopModeParams.loop{level}Size"] != 1 for loop in loops for level in (1, 2)) or padding["compact"]:
         raise RefusedError("a copy in loop mode or compact mode")

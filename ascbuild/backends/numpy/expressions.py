@@ -350,7 +350,7 @@ class Expressions(ABC):
         members = {key: (member, offset) for key, member, offset in of.members}
 
         def aggregate(frame: Frame) -> Any:
-            made = of.blank(zeroed=True, per_thread=frame.machine.in_threads) if of.is_raw else {}
+            made: Any = of.blank(zeroed=True, per_thread=frame.machine.in_threads) if of.is_raw else {}
             for key, part, is_inside in parts:
                 value = part(Frame(frame.machine, Ref([made], 0), {}) if is_inside else frame)
                 if of.is_raw:

@@ -41,7 +41,7 @@ def _read(machine: Any, _: Any, args: list[Any]) -> int:
     target, size, count, _ = args
     data = machine.request.read(size * count)
     target.memory.write(target.offset, np.frombuffer(data, np.uint8)[None, None, :])
-    return len(data) // size
+    return len(data) // int(size)
 
 
 def _log(machine: Any, _: Any, args: list[Any]) -> None:

@@ -122,7 +122,8 @@ def _on_address(machine: Machine, symbol: str, left: Any, right: Any) -> Any:
     if type(left) is type(right) or (symbol in ("==", "!=") and type(right) is int and right == 0):
         return _between_pointers(symbol, left, right or None, None)
     if symbol == "+":
-        return moved(*((left, right) if type(left) is Address else (right, left)), 1, machine.mask)
+        address, steps = (left, right) if type(left) is Address else (right, left)
+        return moved(address, steps, 1, machine.mask)
     if symbol == "-" and type(left) is Address:
         return moved(left, -_signed(right), 1, machine.mask)
     # Every memory starts on a 256-byte boundary, so only the bits below that are known.
