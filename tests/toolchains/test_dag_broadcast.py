@@ -8,6 +8,7 @@ from ascbuild import Project, ShapeRejectedError
 DAGS = r"""
 #include "atvoss/broadcast/broadcast_base_struct.h"
 #include "atvoss/util/dag.h"
+#include "op_kernel/math_util.h"
 using namespace Ops::Base;
 using A = Bind<Vec::CopyInBrc<float>, Placeholder::In0<float>>;
 using PlainB = Bind<Vec::CopyIn<int16_t>, Placeholder::In1<int16_t>>;
@@ -15,11 +16,11 @@ template <int kind>
 using B = typename Elems<Bind<Vec::CopyInBrc<int16_t>, Placeholder::In1<int16_t>>, Bind<Vec::Brc<int16_t>, PlainB>,
                          PlainB>::template At<kind % 3>;
 template <int kind>
-using Sum = Bind<Vec::Add<float>, Bind<Vec::Muls<float>, A, Placeholder::Var<float, 0>>,
+using Total = Bind<Vec::Add<float>, Bind<Vec::Muls<float>, A, Placeholder::Var<float, 0>>,
                  Bind<Vec::Cast<float, int16_t, 0>, B<kind>>>;
 template <int kind>
 using Dag = DAGSch<Elems<Bind<Vec::CopyOut<float>, Placeholder::Out0<float>,
-                              Bind<Vec::Adds<float>, Sum<kind>, Placeholder::Var<float, 1>>>>>;
+                              Bind<Vec::Adds<float>, Total<kind>, Placeholder::Var<float, 1>>>>>;
 
 // The hand-written path has a chunked walk of its own.
 struct Walk {
@@ -121,6 +122,7 @@ static ge::graphStatus TileByHand(gert::TilingContext* context) {
 
 static ge::graphStatus Tile(gert::TilingContext* context) {
     const int64_t kind = *context->GetAttrs()->GetInt(0);
+    if (context->GetInputDesc(0)->GetDataType() != ge::DT_FLOAT) return ge::GRAPH_FAILED;
     if (kind == 4) return TileByHand(context);
     BroadcastBaseTiling<Dag<0>> tiling(context);
     if (kind == 3) {
@@ -129,7 +131,7 @@ static ge::graphStatus Tile(gert::TilingContext* context) {
     }
     tiling.SetScalar(1000.0f);
     // With so little UB, each core has several tiles.
-    const auto status = tiling.DoTiling(GetUbSize(context) - 10000);
+    const auto status = tiling.DoTiling(GetUbSize(context) - CeilAlign(10000, 32));
     tiling.SetScalar(0.5f);
     context->SetTilingKey(GET_TPL_TILING_KEY(tiling.GetSchMode(), kind % 3));
     return status;

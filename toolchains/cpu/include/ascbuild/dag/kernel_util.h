@@ -1,6 +1,10 @@
 // The small kernel helpers that operators take from opbase.
 #pragma once
 
+#ifndef __CCE_AICORE__
+// Tiling gets here through a DAG header. The kernel API's DT_* macros would break its ge::DT_* names.
+#include <ascbuild/host/math_util.h>
+#else
 #include <ascbuild/kernel/api.h>
 
 namespace Ops::Base {
@@ -30,3 +34,4 @@ constexpr T FloorAlign(T value, T step) {
 }
 
 }  // namespace Ops::Base
+#endif
