@@ -104,6 +104,26 @@ IMPL_OP(Types).Tiling([](TilingContext* context) {
     return Emit(context, {ge::GetSizeInBytes(8, x->GetDataType())});
 });
 
+IMPL_OP(OwnTensor).Tiling([](TilingContext* context) {
+    int32_t values[] = {7, 8, 9};
+    const gert::StorageFormat format(ge::FORMAT_NCHW, ge::FORMAT_NHWC, gert::ExpandDimsType());
+    const gert::Tensor own(gert::StorageShape({3}, {3}), format, gert::kOnHost, ge::DT_INT32, values);
+    return Emit(context, {int64_t(own.GetSize()), own.GetData<int32_t>()[2], own.GetFormat() == format});
+});
+
+IMPL_OP(Scratch).Tiling([](TilingContext* context) {
+    using namespace AscendC;
+    const ge::Shape shape({4, 250});
+    const SortConfig indexed{SortType::RADIX_SORT, true, false, true};
+    uint32_t n[10];
+    GetSinhMaxMinTmpSize(shape, 2, false, n[0], n[1]);
+    GetSinMaxMinTmpSize(ge::Shape({3}), 4, true, n[2], n[3]);
+    GetPowerMaxMinTmpSize(shape, ge::Shape({1}), false, 4, false, n[4], n[5]);
+    GetSortMaxMinTmpSize(shape, ge::DT_FLOAT, ge::DT_UINT32, false, indexed, n[6], n[7]);
+    GetReduceSumMaxMinTmpSize(shape, ge::DT_FLOAT, ReducePattern::AR, true, false, n[8], n[9]);
+    return Emit(context, {n[0], n[1], n[2], n[3], n[4], n[5], n[6], n[8]});
+});
+
 IMPL_OP(Numbers).Tiling([](TilingContext* context) {
     char text[4] = "a";
     std::cout << strcat_s(text, 4, "bc") << text << (strcat_s(text, 4, "d") != EOK);
@@ -271,6 +291,12 @@ def test_inference_overrides_given_shapes_and_feeds_tiling(run, monkeypatch):
     assert tiling.log == "done 00"
 
 
+def test_scratch_sizes_of_high_level_calls(run):
+    shared = [4 * 2000, 4 * 256, 2 * 256, 2 * 256]
+    assert integers(run("Scratch")) == [*shared, 3 * 4000, 3 * 4000, 512 + 15 * 1024, 4 * 128 * 4]
+    assert integers(run("Scratch", soc="ascend910b"))[:6] == [*shared, 5 * 4000 + 256, 5 * 256 + 256]
+
+
 def test_log_level_shows_debug_lines(run, monkeypatch):
     monkeypatch.setenv("ASCEND_GLOBAL_LOG_LEVEL", "0")
     assert "per core 1\n" in run("Broadcast", [[floats(2)], [floats()]]).log
@@ -333,6 +359,10 @@ def test_python_and_cpp_agree_on_dtypes_and_formats(run):
         assert (tiling.log, integers(tiling)) == (f"{dtype.ge_name.replace('BF16', 'BFLOAT16')} ND", [dtype.bits])
     for name in FORMAT_IDS:
         assert run("Types", [[HostTensor("int8", (), name)]]).log == f"DT_INT8 {name}"
+
+
+def test_a_tensor_made_by_host_code(run):
+    assert integers(run("OwnTensor")) == [12, 9, 1]
 
 
 def test_number_utilities(run):

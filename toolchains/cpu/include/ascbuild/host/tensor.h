@@ -8,10 +8,14 @@ namespace gert {
 enum TensorPlacement { kOnDeviceHbm, kOnHost, kFollowing, kOnDeviceP2p, kTensorPlacementEnd };
 using TensorAddress = void*;
 
+// Which axes a storage format inserts. We have only the empty rule.
+struct ExpandDimsType {};
+
 class StorageFormat {
 public:
     StorageFormat() = default;
-    StorageFormat(ge::Format origin, ge::Format storage) : origin_(origin), storage_(storage) {}
+    StorageFormat(ge::Format origin, ge::Format storage, const ExpandDimsType& = {})
+        : origin_(origin), storage_(storage) {}
     ge::Format GetOriginFormat() const { return origin_; }
     ge::Format GetStorageFormat() const { return storage_; }
     void SetOriginFormat(ge::Format format) { origin_ = format; }
@@ -41,6 +45,19 @@ private:
 
 class Tensor : public CompileTimeTensorDesc {
 public:
+    Tensor() = default;
+    Tensor(const StorageShape& shape, const StorageFormat& format, ge::DataType type) : shape_(shape) {
+        SetDataType(type);
+        SetOriginFormat(format.GetOriginFormat());
+        SetStorageFormat(format.GetStorageFormat());
+    }
+    // Host code has no device memory, so any values are on the host.
+    Tensor(const StorageShape& shape, const StorageFormat& format, TensorPlacement, ge::DataType type,
+           TensorAddress values)
+        : Tensor(shape, format, type) {
+        values_ = values;
+    }
+
     const StorageShape& GetShape() const { return shape_; }
     StorageShape& GetShape() { return shape_; }
     const Shape& GetOriginShape() const { return shape_.GetOriginShape(); }
