@@ -12,6 +12,7 @@ from contextlib import suppress
 import numpy as np
 import pytest
 
+from ascbuild import Project, RequestError, UnavailableError
 from tests.support.projects import ascbuild, command_line, edit, environment, write_scale
 from tests.support.sshd import Sshd, free_port, make_key, public, wait_until
 
@@ -43,10 +44,26 @@ def assert_doubles(done):
 
 
 @pytest.fixture
-def next_run_is_clean(arguments, sshd):
+def project(root, build_dir, sshd, tmp_path, notes):
+    """The same through the API, which saves starting Python for each look."""
+
+    def project(**options):
+        config = sshd.config(tmp_path, **options)
+        return Project(root, build_dir=build_dir, remote="box", ssh_config=config, progress=notes)
+
+    return project
+
+
+def double(project, count=3):
+    x = np.arange(count, dtype=np.float32)
+    assert np.array_equal(project.run("scale", {"x": x}, backend="cpu", soc="ascend910b").outputs["y"], 2 * x)
+
+
+@pytest.fixture
+def next_run_is_clean(project, sshd):
     def check():
         sshd.wait_until_idle()
-        assert_doubles(ascbuild(*arguments("run", "scale", *X, "--json")))
+        double(project())
         sshd.wait_until_idle()
 
     return check
@@ -57,12 +74,12 @@ def start(*arguments, **streams):
     return subprocess.Popen(command_line(*arguments), env=environment(), text=True, start_new_session=True, **pipes)
 
 
-def test_run_uploads_once_and_clean_empties_the_store(arguments, sshd, tmp_path):
-    first, second = (ascbuild(*arguments("run", "scale", *X, "--json")) for _ in range(2))
+def test_run_uploads_once_and_clean_empties_the_store(arguments, project, notes, sshd, tmp_path):
+    first = ascbuild(*arguments("run", "scale", *X, "--json"))
     assert_doubles(first)
-    assert_doubles(second)
     assert "uploaded 3 files to box" in first.err
-    assert "upload" not in second.err
+    double(project())
+    assert not any("upload" in line for line in notes.lines)
     sshd.wait_until_idle()
     cleaned = ascbuild("clean", "--remote", "box", "--ssh-config", sshd.config(tmp_path), "--json", cwd=tmp_path)
     assert (cleaned.status, cleaned.json["removed"]) == (0, [str(sshd.cache / "store")])
@@ -109,39 +126,35 @@ def test_a_run_that_is_broken_off(arguments, sshd, network, next_run_is_clean, m
     next_run_is_clean()
 
 
-def test_a_connection_cut_during_the_upload(arguments, sshd, network, next_run_is_clean):
-    with start(*arguments("doctor")[:1], *arguments(Port=network.port)[-4:]) as measuring:
-        measuring.communicate()
+def test_a_connection_cut_during_the_upload(project, notes, network, next_run_is_clean):
+    project(Port=network.port).clean_remote()
     network.sent, network.cut_after = 0, network.sent + 50_000
-    done = ascbuild(*arguments("run", "scale", *X, "--json", Port=network.port))
-    assert (done.status, "uploaded" in done.err) == (3, False)
-    assert "the connection to box was lost" in done.json["error"]
-    assert "backend cpu" in done.err
+    with pytest.raises(UnavailableError, match="the connection to box was lost"):
+        double(project(Port=network.port))
+    assert any("backend cpu" in line for line in notes.lines)
+    assert not any("uploaded" in line for line in notes.lines)
     next_run_is_clean()
 
 
-def test_a_refused_connection_a_wrong_key_and_a_changed_host_key(arguments, sshd, tmp_path, next_run_is_clean):
+def test_a_refused_connection_a_wrong_key_and_a_changed_host_key(arguments, project, tmp_path, next_run_is_clean):
+    done = ascbuild(*arguments("run", "scale", *X, "--json", Port=free_port()))
+    assert (done.status, list(done.json)) == (3, ["error"])
+    assert "Connection refused. Check that sshd runs" in done.json["error"]
     other = make_key(tmp_path / "other")
+    with pytest.raises(UnavailableError, match=r"authentication failed .* tried .*other\. It takes: publickey"):
+        double(project(IdentityFile=other))
     (tmp_path / "stale").write_text(f"* {public(other)}")
-    for options, message in (
-        ({"Port": free_port()}, "Connection refused. Check that sshd runs"),
-        ({"IdentityFile": other}, f"tried {other}. It takes: publickey"),
-        ({"UserKnownHostsFile": tmp_path / "stale"}, "has changed"),
-    ):
-        done = ascbuild(*arguments("run", "scale", *X, "--json", **options))
-        assert (done.status, list(done.json)) == (3, ["error"])
-        assert message in done.json["error"]
+    with pytest.raises(UnavailableError, match=r"host key of box .* has changed"):
+        double(project(UserKnownHostsFile=tmp_path / "stale"))
     next_run_is_clean()
 
 
-def test_a_full_disk(arguments, sshd, next_run_is_clean):
+def test_a_full_disk_stops_a_binary_or_a_tensor(project, sshd, next_run_is_clean):
     limit = sshd.home / ".bashrc"
-    for kilobytes, x in ((8, X), (4096, ("-i", "x=float32[2000000]"))):
+    for kilobytes, count in ((8, 3), (4096, 2_000_000)):
         limit.write_text(f"ulimit -f {kilobytes}\n")
-        done = ascbuild(*arguments("run", "scale", *x))
-        assert done.status == 3
-        assert "there is no room on box" in done.err
-        assert "ascbuild clean --remote box" in done.err
+        with pytest.raises(UnavailableError, match=r"there is no room on box.*ascbuild clean --remote box"):
+            double(project(), count)
     limit.unlink()
     next_run_is_clean()
 
@@ -153,13 +166,13 @@ def test_a_login_script_that_prints_10_mb_on_each_stream(sshd, next_run_is_clean
     assert (sshd.home / "sourced").exists()
 
 
-def test_remote_alone_means_the_npu(root, build_dir, sshd, tmp_path):
-    remote = ("--root", root, "--build-dir", build_dir, "--remote", "box", "--ssh-config", sshd.config(tmp_path))
-    for command in (("run", "scale", *X), ("compile", "scale")):
-        done = ascbuild(*command, *remote, "--json")
-        assert done.status == 3
-        assert "on box: no CANN toolkit found" in done.json["error"]
-        assert str(sshd.home / "Ascend") in done.json["error"]
+def test_remote_alone_means_the_npu(project, root, sshd, tmp_path):
+    missing = f"on box: no CANN toolkit found.*{sshd.home}/Ascend"
+    with pytest.raises(UnavailableError, match=missing):
+        project().run("scale", {"x": [1.0]})
+    with pytest.raises(UnavailableError, match=missing):
+        project().compile("scale", socs="ascend910b")
+    remote = ("--root", root, "--remote", "box", "--ssh-config", sshd.config(tmp_path))
     assert list(sshd.cache.glob("store/*")) == []
     doctor = ascbuild("doctor", *remote, "--json")
     assert (doctor.status, doctor.json["host"], doctor.json["backend"]) == (0, "box", None)
@@ -212,7 +225,9 @@ def test_another_cpu_builds_on_the_host_incrementally_with_local_names(sshd, tmp
     disguise = tmp_path / "sitecustomize.py"
     disguise.write_text("import os\nreal = os.uname()\nos.uname = lambda: os.uname_result((*real[:4], 'riscv64'))\n")
     compiler, log = tmp_path / "host-c++", tmp_path / "compiled"
-    compiler.write_text(f'#!/bin/sh\necho "$@" >> {shlex.quote(str(log))}\nexec {os.environ.get("CXX", "g++")} "$@"\n')
+    compiler.write_text(
+        f'#!/bin/sh\necho "$@" >> {shlex.quote(str(log))}\nexec {os.environ.get("CXX", "g++")} "$@" -O0\n'
+    )
     compiler.chmod(0o755)
     prefix = json.dumps(["env", f"PYTHONPATH={tmp_path}", f"CXX={compiler}"])
     (root / "ascbuild.toml").write_text(f'[hosts.other]\naddress = "box"\nprefix = {prefix}\nfolder = "~/a b"\n')
@@ -253,6 +268,31 @@ def test_another_cpu_builds_on_the_host_incrementally_with_local_names(sshd, tmp
     assert list(sshd.home.glob("a b/*/runs/*")) == []
 
     compiler.unlink()
-    done, _ = run()
-    assert done.status == 3
-    assert "other has no C++ compiler. Install g++ 11" in done.json["error"]
+    with pytest.raises(UnavailableError, match=r"CPU is riscv64.*other has no C\+\+ compiler\. Install g\+\+ 11"):
+        Project(root, remote="other", ssh_config=sshd.config(tmp_path)).compile(toolchain="cpu")
+
+
+@pytest.mark.parametrize(
+    ("table", "message"),
+    [
+        ("hosts = 1", "one table per host"),
+        ("[hosts.a]\nadress = 'b'", "Did you mean address"),
+        ("[hosts.a]\nprefix = 'env \"x'", "No closing quotation"),
+        ("[hosts.a]\nstore_mib = -1", "store_mib"),
+        ("[hosts.a]\naddress = 'b; c'", "is not a host"),
+    ],
+)
+def test_a_bad_host_table_is_a_bad_request(tmp_path, table, message):
+    (tmp_path / "ascbuild.toml").write_text(table)
+    with pytest.raises(RequestError, match=message):
+        Project(tmp_path, remote="a", ssh_config=tmp_path / "absent").clean_remote()
+
+
+def test_doctor_on_this_machine_leaves_nothing_and_names_remedies(tmp_path):
+    done = ascbuild("doctor", cwd=tmp_path, ASCEND_HOME_PATH=str(tmp_path))
+    assert (done.status, done.out.splitlines()[-1], list(tmp_path.iterdir())) == (0, "--backend auto takes cpu", [])
+    assert "Install the CANN toolkit" in done.out
+    bare = ascbuild("doctor", "--json", cwd=tmp_path, ASCEND_HOME_PATH=str(tmp_path), PATH="", CXX="")
+    missing = {check["name"]: check["message"] for check in bare.json["checks"] if not check["ok"]}
+    assert set(missing) == {"cpu compiler", "toolkit", "devices", "make", "g++"}
+    assert "Install g++ 11" in missing["cpu compiler"]

@@ -176,7 +176,7 @@ def test_accept_new_writes_a_hashed_line_that_ssh_and_we_can_read(sshd, tmp_path
 
 
 def test_a_server_with_several_keys_shows_the_known_one(tmp_path, home_of):
-    second = make_key(tmp_path / "second", "rsa")
+    second = make_key(tmp_path / "second", "ecdsa")
     with Sshd(tmp_path / "server", f'HostKey "{second}"') as server:
         server.known_hosts.write_text(f"* {public(second)}")
         assert home_of(server.config(tmp_path)) == str(server.home)

@@ -1,6 +1,7 @@
-"""Passwords that succeed. OpenSSH checks them against real accounts only, so paramiko plays the server here."""
+"""Key files, and passwords that succeed. OpenSSH checks those against real accounts, so paramiko plays the server."""
 
 import socket
+import subprocess
 import threading
 
 import paramiko
@@ -9,7 +10,7 @@ import pytest
 from ascbuild.hosts.ssh import login
 from ascbuild.hosts.ssh.config import Endpoint
 from ascbuild.hosts.ssh.connection import Connection
-from tests.support.sshd import LOOPBACK, make_key
+from tests.support.sshd import LOOPBACK, make_key, public
 
 
 class Gatekeeper(paramiko.ServerInterface):
@@ -75,3 +76,17 @@ def test_a_second_try_at_the_secret_logs_in(tmp_path, monkeypatch, notes, method
         finally:
             connection.close()
     assert asked == [(question, True)] * 2
+
+
+@pytest.mark.parametrize("options", [["-t", "ed25519"], ["-t", "ecdsa"], ["-t", "ecdsa", "-m", "PEM"]])
+def test_key_files_load_whatever_their_padding(tmp_path, options):
+    for length in range(8):
+        file, passphrase = tmp_path / str(length), "口令 words" * (length == 7)
+        comment = "x" * length + "密"
+        subprocess.run(
+            ["ssh-keygen", "-q", *options, "-a", "1", "-N", passphrase, "-C", comment, "-f", file], check=True
+        )
+        assert login._load(file, passphrase).get_base64() == public(file).split()[1]
+    assert login._load(file, "wrong") is None
+    with pytest.raises(paramiko.PasswordRequiredException):
+        login._load(file, None)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import base64
 import copy
+import io
 import os
 import socket
 import termios
@@ -13,6 +14,9 @@ from functools import partial
 from pathlib import Path
 
 import paramiko
+from cryptography.exceptions import UnsupportedAlgorithm
+from cryptography.hazmat.primitives import serialization
+from cryptography.hazmat.primitives.asymmetric import ec, ed25519, rsa
 from paramiko.agent import AgentSSH
 
 from ascbuild.errors import UnavailableError
@@ -24,7 +28,6 @@ _METHODS = {
     "keyboard-interactive": "kbdinteractiveauthentication",
     "password": "passwordauthentication",
 }
-_KEY_CLASSES = (paramiko.Ed25519Key, paramiko.ECDSAKey, paramiko.RSAKey)
 
 Attempt = Callable[[], list[str]]
 
@@ -158,13 +161,22 @@ class Login:
 
 
 def _load(file: Path, passphrase: str | None) -> paramiko.PKey | None:
-    for kind in _KEY_CLASSES:
-        try:
-            return kind.from_private_key_file(str(file), passphrase)
-        except paramiko.PasswordRequiredException:
-            raise
-        except (paramiko.SSHException, ValueError, IndexError):
-            continue
+    """By cryptography, because paramiko's parser rejects some keys whose text happens to need no padding."""
+    data, password = file.read_bytes(), os.fsencode(passphrase) if passphrase else None
+    read = serialization.load_ssh_private_key if b"OPENSSH PRIVATE" in data else serialization.load_pem_private_key
+    try:
+        key = read(data, password)
+    except (TypeError, ValueError, UnsupportedAlgorithm) as error:
+        if password is None and "password" in str(error).lower():
+            raise paramiko.PasswordRequiredException from None
+        return None
+    if isinstance(key, rsa.RSAPrivateKey):
+        return paramiko.RSAKey(key=key)
+    if isinstance(key, ec.EllipticCurvePrivateKey):
+        return paramiko.ECDSAKey(vals=(key, key.public_key()))
+    if isinstance(key, ed25519.Ed25519PrivateKey):
+        plain = serialization.Encoding.PEM, serialization.PrivateFormat.OpenSSH, serialization.NoEncryption()
+        return paramiko.Ed25519Key(file_obj=io.StringIO(key.private_bytes(*plain).decode()))
     return None
 
 
