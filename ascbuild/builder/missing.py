@@ -52,8 +52,8 @@ def missing_name(message: str) -> str | None:
         return "kernel launches with <<<...>>>"
     if found := _NO_HEADER.match(message):
         header = found[1] or found[2]
-        # The toolkit has the high-level headers under both folders.
-        folder, _, file = re.sub("^lib/", "adv_api/", header).rpartition("/")
+        # The toolkit has the high-level headers under all three folders.
+        folder, _, file = re.sub(r"^lib/|^tiling/(?=\w+/)", "adv_api/", header).rpartition("/")
         return header if file in _table().headers.get(folder, "").split() else None
     if found := next(filter(None, (pattern.match(message) for pattern in _UNDECLARED)), None):
         parts = found.groupdict()

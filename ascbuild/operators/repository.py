@@ -76,7 +76,8 @@ class Repository:
 
     @cached_property
     def _shared_host_dirs(self) -> list[Path]:
-        return [path for part in ("", "common/inc", "common/inc/op_host") if (path := self.path / part).is_dir()]
+        parts = ("", "common/inc", "common/inc/op_host", "common/inc/op_api")
+        return [path for part in parts if (path := self.path / part).is_dir()]
 
     @cached_property
     def _hosts(self) -> dict[str, list[Folder]]:

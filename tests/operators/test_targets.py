@@ -66,6 +66,7 @@ def test_tiling_and_headers_in_other_folders(tmp_path, root):
     files = {
         "common/inc/op_kernel/base.h": "#define BASE 1",
         "common/inc/op_host/helper.h": "int help();",
+        "common/inc/op_api/checks.h": "",
         "common/src/op_host/helper.cpp": "",
         "common/src/op_host/unused.cpp": "",
         "nn/other/op_kernel/arch35/x.h": '#include "../../third/y.h"\n#include "../../inc/base.h"',
@@ -81,6 +82,7 @@ def test_tiling_and_headers_in_other_folders(tmp_path, root):
     assert names(target_of(root).host_sources) == ["demo_def.cpp", "tiling.cpp", "shape.cpp", "helper.cpp"]
     assert names(target_of(root, soc=OLD_SOC).host_sources) == ["demo_def.cpp", "old_tiling.cpp", "shape.cpp"]
     assert keys_of(root) == [1, 3]
+    assert any((folder / "checks.h").is_file() for folder in target_of(root).host_include_dirs)
 
 
 def test_experimental_overlays_the_main_tree(tmp_path):

@@ -65,6 +65,10 @@ BODIES = {
         F(0).SetValue(0, first); F(0).SetValue(1, static_cast<float>(shared[2]))""",
     "dump": "uint32_t sizes[] = {2, 2}; DumpTensor(H(0), 7, 4, ShapeInfo(2, sizes))",
     "control": "set_ctrl(sbitset0(get_ctrl(), 60)); I(0).SetValue(0, GetCtrlSpr<48, 60>())",
+    "raw_mask": """uint64_t kept; GatherMask(F(1), F(0), 1, true, 10, {1, 1, 8, 8}, kept);
+        set_mask_count(); set_vector_mask(0, AscendCUtils::GetRsvdCnt());
+        Adds<float, false>(F(0), F(0), 1.0f, MASK_PLACEHOLDER, 1, {}); set_mask_norm(); AscendCUtils::SetMask<float>(2);
+        Adds<float, false>(F(0), F(0), 1.0f, MASK_PLACEHOLDER, 1, {})""",
     "interleave": "Interleave(I(0), I(1), I(2), I(3), 6)",
     "deinterleave": "DeInterleave(I(0), I(1), I(2), I(3), 6); DeInterleave(I(4), I(5), I(2), 6)",
 }
@@ -159,6 +163,10 @@ def test_volatile_halves(run):
 
 def test_the_control_register_as_a_whole(run):
     assert run("control", np.zeros(1, "i4"))[0] == 1
+
+
+def test_the_mask_register_through_intrinsics(run):
+    assert list(run("raw_mask", np.zeros(6, "f4"))[0]) == [2, 2, 1, 1, 1, 0]
 
 
 def test_scalar_atomics(run):

@@ -58,6 +58,11 @@ void gather(const Lanes& lanes, Site site, Typed<T> dst, const T* src, const uin
     }
 }
 
+// How many elements the last GatherMask kept.
+struct KeptCount {
+    uint64_t value = 0;
+};
+
 // Packs the elements that `keeps(repeat, index)` picks, and returns how many there were.
 template <class T, class Keeps>
 uint64_t compress(T* dst, const T* src, bool counts, uint32_t count, const AscendC::GatherMaskParams& params,
@@ -80,7 +85,7 @@ uint64_t compress(T* dst, const T* src, bool counts, uint32_t count, const Ascen
         }
     }
     maskRegister().counts = false;
-    return kept;
+    return coreState<KeptCount>().value = kept;
 }
 
 // Sixteen source blocks are the rows of a matrix, whose columns fill the destination blocks in turn.
