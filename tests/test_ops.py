@@ -31,3 +31,11 @@ def test_a_planted_constant_fails(op, tmp_path, build_dir):
     assert done.status == 1
     assert {result["status"] for result in done.json["results"]} - {"passed"} == {"failed"}
     assert any("worst: y" in result["message"] for result in done.json["results"])
+
+
+def test_the_page_has_the_matrix_the_plots_and_the_dag(tmp_path, build_dir):
+    page = tmp_path / "report.html"
+    report = Project(OPS, build_dir=build_dir).test("sigmoid", backend="cpu", shapes=[(5000,)], html=page)
+    assert all(result.stats.bytes_moved >= 20000 and result.stats.peak_ub for result in report.results)
+    for part in ("<th>float32<th>float16", "<svg", "SigmoidOfTile"):
+        assert part in page.read_text()

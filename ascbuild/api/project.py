@@ -46,9 +46,9 @@ class Project:
         self.root = Path(root).expanduser().resolve()
         if not self.root.is_dir():
             raise RequestError(f"{self.root} is not a folder; point --root at a folder that holds operators")
-        self.build_dir = folder.locate(self.root, Path(build_dir).expanduser() if build_dir else None)
+        self.build_dir = folder.locate(self.root, _path(build_dir))
         self.remote = remote
-        self._ssh_config = Path(ssh_config).expanduser() if ssh_config else None
+        self._ssh_config = _path(ssh_config)
         self._progress = progress or Progress()
 
     def new(self, name: str, *, kind: str = "elementwise", socs: Names = ()) -> Sequence[Path]:
@@ -171,22 +171,24 @@ class Project:
         max_elements: int = DEFAULT_MAX_ELEMENTS,
         compare: str = "strict",
         golden: str | None = None,
+        junit: StrPath | None = None,
+        html: StrPath | None = None,
         jobs: int | None = None,
         timeout: float | None = None,
         check: bool = True,
     ) -> TestReport:
         """Run each operator's cases and compare the outputs with its golden."""
         from ascbuild.api.backends import BackendChoice
-        from ascbuild.api.testing import CaseChoice, check_operators
+        from ascbuild.api.testing import TestRequest, check_operators
 
         check_limits(jobs, timeout)
-        choice = CaseChoice(
-            _names(dtypes), keyword, Path(cases) if cases else None, shapes, max_elements, compare, golden
+        request = TestRequest(
+            _names(dtypes), keyword, _path(cases), shapes, max_elements, compare, golden, _path(junit), _path(html)
         )
         chosen = BackendChoice(backend, device, check=check)
         with self._open(package=package) as workspace:
             return check_operators(
-                workspace, _names(ops), _names(socs), choice, backend=chosen, parallel=jobs, timeout=timeout
+                workspace, _names(ops), _names(socs), request, backend=chosen, parallel=jobs, timeout=timeout
             )
 
     def dry_run(
@@ -253,3 +255,7 @@ class Project:
 
 def _names(names: Names) -> Sequence[str]:
     return [names] if isinstance(names, str) else names
+
+
+def _path(name: StrPath | None) -> Path | None:
+    return Path(name).expanduser() if name else None

@@ -18,6 +18,7 @@ from ascbuild.builder.plan import Job
 from ascbuild.dtypes import find_dtype
 from ascbuild.errors import RequestError
 from ascbuild.files import shown
+from ascbuild.operators.drawing import draw
 from ascbuild.operators.model import Operator
 from ascbuild.settings import DEFAULT_MAX_ELEMENTS
 from ascbuild.socs import Soc, families
@@ -32,7 +33,7 @@ from ascbuild.testing.selection import keyword_filter
 
 
 @dataclass(frozen=True)
-class CaseChoice:
+class TestRequest:
     dtypes: Sequence[str]
     keyword: str | None
     file: Path | None
@@ -40,41 +41,46 @@ class CaseChoice:
     max_elements: int
     method: str
     golden: str | None
+    junit: Path | None
+    html: Path | None
 
 
 def check_operators(
     workspace: Workspace,
     ops: Sequence[str],
     socs: Sequence[str],
-    choice: CaseChoice,
+    request: TestRequest,
     *,
     backend: BackendChoice,
     parallel: int | None,
     timeout: float | None,
 ) -> TestReport:
-    if choice.file and choice.shapes:
+    if request.file and request.shapes:
         raise RequestError("--cases and --shape each replace the generated cases; give one of them")
-    if choice.max_elements < 1:
-        raise RequestError(f"--max-elements must be at least 1, not {choice.max_elements}")
-    choice = replace(choice, method=find_method(choice.method))
-    _named_golden(choice)
+    if request.max_elements < 1:
+        raise RequestError(f"--max-elements must be at least 1, not {request.max_elements}")
+    request = replace(request, method=find_method(request.method))
+    _named_golden(request)
+    for file in filter(None, (request.junit, request.html)):
+        if file.is_dir():
+            raise RequestError(f"a report needs a file name, and {file} is a folder")
     # A mistyped name must not have to wait for a device.
     workspace.tree.select(ops)
     with open_backend(workspace, backend, socs, parallel) as (chosen, workspace):
-        return _check(workspace, ops, socs, choice, chosen, backend.device, parallel, timeout)
+        return _check(workspace, ops, socs, request, chosen, backend, parallel, timeout)
 
 
 def _check(
     workspace: Workspace,
     ops: Sequence[str],
     socs: Sequence[str],
-    choice: CaseChoice,
+    request: TestRequest,
     chosen: Backend,
-    device: int | None,
+    backend: BackendChoice,
     parallel: int | None,
     timeout: float | None,
 ) -> TestReport:
-    jobs, failures = workspace.jobs(ops, socs, choice.dtypes)
+    jobs, failures = workspace.jobs(ops, socs, request.dtypes)
     root = workspace.tree.root
     paths = {job.target.operator.path: job.target.operator.name for job in jobs}
     repeated = {name for name, count in Counter(paths.values()).items() if count > 1}
@@ -82,16 +88,17 @@ def _check(
     for job in jobs:
         operator = job.target.operator
         label = shown(operator.path, root) if operator.name in repeated else operator.name
-        suites.append(Suite(label, job, tuple(_cases(workspace, job, choice, jobs))))
-    suites = _filtered(suites, choice)
-    options = ["--backend", chosen.name, *([] if device is None else ["--device", str(device)])]
+        suites.append(Suite(label, job, tuple(_cases(workspace, job, request, jobs))))
+    suites = _filtered(suites, request)
+    options = ["--backend", chosen.name, *([] if backend.check else ["--no-check"])]
+    options += [] if backend.device is None else ["--device", str(backend.device)]
 
     @cache
     def start_of_command(operator: Operator, soc: Soc) -> list[str]:
-        return [*_repeat_command(workspace, operator, soc, choice), *options]
+        return [*_repeat_command(workspace, operator, soc, request), *options]
 
     def repeat_command(suite: Suite, case: str, shape: Shape | None) -> str:
-        shapes = choice.shapes if shape is None else [shape]
+        shapes = request.shapes if shape is None else [shape]
         words = [word for sizes in shapes for word in ("--shape", ",".join(map(str, sizes)) or "()")]
         return shlex.join([*start_of_command(suite.job.target.operator, suite.job.soc), *words, "-k", case])
 
@@ -101,33 +108,48 @@ def _check(
         workspace.progress,
         parallel or default_jobs(),
         timeout,
-        choice.method,
-        choice.max_elements,
-        _named_golden(choice),
+        request.method,
+        request.max_elements,
+        _named_golden(request),
         repeat_command,
     )
     results, summaries = runner.run(suites)
     unbuilt = (CaseResult(f.op, f.soc, "all", status_of(f.error), str(f.error)) for f in failures)
-    return TestReport(chosen.name, (*unbuilt, *results), tuple(summaries))
+    report = TestReport(chosen.name, (*unbuilt, *results), tuple(summaries))
+    _write_reports(workspace, request, report, suites)
+    return report
 
 
-def _named_golden(choice: CaseChoice) -> tuple[Path, str | None] | None:
+def _write_reports(workspace: Workspace, request: TestRequest, report: TestReport, suites: Sequence[Suite]) -> None:
+    if request.junit:
+        from ascbuild.testing.junit import write_junit
+
+        write_junit(report, request.junit)
+    if request.html:
+        from ascbuild.testing.page import write_page
+
+        jobs = {(suite.label, suite.job.soc.name): suite.job for suite in suites if suite.job.target.operator.dags}
+        dags = {key: workspace.tree.dags(job.target, job.variants[0], job.soc) for key, job in jobs.items()}
+        write_page(report, workspace.tree.root, request.html, {key: list(map(draw, dags[key])) for key in dags})
+
+
+def _named_golden(request: TestRequest) -> tuple[Path, str | None] | None:
     """`FILE:FUNCTION`, or a file that registers its golden."""
-    if choice.golden is None:
+    if request.golden is None:
         return None
-    name, _, function = choice.golden.rpartition(":")
-    file = Path(name if name and function.isidentifier() else choice.golden)
+    name, _, function = request.golden.rpartition(":")
+    file = Path(name if name and function.isidentifier() else request.golden)
     if not file.is_file():
         raise RequestError(f"--golden takes FILE:FUNCTION, and there is no file {file}")
     return file.resolve(), function if name and function.isidentifier() else None
 
 
-def _cases(workspace: Workspace, job: Job, choice: CaseChoice, jobs: Sequence[Job]) -> list[Case]:
+def _cases(workspace: Workspace, job: Job, request: TestRequest, jobs: Sequence[Job]) -> list[Case]:
     operator, root = job.target.operator, workspace.tree.root
-    shapes: Sequence[Shape] = [check_shape("--shape", shape) for shape in choice.shapes] or job.settings.shapes
-    if choice.file:
+    shapes: Sequence[Shape] = [check_shape("--shape", shape) for shape in request.shapes] or job.settings.shapes
+    if request.file:
         others = {other.target.operator.name for other in jobs} - {operator.name}
-        cases = read_cases(choice.file, str(choice.file), job.target, job.soc, sorted(others))
+        cases = read_cases(request.file, str(request.file), job.target, job.soc, sorted(others))
     else:
         cases = []
         # A case file in another chip line's folder is not for this SoC.
@@ -148,9 +170,9 @@ def _cases(workspace: Workspace, job: Job, choice: CaseChoice, jobs: Sequence[Jo
     return cases
 
 
-def _filtered(suites: list[Suite], choice: CaseChoice) -> list[Suite]:
-    dtypes = {find_dtype(dtype).name for dtype in choice.dtypes}
-    keyword = choice.keyword
+def _filtered(suites: list[Suite], request: TestRequest) -> list[Suite]:
+    dtypes = {find_dtype(dtype).name for dtype in request.dtypes}
+    keyword = request.keyword
     # A whole case name means that case alone, so that a printed command repeats exactly one.
     exact = any(case.name == keyword for suite in suites for case in suite.cases)
     matches = keyword_filter(keyword) if keyword and not exact else None
@@ -164,7 +186,7 @@ def _filtered(suites: list[Suite], choice: CaseChoice) -> list[Suite]:
     return [suite for suite in kept if suite.cases]
 
 
-def _repeat_command(workspace: Workspace, operator: Operator, soc: Soc, choice: CaseChoice) -> list[str]:
+def _repeat_command(workspace: Workspace, operator: Operator, soc: Soc, request: TestRequest) -> list[str]:
     root, here = workspace.tree.root, Path.cwd()
     try:
         unique = workspace.tree.select([operator.name]) == [operator]
@@ -178,12 +200,12 @@ def _repeat_command(workspace: Workspace, operator: Operator, soc: Soc, choice: 
     command += workspace.host.arguments
     if workspace.package:
         command += ["--package", str(workspace.package.source)]
-    if choice.file:
-        command += ["--cases", str(choice.file)]
-    if choice.golden:
-        command += ["--golden", choice.golden]
-    if choice.method != "strict":
-        command += ["--compare", choice.method]
-    if choice.max_elements > DEFAULT_MAX_ELEMENTS:
-        command += ["--max-elements", str(choice.max_elements)]
+    if request.file:
+        command += ["--cases", str(request.file)]
+    if request.golden:
+        command += ["--golden", request.golden]
+    if request.method != "strict":
+        command += ["--compare", request.method]
+    if request.max_elements > DEFAULT_MAX_ELEMENTS:
+        command += ["--max-elements", str(request.max_elements)]
     return [*command, "--soc", soc.name if soc in families() else soc.chip]

@@ -7,9 +7,7 @@ import typer
 from typer import Option
 
 from ascbuild.cli import options
-from ascbuild.cli.building import end_dry_run
 from ascbuild.cli.terminal import say_json, working
-from ascbuild.errors import RequestError
 
 Keyword = Annotated[
     str | None, Option("-k", metavar="EXPR", help="Only cases that match, like 'float16 and not large'.")
@@ -64,15 +62,6 @@ def check(
     from ascbuild.cli.verdicts import print_report, report_json
     from ascbuild.settings import DEFAULT_MAX_ELEMENTS
 
-    for file in filter(None, (junit, html)):
-        if file.is_dir():
-            raise RequestError(f"a report needs a file name, and {file} is a folder")
-    if dry_run and package:
-        raise RequestError("--dry-run prints build commands, and with --package nothing is built; drop one of them")
-    if dry_run:
-        with working(root, build_dir, verbose, remote, ssh_config) as project:
-            plan = project.dry_run(ops or (), backend=backend, socs=socs or (), dtypes=dtypes or ())
-        end_dry_run(plan, as_json, verbose)
     with working(root, build_dir, verbose, remote, ssh_config) as project:
         report = project.test(
             ops or (),
@@ -87,18 +76,12 @@ def check(
             max_elements=DEFAULT_MAX_ELEMENTS if max_elements is None else max_elements,
             compare=compare,
             golden=golden,
+            junit=junit,
+            html=html,
             jobs=jobs,
             timeout=timeout,
             check=not no_check,
         )
-        if junit:
-            from ascbuild.testing.junit import write_junit
-
-            write_junit(report, junit)
-        if html:
-            from ascbuild.testing.page import write_page
-
-            write_page(report, project.root, html)
     if as_json:
         say_json(report_json(report, project.root))
     else:

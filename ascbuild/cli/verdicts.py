@@ -10,7 +10,15 @@ from typing import Any
 from ascbuild.cli.terminal import paint, say, say_table
 from ascbuild.files import shown
 from ascbuild.testing.figures import COLUMNS, figures
-from ascbuild.testing.results import CaseResult, OperatorSummary, TestReport, by_dtype, tally, troubles
+from ascbuild.testing.results import (
+    CaseResult,
+    OperatorSummary,
+    TestReport,
+    by_dtype,
+    distinct_warnings,
+    tally,
+    troubles,
+)
 
 _COLOURS = {"passed": "green", "failed": "red", "error": "red"}
 _SHOWN_PER_STATUS = 3
@@ -45,14 +53,21 @@ def _result_json(result: CaseResult, backend: str, root: Path) -> dict[str, Any]
         key: value if math.isfinite(value := getattr(result.errors, key)) else "inf"
         for key in ("absolute", "relative", "ulp")
     }
-    findings = [finding.as_json(root) for finding in result.findings]
-    return {key: getattr(result, key) for key in plain} | {"backend": backend, "errors": errors, "findings": findings}
+    return {key: getattr(result, key) for key in plain} | {
+        "backend": backend,
+        "errors": errors,
+        "findings": [finding.as_json(root) for finding in result.findings],
+        "warnings": [warning.as_json(root) for warning in result.warnings],
+        "stats": result.stats and vars(result.stats),
+    }
 
 
 def print_report(report: TestReport, root: Path, verbose: bool) -> None:
     groups = report.by_operator()
-    for results in groups.values():
+    for (op, soc), results in groups.items():
         _print_details(results, verbose)
+        for warning in distinct_warnings(results):
+            say(f"{_painted('warning')} {op} {soc}: {warning.describe(root)}\n")
     _print_starters(report.operators, root, verbose)
     rows = [
         [op, soc, dtype, _tally(results, coloured=True), *figures(results)]

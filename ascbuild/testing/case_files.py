@@ -137,6 +137,8 @@ def _case(name: str, row: Row, target: Target) -> Case:
 def _inputs(row: Row, target: Target, attributes: dict[str, Any]) -> dict[str, TensorSpec]:
     """Takes the values of constant inputs out of `attributes`."""
     tensors = target.inputs
+    if tensors and not row.get("input_shapes"):
+        raise RequestError("input_shapes is empty; give a shape for each input, like ((4, 8), (8,))")
     constants: dict[str, Any] = {}
     for name in (tensor.name for tensor in tensors):
         base = name.removesuffix("_in__")

@@ -4,10 +4,17 @@ from collections.abc import Sequence
 
 from ascbuild.testing.results import CaseResult, Errors
 
-COLUMNS = ("max abs", "max rel", "max ULP", "cores")
+COLUMNS = ("max abs", "max rel", "max ULP", "cores", "peak UB", "moved")
 
 
 def figures(results: Sequence[CaseResult]) -> list[str]:
     errors = Errors.combined(result.errors for result in results)
     measured = [f"{errors.absolute:.2g}", f"{errors.relative:.2g}", f"{errors.ulp:.5g}"] if errors else ["-"] * 3
-    return [*measured, str(max(result.cores for result in results) or "-")]
+    stats = [result.stats for result in results if result.stats]
+    used = [_bytes(max(s.peak_ub for s in stats)), _bytes(max(s.bytes_moved for s in stats))] if stats else ["-"] * 2
+    return [*measured, str(max(result.cores for result in results) or "-"), *used]
+
+
+def _bytes(count: int) -> str:
+    power = min(max(count.bit_length() - 1, 0) // 10, 3)
+    return f"{count / 1024**power:.{0 if power == 0 else 1}f} {('B', 'KiB', 'MiB', 'GiB')[power]}"

@@ -62,6 +62,8 @@ class Judge:
             errors=errors,
             tiling_key=execution.key,
             cores=execution.cores,
+            stats=execution.stats,
+            warnings=execution.warnings,
             printed=execution.printed,
             seconds=time.monotonic() - started,
             missing=missing,

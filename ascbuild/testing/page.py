@@ -1,6 +1,7 @@
 """A test run as one self-contained HTML page, with no script."""
 
 import math
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
@@ -8,13 +9,24 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from ascbuild.backends.findings import Finding
 from ascbuild.files import shown, write_file
 from ascbuild.testing.figures import COLUMNS, figures
-from ascbuild.testing.results import ULP_BUCKETS, CaseResult, Errors, Status, TestReport, by_dtype, tally, troubles
+from ascbuild.testing.results import (
+    ULP_BUCKETS,
+    CaseResult,
+    Errors,
+    Status,
+    TestReport,
+    by_dtype,
+    distinct_warnings,
+    tally,
+    troubles,
+)
 
 _CONTEXT_LINES = 3
 _BY_GRAVITY: tuple[Status, ...] = ("failed", "error", "unsupported", "uncompared", "passed", "skipped")
 
 
-def write_page(report: TestReport, root: Path, file: Path) -> None:
+def write_page(report: TestReport, root: Path, file: Path, drawings: Mapping[tuple[str, str], Sequence[str]]) -> None:
+    """`drawings` holds the DAGs of each operator and SoC."""
     environment = Environment(
         loader=FileSystemLoader(Path(__file__).parent), autoescape=True, undefined=StrictUndefined, trim_blocks=True
     )
@@ -22,6 +34,7 @@ def write_page(report: TestReport, root: Path, file: Path) -> None:
         by_dtype=by_dtype,
         tally=tally,
         troubles=troubles,
+        warnings=distinct_warnings,
         figures=figures,
         gravest=_gravest,
         errors=lambda results: Errors.combined(result.errors for result in results),
@@ -31,7 +44,8 @@ def write_page(report: TestReport, root: Path, file: Path) -> None:
     )
     page = environment.get_template("page.html.j2").render(
         report=report,
-        title=root.name,
+        root=root,
+        drawings=drawings,
         groups=report.by_operator(),
         summaries={(summary.op, summary.soc): summary for summary in report.operators},
         dtypes=list(by_dtype(report.results)),

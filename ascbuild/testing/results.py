@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, get_args
 
+from ascbuild.backends.base import Stats
 from ascbuild.backends.findings import Finding
 
 Status = Literal["passed", "failed", "error", "unsupported", "skipped", "uncompared"]
@@ -49,6 +50,8 @@ class CaseResult:
     errors: Errors | None = None
     tiling_key: int | None = None
     cores: int = 0
+    stats: Stats | None = None
+    warnings: tuple[Finding, ...] = ()
     repeat: str = ""
     """The command that runs this case alone."""
     printed: str = ""
@@ -65,8 +68,6 @@ class OperatorSummary:
     """Tiling keys that were compiled, and that no case's tiling chose."""
     starter_golden: tuple[Path, str] | None = None
     """For an operator with no golden: where one goes, and a text to start from."""
-    dags: tuple[str, ...] = ()
-    """Drawings, where they were asked for."""
 
 
 @dataclass(frozen=True)
@@ -125,3 +126,8 @@ def troubles(results: Iterable[CaseResult]) -> list[list[CaseResult]]:
             places = tuple((finding.kind, finding.file, finding.line) for finding in result.findings)
             groups.setdefault((result.status, places or result.message), []).append(result)
     return list(groups.values())
+
+
+def distinct_warnings(results: Iterable[CaseResult]) -> list[Finding]:
+    """One for each kind and place."""
+    return list({(w.kind, w.file, w.line): w for result in results for w in result.warnings}.values())

@@ -65,6 +65,7 @@ def test_a_file_reads_the_same_however_it_was_saved(read, text):
 @pytest.mark.parametrize(
     ("column", "cell", "words"),
     [
+        ("input_shapes", "", "input_shapes is empty"),
         ("input_shapes", "((4, 8", "input_shapes: cannot read"),
         ("input_shapes", "((1,), (1,), (1,), (1,))", "has 4 entries, but the operator has 3"),
         ("input_shapes", "((4.5,), (1,))", "whole numbers"),
