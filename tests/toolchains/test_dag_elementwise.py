@@ -22,6 +22,7 @@ using Store = Bind<Vec::CopyOut<T>, Out0<T>, Node>;
 
 SOURCE = r"""
 using Three = MAKE_CONST(float, 3);
+using Tiny = MAKE_CONST(float, 0x1p-140f);
 using Below = Bind<Vec::Compare<uint8_t, float, 0>, A, B>;
 template <template <class> class F, class... Operands>
 using On = Bind<F<float>, Operands...>;
@@ -83,6 +84,8 @@ EXACT = {
     "Bind<Vec::Select<uint8_t, float, 2>, Below, A, B>": np.minimum,
     "Bind<Vec::Select<uint8_t, float, 1>, Below, Three, B>": lambda a, b: np.where(a < b, 3, b),
     "On<Vec::Add, A, On<Vec::Duplicate, Three>>": lambda a, b: a + 3,
+    "On<Vec::Add, On<Vec::Mul, A, On<Vec::Sqrt, On<Vec::Duplicate, Tiny>>>, "
+    "Bind<Vec::Sqrt0ULP<float, float>, On<Vec::Duplicate, Tiny>>>": lambda a, b: np.full_like(a, 2.0**-70),
     "On<Vec::FmodHighPrecision, A, B>": np.fmod,
     "Bind<Vec::Truncate<float, 2>, A>": lambda a, b: np.floor(a),
     "Bind<Vec::Cast<float, int, 1>, Bind<Vec::Cast<int, float, 3>, A>>": lambda a, b: np.ceil(a),

@@ -76,12 +76,15 @@ ASCBUILD_BINARY_NODE(Mul, Mul)
 ASCBUILD_BINARY_NODE(Or, Or)
 ASCBUILD_BINARY_NODE(Sub, Sub)
 
-// Our Div and Sqrt are correctly rounded already.
+// Our Div is correctly rounded already, and both flush subnormals on the device.
 ASCBUILD_BINARY_NODE(DivHighPrecision, Div)
 
 template <class U, class T>
 struct Sqrt0ULP : ElemwiseUnaryOP<T, T> {
-    ASCBUILD_ON_TILE(Sqrt0ULP, AscendC::Sqrt(dst, src, count))
+    // Unlike Sqrt, it keeps float32 subnormals.
+    ASCBUILD_IN_KERNEL(static constexpr SqrtConfig config{
+        ascbuild::isSame<U, float> ? SqrtAlgo::PRECISION_0ULP_FTZ_FALSE : SqrtAlgo::INTRINSIC};)
+    ASCBUILD_ON_TILE(Sqrt0ULP, AscendC::Sqrt<T, config>(dst, src, count))
 };
 
 template <class T>
