@@ -130,6 +130,7 @@ IMPL_OP(Numbers).Tiling([](TilingContext* context) {
     return Emit(context, {CeilDiv(7, 2), CeilDiv(-7, 2), CeilDiv(-7, -2), CeilDiv(7, 0), CeilAlign(33, 32),
                           CeilAlign(INT32_MAX, 32), CeilAlign(5, 0), FloorAlign(33, 32), int64_t(LastPow2(100)),
                           fp16_t(1.5f).val, fp16_t(1e9f).val, int64_t(fp16_t(uint16_t{0x4200})), bfloat16(1.5f).value,
+                          int64_t(bfloat16(0x40A0, bfloat16::from_bits())),
                           memcpy_s(text, 2, "xyz", 3) != EOK, text[0], text[2], sprintf_s(text, 4, "%d", 1234)});
 });
 
@@ -369,7 +370,7 @@ def test_number_utilities(run):
     rounding = [4, -3, 4, 7, 64, 2**31 - 1, 0, 32, 64]
     tiling = run("Numbers")
     assert tiling.log == "0abc1"
-    assert integers(tiling) == [*rounding, 0x3E00, 0x7BFF, 3, 0x3FC0, 1, 0, ord("c"), -1]
+    assert integers(tiling) == [*rounding, 0x3E00, 0x7BFF, 3, 0x3FC0, 5, 1, 0, ord("c"), -1]
 
 
 @pytest.mark.parametrize("op_type", ["Defined", "InPlace"])

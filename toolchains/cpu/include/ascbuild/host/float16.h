@@ -35,7 +35,11 @@ struct fp16_t {
 struct bfloat16 {
     uint16_t value = 0;
 
+    struct from_bits_t {};
+    static constexpr from_bits_t from_bits() { return {}; }
+
     bfloat16() = default;
+    constexpr bfloat16(uint16_t bits, from_bits_t) : value(bits) {}
     template <typename T, typename = std::enable_if_t<std::is_arithmetic_v<T>>>
     bfloat16(T number) : value(::bfloat16_t(static_cast<float>(number)).bits) {}
     operator float() const { return ::bfloat16_t::fromBits(value); }
