@@ -9,14 +9,14 @@ inline bool isOn;
 // While SIMT threads run, every access is the vector pipe's.
 inline bool inThreads;
 inline CoreChecker* cores[kMaxSlots];
-inline std::deque<RegionChecker> regionCheckers;
+inline std::vector<RegionChecker*> regionCheckers;
 
 inline CoreChecker& running() { return *cores[state.core->slot]; }
 
 inline void start() {
     isOn = true;
     for (const Region& region : regions) {
-        regionCheckers.emplace_back(region);
+        regionCheckers.push_back(new RegionChecker(region));
     }
 }
 
@@ -35,8 +35,8 @@ inline void finishCore() {
 }
 
 inline void finish() {
-    for (const RegionChecker& region : regionCheckers) {
-        region.finish();
+    for (const RegionChecker* region : regionCheckers) {
+        region->finish();
     }
 }
 
@@ -61,21 +61,31 @@ inline void onAccess(Space space, Use use, Pipe pipe, const void* address, uint6
         const Region& region = requireInRegion(access);
         (access.writes() ? bytesWritten : bytesRead) += bytes;
         if (isOn) {
-            regionCheckers[&region - regions.data()].access(access, placeOf(site), running());
+            regionCheckers[&region - regions.data()]->access(access, placeOf(site), running());
         }
     }
 }
 
-// Most of these are to the stack and to the library's own variables.
+// A SIMT kernel comes here for every element, so this takes the shortest way that it can.
 inline void onRawAccess(Use use, const void* address, uint64_t bytes, const void* instruction) {
-    const auto* byte = static_cast<const uint8_t*>(address);
-    const bool isUb = isNearUb(byte);
-    if (!isUb &&
-        std::none_of(regions.begin(), regions.end(), [=](const Region& region) { return region.isNear(byte); })) {
+    const Access access{use, Pipe::Vector, static_cast<const uint8_t*>(address), bytes, Site::ofCode(instruction)};
+    const auto isNear = [&](const Region& region) { return region.isNear(access.address); };
+    const auto region = std::find_if(regions.begin(), regions.end(), isNear);
+    const bool isGlobal = region != regions.end();
+    // The rest are to the stack and to the library's own variables.
+    if ((!isGlobal && !isNearUb(access.address)) || std::exchange(announced, nullptr) == address) {
         return;
     }
-    if (std::exchange(announced, nullptr) != address) {
-        onAccess(isUb ? Space::Ub : Space::Global, use, Pipe::Vector, address, bytes, Site::ofCode(instruction));
+    if (!isGlobal || access.address < region->start || access.end() > region->start + region->bytes) {
+        return onAccess(isGlobal ? Space::Global : Space::Ub, use, Pipe::Vector, address, bytes, access.site);
+    }
+    (access.writes() ? bytesWritten : bytesRead) += bytes;
+    if (access.writes() || region->role != Role::Input) {
+        RegionChecker& checker = *regionCheckers[region - regions.begin()];
+        Place& place = placeOf(access.site);
+        if (!access.writes() || !checker.extendsOwnWrites(access, place, running())) {
+            checker.access(access, place, running());
+        }
     }
 }
 
@@ -95,7 +105,7 @@ inline void onOrder(Ordering ordering, Pipe from, Pipe to, Clock* signal, Site s
 // Whether the kernel can go on after a signal at `address`.
 inline bool excuses(const uint8_t* address) {
     return state.core && std::any_of(regionCheckers.begin(), regionCheckers.end(),
-                                     [=](RegionChecker& region) { return region.excuse(address); });
+                                     [=](RegionChecker* region) { return region->excuse(address); });
 }
 
 }  // namespace ascbuild::checker

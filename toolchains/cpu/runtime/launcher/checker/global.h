@@ -1,6 +1,8 @@
 // The checks of one buffer in global memory: its exact bounds, who may write it, and who has.
 #pragma once
 
+#include <deque>
+
 #include "core.h"
 
 namespace ascbuild::checker {
@@ -51,6 +53,22 @@ public:
         if (access.writes()) {
             written_.mark(access.address, access.end());
         }
+    }
+
+    // Does all that `access` would for a write, in bounds, to one block that nobody else has written.
+    bool extendsOwnWrites(const Access& access, Place& place, CoreChecker& core) {
+        const size_t offset = access.address - region_.start;
+        uint32_t& block = blocks_[offset / kBlock];
+        if (region_.role == Role::Input || offset % kBlock + access.bytes > kBlock) {
+            return false;
+        }
+        const uint32_t own = enrol(access, place, core);
+        if (block != 0 && block != own) {
+            return false;
+        }
+        block = own;
+        written_.mark(access.address, access.end());
+        return true;
     }
 
     // Whether a signal at `address` came from the protection of an input, which this then lifts.

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cstring>
-#include <deque>
 
 #include "../regions.h"
 
@@ -27,7 +26,6 @@ struct Place {
 };
 
 inline Place& placeOf(Site site) {
-    static std::deque<Place> places;
     static Place* buckets[4096];
     const int callerLine = state.core->caller.line;
     Place*& bucket = buckets[(reinterpret_cast<uintptr_t>(site.file) + site.line) % std::size(buckets)];
@@ -36,7 +34,7 @@ inline Place& placeOf(Site site) {
             return *place;
         }
     }
-    return *(bucket = &places.emplace_back(Place{site, callerLine, trailHere(site), bucket}));
+    return *(bucket = new Place{site, callerLine, trailHere(site), bucket});
 }
 
 // Whether to report `kind` at `place`: once each, and only so many in all.
