@@ -135,14 +135,15 @@ inline void GetPowerMaxMinTmpSize(const ge::Shape& base, const ge::Shape& expone
     most = intermediates * std::max(elements, fewest) * typeSize + extraBytes;
 }
 
-enum class ReducePattern : uint32_t { AR, RA };
+enum class ReducePattern : uint32_t { AR, RA, R };
 
 // An estimate: a reduction first folds its axis to the power of two below its length, in place if it may.
 inline void GetReduceSumMaxMinTmpSize(const ge::Shape& shape, ge::DataType, ReducePattern pattern, bool,
                                       bool isReuseSource, uint32_t& most, uint32_t& least) {
-    const bool alongRows = pattern == ReducePattern::AR;
-    const uint32_t length = shape.GetDim(alongRows ? 1 : 0);
-    const uint32_t lines = alongRows ? shape.GetDim(0) : ascbuild::alignUp(shape.GetDim(1), 8);
+    const bool alongRows = pattern != ReducePattern::RA;
+    const uint32_t length = shape.GetDim(alongRows ? shape.GetDimNum() - 1 : 0);
+    const uint32_t rows = shape.GetDimNum() > 1 ? shape.GetDim(0) : 1;
+    const uint32_t lines = alongRows ? rows : ascbuild::alignUp(shape.GetDim(1), 8);
     const uint32_t folded = length < 2 ? 1 : 1u << (31 - __builtin_clz(length - 1));
     const bool fitsOneRepeat = alongRows && length * sizeof(float) <= ascbuild::host::kRepeatBytes;
     most = least = isReuseSource || fitsOneRepeat ? 0 : lines * folded * sizeof(float);
