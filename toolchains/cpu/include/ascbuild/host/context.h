@@ -208,7 +208,6 @@ public:
     // Tensors are always contiguous here, and only a view has strides and an offset.
     bool InputIsView(size_t) const { return false; }
     bool DynamicInputIsView(size_t, size_t) const { return false; }
-    const Stride* GetDynamicInputStride(size_t, size_t) const { return nullptr; }
     bool OutputIsView(size_t) const { return false; }
     const Stride* GetInputStride(size_t) const { return nullptr; }
     const Stride* GetOutputStride(size_t) const { return nullptr; }
