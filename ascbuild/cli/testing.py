@@ -7,7 +7,9 @@ import typer
 from typer import Option
 
 from ascbuild.cli import options
+from ascbuild.cli.building import end_dry_run
 from ascbuild.cli.terminal import say_json, working
+from ascbuild.errors import RequestError
 
 Keyword = Annotated[
     str | None, Option("-k", metavar="EXPR", help="Only cases that match, like 'float16 and not large'.")
@@ -62,6 +64,12 @@ def check(
     from ascbuild.cli.verdicts import print_report, report_json
     from ascbuild.settings import DEFAULT_MAX_ELEMENTS
 
+    if dry_run and package:
+        raise RequestError("--dry-run prints build commands, and with --package nothing is built; drop one of them")
+    if dry_run:
+        with working(root, build_dir, verbose, remote, ssh_config) as project:
+            plan = project.dry_run(ops or (), backend=backend, socs=socs or (), dtypes=dtypes or ())
+        end_dry_run(plan, as_json, verbose)
     with working(root, build_dir, verbose, remote, ssh_config) as project:
         report = project.test(
             ops or (),
