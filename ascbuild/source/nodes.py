@@ -85,7 +85,7 @@ _file_contents = bind(
 )
 _spelling_location = bind("clang_getSpellingLocation", None, cindex.SourceLocation, *[ctypes.c_void_p] * 4)
 _template_argument_kind = bind("clang_Cursor_getTemplateArgumentKind", ctypes.c_int, _Cursor, ctypes.c_uint)
-_NEARBY = 200
+_NEARBY, _IN_MACRO = 200, 1 << 31
 _EXTERNAL_LINKAGE, _INTEGRAL = 4, 4
 _Visitor = cindex.callbacks["cursor_visit"]
 _FIRST_REFERENCE, _FIRST_STATEMENT = 40, 200
@@ -295,9 +295,12 @@ class Node:
     def starts_with(self, other: Node) -> bool:
         return bool(self.cursor.extent.begin_int_data == other.cursor.extent.begin_int_data)
 
-    def contains(self, other: Node) -> bool:
-        extent = self.cursor.extent
-        return bool(extent.begin_int_data <= other.cursor.location.int_data <= extent.end_int_data)
+    def declares(self, other: Node) -> bool:
+        """Whether a lambda declares this variable, as a capture, a parameter or a local."""
+        scope = other.parent
+        while scope.kind != Kind.UNIT and scope is not self.type.declaration:
+            scope = scope.parent
+        return scope.kind != Kind.UNIT
 
     @property
     def last_character(self) -> bytes:
@@ -319,7 +322,9 @@ class Node:
         return text[start : start + _NEARBY]
 
     def _spelled(self, location: Any) -> tuple[bytes, int]:
-        """The text of the file that holds a location, and its offset there."""
+        """The text of the file that holds a location, and its offset there. No text for one inside a macro."""
+        if location.int_data & _IN_MACRO:
+            return b"", 0
         unit, file, offset = self.cursor._tu, cindex.c_object_p(), ctypes.c_uint()
         _spelling_location(location, ctypes.byref(file), None, None, ctypes.byref(offset))
         texts: dict[int, bytes] = vars(unit).setdefault("texts", {})

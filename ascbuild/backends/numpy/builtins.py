@@ -91,6 +91,7 @@ def _set_bits(values: Any) -> Any:
 _BITS: dict[str, Callable[..., Any]] = {
     "clz": lambda values: 8 * values.itemsize - _bit_length(values),
     "ctz": lambda values: _bit_length(values & -values) - 1,
+    "ffs": lambda values: _bit_length((values & -values).view(f"u{values.itemsize}")),
     "popcount": _set_bits,
 }
 

@@ -13,13 +13,13 @@ from ascbuild.backends.numpy.numbers import one_or_many
 from ascbuild.backends.numpy.stops import DivergedError, FaultError, RefusedError
 from ascbuild.backends.numpy.values import Address, Ref, text_at
 
-# A functor must work on a tile of any length. This one fills a register in every dtype, and takes its loop over the
-# registers through several turns in most, while leaving nearly all of the work to the axis of tiles.
-_TILE = 256
+# A functor must work on a tile of any length. The long one takes its loop over registers through several turns in every
+# dtype. The short one leaves more of a large tensor's work to the axis of tiles.
+_LONG_TILE, _SHORT_TILE = 512, 128
 # A register load may reach past the end of UB.
 _UB_SLACK = 4096
-_FEWEST_ELEMENTS, _MOST_ELEMENTS = 1 << 15, 1 << 20
-_BATCHES = 32
+_FEWEST_ELEMENTS, _MOST_ELEMENTS = 1 << 16, 1 << 20
+_BATCHES = 16
 _MOST_SPLITS = 16
 _ATOMIC = 3
 
@@ -32,6 +32,7 @@ class Cores(Machine):
         super().__init__(deadline)
         self._indices, self._tensors = np.array(indices, np.uint32)[:, None], tensors
         self._batch = min(max(elements // _BATCHES, _FEWEST_ELEMENTS), _MOST_ELEMENTS)
+        self._tile = _LONG_TILE if self._batch == _FEWEST_ELEMENTS else _SHORT_TILE
         self.ub = Rope(launch["ubBytes"] + _UB_SLACK, "UB")
         self._core = {"Core.index": one_or_many(self._indices), "Core.slot": 0, "Core.ub": Address(self.ub, 0)}
         services = {"access": _access, "stop": _stop, "runTasks": _run_threads, "wait": _wait}
@@ -41,7 +42,7 @@ class Cores(Machine):
         self._in_batch = False
 
     def run_tiles(self, starts: Any, ends: Any, step: Any, run: Callable[[Any, Any], None]) -> None:
-        length = min(self.uniform(step, "the length of a tile"), _TILE)
+        length = min(self.uniform(step, "the length of a tile"), self._tile)
         cores, starts, ends = self._ranges(starts, ends)
         with self._batching() as attempt:
             for owners, firsts in _spread(starts, ends, length, self._batch // length):

@@ -22,7 +22,7 @@ from ascbuild.backends.numpy.values import Address, Ref, Type, null_access, raw
 from ascbuild.source.program import Cuts
 
 _BLOCK, _VECTOR = 32, 256
-_SMALLEST_NORMAL = {"float16": 2.0**-14, "float64": 2.0**-1022}
+_FRACTION_BITS = {"bfloat16": 7, "float16": 10, "float32": 23, "float64": 52}
 
 
 def _core_state(declared: Declared) -> Routine:
@@ -51,14 +51,16 @@ def _aligned(machine: Machine, _: Any, args: list[Any]) -> Any:
 
 def _flushed(declared: Declared) -> Routine:
     dtype = declared.parameters[0].dtype
-    smallest = dtype.type(_SMALLEST_NORMAL.get(dtype.name, 2.0**-126))
+    unsigned, signed = (np.dtype(f"{kind}{dtype.itemsize}") for kind in "ui")
+    smallest, sign = 1 << _FRACTION_BITS[dtype.name], 1 << 8 * dtype.itemsize - 1
 
     def flush(_: Machine, _this: Any, args: list[Any]) -> Any:
-        values = as_many(args[0], dtype)
-        if dtype == np.float32 and values.min() >= smallest:
+        bits = as_many(args[0], dtype).view(unsigned)
+        # These two are the positive and the negative value that lie nearest to zero.
+        if int(bits.min()) >= smallest and int(bits.view(signed).min()) >= smallest - sign:
             return args[0]
-        is_tiny = np.abs(values) < smallest
-        return one_or_many(np.where(is_tiny, values * dtype.type(0), values)) if is_tiny.any() else args[0]
+        is_tiny = bits & unsigned.type(sign - 1) < smallest
+        return one_or_many(np.where(is_tiny, bits & unsigned.type(sign), bits).view(dtype))
 
     return flush
 

@@ -117,7 +117,7 @@ class _Unit(Statements):
 
         def interpreted(machine: Machine, this: Any, arguments: list[Any]) -> Any:
             machine.check_time()
-            variables = {number: [value] for number, value in zip(parameters, arguments)}  # noqa: B905
+            variables = {number: [value] for number, value in zip(parameters, arguments, strict=False)}
             if is_lambda:
                 closure = this.get()
                 this = closure.this

@@ -48,6 +48,25 @@ def _locals_in(node: Node) -> Iterator[Node]:
         yield from _locals_in(child)
 
 
+def _captures(node: Node) -> dict[Node | None, bool]:
+    """Whether a lambda captures a variable by reference. Those that it captures so unnamed are left out."""
+    named = [child for child in node.children if child.kind == Kind.VARIABLE_NAME]
+    ways = {field.type.category == "reference" for field in node.type.fields}
+    if len(ways) < 2:
+        is_shared, copies_unnamed = {capture.referenced: ways == {True} for capture in named}, ways == {False}
+    else:
+        # libclang does not tell which field is for which variable, so the text must.
+        introducer = node.text_from_start.replace(b" ", b"")
+        if not introducer.startswith(b"["):
+            raise UnloweredError("a lambda in a macro that captures both by copy and by reference")
+        is_shared = {capture.referenced: capture.text_before.endswith(b"&") for capture in named}
+        copies_unnamed = introducer.startswith(b"[=")
+    if b"*this" in node.text_from_start.partition(b"]")[0]:
+        raise UnloweredError("a lambda that copies `*this`")
+    unnamed = _locals_in(node.children[-1]) if copies_unnamed else ()
+    return {used: False for used in unnamed if not node.declares(used)} | is_shared
+
+
 class Calls(Expressions):
     def call(self, node: Node) -> Op:
         function, arguments = node.referenced, node.arguments
@@ -181,7 +200,8 @@ class Calls(Expressions):
         if target.library_name == "map":
             pairs = self._listed(items, target.fields[0].type)
             return self.op("aggregate", target, self.op("sorted", target.fields[0].type, pairs), value=["map.items_"])
-        if layout.category != "record" or has_constructor(target) or len(layout.bases) != len(bases_of(target)):
+        is_aggregate = layout.category == "record" and (target.library_name == "pair" or not has_constructor(target))
+        if not is_aggregate or layout.has_hidden_base:
             raise UnloweredError(f"a nested list that constructs a {layout.name or layout.category}")
         return self._aggregate(items, target)
 
@@ -211,19 +231,11 @@ class Calls(Expressions):
 
     def closure(self, node: Node) -> Op:
         """It shares every variable of its function, except those that it has its own of."""
-        # libclang tells neither how a variable is captured nor which are captured unnamed, so the text must.
-        captures = [child for child in node.children if child.kind == Kind.VARIABLE_NAME]
-        introducer = node.text_from_start.partition(b"]")[0].replace(b" ", b"")
-        if not introducer.startswith(b"[") or b"*this" in introducer:
-            raise UnloweredError("this kind of lambda capture")
-        is_shared = {capture.referenced: capture.text_before.endswith(b"&") for capture in captures}
-        if introducer.startswith(b"[="):
-            is_shared = {used: False for used in _locals_in(node.children[-1]) if not node.contains(used)} | is_shared
         own = {}
-        for variable, shares in is_shared.items():
+        for variable, shares in _captures(node).items():
             if variable is None or variable.kind not in (Kind.VARIABLE, Kind.PARAMETER):
                 raise UnloweredError("this kind of lambda capture")
-            if variable.initializer and node.contains(variable):
+            if variable.initializer and node.declares(variable):
                 own[self.local(variable)] = self.initial(variable.initializer, variable.type)
             elif not shares and variable.type.category == "reference":
                 original = self.op("deref", variable.type.element, self.variable(variable))

@@ -39,7 +39,7 @@ class Statements(Calls):
             case Kind.RETURN:
                 return Op("return", args=[self.initial(part, self.result or part.type) for part in parts])
             case Kind.IF:
-                return self._if(node, parts)
+                return self._if(parts)
             case Kind.SWITCH if len(parts) == 2 and parts[1].kind == Kind.BLOCK:
                 return self._switch(parts[0], parts[1].children)
             case Kind.WHILE if len(parts) == 2:
@@ -60,7 +60,9 @@ class Statements(Calls):
             return constant
         constructor = given.referenced if given.kind == Kind.CALL else None
         if constructor and constructor.kind == Kind.CONSTRUCTOR and not given.arguments:
-            return self.construction(given, constructor, zeroes=variable.is_static or given.last_character in b")}")
+            return self.construction(
+                given, constructor, zeroes=variable.is_static or given.last_character in (b")", b"}", b"")
+            )
         if of.category == "array" and unwrapped(given).kind == Kind.STRING:
             return self.op("copy", of, self.op("text", of, value=self.expression(unwrapped(given)).value))
         return self.initial(given, of)
@@ -97,12 +99,16 @@ class Statements(Calls):
         bindings = (Op("declare", args=[part], value=self.local(name)) for name, part in zip(names, parts, strict=True))
         return _block(declaration, *bindings)
 
-    def _if(self, node: Node, parts: list[Node]) -> Op:
+    def _if(self, parts: list[Node]) -> Op:
         before = []
         if parts[0].kind == Kind.VARIABLE:
             before.append(self._declaration(parts[0]))
             parts = parts[1:]
-        if not _is_condition(parts[0]) or node.is_followed_by(parts[0], b";"):
+        if (
+            not _is_condition(parts[0])
+            or len(parts) > 3
+            or (_is_condition(parts[1]) and parts[1].text_before[-1:] == b";")
+        ):
             before.append(self.statement(parts[0]))
             parts = parts[1:]
         test = (self.constant(parts[0]) if self.in_ours else None) or self.expression(parts[0])

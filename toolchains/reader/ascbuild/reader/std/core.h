@@ -139,6 +139,12 @@ template <class First, class Second>
 struct pair {
     First first;
     Second second;
+#ifndef ASCBUILD_READER
+    pair() = default;
+    constexpr pair(const First& first, const Second& second) : first(first), second(second) {}
+    template <class A, class B>
+    constexpr pair(const pair<A, B>& other) : first(other.first), second(other.second) {}
+#endif
 };
 template <class First, class Second>
 constexpr pair<First, Second> make_pair(First first, Second second) {

@@ -1,7 +1,7 @@
 // More of <type_traits> and <utility>, for code that the numpy backend runs.
 #pragma once
 
-#include <ascbuild/reader/std/core.h>
+#include <ascbuild/reader/std/containers.h>
 
 namespace std {
 ASCBUILD_STD_TEST(is_pointer, (__is_pointer(T) && ...))
