@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import re
 import time
 import uuid
 from collections.abc import Iterator
@@ -43,6 +44,11 @@ def shared_cache() -> Path:
     """The user's cache folder, which all projects share."""
     named = os.environ.get("ASCBUILD_CACHE_DIR") or Path(os.environ.get("XDG_CACHE_HOME") or "~/.cache", "ascbuild")
     return Path(named).expanduser()
+
+
+def with_shown_paths(message: str, root: Path) -> str:
+    """The message, with each `FILE:LINE` below the root made relative to it."""
+    return re.sub(rf"(?<!\S){re.escape(str(root))}/(?=[^\n]*?:\d)", "", message)
 
 
 def digest(content: str | bytes) -> str:

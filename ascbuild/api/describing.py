@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from ascbuild.api.workspace import Workspace
 from ascbuild.errors import RequestError
+from ascbuild.files import with_shown_paths
 from ascbuild.operators.model import Operator, Problem, Target, TilingKey, TilingStruct
 from ascbuild.source import Dag
 
@@ -28,7 +29,8 @@ class Description:
 def list_operators(workspace: Workspace) -> Listing:
     tree = workspace.tree
     try:
-        return Listing(tuple(tree.select([])), tree.problems)
+        problems = (Problem(found.path, with_shown_paths(found.message, tree.root)) for found in tree.problems)
+        return Listing(tuple(tree.select([])), tuple(problems))
     except RequestError as nothing_found:
         return Listing((), (*tree.problems, Problem(tree.root, str(nothing_found))))
 

@@ -11,7 +11,7 @@ from ascbuild.builder.mirror import Mirror
 from ascbuild.builder.plan import Job
 from ascbuild.dtypes import find_dtype
 from ascbuild.errors import AscbuildError, OperatorError, RequestError, UnsupportedError
-from ascbuild.files import FileHashes, shown
+from ascbuild.files import FileHashes, shown, with_shown_paths
 from ascbuild.hosts.base import Host
 from ascbuild.hosts.local import LocalHost
 from ascbuild.operators import Tree
@@ -162,5 +162,9 @@ def open_workspace(
     folder.create(build_dir)
     hashes = FileHashes(build_dir / "hashes.json")
     with Tree(root, build_dir) as tree, host:
-        yield Workspace(tree, build_dir, settings, hashes, progress, host, None if host.is_local else Mirror(host))
+        try:
+            yield Workspace(tree, build_dir, settings, hashes, progress, host, None if host.is_local else Mirror(host))
+        except AscbuildError as error:
+            error.args = (with_shown_paths(str(error), root),)
+            raise
     hashes.save()

@@ -67,7 +67,7 @@ def list_name(member: str) -> str:
 
 
 def signatures(target: Target) -> Sequence[Signature]:
-    """Every dtype combination that a variant serves: the definition's columns, then variants outside them."""
+    """Every dtype combination that a variant serves: the definition's columns, then variants that serve none."""
     return _signatures(target.inputs, target.outputs, target.variants)
 
 
@@ -75,10 +75,13 @@ def signatures(target: Target) -> Sequence[Signature]:
 def _signatures(
     inputs: tuple[TensorDef, ...], outputs: tuple[TensorDef, ...], variants: tuple[Variant, ...]
 ) -> Sequence[Signature]:
-    columns = list(zip(*(tensor.dtypes for tensor in (*inputs, *outputs)), strict=False))
-    columns += [tuple(tensor.dtype for tensor in (*v.inputs, *v.outputs)) for v in variants]
-    served = ((column, _closest((*inputs, *outputs), variants, column, {})) for column in dict.fromkeys(columns))
-    return [Signature(column[: len(inputs)], column[len(inputs) :], variant) for column, variant in served if variant]
+    tensors = (*inputs, *outputs)
+    columns = zip(*(tensor.dtypes for tensor in tensors), strict=False)
+    served = {column: _closest(tensors, variants, column, {}) for column in columns}
+    for variant in (variant for variant in variants if variant not in served.values()):
+        served.setdefault(tuple(kind.dtype for kind in (*variant.inputs, *variant.outputs)), variant)
+    count = len(inputs)
+    return [Signature(column[:count], column[count:], variant) for column, variant in served.items() if variant]
 
 
 def _closest(

@@ -8,6 +8,7 @@ from ascbuild.backends.base import Execution, Prepared
 from ascbuild.backends.call import Call, list_name, member_names
 from ascbuild.builder.plan import Job
 from ascbuild.errors import AscbuildError, ShapeRejectedError, UnavailableError, UnsupportedError
+from ascbuild.files import with_shown_paths
 from ascbuild.hosts.base import HostLostError
 from ascbuild.testing.cases import Case
 from ascbuild.testing.comparison import Standard, compare
@@ -55,6 +56,7 @@ class Judge:
             missing = error.missing if isinstance(error, UnsupportedError) else ()
         except MemoryError:
             status, message = "unsupported", "this machine has too little memory for the case"
+        message = with_shown_paths(message, self.root)
         result = CaseResult(self.label, self.job.soc.name, case.name, status, message, case.first_dtype)
         return replace(
             result,

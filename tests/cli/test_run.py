@@ -68,7 +68,7 @@ def test_random_inputs_follow_the_seed(run):
         (["scale", "-i", "x=[1]", "--soc", "ascend310p"], "does not support ascend310p"),
         (["scale", "-i", "x=[1]", "--backend", "gpu"], "unknown backend 'gpu'"),
         (["scale", "-i", "x=[1]", "--timeout", "0"], "timeout must be above 0"),
-        (["scale", "-i", "x=float32[1,2,3,4,5]"], "at most four axes"),
+        (["scale", "-i", "x=float32[1,2,3,4,5]"], "\n  scale/op_host/scale_tiling.cpp:6: at most four axes"),
         (["scael", "-i", "x=[1]"], "Did you mean scale"),
         (["scale", "--no-such-option"], "--no-such-option"),
     ],

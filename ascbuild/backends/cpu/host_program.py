@@ -6,6 +6,7 @@ a line: a tag, a space, and the value in hexadecimal.
 
 import math
 import os
+import re
 import signal
 import struct
 from collections import defaultdict
@@ -27,12 +28,15 @@ from ascbuild.errors import (
 from ascbuild.hosts.base import Host
 from ascbuild.hosts.local import LocalHost
 from ascbuild.operators.model import AttrDef, Target, TensorDef
+from ascbuild.resources import TOOLCHAINS
 from ascbuild.socs import Soc
 
 _MAX_RANK = 25
 _UNKNOWN_RANK = (-2,)
 _ABSENT, _SCALAR, _LIST, _LIST_OF_LISTS = range(4)
 _STRUCT_CODES = {"bool": "?", "int": "q", "float": "f"}
+# A line of our own headers means nothing to the user.
+_OUR_PLACE = re.compile(rf"^{re.escape(str(TOOLCHAINS))}/.*?:\d+: ")
 _SHOWN_LINES = 10
 
 OutputShapes = tuple[tuple[tuple[int, ...], ...], ...]
@@ -311,7 +315,7 @@ def _failure(
 ) -> Exception:
     stage = f"the {records.get('stage', ['static initialization'])[-1]} of {name}"
     # The first error is the cause and later ones its echoes; of printed lines, the last are nearest the failure.
-    errors = list(dict.fromkeys(records.get("error", [])))
+    errors = [_OUR_PLACE.sub("", error) for error in dict.fromkeys(records.get("error", []))]
     details = "".join(f"\n  {line}" for line in errors[:_SHOWN_LINES] + printed[-_SHOWN_LINES:])
     if "rejected" in records:
         return ShapeRejectedError(
