@@ -177,12 +177,16 @@ def _filtered(suites: list[Suite], request: TestRequest) -> list[Suite]:
     exact = any(case.name == keyword for suite in suites for case in suite.cases)
     matches = keyword_filter(keyword) if keyword and not exact else None
 
+    def of_dtypes(suite: Suite) -> Sequence[Case]:
+        """An operator that has the dtype but no case for it must not vanish from the report."""
+        cases = [case for case in suite.cases if not dtypes or case.first_dtype in (None, *dtypes)]
+        message = f"no case has {' or '.join(sorted(dtypes))} as its first input; --shape generates some"
+        return cases or [Case("all", obstacle=("skipped", message))] * bool(suite.cases)
+
     def wanted(suite: Suite, case: Case) -> bool:
-        if dtypes and case.first_dtype and case.first_dtype not in dtypes:
-            return False
         return matches(f"{suite.label} {case.name}") if matches else not exact or case.name == keyword
 
-    kept = (replace(suite, cases=tuple(case for case in suite.cases if wanted(suite, case))) for suite in suites)
+    kept = (replace(suite, cases=tuple(case for case in of_dtypes(suite) if wanted(suite, case))) for suite in suites)
     return [suite for suite in kept if suite.cases]
 
 

@@ -46,6 +46,14 @@ def _before_command(
         raise typer.Exit(RequestError.exit_status)
 
 
+class _Terminated(BaseException):
+    """Not a SystemExit, which a golden may raise and which then counts as its error."""
+
+
+def _terminate(number: int, _frame: object) -> NoReturn:
+    raise _Terminated(number)
+
+
 def main() -> NoReturn:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
@@ -53,11 +61,13 @@ def main() -> NoReturn:
     # Unwinding, as for Ctrl-C, ends the child processes.
     for number in (signal.SIGTERM, signal.SIGHUP):
         if signal.getsignal(number) == signal.SIG_DFL:
-            signal.signal(number, lambda received, _: sys.exit(128 + received))
+            signal.signal(number, _terminate)
     try:
         sys.exit(app(prog_name="ascbuild", standalone_mode=False) or 0)
     except (KeyboardInterrupt, typer.Abort):
         sys.exit(128 + signal.SIGINT)
+    except _Terminated as ending:
+        sys.exit(128 + ending.args[0])
     except _UsageError as error:
         command = error.ctx.command_path if error.ctx else "ascbuild"  # type: ignore[attr-defined]
         _fail(RequestError(f"{error.format_message()} See '{command} --help'."))  # type: ignore[attr-defined]

@@ -111,7 +111,8 @@ def _case(name: str, row: Row, target: Target) -> Case:
     if not isinstance(attributes, dict) or not all(isinstance(key, str) for key in attributes):
         raise RequestError("attributes must be a dict, like {'axes': [0], 'keep_dims': True}")
     attributes = {key: value for key, value in attributes.items() if not key.startswith(("!", "#", "@"))}
-    attrs = {attr.name: attributes.pop(attr.name) for attr in target.attrs if attr.name in attributes}
+    taken = {attr.name: _take(attributes, attr.name) for attr in target.attrs}
+    attrs = {key: value for key, value in taken.items() if value is not None}
     inputs = _inputs(row, target, attributes)
     # What is left reaches only the golden, so a slip of the pen must not pass for that.
     for key in attributes:
@@ -134,16 +135,18 @@ def _case(name: str, row: Row, target: Target) -> Case:
     )
 
 
+def _take(attributes: dict[str, Any], name: str, synonym: str | None = None) -> Any:
+    """Removes and returns the value of that name, with or without a trailing `_in__`."""
+    base = name.removesuffix("_in__")
+    return next((attributes.pop(key) for key in (name, base, f"{base}_in__", synonym) if key in attributes), None)
+
+
 def _inputs(row: Row, target: Target, attributes: dict[str, Any]) -> dict[str, TensorSpec]:
     """Takes the values of constant inputs out of `attributes`."""
     tensors = target.inputs
     if tensors and not row.get("input_shapes"):
         raise RequestError("input_shapes is empty; give a shape for each input, like ((4, 8), (8,))")
-    constants: dict[str, Any] = {}
-    for name in (tensor.name for tensor in tensors):
-        base = name.removesuffix("_in__")
-        spellings = (name, base, f"{base}_in__", _SYNONYMS.get(base))
-        constants[name] = next((attributes.pop(key) for key in spellings if key in attributes), None)
+    constants = {tensor.name: _take(attributes, tensor.name, _SYNONYMS.get(tensor.name)) for tensor in tensors}
     shapes, ranges = _shapes(row, "input_shapes", tensors), _spread(_ranges(row), tensors)
     dtypes = _input_dtypes(row, target, {list_name(name) for name in shapes}, constants)
     inputs = {}

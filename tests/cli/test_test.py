@@ -1,6 +1,7 @@
 """`ascbuild test`: verdicts, selection and reports."""
 
 import shlex
+import signal
 from xml.etree import ElementTree
 
 import pytest
@@ -111,3 +112,15 @@ def test_a_compile_error_is_printed_once(check, folder):
 def test_selecting_nothing_is_not_a_pass(check):
     done = check("-k", "nothing")
     assert (done.status, done.out) == (3, "no case ran: none matches the selection\n")
+
+
+def test_a_dtype_that_no_case_has_is_reported(check, tmp_path):
+    (tmp_path / "cases.csv").write_text("input_shapes,input_dtypes\n3,float32\n")
+    done = check("--cases", tmp_path / "cases.csv", "--dtype", "float16", "--json")
+    assert (done.status, statuses(done)) == (3, {"all": "skipped"})
+
+
+@pytest.mark.parametrize("name", ["SIGINT", "SIGTERM"])
+def test_a_signal_during_a_golden_ends_the_run(check, folder, name):
+    (folder / "tests/assets/golden.py").write_text(f"import signal\nsignal.raise_signal(signal.{name})\n")
+    assert check().status == 128 + signal.Signals[name]

@@ -23,7 +23,14 @@ HEADER = [
     "attributes",
     "input_data_ranges",
 ]
-ROW = ["求和", "sum", "((4, 8), (), None)", "('fp16', 'int32', None)", "('fp16',)", "{'axis': 1, 'keep_dims': True}"]
+ROW = [
+    "求和",
+    "sum",
+    "((4, 8), (), None)",
+    "('fp16', 'int32', None)",
+    "('fp16',)",
+    "{'axis': 1, 'keep_dims_in__': True}",
+]
 ROW += ["((-inf, 2, 0), (0, 1))"]
 EXPECTED = Case(
     "求和",
