@@ -59,7 +59,8 @@ def has_destructor(target: Type) -> bool:
     if target.category != "record" or target.library_name:
         return False
     members = (target.declaration.template or target.declaration).children
-    bodies = [part for member in members if member.kind == Kind.DESTRUCTOR for part in member.children]
+    destructors = [member.definition or member for member in members if member.kind == Kind.DESTRUCTOR]
+    bodies = [part for destructor in destructors for part in destructor.children]
     return any(body.kind == Kind.BLOCK and body.children for body in bodies)
 
 

@@ -26,7 +26,7 @@ READER_INCLUDE = TOOLCHAINS / "reader"
 _KERNEL_HEADERS = "#include <ascbuild/kernel/api.h>\n#include <ascbuild/common/template_argument.h>\n"
 _HOST_HEADERS = "#include <ascbuild/reader/op_def.h>\n#include <ascbuild/reader/tiling_data.h>\n"
 
-_PROGRAM_FLAGS = ["-Wno-c++11-narrowing", "-ftemplate-backtrace-limit=0"]
+_PROGRAM_FLAGS = ["-Wno-c++11-narrowing", "-frelaxed-template-template-args", "-ftemplate-backtrace-limit=0"]
 
 T = TypeVar("T")
 

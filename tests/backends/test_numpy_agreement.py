@@ -29,7 +29,7 @@ WITH_SCALAR = dict.fromkeys(["Adds", "Subs", "Muls", "Maxs", "Mins"], CASTS) | {
 
 
 def random_dag(seed):
-    """The source of a struct whose `Result` is the last of a chain of nodes, each of which may also use earlier ones."""
+    """A struct whose `Result` is the last of a chain of nodes, each of which may also use earlier ones."""
     choose = random.Random(seed).choice
     lines, nodes = [], [("A", "float")]
 

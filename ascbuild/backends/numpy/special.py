@@ -13,15 +13,18 @@ _FRACTION_DEPTH = 60
 
 
 def fused_multiply_add(a: Any, b: Any, c: Any) -> Any:
-    """`a * b + c` with one rounding, for operands that are exact in float32."""
+    """`a * b + c` with one rounding, for factors that are exact in float32."""
+    is_double = a.dtype == np.float64
     a, b, c = (value.astype(np.float64) for value in (a, b, c))
     if any(((value.astype(np.float32) != value) & ~np.isnan(value)).any() for value in (a, b)):
         raise RefusedError("a fused multiply-add in float64")
     product = a * b
     total = product + c
+    if is_double:
+        return total
     rest = total - product
     error = (product - (total - rest)) + (c - rest)
-    # Rounding to odd here makes the caller's rounding to a narrower format the only one that counts.
+    # Rounding to odd here makes the caller's rounding to float32 the only one that counts.
     is_inexact = np.isfinite(total) & (error != 0) & (total.view(np.int64) & 1 == 0)
     return np.where(is_inexact, np.nextafter(total, np.copysign(np.inf, error)), total)
 

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from ascbuild.source.lowering.context import FUNCTIONS, UnloweredError, unwrapped
+from ascbuild.source.initialization import has_destructor
+from ascbuild.source.lowering.context import FUNCTIONS, UnloweredError, is_ours, unwrapped
 from ascbuild.source.lowering.expressions import Expressions, signature_of
 from ascbuild.source.lowering.layouts import bases_of, dtype_of, member_key, pattern_of
 from ascbuild.source.nodes import Kind, Node, Type
@@ -19,6 +20,11 @@ def has_constructor(record: Type) -> bool:
         and not member.cursor.is_default_method()
         for member in pattern_of(record).children
     )
+
+
+def destructs(record: Type) -> bool:
+    """Whether a class of the user's has a destructor that does something. The interpreter runs none."""
+    return has_destructor(record) and not is_ours(record.declaration.file)
 
 
 def _is_copy(constructor: Node) -> bool:
@@ -198,14 +204,16 @@ class Calls(Expressions):
             whole = self._listed(items, target.fields[0].type)
             return self.op("aggregate", target, whole, value=[member_key(target.fields[0])])
         if target.library_name == "map":
-            pairs = self._listed(items, target.fields[0].type)
-            return self.op("aggregate", target, self.op("sorted", target.fields[0].type, pairs), value=["map.items_"])
+            pairs = self.op("sorted", target.fields[0].type, self._listed(items, target.fields[0].type))
+            return self.op("aggregate", target, pairs, value=[member_key(target.fields[0])])
         is_aggregate = layout.category == "record" and (target.library_name == "pair" or not has_constructor(target))
         if not is_aggregate or layout.has_hidden_base:
             raise UnloweredError(f"a nested list that constructs a {layout.name or layout.category}")
         return self._aggregate(items, target)
 
     def _aggregate(self, items: list[Node], target: Type) -> Op:
+        if destructs(target):
+            raise UnloweredError(f"the destructor of {target.declaration.name}")
         bases = bases_of(target)
         fields = target.fields[:1] if target.declaration.kind == Kind.UNION else target.fields
         parts = [("", base) for base in bases] + [(member_key(field), field.type) for field in fields]

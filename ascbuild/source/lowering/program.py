@@ -2,7 +2,7 @@
 
 from itertools import pairwise
 
-from ascbuild.source.lowering.calls import has_constructor
+from ascbuild.source.lowering.calls import destructs, has_constructor
 from ascbuild.source.lowering.context import FUNCTIONS, UnloweredError, is_ours, unwrapped
 from ascbuild.source.lowering.expressions import signature_of
 from ascbuild.source.lowering.layouts import bases_of, pattern_of
@@ -81,7 +81,7 @@ class _Lowering(Statements):
         is_idle = all(part.category in ("number", "pointer", "string", "list") or part.is_raw for part in parts)
         is_idle = is_idle and not any(part.category == "record" for part in parts)
         is_idle = is_idle and not any(m.is_virtual or (m.kind == Kind.FIELD and m.default_value) for m in members)
-        if is_idle and not has_constructor(record):
+        if is_idle and not has_constructor(record) and not destructs(record):
             return
         function = Function(f"{layout.name}::{layout.name}")
         layout.setup = self.add_function(function)
@@ -118,6 +118,8 @@ class _Lowering(Statements):
 
     def _members(self, record: Type, constructor: Node | None) -> Op:
         """What a constructor does before its body."""
+        if destructs(record):
+            raise UnloweredError(f"the destructor of {record.declaration.name}")
         written, steps = {}, []
         bases = [base.unqualified for base in bases_of(record) if base.is_concrete]
         children = constructor.children if constructor else []

@@ -1,8 +1,7 @@
 """Lowering statements."""
 
-from ascbuild.source.initialization import has_destructor
-from ascbuild.source.lowering.calls import Calls
-from ascbuild.source.lowering.context import UnloweredError, is_ours, unwrapped
+from ascbuild.source.lowering.calls import Calls, destructs
+from ascbuild.source.lowering.context import UnloweredError, qualified_name, unwrapped
 from ascbuild.source.nodes import Kind, Node
 from ascbuild.source.program import Op
 
@@ -73,11 +72,11 @@ class Statements(Calls):
             return _block()
         if variable.is_static:
             return _block() if variable.type.is_const else Op("evaluate", args=[self.variable(variable)])
-        if has_destructor(variable.type):
-            if not is_ours(variable.type.declaration.file):
-                raise UnloweredError(f"the destructor of '{variable.name}'")
-            if variable.type.declaration.name == "OnBehalfOf":
-                return _block()
+        if variable.type.category == "record" and qualified_name(variable.type.declaration) == "ascbuild::OnBehalfOf":
+            # The interpreter knows the user's line by itself.
+            return _block()
+        if destructs(variable.type):
+            raise UnloweredError(f"the destructor of {variable.type.declaration.name}")
         return self._bound(variable, self.starting_value(variable))
 
     def _bound(self, variable: Node, value: Op) -> Op:
@@ -153,7 +152,7 @@ class Statements(Calls):
 
     def _range_for(self, variable: Node, source: Node, body: Node) -> Op:
         of, whole = source.type, self.address(self.expression(source))
-        if of.library_name in ("map", "set", "array"):
+        if of.library_name in ("map", "unordered_map", "set", "array"):
             whole, of = self.address(self.field(whole, of.fields[0])), of.fields[0].type
         if self.layouts[of].category not in ("array", "list"):
             raise UnloweredError(f"a loop over a {of.declaration.name}")

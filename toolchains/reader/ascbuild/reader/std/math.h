@@ -82,6 +82,10 @@ inline long long abs(long long x) { return __builtin_llabs(x); }
 inline long long llabs(long long x) { return __builtin_llabs(x); }
 inline long lround(double x) { return __builtin_round(x); }
 inline long long llround(double x) { return __builtin_round(x); }
+template <int = 0>
+double nan(const char*) {
+    return __builtin_nan("");
+}
 inline bool isfinite(double x) { return __builtin_isfinite(x); }
 inline bool isinf(double x) { return __builtin_isinf(x); }
 inline bool isnan(double x) { return __builtin_isnan(x); }
