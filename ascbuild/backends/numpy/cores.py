@@ -13,9 +13,9 @@ from ascbuild.backends.numpy.numbers import one_or_many
 from ascbuild.backends.numpy.stops import DivergedError, FaultError, RefusedError
 from ascbuild.backends.numpy.values import Address, Ref, text_at
 
-# A functor must work on a tile of any length. The long one takes its loop over registers through several turns in every
-# dtype. The short one leaves more of a large tensor's work to the axis of tiles.
-_LONG_TILE, _SHORT_TILE = 512, 128
+# A functor must work on a tile of any length. One of two registers shows a mistake in its loop over them, and leaves
+# nearly all of a large tensor's work to the axis of tiles.
+_TILE_BYTES = 512
 # A register load may reach past the end of UB.
 _UB_SLACK = 4096
 _FEWEST_ELEMENTS, _MOST_ELEMENTS = 1 << 16, 1 << 20
@@ -32,7 +32,8 @@ class Cores(Machine):
         super().__init__(deadline)
         self._indices, self._tensors = np.array(indices, np.uint32)[:, None], tensors
         self._batch = min(max(elements // _BATCHES, _FEWEST_ELEMENTS), _MOST_ELEMENTS)
-        self._tile = _LONG_TILE if self._batch == _FEWEST_ELEMENTS else _SHORT_TILE
+        narrowest = min((tensor.size // elements for tensor in tensors if tensor.size >= elements), default=1)
+        self._tile = _TILE_BYTES if self._batch == _FEWEST_ELEMENTS else _TILE_BYTES >> min(narrowest // 2, 2)
         self.ub = Rope(launch["ubBytes"] + _UB_SLACK, "UB")
         self._core = {"Core.index": one_or_many(self._indices), "Core.slot": 0, "Core.ub": Address(self.ub, 0)}
         services = {"access": _access, "stop": _stop, "runTasks": _run_threads, "wait": _wait}
