@@ -37,7 +37,7 @@ def write_file(path: Path, content: str | bytes) -> None:
 
 def shown(path: Path, root: Path) -> str:
     """A source path as messages and reports give it: relative to the root when it lies below."""
-    return str(path.relative_to(root) if path.is_relative_to(root) else path)
+    return "." if path == root else str(path).removeprefix(str(root).rstrip("/") + "/")
 
 
 def shared_cache() -> Path:

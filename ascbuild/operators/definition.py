@@ -71,6 +71,7 @@ class Definition:
             if call.method == "AddConfig"
         }
         self.socs = tuple(self._configs)
+        self._tensors: dict[str | None, tuple[tuple[TensorDef, ...], tuple[TensorDef, ...]]] = {}
 
     def setting(self, soc: str, key: str) -> str | None:
         """An `ExtendCfgInfo` value."""
@@ -94,6 +95,13 @@ class Definition:
 
     def tensors(self, soc: str) -> tuple[tuple[TensorDef, ...], tuple[TensorDef, ...]]:
         """The inputs and the outputs on this SoC, with lists of one length."""
+        # SoCs that redeclare no tensor all have the same.
+        key = soc if self._configs[soc].parts else None
+        if key not in self._tensors:
+            self._tensors[key] = self._read_tensors(soc)
+        return self._tensors[key]
+
+    def _read_tensors(self, soc: str) -> tuple[tuple[TensorDef, ...], tuple[TensorDef, ...]]:
         merged: dict[tuple[str, str], _Tensor] = {}
         for part in self._recording.parts + self._configs[soc].parts:
             if part.method in ("Input", "Output"):
@@ -194,34 +202,33 @@ def _shortest(value: float) -> float:
 
 
 def _read_tensor(tensor: _Tensor, recording: Recording) -> _Tensor:
+    stated: dict[str, Any] = {}
     for call in recording.calls:
         match call.method, call.args:
             case "ParamType", [option]:
-                tensor = replace(tensor, presence=_PRESENCE.get(option, "optional"))
+                stated.update(presence=_PRESENCE.get(option, "optional"))
             case "DataType" | "DataTypeList", [items] if items:
-                tensor = replace(tensor, dtypes=_Values(tuple(items), call.method == "DataTypeList"))
+                stated.update(dtypes=_Values(tuple(items), call.method == "DataTypeList"))
             case "Format" | "FormatList", [items] if items:
-                tensor = replace(tensor, formats=_Values(tuple(items), call.method == "FormatList"))
+                stated.update(formats=_Values(tuple(items), call.method == "FormatList"))
             case "Follow", [name, what]:
-                tensor = replace(tensor, follows=(name, what))
+                stated.update(follows=(name, what))
             case "To", [str(name)]:
-                tensor = replace(tensor, follows=(name, _FOLLOWS["dtypes"][1]))
+                stated.update(follows=(name, _FOLLOWS["dtypes"][1]))
             case "To", [dtype]:
-                tensor = replace(tensor, dtypes=_Values((dtype,), are_choices=True))
+                stated.update(dtypes=_Values((dtype,), are_choices=True))
             case "ValueDepend", [option, _]:
-                tensor = replace(
-                    tensor, value_dependence={_OPTIONAL: "optional", _REQUIRED: "required"}.get(option, "")
-                )
+                stated.update(value_dependence={_OPTIONAL: "optional", _REQUIRED: "required"}.get(option, ""))
             case "UnknownShapeFormat", [items] if items:
-                tensor = replace(tensor, unknown_shape_formats=tuple(items))
+                stated.update(unknown_shape_formats=tuple(items))
             case "OutputShapeDependOnCompute", _:
-                tensor = replace(tensor, computed_shape=True)
+                stated.update(computed_shape=True)
             case "InitValue", [int(value)]:
-                tensor = replace(tensor, initial=((None, value),))
+                stated.update(initial=((None, value),))
             case "InitValue", args:
                 scalars = args[0] if args else [call.objects[0].fields]
-                tensor = replace(tensor, initial=tuple(map(_scalar, scalars)))
-    return tensor
+                stated.update(initial=tuple(map(_scalar, scalars)))
+    return replace(tensor, **stated)
 
 
 def _scalar(fields: dict[str, Any]) -> tuple[str, float]:

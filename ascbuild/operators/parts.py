@@ -1,8 +1,7 @@
 """Which files play which part in an operator."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
+from collections.abc import Callable, Iterable
 from functools import cached_property
 from pathlib import Path
 
@@ -13,6 +12,7 @@ from ascbuild.operators.enumerators import HOST_MACROS
 from ascbuild.operators.folders import Folder, is_source, list_sources
 from ascbuild.operators.model import Operator
 from ascbuild.operators.repository import Repository
+from ascbuild.operators.test_files import find_test_files
 from ascbuild.socs import Soc
 from ascbuild.source import Reader
 
@@ -52,9 +52,7 @@ class Parts:
         host_side = self._own_host_files
         tiling, shapes = self._find(self._tiles), self._find(self._infers)
         used = {name for file in kernel_side for name in scan(file).uses_structs}
-        tests = self._folder.path / "tests"
-        names = (f"{self.candidate.name}_golden.py", "golden.py", f"{self.candidate.name}_spec.py")
-        goldens = [*(tests / "assets" / name for name in names), *sorted(tests.rglob("golden.py"), key=_depth)]
+        golden, cases = find_test_files(self._folder.path / "tests", self.candidate.name)
         return Operator(
             name=self.candidate.name,
             type=self._type,
@@ -71,8 +69,8 @@ class Parts:
             definition=self.candidate.definition,
             tiling=tuple(tiling),
             shape_inference=tuple(shapes),
-            golden=next((file for file in goldens if file.is_file()), None),
-            cases=tuple(sorted(file for part in ("st", "ttk") for file in _kernel_cases(tests / part))),
+            golden=golden,
+            cases=cases,
         )
 
     def entry_function(self, soc: str) -> str:
@@ -204,16 +202,3 @@ def _serves(file: Path, folder: Folder, soc: Soc) -> bool:
 
 def _names(includes: Iterable[str]) -> set[str]:
     return {include.rpartition("/")[2] for include in includes}
-
-
-def _depth(file: Path) -> tuple[int, Path]:
-    return len(file.parts), file
-
-
-def _kernel_cases(folder: Path) -> Iterator[Path]:
-    """Case files for other layers have the column `api_name`, and those of an older test kit `stc_inputs`."""
-    for file in folder.rglob("*.csv"):
-        with suppress(OSError), file.open("rb") as text:
-            header = text.readline(4096).lower()
-            if b"input_shapes" in header or not (b"api_name" in header or b"stc_inputs" in header):
-                yield file

@@ -9,6 +9,7 @@ from pathlib import Path
 from ascbuild.errors import OperatorError, RequestError, unknown_name
 from ascbuild.operators import variants
 from ascbuild.operators.candidates import Candidate, find_candidates, is_named_by_folder
+from ascbuild.operators.enumerators import HOST_MACROS
 from ascbuild.operators.folders import Folder, find_folders, is_repository
 from ascbuild.operators.kernels import read_dags, read_kernel
 from ascbuild.operators.model import Kernel, Operator, Problem, Target, Variant
@@ -16,6 +17,8 @@ from ascbuild.operators.parts import Parts
 from ascbuild.operators.repository import Repository
 from ascbuild.socs import Soc, families
 from ascbuild.source import Dag, Reader
+from ascbuild.source.ahead import reading_ahead
+from ascbuild.source.reader import collector_paused
 
 # experimental/<category>/<operator> is the deepest that an operator lies in its repository.
 _REPOSITORY_DEPTH = 3
@@ -42,11 +45,18 @@ class Tree:
     @cached_property
     def operators(self) -> tuple[Operator, ...]:
         """Every operator that has a kernel, broken ones too."""
-        return tuple(self._parts_of(candidate).operator for candidate in self._candidates_in(self._folders))
+        with collector_paused():
+            found = [self._parts_of(candidate) for candidate in self._candidates_in(self._folders)]
+        definitions = [(file, parts.host_include_dirs) for parts in found if (file := parts.candidate.definition)]
+        # Only parsing leaves garbage, and a tree with no new file needs next to none of that.
+        with reading_ahead(self._reader, definitions, HOST_MACROS) if self._reader.new_scans else collector_paused():
+            return tuple(parts.operator for parts in found)
 
     @cached_property
     def problems(self) -> tuple[Problem, ...]:
-        return tuple(Problem(op.path, message) for op in self.operators for message in self._faults(op))
+        operators = self.operators
+        with collector_paused():
+            return tuple(Problem(op.path, message) for op in operators for message in self._faults(op))
 
     def select(self, patterns: Sequence[str]) -> list[Operator]:
         """The operators that names, types, paths or globs stand for; all of them if there are no patterns."""

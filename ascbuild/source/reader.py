@@ -41,16 +41,16 @@ class Reader:
     """Sees each file as it was when first asked about, so make one for each command."""
 
     def __init__(self, folder: Path) -> None:
-        self._folder = folder
+        self.folder = folder
         self._hashes = FileHashes(folder / "hashes.json")
         self._seen: dict[str, str | None] = {}
-        self._scans_changed = False
+        self.new_scans = 0
         self._written: set[Path] = set()
 
     def save(self) -> None:
-        if self._scans_changed:
+        if self.new_scans:
             self._store("scans", self._scans)
-            self._scans_changed = False
+            self.new_scans = 0
         self._hashes.save()
 
     def scan(self, path: str | Path) -> Scan:
@@ -62,7 +62,7 @@ class Reader:
         if name not in self._scans or self._scans[name][0] != hashed:
             source = Path(name).read_bytes()
             self._scans[name] = (digest(source), scan_text(source))
-            self._scans_changed = True
+            self.new_scans += 1
         return self._scans[name][1]
 
     def closure(self, files: Iterable[Path], include_dirs: Sequence[Path]) -> list[Path]:
@@ -167,7 +167,7 @@ class Reader:
             for spelling, content in spellings.items():
                 write_file(forwarders / spelling, content)
             self._written.add(forwarders)
-        with _collector_paused(), closing(Unit(text, args, bodies=bodies)) as unit:
+        with collector_paused(), closing(Unit(text, args, bodies=bodies)) as unit:
             files = self._dependencies(unit, include_dirs, ours)
             result = extract(unit)
         self._store(name, _Entry(files, msgspec.Raw(msgspec.json.encode(result))))
@@ -196,14 +196,14 @@ class Reader:
 
     def _load(self, name: str, kind: type[T]) -> T | None:
         try:
-            seal, _, payload = (self._folder / f"{name}.json").read_bytes().partition(b"\n")
+            seal, _, payload = (self.folder / f"{name}.json").read_bytes().partition(b"\n")
         except OSError:
             return None
         return msgspec.json.decode(payload, type=kind) if seal == self._seal(payload) else None
 
     def _store(self, name: str, value: Any) -> None:
         payload = msgspec.json.encode(value)
-        write_file(self._folder / f"{name}.json", self._seal(payload) + b"\n" + payload)
+        write_file(self.folder / f"{name}.json", self._seal(payload) + b"\n" + payload)
 
     def _seal(self, payload: bytes) -> bytes:
         """Differs for a damaged file, and for one that another version of the reader wrote."""
@@ -234,12 +234,12 @@ class Reader:
         return self._placed(self._host_spellings[0] | standard | forwarding_headers())
 
     def _placed(self, spellings: dict[str, str]) -> tuple[dict[str, str], Path]:
-        return spellings, self._folder / f"include-{digest(msgspec.json.encode(spellings))[:12]}"
+        return spellings, self.folder / f"include-{digest(msgspec.json.encode(spellings))[:12]}"
 
 
 @contextmanager
-def _collector_paused() -> Iterator[None]:
-    """A unit's nodes all die together. Collecting them while they live took a fifth of the time to list a tree."""
+def collector_paused() -> Iterator[None]:
+    """For work that makes many objects and little garbage, where collecting takes a fifth of the time."""
     was_enabled = gc.isenabled()
     gc.disable()
     try:

@@ -1,0 +1,24 @@
+"""An operator's golden and its kernel case files."""
+
+import os
+from pathlib import Path
+
+
+def find_test_files(tests: Path, name: str) -> tuple[Path | None, tuple[Path, ...]]:
+    top = str(tests)
+    files = [f"{folder}/{file}"[len(top) + 1 :] for folder, _, names in os.walk(top) for file in names]
+    usual = [f"assets/{file}" for file in (f"{name}_golden.py", "golden.py", f"{name}_spec.py")]
+    elsewhere = sorted((file for file in files if f"/{file}".endswith("/golden.py")), key=lambda f: (f.count("/"), f))
+    golden = next((tests / file for file in (*usual, *elsewhere) if file in files), None)
+    tables = sorted(tests / file for file in files if file.startswith(("st/", "ttk/")) and file.endswith(".csv"))
+    return golden, tuple(filter(_is_for_kernels, tables))
+
+
+def _is_for_kernels(file: Path) -> bool:
+    """Case files for other layers have the column `api_name`, and those of an older test kit `stc_inputs`."""
+    try:
+        with file.open("rb") as text:
+            header = text.readline(4096).lower()
+    except OSError:
+        return True  # Reading its cases will say what is wrong.
+    return b"input_shapes" in header or not (b"api_name" in header or b"stc_inputs" in header)

@@ -1,0 +1,60 @@
+"""Reads definitions into the cache on the other CPUs, while the command itself works through them in order.
+
+The helpers start from the far end, and only ever save time: the command reads whatever it does not find cached.
+"""
+
+import os
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+
+import msgspec
+
+from ascbuild.errors import AscbuildError
+from ascbuild.source.reader import Reader
+
+# A helper takes as long to start as this many files take to read.
+_FILES_PER_HELPER = 40
+_MAX_HELPERS = 7
+
+
+class _Orders(msgspec.Struct):
+    folder: str
+    macros: dict[str, str]
+    files: list[tuple[str, list[str]]]
+
+
+@contextmanager
+def reading_ahead(
+    reader: Reader, definitions: Sequence[tuple[Path, Sequence[Path]]], macros: Mapping[str, str]
+) -> Iterator[None]:
+    """`definitions` are files, each with its include folders."""
+    files = [(str(file), list(map(str, folders))) for file, folders in reversed(definitions)]
+    unread = min(len(files), reader.new_scans)
+    count = min(len(os.sched_getaffinity(0)) - 1, unread // _FILES_PER_HELPER, _MAX_HELPERS)
+    environment = os.environ | {"PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))}
+    with ExitStack() as stack:
+        for index in range(count):
+            orders = stack.enter_context(tempfile.TemporaryFile())
+            orders.write(msgspec.json.encode(_Orders(str(reader.folder), dict(macros), files[index::count])))
+            orders.seek(0)
+            command = [sys.executable, "-m", __name__]
+            helper = subprocess.Popen(command, stdin=orders, stderr=subprocess.DEVNULL, env=environment)
+            stack.enter_context(helper)
+            stack.callback(helper.kill)
+        yield
+
+
+def _main() -> None:
+    orders = msgspec.json.decode(sys.stdin.buffer.read(), type=_Orders)
+    reader = Reader(Path(orders.folder))
+    for file, folders in orders.files:
+        with suppress(AscbuildError):
+            reader.definitions(Path(file), list(map(Path, folders)), orders.macros)
+
+
+if __name__ == "__main__":
+    _main()
