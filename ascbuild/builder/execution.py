@@ -83,8 +83,17 @@ def _scons(orders: Orders, folder: Path, jobs: int) -> Generator[Outcome, None, 
                     reported, failed = reported + 1, failed or outcome.status == "failed"
                     yield outcome
             finally:
-                with suppress(ProcessLookupError):
-                    os.killpg(child.pid, signal.SIGTERM if reported < len(orders.steps) else 0)
+                if reported < len(orders.steps):
+                    _end_group(child)
         if reported < len(orders.steps) and not failed:
             log.seek(0)
             raise UnavailableError(f"SCons stopped before the build was done; run it again.\n{log.read()}".strip())
+
+
+def _end_group(child: subprocess.Popen[bytes]) -> None:
+    """SCons gets a moment to remove partial outputs, but no longer: it would wait for a step on a remote host."""
+    with suppress(ProcessLookupError):
+        os.killpg(child.pid, signal.SIGTERM)
+        with suppress(subprocess.TimeoutExpired):
+            child.wait(1)
+        os.killpg(child.pid, signal.SIGKILL)

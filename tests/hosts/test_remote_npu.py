@@ -131,12 +131,13 @@ def test_a_compiler_that_hangs_is_ended_by_a_timeout_or_ctrl_c(arguments, root, 
     compute.write_text(compute.read_text() + "// Makes the kernel stale.\n")
     command = ("compile", "scale", *FLOAT32, "--soc", "ascend910b")
     hanging = command_line(*arguments(*command, STANDIN_FAULT="opc:hang"))
-    with subprocess.Popen(hanging, env=environment(), stderr=subprocess.PIPE, start_new_session=True) as child:
-        wait_until(lambda: any("asc_opc" in line for line in sshd.processes().values()), 300)
-        os.killpg(child.pid, signal.SIGINT)
-        assert b"Traceback" not in child.communicate(timeout=120)[1]
-    assert child.returncode == 130
-    sshd.wait_until_idle()
+    for number in (signal.SIGINT, signal.SIGTERM):
+        with subprocess.Popen(hanging, env=environment(), stderr=subprocess.PIPE, start_new_session=True) as child:
+            wait_until(lambda: any("asc_opc" in line for line in sshd.processes().values()), 300)
+            os.killpg(child.pid, number)
+            assert b"Traceback" not in child.communicate(timeout=120)[1]
+        assert child.returncode == 128 + number
+        sshd.wait_until_idle()
     done = ascbuild(*arguments(*command, "--timeout", "1", STANDIN_FAULT="opc:hang"))
     assert (done.status, "took over 1 s" in done.err) == (3, True)
     sshd.wait_until_idle()
