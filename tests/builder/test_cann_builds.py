@@ -222,7 +222,7 @@ def test_atvoss_comes_from_the_toolkit_or_the_project(standin, tmp_path, monkeyp
 
     def build(root):
         monkeypatch.setenv("ASCEND_HOME_PATH", str(root))
-        return Project(tmp_path / "ops").compile(dtypes="float32")
+        return Project(tmp_path / "ops").compile(socs="ascend950", dtypes="float32")
 
     assert build(standin).exit_status == 0
     bare = make_toolkit(tmp_path / "Ascend", atvoss=False)

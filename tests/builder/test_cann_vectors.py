@@ -39,6 +39,7 @@ def demo(tmp_path, standin, monkeypatch):
         for name, text in (files | {"op_kernel/CMakeLists.txt": cmake}).items():
             (tmp_path / "demo" / name).parent.mkdir(parents=True, exist_ok=True)
             (tmp_path / "demo" / name).write_text(text)
+        (tmp_path / "ascbuild.toml").write_text(f"soc = {case['soc']!r}")
         return Project(tmp_path)
 
     return write

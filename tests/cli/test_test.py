@@ -38,7 +38,7 @@ def test_generated_cases_cover_every_dtype(check, folder):
 
 def test_one_wrong_element_fails_and_the_printed_command_repeats_it(check, folder):
     edit(folder / "op_kernel/compute.h", "(factor), count)", "(factor), count - (count == 999))")
-    done = check("--dtype", "float32", "--json")
+    done = check("--dtype", "float32", "--no-check", "--json")
     (failed,) = (result for result in done.json["results"] if result["status"] != "passed")
     assert (done.status, failed["case"]) == (1, "float32-3x333")
     assert "1 of 999 elements" in failed["message"]
