@@ -55,6 +55,10 @@ def digest(content: str | bytes) -> str:
     return hashlib.sha256(os.fsencode(content)).hexdigest()
 
 
+def is_settled(status: os.stat_result) -> bool:
+    return time.time_ns() - status.st_ctime_ns > _SETTLED_NS
+
+
 class FileHashes:
     """SHA-256 of files, remembered under their size, inode and nanosecond times. Safe to share between threads."""
 
@@ -75,7 +79,7 @@ class FileHashes:
             known = self._known.get(name)
             if known and known[0] == stamp:
                 return known[1]
-            settled = time.time_ns() - status.st_ctime_ns > _SETTLED_NS
+            settled = is_settled(status)
             hashed = digest(Path(name).read_bytes())
         except OSError:
             return None

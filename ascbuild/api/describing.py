@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from ascbuild.api.workspace import Workspace
 from ascbuild.errors import RequestError
 from ascbuild.files import with_shown_paths
+from ascbuild.operators.listing import list_tree
 from ascbuild.operators.model import Operator, Problem, Target, TilingKey, TilingStruct
 from ascbuild.source import Dag
 
@@ -28,11 +29,12 @@ class Description:
 
 def list_operators(workspace: Workspace) -> Listing:
     tree = workspace.tree
+    operators, found = list_tree(tree, workspace.build_dir)
+    problems = [Problem(problem.path, with_shown_paths(problem.message, tree.root)) for problem in found]
     try:
-        problems = (Problem(found.path, with_shown_paths(found.message, tree.root)) for found in tree.problems)
-        return Listing(tuple(tree.select([])), tuple(problems))
+        return Listing(operators or tuple(tree.select([])), tuple(problems))
     except RequestError as nothing_found:
-        return Listing((), (*tree.problems, Problem(tree.root, str(nothing_found))))
+        return Listing((), (*problems, Problem(tree.root, str(nothing_found))))
 
 
 def describe(workspace: Workspace, op: str, soc: str | None) -> Description:

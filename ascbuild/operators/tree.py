@@ -15,6 +15,7 @@ from ascbuild.operators.kernels import read_dags, read_kernel
 from ascbuild.operators.model import Kernel, Operator, Problem, Target, Variant
 from ascbuild.operators.parts import Parts
 from ascbuild.operators.repository import Repository
+from ascbuild.resources import TOOLCHAINS
 from ascbuild.socs import Soc, families
 from ascbuild.source import Dag, Reader
 from ascbuild.source.ahead import reading_ahead
@@ -104,6 +105,19 @@ class Tree:
             config=tuple(definition.config(soc.name).items()),
             aclnn_type=folder.cmake.aclnn_type(operator.name),
             impl_mode=(settings.get("IMPL_MODE") or ["high_performance"])[0].partition(",")[0],
+        )
+
+    @property
+    def folder_count(self) -> int:
+        return len(self._folders)
+
+    def is_self_contained(self) -> bool:
+        """Whether all that has been looked at lies in plain sight below the root, or is ours."""
+        inside = tuple(f"{folder}/" for folder in (self._build_dir, TOOLCHAINS, Path(__file__).resolve().parents[1]))
+        others = (path for path in map(os.path.normpath, self._reader.looked_at) if not path.startswith(inside))
+        below = f"{self.root}/"
+        return all(top.is_relative_to(self.root) for top in self._repositories) and all(
+            path.startswith(below) and "/." not in path[len(below) - 1 :] for path in others
         )
 
     @property

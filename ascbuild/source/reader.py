@@ -47,6 +47,11 @@ class Reader:
         self.new_scans = 0
         self._written: set[Path] = set()
 
+    @property
+    def looked_at(self) -> list[str]:
+        """Every path that a result so far depends on, whether or not there is a file."""
+        return list(self._seen)
+
     def save(self) -> None:
         if self.new_scans:
             self._store("scans", self._scans)
