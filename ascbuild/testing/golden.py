@@ -148,8 +148,9 @@ def load_golden(path: Path, root: Path, target: Target, soc: Soc, function_name:
     )
 
 
-def starter_golden(target: Target) -> str:
-    """The text of a golden file that lacks only its arithmetic."""
+def starter_golden(target: Target) -> tuple[Path, str]:
+    """Where a golden goes, and a text for it that lacks only the arithmetic."""
+    file_name = "golden.py" if _has_own_folder(target) else f"{target.operator.name}_golden.py"
     name = target.operator.name if target.operator.name.isidentifier() else "operator"
     inputs = [tensor.name + "=None" * (tensor.presence == "optional") for tensor in target.inputs]
     attrs = [attr.name + ("" if attr.required else f"={attr.default!r}") for attr in target.attrs]
@@ -158,11 +159,15 @@ def starter_golden(target: Target) -> str:
     inputs[:last_required] = [text.partition("=")[0] for text in inputs[:last_required]]
     parameters = ", ".join([*inputs, *(["*", *attrs] if attrs else []), "**kwargs"])
     outputs = ", ".join(tensor.name for tensor in target.outputs)
-    return (
+    return target.operator.path / "tests/assets" / file_name, (
         f'import numpy as np\n\n__golden__ = {{"kernel": {{{target.operator.name!r}: "{name}_golden"}}}}\n\n\n'
         f"def {name}_golden({parameters}):\n"
         f'    raise NotImplementedError("compute {outputs} with NumPy, in float64 where you can")\n'
     )
+
+
+def _has_own_folder(target: Target) -> bool:
+    return target.operator.path.name == target.operator.name
 
 
 def _kernel_entry(module: types.ModuleType, file: UserFile, target: Target, table: str) -> Any:
@@ -171,13 +176,13 @@ def _kernel_entry(module: types.ModuleType, file: UserFile, target: Target, tabl
 
 
 def _registered(module: types.ModuleType, file: UserFile, target: Target, table: Any) -> Any:
-    """The table's entry for this operator, or its only kernel entry, since keys need not follow the folder's name."""
+    """The table's entry for this operator. In an operator's own folder, the only kernel entry may have any key."""
     operator = target.operator
     names = {name.replace("_", "").lower() for name in (operator.name, operator.type, target.entry_function)}
     entries = table if isinstance(table, dict) else {}
     ours = [value for key, value in entries.items() if str(key).replace("_", "").lower() in names]
     layer = [value for key, value in entries.items() if not str(key).startswith(("aclnn", "torch"))]
-    entry = next(iter(ours or (layer if len(layer) == 1 else ())), None)
+    entry = next(iter(ours or (layer if len(layer) == 1 and _has_own_folder(target) else ())), None)
     if isinstance(entry, str) and not hasattr(module, entry):
         raise OperatorError(f"{file.label} registers '{entry}' but does not define it")
     return getattr(module, entry) if isinstance(entry, str) else entry

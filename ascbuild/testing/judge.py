@@ -76,7 +76,7 @@ class Judge:
             return "failed", "\n".join(finding.describe(self.root) for finding in execution.findings), None
         golden = self.golden
         if golden is None:
-            return "uncompared", "it ran, but the operator has no tests/assets/golden.py to compare with", None
+            return "uncompared", "it ran, but the operator has no golden in tests/assets to compare with", None
         if isinstance(golden, AscbuildError):
             raise golden
         count = len(execution.outputs)

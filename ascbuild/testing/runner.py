@@ -137,5 +137,5 @@ def _summary(judge: Judge, results: Sequence[CaseResult]) -> OperatorSummary:
     target = judge.job.target
     unreached = tuple(sorted(judge.built_keys - {result.tiling_key for result in results}))
     uncompared = any(result.status == "uncompared" for result in results)
-    starter = (target.operator.path / "tests/assets/golden.py", starter_golden(target)) if uncompared else None
+    starter = starter_golden(target) if uncompared else None
     return OperatorSummary(judge.label, judge.job.soc.name, unreached, starter)

@@ -88,7 +88,7 @@ def test_a_case_file_with_a_broken_row_and_its_junit_report(check, tmp_path):
 @pytest.mark.parametrize(
     ("golden", "status", "exit_status", "words"),
     [
-        (None, "uncompared", 3, "no tests/assets/golden.py"),
+        (None, "uncompared", 3, "no golden in tests/assets"),
         ("import no_such_package", "skipped", 3, "needs the Python package 'no_such_package'"),
         ("pass", "error", 1, "registers no kernel golden"),
         ("print('noise')\n1 / 0", "error", 1, "golden.py:2: loading it raised ZeroDivisionError"),

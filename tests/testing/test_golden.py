@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -5,7 +7,7 @@ from ascbuild.errors import OperatorError
 from ascbuild.operators import Tree
 from ascbuild.socs import find_soc
 from ascbuild.testing.cases import Case, TensorSpec
-from ascbuild.testing.golden import load_golden
+from ascbuild.testing.golden import load_golden, starter_golden
 from tests.support.projects import write_scale
 
 SOC = find_soc("ascend950")
@@ -59,3 +61,11 @@ def test_the_vendor_s_conventions(expected, text):
 def test_a_broken_golden_is_the_operator_s_error(expected, text, words):
     with pytest.raises(OperatorError, match=words):
         expected(text)
+
+
+def test_operators_that_share_a_folder_never_take_each_other_s_golden(target, tmp_path):
+    sharing = replace(target, operator=replace(target.operator, path=tmp_path))
+    (tmp_path / "golden.py").write_text("__golden__ = {'kernel': {'other': 'f'}}\ndef f(x): return x")
+    with pytest.raises(OperatorError, match="registers no kernel golden for scale"):
+        load_golden(tmp_path / "golden.py", tmp_path, sharing, SOC)
+    assert starter_golden(sharing)[0] == tmp_path / "tests/assets/scale_golden.py"
