@@ -116,3 +116,9 @@ def test_a_named_backend_never_falls_back(root, tmp_path):
     done = ascbuild("run", "scale", "-i", "x=[1]", "--backend", "cpu", "--build-dir", tmp_path, cwd=root, CXX="nope++")
     assert done.status == 3
     assert "CXX names 'nope++'" in done.err
+
+
+def test_tiling_needs_a_core_only_when_there_is_work(run, root):
+    edit(write_scale(root, "coreless") / "op_host/coreless_tiling.cpp", "tiling->count > TILE ? 4 : 1", "0")
+    assert "y: float32[0, 3]" in run("coreless", "-i", "x=float32[0,3]").out
+    assert "asked for 0 cores" in run("coreless", "-i", "x=[1]").err

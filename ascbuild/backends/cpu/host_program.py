@@ -270,7 +270,9 @@ def _attr(attr: AttrDef, value: Any) -> bytes:
 def decode_answer(target: Target, answer: bytes, printed: bytes, status: int | None, timeout: float) -> Tiling:
     """The tiling, or the error, in a run that ended with `status`: negative for a signal, None for a timeout."""
     records, data, log = _read_answer(target, answer, printed, status, timeout)
-    if records["block_dim"] == ["0"]:
+    # Nothing is launched for outputs that are all empty, so tiling need not ask for a core.
+    has_work = any(0 not in shape for shapes in _output_shapes(target, records) for shape in shapes)
+    if records["block_dim"] == ["0"] and has_work:
         raise no_blocks(target)
     return Tiling(
         output_shapes=_output_shapes(target, records),
