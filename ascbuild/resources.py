@@ -1,10 +1,17 @@
-"""Where the shipped toolchain data lives."""
+"""Where ascbuild's own code and its shipped toolchain data live."""
 
+import os
+import sys
 from pathlib import Path
 
-_PACKAGE = Path(__file__).resolve().parent
+PACKAGE = Path(__file__).resolve().parent
 
 # A wheel carries the folder inside the package; a checkout has it beside the package.
-TOOLCHAINS = _PACKAGE / "toolchains" if (_PACKAGE / "toolchains").is_dir() else _PACKAGE.parent / "toolchains"
+TOOLCHAINS = PACKAGE / "toolchains" if (PACKAGE / "toolchains").is_dir() else PACKAGE.parent / "toolchains"
 CPU_TOOLCHAIN = TOOLCHAINS / "cpu"
 CPU_INCLUDE = CPU_TOOLCHAIN / "include"
+
+
+def python_environment() -> dict[str, str]:
+    """For a child interpreter that must import what this one does, wherever it starts."""
+    return os.environ | {"PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))}

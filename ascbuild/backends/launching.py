@@ -3,11 +3,15 @@
 from collections.abc import Collection
 
 from ascbuild.backends.findings import Finding
-from ascbuild.errors import OperatorError
+from ascbuild.errors import OperatorError, ShapeRejectedError
 from ascbuild.operators.model import Target
 
 _MAX_BLOCKS = 65535
 _LISTED_KEYS = 16
+
+
+def rejected(stage: str, details: str) -> ShapeRejectedError:
+    return ShapeRejectedError(f"{stage} rejected these inputs{':' + details if details else ' and logged no reason'}")
 
 
 def no_blocks(target: Target) -> OperatorError:

@@ -19,6 +19,7 @@ from ascbuild.builder.worker import Orders, Outcome
 from ascbuild.errors import UnavailableError
 from ascbuild.files import FileHashes
 from ascbuild.progress import Progress
+from ascbuild.resources import python_environment
 
 _HERE = Path(__file__).resolve().parent
 
@@ -72,7 +73,7 @@ def _scons(orders: Orders, folder: Path, jobs: int) -> Generator[Outcome, None, 
         Path(scratch, "orders.json").write_bytes(msgspec.json.encode(orders))
         command = [sys.executable, "-m", "SCons", "-f", str(_HERE / "SConstruct"), "--silent", "--keep-going"]
         command += ["--no-site-dir", f"--jobs={jobs}", f"orders={scratch}/orders.json"]
-        environment = os.environ | {"PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path)), "SCONSFLAGS": ""}
+        environment = python_environment() | {"SCONSFLAGS": ""}
         # Its own process group lets one signal end SCons and every compiler under it.
         with subprocess.Popen(
             command, cwd=folder, env=environment, stdout=subprocess.PIPE, stderr=log, start_new_session=True

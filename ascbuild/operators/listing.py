@@ -10,7 +10,7 @@ import msgspec
 from ascbuild.files import digest, is_settled, write_file
 from ascbuild.operators.model import Operator, Problem
 from ascbuild.operators.tree import Tree
-from ascbuild.resources import TOOLCHAINS
+from ascbuild.resources import PACKAGE, TOOLCHAINS
 
 # Looking over a smaller tree's files twice would cost more than remembering could save.
 _WORTH_REMEMBERING = 50
@@ -44,10 +44,9 @@ def _as_path(_: type, text: Any) -> Path:
 
 def _state(root: Path, build_dir: Path) -> str | None:
     """A digest of the names, sizes and times of the tree's files and of ours. None if they cannot be trusted."""
-    ours = Path(__file__).resolve().parents[1]
     stamps = []
     try:
-        for entry in (entry for top in (root, ours, TOOLCHAINS) for entry in _files(str(top), str(build_dir))):
+        for entry in (entry for top in (root, PACKAGE, TOOLCHAINS) for entry in _files(str(top), str(build_dir))):
             status = entry.stat()
             if entry.is_dir() or not is_settled(status):
                 return None

@@ -15,7 +15,7 @@ from ascbuild.operators.kernels import read_dags, read_kernel
 from ascbuild.operators.model import Kernel, Operator, Problem, Target, Variant
 from ascbuild.operators.parts import Parts
 from ascbuild.operators.repository import Repository
-from ascbuild.resources import TOOLCHAINS
+from ascbuild.resources import PACKAGE, TOOLCHAINS
 from ascbuild.socs import Soc, families
 from ascbuild.source import Dag, Reader
 from ascbuild.source.ahead import reading_ahead
@@ -113,7 +113,7 @@ class Tree:
 
     def is_self_contained(self) -> bool:
         """Whether all that has been looked at lies in plain sight below the root, or is ours."""
-        inside = tuple(f"{folder}/" for folder in (self._build_dir, TOOLCHAINS, Path(__file__).resolve().parents[1]))
+        inside = tuple(f"{folder}/" for folder in (self._build_dir, TOOLCHAINS, PACKAGE))
         others = (path for path in map(os.path.normpath, self._reader.looked_at) if not path.startswith(inside))
         below = f"{self.root}/"
         return all(top.is_relative_to(self.root) for top in self._repositories) and all(

@@ -14,6 +14,7 @@ from pathlib import Path
 import msgspec
 
 from ascbuild.errors import AscbuildError
+from ascbuild.resources import python_environment
 from ascbuild.source.reader import Reader
 
 # A helper takes as long to start as this many files take to read.
@@ -35,14 +36,13 @@ def reading_ahead(
     files = [(str(file), list(map(str, folders))) for file, folders in reversed(definitions)]
     unread = min(len(files), reader.new_scans)
     count = min(len(os.sched_getaffinity(0)) - 1, unread // _FILES_PER_HELPER, _MAX_HELPERS)
-    environment = os.environ | {"PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))}
     with ExitStack() as stack:
         for index in range(count):
             orders = stack.enter_context(tempfile.TemporaryFile())
             orders.write(msgspec.json.encode(_Orders(str(reader.folder), dict(macros), files[index::count])))
             orders.seek(0)
             command = [sys.executable, "-m", __name__]
-            helper = subprocess.Popen(command, stdin=orders, stderr=subprocess.DEVNULL, env=environment)
+            helper = subprocess.Popen(command, stdin=orders, stderr=subprocess.DEVNULL, env=python_environment())
             stack.enter_context(helper)
             stack.callback(helper.kill)
         yield

@@ -16,12 +16,11 @@ from pathlib import Path
 from typing import Any
 
 from ascbuild.backends.call import Call
-from ascbuild.backends.launching import no_blocks
+from ascbuild.backends.launching import no_blocks, rejected
 from ascbuild.dtypes import FORMAT_IDS, find_dtype
 from ascbuild.errors import (
     OperatorError,
     RequestError,
-    ShapeRejectedError,
     UnsupportedError,
     unknown_name,
 )
@@ -270,12 +269,13 @@ def _attr(attr: AttrDef, value: Any) -> bytes:
 def decode_answer(target: Target, answer: bytes, printed: bytes, status: int | None, timeout: float) -> Tiling:
     """The tiling, or the error, in a run that ended with `status`: negative for a signal, None for a timeout."""
     records, data, log = _read_answer(target, answer, printed, status, timeout)
+    output_shapes = _output_shapes(target, records)
     # Nothing is launched for outputs that are all empty, so tiling need not ask for a core.
-    has_work = any(0 not in shape for shapes in _output_shapes(target, records) for shape in shapes)
+    has_work = any(0 not in shape for shapes in output_shapes for shape in shapes)
     if records["block_dim"] == ["0"] and has_work:
         raise no_blocks(target)
     return Tiling(
-        output_shapes=_output_shapes(target, records),
+        output_shapes=output_shapes,
         key=int(records["key"][0]),
         block_dim=int(records["block_dim"][0]),
         data=data,
@@ -320,9 +320,7 @@ def _failure(
     errors = [_OUR_PLACE.sub("", error) for error in dict.fromkeys(records.get("error", []))]
     details = "".join(f"\n  {line}" for line in errors[:_SHOWN_LINES] + printed[-_SHOWN_LINES:])
     if "rejected" in records:
-        return ShapeRejectedError(
-            f"{stage} rejected these inputs{':' + details if details else ' and logged no reason'}"
-        )
+        return rejected(stage, details)
     if "no_shape" in records:
         return RequestError(
             f"{name} has no shape inference, so the shape of output '{records['no_shape'][0]}' must be given"

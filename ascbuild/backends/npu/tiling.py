@@ -6,10 +6,11 @@ from dataclasses import dataclass
 from typing import Any
 
 from ascbuild.backends.call import Array, Call, Shape
+from ascbuild.backends.launching import rejected
 from ascbuild.backends.layout import Output
 from ascbuild.backends.npu.kernel_json import KernelJson
 from ascbuild.backends.npu.workers import STARTUP_SECONDS, WorkerSlot
-from ascbuild.errors import AscbuildError, OperatorError, RequestError, ShapeRejectedError
+from ascbuild.errors import AscbuildError, OperatorError, RequestError
 from ascbuild.hosts.base import WorkerLostError
 from ascbuild.operators.model import Target, TensorDef
 from ascbuild.socs import Soc
@@ -59,9 +60,7 @@ class Tiler:
             raise _lost(stage, lost, waited) from None
         if "refused" in reply.value:
             details = _indented([*reply.value["refused"], *reply.printed.splitlines()[-_SHOWN_LINES:]])
-            raise ShapeRejectedError(
-                f"{stage} rejected these inputs{':' + details if details else ' and logged no reason'}"
-            )
+            raise rejected(stage, details)
         return Tiling(**reply.value)
 
 

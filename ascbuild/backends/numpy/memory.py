@@ -89,10 +89,6 @@ class Rope(Memory):
     def become(self, other: Rope) -> None:
         self._starts, self._blocks, self._filler = other._starts[:], other._blocks[:], other._filler
 
-    def is_unwritten(self, offset: int) -> bool:
-        at = bisect_right(self._starts, offset) - 1
-        return self._filler == UNWRITTEN and (at < 0 or offset >= self._starts[at] + self._blocks[at].shape[2])
-
     def read(self, offset: int, size: int) -> Block:
         starts, end = self._starts, offset + size
         first = bisect_right(starts, offset) - 1
