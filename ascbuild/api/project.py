@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ascbuild.api.describing import Description, Listing, describe, list_operators
+from ascbuild.api.sharding import Shard, own_part
 from ascbuild.api.workspace import Workspace, check_limits, open_host, open_workspace
 from ascbuild.builder import folder
 from ascbuild.errors import RequestError
@@ -78,14 +79,17 @@ class Project:
         jobs: int | None = None,
         dry_run: bool = False,
         timeout: float | None = None,
+        shard: str | None = None,
     ) -> CompileReport:
-        """Build what is out of date. An operator that fails is reported, not raised."""
+        """Build what is out of date. An operator that fails is reported, not raised. `shard` is like "2/4"."""
         from ascbuild.api.compiling import report_build
         from ascbuild.api.toolchains import choose_driver, make_builder
 
         check_limits(jobs, timeout)
+        part = Shard.parse(shard)
         with self._open(ask_device=not (socs or dry_run or toolchain == "cpu")) as workspace:
             wanted, unplanned = workspace.jobs(_names(ops), _names(socs), _names(dtypes))
+            wanted, unplanned = own_part(workspace, part, _names(ops), wanted, unplanned)
             chosen = choose_driver(workspace, toolchain, driver, dry_run=dry_run)
             builder = make_builder(workspace, jobs, timeout)
             build = builder.plan(chosen, wanted) if dry_run else builder.build(chosen, wanted)
@@ -176,14 +180,16 @@ class Project:
         jobs: int | None = None,
         timeout: float | None = None,
         check: bool = True,
+        shard: str | None = None,
     ) -> TestReport:
-        """Run each operator's cases and compare the outputs with its golden."""
+        """Run each operator's cases and compare the outputs with its golden. `shard` is like "2/4"."""
         from ascbuild.api.backends import BackendChoice
         from ascbuild.api.testing import TestRequest, check_operators
 
         check_limits(jobs, timeout)
+        reports = _path(junit), _path(html)
         request = TestRequest(
-            _names(dtypes), keyword, _path(cases), shapes, max_elements, compare, golden, _path(junit), _path(html)
+            _names(dtypes), keyword, _path(cases), shapes, max_elements, compare, golden, *reports, Shard.parse(shard)
         )
         chosen = BackendChoice(backend, device, check=check)
         with self._open(package=package) as workspace:
@@ -201,13 +207,16 @@ class Project:
         socs: Names = (),
         dtypes: Names = (),
         output_dtypes: Mapping[str, str] | None = None,
+        shard: str | None = None,
     ) -> CompileReport:
         """What `test`, or with `inputs` `run`, would build, upload and launch. Nothing connects to a remote host."""
         from ascbuild.api.running import one_variant, rehearse_launches
 
         with self._open() as workspace:
             if inputs is None:
-                return rehearse_launches(workspace, backend, *workspace.jobs(_names(ops), _names(socs), _names(dtypes)))
+                wanted = workspace.jobs(_names(ops), _names(socs), _names(dtypes))
+                wanted = own_part(workspace, Shard.parse(shard), _names(ops), *wanted)
+                return rehearse_launches(workspace, backend, *wanted)
             job = workspace.one_job(_names(ops)[0], next(iter(_names(socs)), None))
             return rehearse_launches(
                 workspace, backend, [one_variant(job, inputs, attrs or {}, output_dtypes or {})], []

@@ -8,6 +8,7 @@ from functools import cache
 from pathlib import Path
 
 from ascbuild.api.backends import BackendChoice, open_backend
+from ascbuild.api.sharding import Shard, own_part
 from ascbuild.api.shipped import shipped_cases
 from ascbuild.api.workspace import Workspace
 from ascbuild.backends.base import Backend
@@ -43,6 +44,7 @@ class TestRequest:
     golden: str | None
     junit: Path | None
     html: Path | None
+    shard: Shard | None = None
 
 
 def check_operators(
@@ -90,6 +92,11 @@ def _check(
         label = shown(operator.path, root) if operator.name in repeated else operator.name
         suites.append(Suite(label, job, tuple(_cases(workspace, job, request, jobs))))
     suites = _filtered(suites, request)
+    # Only now, so that a shard can tell a selection that matches nothing from one that fell to other shards.
+    matched = bool(suites or failures)
+    jobs, failures = own_part(workspace, request.shard, ops, jobs, failures)
+    own = {job.target.operator for job in jobs}
+    suites = [suite for suite in suites if suite.job.target.operator in own]
     options = ["--backend", chosen.name, *([] if backend.check else ["--no-check"])]
     options += [] if backend.device is None else ["--device", str(backend.device)]
 
@@ -115,7 +122,7 @@ def _check(
     )
     results, summaries = runner.run(suites)
     unbuilt = (CaseResult(f.op, f.soc, "all", status_of(f.error), str(f.error)) for f in failures)
-    report = TestReport(chosen.name, (*unbuilt, *results), tuple(summaries))
+    report = TestReport(chosen.name, (*unbuilt, *results), tuple(summaries), matched and not (suites or failures))
     _write_reports(workspace, request, report, suites)
     return report
 

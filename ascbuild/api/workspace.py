@@ -32,6 +32,7 @@ class Failure:
     soc: str
     error: AscbuildError
     log: str = ""
+    operator: Operator | None = None
 
 
 @dataclass(frozen=True)
@@ -57,6 +58,9 @@ class Workspace:
             raise RequestError(f"'{op}' fits {len(operators)} operators ({paths}); name one")
         return self.job(operators[0], chip or self._default_soc(operators[0]), ())
 
+    def selected(self, ops: Sequence[str]) -> list[Operator]:
+        return self.tree.select(ops) if ops or not self.package else self.package.find_in(self.tree)
+
     def jobs(self, ops: Sequence[str], socs: Sequence[str], dtypes: Sequence[str]) -> tuple[list[Job], list[Failure]]:
         """An operator that lacks a wanted SoC or dtype is left out; it is an error only if it was named."""
         chips: list[Soc | None] = list({soc.name: soc for soc in map(find_soc, socs)}.values())
@@ -65,7 +69,7 @@ class Workspace:
         jobs: list[Job] = []
         failures: list[Failure] = []
         lacking: list[RequestError] = []
-        for operator in self.tree.select(ops) if ops or not self.package else self.package.find_in(self.tree):
+        for operator in self.selected(ops):
             reasons, count = [], len(jobs) + len(failures)
             for chip in chips or [*self._shipped_socs(operator)] or [None]:
                 try:
@@ -73,7 +77,7 @@ class Workspace:
                 except NotOfferedError as error:
                     reasons.append(error)
                 except (OperatorError, UnsupportedError) as error:
-                    failures.append(Failure(operator.name, chip.name if chip else "", error))
+                    failures.append(Failure(operator.name, chip.name if chip else "", error, operator=operator))
             if operator in named and len(jobs) + len(failures) == count:
                 raise reasons[0]
             lacking += reasons

@@ -26,6 +26,7 @@ def compile_operators(
     jobs: options.Jobs = None,
     dry_run: options.DryRun = False,
     timeout: options.StepTimeout = None,
+    shard: options.Shard = None,
     remote: options.Remote = None,
     ssh_config: options.SshConfig = None,
     root: options.Root = Path(),
@@ -47,6 +48,7 @@ def compile_operators(
             jobs=jobs,
             dry_run=dry_run,
             timeout=timeout,
+            shard=shard,
         )
     if as_json:
         say_json(report_json(report, dry_run))

@@ -40,4 +40,7 @@ Remote = Annotated[
     str | None,
     Option("--remote", metavar="HOST", help="Work on this host: an SSH alias, USER@HOST:PORT, or from ascbuild.toml."),
 ]
+Shard = Annotated[
+    str | None, Option("--shard", metavar="I/N", help="Only part I of N of the operators, for a CI matrix.")
+]
 SshConfig = Annotated[Path | None, Option("--ssh-config", metavar="FILE", help="The SSH configuration, as ssh -F.")]

@@ -49,6 +49,7 @@ def check(
     timeout: options.Timeout = None,
     no_check: options.NoCheck = False,
     dry_run: options.DryRun = False,
+    shard: options.Shard = None,
     remote: options.Remote = None,
     ssh_config: options.SshConfig = None,
     root: options.Root = Path(),
@@ -68,7 +69,7 @@ def check(
         raise RequestError("--dry-run prints build commands, and with --package nothing is built; drop one of them")
     if dry_run:
         with working(root, build_dir, verbose, remote, ssh_config) as project:
-            plan = project.dry_run(ops or (), backend=backend, socs=socs or (), dtypes=dtypes or ())
+            plan = project.dry_run(ops or (), backend=backend, socs=socs or (), dtypes=dtypes or (), shard=shard)
         end_dry_run(plan, as_json, verbose)
     with working(root, build_dir, verbose, remote, ssh_config) as project:
         report = project.test(
@@ -89,6 +90,7 @@ def check(
             jobs=jobs,
             timeout=timeout,
             check=not no_check,
+            shard=shard,
         )
     if as_json:
         say_json(report_json(report, project.root))

@@ -42,6 +42,7 @@ def report_json(report: TestReport, root: Path) -> dict[str, Any]:
             for summary in report.operators
         ],
         "missing_calls": [{"name": name, "operators": ops} for name, ops in report.missing_calls.items()],
+        "empty_shard": report.empty_shard,
     }
     return document | ({"error": _summary(report)} if report.exit_status else {})
 
@@ -82,7 +83,7 @@ def print_report(report: TestReport, root: Path, verbose: bool) -> None:
             more = f" and {len(keys) - len(listed)} more" * (listed != keys)
             say(f"{summary.op} {summary.soc}: no case reached tiling key {', '.join(map(str, listed))}{more}")
     _print_missing(report.missing_calls, verbose)
-    say(paint(_summary(report), "red" if report.exit_status else "green"))
+    say(paint(_summary(report), "red" if report.exit_status else "yellow" if report.empty_shard else "green"))
 
 
 def _print_details(results: list[CaseResult], verbose: bool) -> None:
@@ -135,6 +136,8 @@ def _tally(results: Iterable[CaseResult], coloured: bool = False) -> str:
 
 
 def _summary(report: TestReport) -> str:
+    if report.empty_shard:
+        return "no case ran: all that were selected belong to other shards"
     if not report.results:
         return "no case ran: none matches the selection"
     unchecked = "; no result was checked against a golden" if set(report.counts) <= {"skipped", "uncompared"} else ""

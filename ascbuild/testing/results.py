@@ -77,6 +77,8 @@ class TestReport:
     backend: str
     results: tuple[CaseResult, ...]
     operators: tuple[OperatorSummary, ...] = ()
+    empty_shard: bool = False
+    """Cases were selected, and all of them belong to other shards."""
 
     @property
     def counts(self) -> Counter[Status]:
@@ -85,6 +87,8 @@ class TestReport:
     @property
     def exit_status(self) -> int:
         counts = self.counts
+        if self.empty_shard:
+            return 0
         if counts["failed"] or counts["error"]:
             return 1
         return 3 if counts["unsupported"] or not counts["passed"] else 0
