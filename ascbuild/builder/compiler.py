@@ -30,6 +30,7 @@ class Description(msgspec.Struct, forbid_unknown_fields=True):
     compilers: tuple[str, ...]
     common_flags: tuple[str, ...]
     kernel_flags: tuple[str, ...]
+    library_flags: tuple[str, ...]
     debug_flags: tuple[str, ...]
     host_flags: tuple[str, ...]
     launcher_flags: tuple[str, ...]

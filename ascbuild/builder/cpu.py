@@ -2,7 +2,7 @@
 
 import ctypes
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
@@ -22,6 +22,7 @@ from ascbuild.spellings import forwarding_headers
 _CUBE_KERNEL_TYPES = {"AIC_ONLY", "MIX_AIC_1_0", "MIX_AIC_1_1", "MIX_AIC_1_2"}
 _SIMT_ARCH = 3510
 _KERNEL_SUFFIXES = (".h", ".hpp", ".cpp", ".cc", ".asc")
+_MACRO_FLAG = re.compile("-[DU]")
 _THREADS = re.compile(rb"__simt_vf__|Simt::|threadIdx")
 
 
@@ -47,6 +48,7 @@ class CpuDriver:
     def plan(self, job: Job, kernels: dict[Variant, Kernel]) -> JobPlan:
         operator = job.target.operator
         folder = self._folder / f"{operator.name}-{digest(f'{operator.path}/{operator.type}')[:8]}"
+        own_flags = job.settings.flags
         if job.portable_root:
             folder /= "portable"
             portable = portable_flags(job.target, job.portable_root, self._folder.parent, folder)
@@ -57,28 +59,42 @@ class CpuDriver:
         binaries = []
         watches = self.watches_threads and job.soc.npu_arch == _SIMT_ARCH and _has_threads(job.target)
         for variant, kernel in kernels.items():
+            # Other flags can bring in headers that the scan for a variant's macros has not seen.
+            model = (all(map(_MACRO_FLAG.match, own_flags)) and kernel.compiled_as) or variant
             groups = _key_groups(kernel)
             for keys in groups:
-                stem = variant.name if len(groups) == 1 else f"{variant.name}.{keys[0].key}"
+                stem = model.name if len(groups) == 1 else f"{model.name}.{keys[0].key}"
                 stem += ".debug" * self.for_debugger
                 wrapper, library = folder / job.soc.name / f"{stem}.cpp", folder / job.soc.name / f"{stem}.so"
-                files[wrapper] = _wrapper(job, kernel, keys)
-                macros = job.soc.kernel_macros | variant.macros
-                if kernel.reads_key_macro:
-                    macros["TILING_KEY_VAR"] = f"{keys[0].key}UL"
-                flags = [*description().kernel_flags, *(f"-D{name}={value}" for name, value in macros.items())]
-                flags += [option for option in job.target.kernel_options if option.startswith(("-D", "-U"))]
-                flags += [*job.settings.flags, *description().debug_flags * self.for_debugger]
-                label = f"{operator.name} {job.soc.name} {stem}"
-                steps.append(self._compile(label, wrapper, library, flags, job.target.kernel_include_dirs))
                 watched = library.with_suffix(".watched.so") if watches else None
-                if watched:
-                    flags += description().families[self.compiler.family].watch_flags
-                    steps.append(
-                        self._compile(f"{label} watched", wrapper, watched, flags, job.target.kernel_include_dirs)
-                    )
+                if wrapper not in files:
+                    files[wrapper] = _wrapper(job, kernel, keys)
+                    steps += self._kernel_steps(job, model, wrapper, library, files, watched=False)
+                    steps += self._kernel_steps(job, model, wrapper, watched, files, watched=True) if watched else []
                 binaries.append(Binary(variant, tuple(key.key for key in keys), library, watched))
-        return JobPlan(files, tuple(steps), tuple(binaries), {"launcher": self._launcher, "host": host_program})
+        outputs = {"launcher": self._launcher, "host": host_program}
+        return JobPlan(files, tuple(dict.fromkeys(steps)), tuple(binaries), outputs)
+
+    def _kernel_steps(
+        self, job: Job, variant: Variant, wrapper: Path, library: Path, files: dict[Path, str], *, watched: bool
+    ) -> list[Step]:
+        """The library's step, after that of the precompiled prelude, which is added to `files`, if it can use one."""
+        family = description().families[self.compiler.family]
+        flags = [*description().kernel_flags, *family.watch_flags * watched, *_defines(job.soc.kernel_macros)]
+        own = [option for option in job.target.kernel_options if _MACRO_FLAG.match(option)]
+        own += [*job.settings.flags, *description().debug_flags * self.for_debugger]
+        steps = []
+        # Clang would take a precompiled header that the operator's own macros should have changed.
+        if self._precompiled and not own:
+            prelude = self._support / "prelude" / f"{job.soc.name}{'-watched' * watched}.h"
+            files[prelude] = "#include <ascbuild/kernel/prelude.h>\n"
+            header = [*flags, *family.precompile_flags, "-x", "c++-header"]
+            steps.append(self._compile(f"kernel headers {prelude.stem}", prelude, Path(f"{prelude}.gch"), header))
+            flags += ["-include", str(prelude)]
+        flags += [*_defines(variant.macros), *own, *description().library_flags]
+        label = f"{job.target.operator.name} {job.soc.name} {wrapper.stem}{' watched' * watched}"
+        needs = [step.outputs[0] for step in steps]
+        return [*steps, self._compile(label, wrapper, library, flags, job.target.kernel_include_dirs, needs=needs)]
 
     @cached_property
     def _support_files(self) -> dict[Path, str]:
@@ -144,6 +160,10 @@ class CpuDriver:
         return Step(label, argv, (str(source), *needs), (str(output),), self.compiler.fingerprint, depfile, search_dirs)
 
 
+def _defines(macros: Mapping[str, str]) -> list[str]:
+    return [f"-D{name}={value}" for name, value in macros.items()]
+
+
 def _has_threads(target: Target) -> bool:
     """A guess from the text, which costs a needless compile or the checks of raw pointers when it is wrong."""
     folders = {target.entry_file.parent, *(path.parent for path in target.operator.kernels)}
@@ -181,4 +201,5 @@ def _wrapper(job: Job, kernel: Kernel, keys: list[TilingKey]) -> str:
         structs=kernel.host_structs,
         tiling_struct=kernel.struct_read_under(keys[0]),
         keys=keys,
+        reads_key_macro=kernel.reads_key_macro,
     )

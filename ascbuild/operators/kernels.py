@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 
 from ascbuild.errors import AscbuildError, OperatorError, UnsupportedError
@@ -11,6 +11,7 @@ from ascbuild.operators.key_templates import DECIMAL, KeyTemplate, UnexpandedMac
 from ascbuild.operators.model import Kernel, Target, TilingField, TilingKey, TilingStruct, Variant
 from ascbuild.socs import Soc
 from ascbuild.source import Dag, Message, Preprocessed, Reader
+from ascbuild.source.scan import type_words
 
 _CONDITION = re.compile(r'((?:"[^"]*" ?)+)(.*)')
 
@@ -20,9 +21,41 @@ def kernel_macros(target: Target, variant: Variant, soc: Soc) -> dict[str, str]:
     return soc.kernel_macros | variant.macros | {name: value if equals else "1" for name, equals, value in defined}
 
 
-def read_kernel(reader: Reader, target: Target, variant: Variant, soc: Soc) -> Kernel:
+class Kernels:
+    """One target's kernels. Many sources use few of a variant's macros or none, and such variants are read once."""
+
+    def __init__(self, reader: Reader, target: Target, soc: Soc) -> None:
+        self._reader, self._target, self._soc = reader, target, soc
+        files = reader.closure([target.entry_file], target.kernel_include_dirs)
+        words = {word for file in files for word in reader.scan(file).type_words}
+        self._words = (*words, *type_words(" ".join(target.kernel_options)))
+        self._read: dict[Variant, Kernel] = {}
+        self._alike: dict[tuple[tuple[str, str], ...], list[Variant]] = defaultdict(list)
+        for variant in target.variants:
+            self._alike[self._used_macros(variant)].append(variant)
+
+    def of(self, variant: Variant) -> Kernel:
+        kernel = self._kernel(variant)
+        return replace(kernel, compiled_as=next(one for one in self._peers(variant) if self._has(one, kernel.keys)))
+
+    def _used_macros(self, variant: Variant) -> tuple[tuple[str, str], ...]:
+        return tuple(macro for macro in variant.macros.items() if macro[0].startswith(self._words))
+
+    def _peers(self, variant: Variant) -> list[Variant]:
+        return [*self._alike[self._used_macros(variant)], variant]
+
+    def _has(self, variant: Variant, keys: tuple[TilingKey, ...]) -> bool:
+        return self._kernel(variant).keys == keys
+
+    def _kernel(self, variant: Variant) -> Kernel:
+        if variant not in self._read:
+            macros = kernel_macros(self._target, self._peers(variant)[0], self._soc)
+            self._read[variant] = _read_kernel(self._reader, self._target, variant, macros)
+        return self._read[variant]
+
+
+def _read_kernel(reader: Reader, target: Target, variant: Variant, macros: Mapping[str, str]) -> Kernel:
     def preprocess(epilogue: str) -> Preprocessed:
-        macros = kernel_macros(target, variant, soc)
         return reader.preprocess(target.entry_file, target.kernel_include_dirs, macros, epilogue)
 
     found = preprocess("")
@@ -64,7 +97,7 @@ def _by_kind(messages: Sequence[Message]) -> dict[str, list[Message]]:
 
 def read_dags(reader: Reader, target: Target, variant: Variant, soc: Soc) -> tuple[Dag, ...]:
     try:
-        kernel = read_kernel(reader, target, variant, soc)
+        kernel = Kernels(reader, target, soc).of(variant)
     except AscbuildError:
         return ()
     if not kernel.keys:

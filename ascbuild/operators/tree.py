@@ -11,7 +11,7 @@ from ascbuild.operators import variants
 from ascbuild.operators.candidates import Candidate, find_candidates, is_named_by_folder
 from ascbuild.operators.enumerators import HOST_MACROS
 from ascbuild.operators.folders import Folder, find_folders, is_repository
-from ascbuild.operators.kernels import read_dags, read_kernel
+from ascbuild.operators.kernels import Kernels, read_dags
 from ascbuild.operators.model import Kernel, Operator, Problem, Target, Variant
 from ascbuild.operators.parts import Parts
 from ascbuild.operators.repository import Repository
@@ -36,6 +36,7 @@ class Tree:
         self._candidates: dict[Folder, list[Candidate]] = {}
         self._parts: dict[tuple[Path, str], Parts] = {}
         self._repositories: dict[Path, Repository] = {}
+        self._kernels: dict[object, Kernels] = {}
 
     def __enter__(self) -> "Tree":
         return self
@@ -125,7 +126,10 @@ class Tree:
         return self._reader
 
     def kernel(self, target: Target, variant: Variant, soc: Soc) -> Kernel:
-        return read_kernel(self._reader, target, variant, soc)
+        key = (target.entry_file, target.operator.name, target.kernel_include_dirs, target.kernel_options, soc.chip)
+        if key not in self._kernels:
+            self._kernels[key] = Kernels(self._reader, target, soc)
+        return self._kernels[key].of(variant)
 
     def dags(self, target: Target, variant: Variant, soc: Soc) -> tuple[Dag, ...]:
         """The DAGs that the entry uses. Empty if they cannot be read."""

@@ -20,6 +20,8 @@ _USES_STRUCTS = [
     re.compile(start + r"\s*(?:\w+::)*(\w+)")
     for start in (r"TILING_DEFAULT\(", r"_STRUCT(?:_SEL)?\(", r'_FOR_TILINGKEY\(\s*"[^;]*",')
 ]
+_TYPE_WORDS = [re.compile(rf"{start}(?<!\w{start})\w*") for start in ("DTYPE", "ORIG", "FORMAT")]
+_COMPUTED_INCLUDE = re.compile(r"#[ \t]*include[ \t]+\w")
 _MARKS = {
     "entry": "__global__",
     "dag": "DAGSch",
@@ -45,6 +47,8 @@ class Scan(msgspec.Struct, frozen=True, omit_defaults=True):
     implements: tuple[str, ...] = ()
     """The classes whose members it defines."""
     uses_structs: tuple[str, ...] = ()
+    type_words: tuple[str, ...] = ()
+    """Each starts the name of any dtype or format macro that the file can reach, by pasting or by an unseen include."""
 
 
 def scan_text(source: bytes) -> Scan:
@@ -62,7 +66,12 @@ def scan_text(source: bytes) -> Scan:
         records=_unique(name for pattern in _RECORDS for name in pattern.findall(text)),
         implements=_unique(names[-2].rpartition(" ")[2] for names in signatures if len(names) > 1),
         uses_structs=_unique(name for pattern in _USES_STRUCTS for name in pattern.findall(text)),
+        type_words=("",) if _COMPUTED_INCLUDE.search(text) else type_words(text),
     )
+
+
+def type_words(text: str) -> tuple[str, ...]:
+    return _unique(word for pattern in _TYPE_WORDS for word in pattern.findall(text))
 
 
 def include_candidates(name: str, includer: str | Path, include_dirs: Sequence[Path]) -> list[str]:

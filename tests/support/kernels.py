@@ -93,8 +93,9 @@ class KernelBuilder:
         write_file(folder / "build/wrapper.cpp", WRAPPER.replace("CASES", cases))
         macros = [f"-D{name}={value}" for name, value in soc.kernel_macros.items()]
         library = folder / "build/kernel.so"
-        self.compile(*description().kernel_flags, *flags, *macros, folder / "build/wrapper.cpp", "-o", library)
+        flags = [*description().kernel_flags, *description().library_flags, *flags]
+        self.compile(*flags, *macros, folder / "build/wrapper.cpp", "-o", library)
         if watched:
-            flags = [*description().kernel_flags, *flags, *description().families[self.compiler.family].watch_flags]
+            flags += description().families[self.compiler.family].watch_flags
             self.compile(*flags, *macros, folder / "build/wrapper.cpp", "-o", folder / "build/watched.so")
         return Library(self.launcher, library, soc, entries, folder / "build/watched.so" if watched else None)

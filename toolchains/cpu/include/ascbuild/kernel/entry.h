@@ -85,10 +85,11 @@ constexpr bool isAnyKey(uint64_t key, Keys... keys) {
 #include <ascbuild/reader/entry.h>
 #else
 #ifdef TILING_KEY_VAR
-#define TILING_KEY_LIST(...) ::ascbuild::isAnyKey(TILING_KEY_VAR, __VA_ARGS__)
+#define ASCBUILD_TILING_KEY TILING_KEY_VAR
 #else
-#define TILING_KEY_LIST(...) ::ascbuild::isAnyKey(::ascbuild::launch->tilingKey, __VA_ARGS__)
+#define ASCBUILD_TILING_KEY ::ascbuild::launch->tilingKey
 #endif
+#define TILING_KEY_LIST(...) ::ascbuild::isAnyKey(ASCBUILD_TILING_KEY, __VA_ARGS__)
 #define TILING_KEY_IS(key) (TILING_KEY_LIST(key))
 // The source reader has already taken these declarations, and the wrapper acts on them.
 #define REGISTER_TILING_DEFAULT(...)
