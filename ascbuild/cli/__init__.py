@@ -1,5 +1,5 @@
 """The command line: parse, call one function, print."""
 
-from ascbuild.cli.app import main
+from ascbuild.cli.exits import main
 
 __all__ = ["main"]

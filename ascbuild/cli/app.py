@@ -1,40 +1,72 @@
-"""The `ascbuild` program, and the one place where a failure becomes an exit status."""
+"""The commands of the `ascbuild` program, and parsing a command line into a call of one."""
 
-import io
-import os
-import signal
+import inspect
 import sys
-from typing import Annotated, NoReturn
+from collections.abc import Callable
+from dataclasses import fields, is_dataclass
+from typing import Annotated, Any, get_type_hints
 
 import typer
 
 from ascbuild.cli import building, describing, doctor, packaging, running, scaffolding, testing
-from ascbuild.cli.terminal import paint, say, say_json
-from ascbuild.errors import AscbuildError, RequestError, UnavailableError
+from ascbuild.cli.terminal import say
+from ascbuild.errors import RequestError
 from ascbuild.version import VERSION
 
-app = typer.Typer(
-    help="Discover, compile, run and test Ascend C operators, with or without CANN.",
-    rich_markup_mode=None,
-    pretty_exceptions_enable=False,
-    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
-)
-app.command("new")(scaffolding.new)
-app.command("list")(describing.list_operators)
-app.command("show")(describing.show)
-app.command("compile")(building.compile_operators)
-app.command("package")(packaging.package)
-app.command("install")(packaging.install)
-app.command("run")(running.run)
-app.command("test")(testing.check)
-app.command("doctor")(doctor.doctor)
-app.command("clean")(building.clean)
-
+COMMANDS: dict[str, Callable[..., None]] = {
+    "new": scaffolding.new,
+    "list": describing.list_operators,
+    "show": describing.show,
+    "compile": building.compile_operators,
+    "package": packaging.package,
+    "install": packaging.install,
+    "run": running.run,
+    "test": testing.check,
+    "doctor": doctor.doctor,
+    "clean": building.clean,
+}
+# A paragraph that starts with this is not wrapped, so that a command in it can be copied.
+_VERBATIM = "\b\n"
 # Typer's parser is click's, but only some versions expose it under that name.
-_UsageError: type[Exception] = typer.BadParameter.__mro__[1]
+_UsageError: Any = typer.BadParameter.__mro__[1]
 
 
-@app.callback(invoke_without_command=True)
+def run_command() -> int:
+    """The exit status of the command in `sys.argv`."""
+    try:
+        return int(make_app()(prog_name="ascbuild", standalone_mode=False) or 0)
+    except typer.Abort:
+        raise KeyboardInterrupt from None
+    except SystemExit as ending:
+        # Typer turns a closed pipe into status 1, which would blame the operator.
+        if isinstance(ending.__context__, BrokenPipeError):
+            raise ending.__context__ from None
+        raise
+    except _UsageError as error:
+        command = error.ctx.command_path if error.ctx else "ascbuild"
+        message = error.format_message()
+        message += "." * (not message.endswith((".", "?")))
+        if command == "ascbuild" and sys.argv[1].startswith("-") and COMMANDS.keys() & sys.argv:
+            message += " Options follow the command."
+        raise RequestError(f"{message} See '{command} --help'.") from None
+
+
+def make_app() -> typer.Typer:
+    app = typer.Typer(
+        help="Discover, compile, run and test Ascend C operators, with or without CANN.\n\n"
+        f"{_VERBATIM}Example: ascbuild new my_op && ascbuild test my_op",
+        epilog="'ascbuild COMMAND --help' lists a command's options.",
+        rich_markup_mode=None,
+        pretty_exceptions_enable=False,
+        context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
+    )
+    app.callback(invoke_without_command=True)(_before_command)
+    for name, function in COMMANDS.items():
+        text = inspect.cleandoc(function.__doc__ or "").replace("Example:", f"{_VERBATIM}Example:")
+        app.command(name, help=text)(_with_groups_spread(function))
+    return app
+
+
 def _before_command(
     context: typer.Context, version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False
 ) -> None:
@@ -46,48 +78,23 @@ def _before_command(
         raise typer.Exit(RequestError.exit_status)
 
 
-class _Terminated(BaseException):
-    """Not a SystemExit, which a golden may raise and which then counts as its error."""
+def _with_groups_spread(function: Callable[..., None]) -> Callable[..., None]:
+    """The function as Typer must see it: a parameter that is a dataclass of options gives way to its fields."""
+    groups: dict[str, Any] = {}
+    parameters = []
+    for parameter in inspect.signature(function, eval_str=True).parameters.values():
+        if not is_dataclass(group := parameter.annotation):
+            parameters.append(parameter)
+            continue
+        groups[parameter.name], hints = group, get_type_hints(group, include_extras=True)
+        parameters += [
+            parameter.replace(name=f.name, default=f.default, annotation=hints[f.name]) for f in fields(group)
+        ]
 
+    def command(**values: Any) -> None:
+        gathered = {name: kind(*(values.pop(f.name) for f in fields(kind))) for name, kind in groups.items()}
+        function(**values, **gathered)
 
-def _terminate(number: int, _frame: object) -> NoReturn:
-    raise _Terminated(number)
-
-
-def main() -> NoReturn:
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")
-    # Unwinding, as for Ctrl-C, ends the child processes.
-    for number in (signal.SIGTERM, signal.SIGHUP):
-        if signal.getsignal(number) == signal.SIG_DFL:
-            signal.signal(number, _terminate)
-    try:
-        sys.exit(app(prog_name="ascbuild", standalone_mode=False) or 0)
-    except (KeyboardInterrupt, typer.Abort):
-        sys.exit(128 + signal.SIGINT)
-    except _Terminated as ending:
-        sys.exit(128 + ending.args[0])
-    except _UsageError as error:
-        command = error.ctx.command_path if error.ctx else "ascbuild"  # type: ignore[attr-defined]
-        _fail(RequestError(f"{error.format_message()} See '{command} --help'."))  # type: ignore[attr-defined]
-    except AscbuildError as error:
-        _fail(error)
-    except OSError as error:
-        _fail(UnavailableError(f"{error.filename}: {error.strerror}" if error.filename else str(error)))
-    except MemoryError:
-        _fail(UnavailableError("this machine ran out of memory; try smaller tensors"))
-    except Exception as error:
-        if os.environ.get("ASCBUILD_TRACEBACK"):
-            raise
-        remedy = "Set ASCBUILD_TRACEBACK=1 for the details, and report it."
-        _fail(UnavailableError(f"ascbuild itself failed with {type(error).__name__}: {error}. {remedy}"))
-
-
-def _fail(error: AscbuildError) -> NoReturn:
-    if "--json" in sys.argv:
-        say_json({"error": str(error)})
-    # A compile error already starts with its file and line.
-    located = ": error: " in str(error).partition("\n")[0]
-    typer.echo(str(error) if located else f"{paint('error:', 'red')} {error}", err=True)
-    sys.exit(error.exit_status)
+    command.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    command.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+    return command

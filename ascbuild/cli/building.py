@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import shlex
 from dataclasses import asdict
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, NoReturn
 
 import typer
@@ -18,42 +17,22 @@ if TYPE_CHECKING:
 
 
 def compile_operators(
-    ops: options.Ops = None,
-    toolchain: options.Toolchain = "auto",
-    driver: options.Driver = "auto",
-    socs: options.Socs = None,
-    dtypes: options.Dtypes = None,
-    jobs: options.Jobs = None,
-    dry_run: options.DryRun = False,
-    timeout: options.StepTimeout = None,
-    shard: options.Shard = None,
-    remote: options.Remote = None,
-    ssh_config: options.SshConfig = None,
-    root: options.Root = Path(),
-    build_dir: options.BuildDir = None,
-    as_json: options.Json = False,
-    verbose: options.Verbose = False,
+    *, ops: options.Ops = None, build: options.Building, shard: options.Shard = None, common: options.Common
 ) -> None:
     """Compile operators; only what changed is rebuilt.
 
     Example: ascbuild compile sinh --soc ascend910b --soc ascend950
     """
-    with working(root, build_dir, verbose, remote, ssh_config) as project:
-        report = project.compile(
-            ops or (),
-            toolchain=toolchain,
-            driver=driver,
-            socs=socs or (),
-            dtypes=dtypes or (),
-            jobs=jobs,
-            dry_run=dry_run,
-            timeout=timeout,
-            shard=shard,
-        )
-    if as_json:
+    with working(common) as project:
+        report = project.compile(ops or (), shard=shard, **build.keywords)
+    end_build(report, build.dry_run, common)
+
+
+def end_build(report: CompileReport, dry_run: bool, common: options.Common) -> NoReturn:
+    if common.as_json:
         say_json(report_json(report, dry_run))
     else:
-        print_report(report, dry_run, verbose)
+        print_report(report, dry_run, common.verbose)
     raise typer.Exit(report.exit_status)
 
 
@@ -111,41 +90,25 @@ def _command_line(step: Step) -> str:
     return f"(cd {shlex.quote(step.folder)} && {line})" if step.folder else line
 
 
-def end_dry_run(report: CompileReport, as_json: bool, verbose: bool) -> NoReturn:
-    if as_json:
-        say_json(report_json(report, True))
-    else:
-        print_report(report, True, verbose)
-    raise typer.Exit(report.exit_status)
+def clean(*, common: options.Common) -> None:
+    """Remove the build directory.
 
-
-def clean(
-    remote: options.Remote = None,
-    ssh_config: options.SshConfig = None,
-    root: options.Root = Path(),
-    build_dir: options.BuildDir = None,
-    as_json: options.Json = False,
-    verbose: options.Verbose = False,
-) -> None:
-    """Remove the build directory, or with --remote, ascbuild's uploads on that host.
+    With --remote, remove ascbuild's uploads on that host instead.
 
     Example: ascbuild clean --root ops
     """
-    if remote is not None or ssh_config:
-        with working(root, build_dir, verbose, remote, ssh_config) as project:
+    document: dict[str, Any]
+    with working(common) as project:
+        if common.remote is not None or common.ssh_config:
             store, size = project.clean_remote()
-        if as_json:
-            say_json({"host": remote, "removed": [store] if size else []})
+            document = {"host": common.remote, "removed": [store] if size else []}
+            text = f"removed {size / 1e6:.1f} MB of uploads from {store}" if size else "no uploads"
+            text += f" on {common.remote}"
         else:
-            say(
-                f"removed {size / 1e6:.1f} MB of uploads from {store} on {remote}"
-                if size
-                else f"no uploads on {remote}"
-            )
-        return
-    with working(root, build_dir, verbose) as project:
-        removed = project.clean()
-    if as_json:
-        say_json({"removed": [project.build_dir] if removed else []})
+            removed = project.clean()
+            document = {"removed": [project.build_dir] if removed else []}
+            text = f"removed {project.build_dir}" if removed else f"nothing to remove: no build in {project.build_dir}"
+    if common.as_json:
+        say_json(document)
     else:
-        say(f"removed {project.build_dir}" if removed else f"nothing to remove: no build in {project.build_dir}")
+        say(text)

@@ -32,26 +32,21 @@ _PART_NAMES = {
 }
 
 
-def list_operators(
-    root: options.Root = Path(),
-    build_dir: options.BuildDir = None,
-    as_json: options.Json = False,
-    verbose: options.Verbose = False,
-) -> None:
+def list_operators(*, common: options.Local) -> None:
     """List the operators in a tree, their parts and their SoCs.
 
     Example: ascbuild list --root ops-math
     """
     from ascbuild.files import shown
 
-    with working(root, build_dir, verbose) as project:
+    with working(common) as project:
         listing = project.list()
     operators = [_operator_json(operator, project.root) for operator in listing.operators]
     problems = [{"path": shown(p.path, project.root), "message": p.message} for p in listing.problems]
-    if as_json:
+    if common.as_json:
         say_json({"operators": operators, "problems": problems})
         return
-    if verbose:
+    if common.verbose:
         for operator in operators:
             say(f"{operator['name']} ({operator['type']}) for {', '.join(operator['socs'])}")
             say_table(_part_rows(operator), indent="  ")
@@ -72,24 +67,22 @@ def list_operators(
 
 
 def show(
+    *,
     op: options.Op,
     soc: options.Soc = None,
     as_mermaid: Annotated[
         bool, Option("--mermaid", help="Print only the DAGs, as Mermaid blocks in Markdown.")
     ] = False,
-    root: options.Root = Path(),
-    build_dir: options.BuildDir = None,
-    as_json: options.Json = False,
-    verbose: options.Verbose = False,
+    common: options.Local,
 ) -> None:
-    """Show an operator's signature, variants, tiling keys, tiling struct and DAG.
+    """Show an operator's signature, variants, tiling and DAG.
 
     Example: ascbuild show sinh --soc ascend910b
     """
-    with working(root, build_dir, verbose) as project:
+    with working(common) as project:
         description = project.show(op, soc=soc)
     document = _description_json(description, project.root)
-    if as_json:
+    if common.as_json:
         say_json(document)
         return
     target = description.target
@@ -108,7 +101,7 @@ def show(
         _section(title, rows)
     _section("attributes", ([a.name, a.type, "required" if a.required else f"= {a.default!r}"] for a in target.attrs))
     _section("variants", ([variant["name"], _variant_text(variant)] for variant in document["variants"]))
-    keys = description.keys if verbose else description.keys[:_SHOWN_KEYS]
+    keys = description.keys if common.verbose else description.keys[:_SHOWN_KEYS]
     rows = [[str(key.key), " ".join(f"{n}={v}" for n, v in key.args), key.kernel_type or ""] for key in keys]
     _section("tiling keys", rows)
     if hidden := len(description.keys) - len(keys):
@@ -120,7 +113,7 @@ def show(
     ]
     _section("tiling struct", rows)
     first = description.dags[0][1][0] if description.dags else ""
-    drawn = [dag for dag in document["dags"] if verbose or first in dag["variants"]]
+    drawn = [dag for dag in document["dags"] if common.verbose or first in dag["variants"]]
     for dag in drawn:
         say(f"\nDAG of {', '.join(dag['variants'])}")
         say(indent(dag["drawing"], "  "))

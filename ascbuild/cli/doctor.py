@@ -1,7 +1,6 @@
 """`doctor`."""
 
 from dataclasses import asdict
-from pathlib import Path
 
 import typer
 
@@ -9,19 +8,12 @@ from ascbuild.cli import options
 from ascbuild.cli.terminal import paint, say, say_json, working
 
 
-def doctor(
-    remote: options.Remote = None,
-    ssh_config: options.SshConfig = None,
-    root: options.Root = Path(),
-    build_dir: options.BuildDir = None,
-    as_json: options.Json = False,
-    verbose: options.Verbose = False,
-) -> None:
-    """Show what this machine, or a remote host, can build and run, and how to add what is missing.
+def doctor(*, common: options.Common) -> None:
+    """Show what a machine can build and run, and what it lacks.
 
     Example: ascbuild doctor --remote me@npu-server
     """
-    with working(root, build_dir, verbose, remote, ssh_config) as project:
+    with working(common) as project:
         diagnosis = project.doctor()
     if diagnosis.backend:
         verdict = f"--backend auto takes {diagnosis.backend}"
@@ -29,7 +21,7 @@ def doctor(
         verdict = f"--remote alone means the NPU, which {diagnosis.host} cannot offer; add --backend cpu"
     else:
         verdict = f"no backend can run on {diagnosis.host or 'this machine'}"
-    if as_json:
+    if common.as_json:
         say_json(asdict(diagnosis) | ({"error": verdict} if diagnosis.exit_status else {}))
     else:
         width = max(len(check.name) for check in diagnosis.checks)

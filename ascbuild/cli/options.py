@@ -1,46 +1,115 @@
-"""Options that several commands share."""
+"""Options that several commands share. A command takes a whole group of them as one dataclass parameter."""
 
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
-Op = Annotated[str, Argument(metavar="OP", help="A name, an operator type, or a path below the root.")]
-Ops = Annotated[
-    list[str] | None,
-    Argument(metavar="[OP]...", help="Names, operator types, paths below the root, or globs. Default: all."),
-]
+from ascbuild.cli import completion
+from ascbuild.errors import RequestError
+
+
+def choice(flag: str, metavar: str, names: str, text: str) -> Any:
+    """An option that takes one of some words. The API checks them, so that it and the command refuse alike."""
+    *first, last = names.split()
+    described = f"{text}: {', '.join(first)} or {last}."
+    return Option(flag, metavar=metavar, help=described, autocompletion=lambda: [*first, last])
+
+
+def _operator(text: str) -> Any:
+    return Argument(metavar="OP", help=text, autocompletion=completion.operators)
+
+
+def soc_option(text: str) -> Any:
+    return Option("--soc", metavar="SOC", help=f"A family or a full chip name. {text}", autocompletion=completion.socs)
+
+
+_DEFAULT_SOC = "Default: the project's, else the device's, else the newest."
+_DTYPE_HELP = "Only variants with this first input. Repeatable."
+_REMOTE_HELP = "Work on this host: an SSH alias, USER@HOST:PORT, or from ascbuild.toml."
+
+Op = Annotated[str, _operator("A name, an operator type, or a path below the root.")]
+Ops = Annotated[list[str] | None, _operator("Names, operator types, paths below the root, or globs. Default: all.")]
 Root = Annotated[Path, Option("--root", metavar="DIR", help="The tree of operators.")]
-BuildDir = Annotated[
-    Path | None, Option("--build-dir", metavar="DIR", help="Where generated files go. Default: .ascbuild in the root.")
-]
 Json = Annotated[bool, Option("--json", help="Print one JSON object and nothing else.")]
 Verbose = Annotated[bool, Option("--verbose", "-v", help="Print more detail.")]
-Timeout = Annotated[
-    float | None, Option("--timeout", metavar="SECONDS", help="The limit for each launch. Default: 60.")
-]
-StepTimeout = Annotated[float | None, Option("--timeout", metavar="SECONDS", help="The limit for each build step.")]
-_SOC_HELP = "A family or a full chip name. Default: the project's, else the device's, else the newest."
-Soc = Annotated[str | None, Option("--soc", metavar="SOC", help=_SOC_HELP)]
-Socs = Annotated[list[str] | None, Option("--soc", metavar="SOC", help=f"{_SOC_HELP} Repeatable.")]
+Soc = Annotated[str | None, soc_option(_DEFAULT_SOC)]
+Socs = Annotated[list[str] | None, soc_option(f"{_DEFAULT_SOC} Repeatable.")]
 Dtypes = Annotated[
-    list[str] | None, Option("--dtype", metavar="DTYPE", help="Only variants with this first input. Repeatable.")
+    list[str] | None, Option("--dtype", metavar="DTYPE", help=_DTYPE_HELP, autocompletion=completion.dtypes)
 ]
 Jobs = Annotated[int | None, Option("--jobs", "-j", metavar="N", help="How much to run at once. Default: the CPUs.")]
-Backend = Annotated[str, Option("--backend", metavar="NAME", help="auto, npu, cpu or numpy.")]
-NoCheck = Annotated[bool, Option("--no-check", help="Run on the CPU without the kernel checker.")]
-Device = Annotated[int | None, Option("--device", metavar="N", help="Which NPU to use. Default: 0.")]
-Package = Annotated[
-    Path | None, Option("--package", metavar="FILE", help="Run this package's binaries, and compile nothing.")
-]
-Toolchain = Annotated[str, Option("--toolchain", metavar="NAME", help="auto, cann or cpu.")]
-Driver = Annotated[str, Option("--driver", metavar="NAME", help="How CANN compiles kernels: auto, opc or bisheng.")]
 DryRun = Annotated[bool, Option("--dry-run", help="Print the commands instead of running them.")]
-Remote = Annotated[
-    str | None,
-    Option("--remote", metavar="HOST", help="Work on this host: an SSH alias, USER@HOST:PORT, or from ascbuild.toml."),
-]
+Remote = Annotated[str | None, Option("--remote", metavar="HOST", help=_REMOTE_HELP, autocompletion=completion.hosts)]
 Shard = Annotated[
     str | None, Option("--shard", metavar="I/N", help="Only part I of N of the operators, for a CI matrix.")
 ]
 SshConfig = Annotated[Path | None, Option("--ssh-config", metavar="FILE", help="The SSH configuration, as ssh -F.")]
+
+
+@dataclass(frozen=True)
+class Local:
+    """Of every command that reads a tree."""
+
+    root: Root = Path()
+    build_dir: Annotated[
+        Path | None,
+        Option("--build-dir", metavar="DIR", help="Where generated files go. Default: .ascbuild in the root."),
+    ] = None
+    as_json: Json = False
+    verbose: Verbose = False
+
+
+@dataclass(frozen=True)
+class Common(Local):
+    """Of those that can also work on another machine."""
+
+    remote: Remote = None
+    ssh_config: SshConfig = None
+
+
+@dataclass(frozen=True)
+class Building:
+    """Of `compile` and `package`."""
+
+    toolchain: Annotated[str, choice("--toolchain", "NAME", "auto cann cpu", "What compiles")] = "auto"
+    driver: Annotated[str, choice("--driver", "NAME", "auto opc bisheng", "How CANN compiles kernels")] = "auto"
+    socs: Socs = None
+    dtypes: Dtypes = None
+    jobs: Jobs = None
+    dry_run: DryRun = False
+    timeout: Annotated[float | None, Option("--timeout", metavar="SECONDS", help="The limit for each build step.")] = (
+        None
+    )
+
+    @property
+    def keywords(self) -> dict[str, Any]:
+        """For `Project.compile` and `Project.package`."""
+        return vars(self) | {"socs": self.socs or (), "dtypes": self.dtypes or ()}
+
+
+@dataclass(frozen=True)
+class Launching:
+    """Of `run` and `test`."""
+
+    backend: Annotated[str, choice("--backend", "NAME", "auto npu cpu numpy", "What runs kernels")] = "auto"
+    device: Annotated[int | None, Option("--device", metavar="N", help="Which NPU to use. Default: 0.")] = None
+    package: Annotated[
+        Path | None, Option("--package", metavar="FILE", help="Run this package's binaries, and compile nothing.")
+    ] = None
+    timeout: Annotated[
+        float | None, Option("--timeout", metavar="SECONDS", help="The limit for each launch. Default: 60.")
+    ] = None
+    no_check: Annotated[bool, Option("--no-check", help="Run on the CPU without the kernel checker.")] = False
+    dry_run: DryRun = False
+
+    def __post_init__(self) -> None:
+        if self.dry_run and self.package:
+            raise RequestError("--dry-run prints build commands, and with --package nothing is built; drop one of them")
+
+    @property
+    def keywords(self) -> dict[str, Any]:
+        """For `Project.run` and `Project.test`."""
+        shared = {name: getattr(self, name) for name in ("backend", "device", "package", "timeout")}
+        return shared | {"check": not self.no_check}

@@ -10,13 +10,13 @@ from typer import Argument, Option
 
 from ascbuild.cli import options
 from ascbuild.cli.building import print_report, report_json
-from ascbuild.cli.terminal import TerminalProgress, paint, say, say_json, working
+from ascbuild.cli.terminal import TerminalProgress, say, say_error, say_json, working
 
 Out = Annotated[
     Path | None, Option("--out", metavar="DIR", help="Where to write. Default: packages in the build directory.")
 ]
 Vendor = Annotated[str, Option("--vendor", metavar="NAME", help="The name of the package's folder below vendors/.")]
-Format = Annotated[str, Option("--format", metavar="FORMAT", help="tar.gz, or run for a self-extracting installer.")]
+Format = Annotated[str, options.choice("--format", "FORMAT", "tar.gz run", "An archive or a self-extracting installer")]
 PackageFile = Annotated[Path, Argument(metavar="PACKAGE", help="A .tar.gz or .run file from `ascbuild package`.")]
 Prefix = Annotated[
     str | None, Option("--prefix", metavar="DIR", help="Install in DIR/vendors. Default: ~/.local/share/ascbuild.")
@@ -25,57 +25,38 @@ Force = Annotated[bool, Option("--force", help="Remove what is installed there a
 
 
 def package(
+    *,
     ops: options.Ops = None,
     out: Out = None,
     vendor: Vendor = "customize",
     package_format: Format = "tar.gz",
-    toolchain: options.Toolchain = "auto",
-    driver: options.Driver = "auto",
-    socs: options.Socs = None,
-    dtypes: options.Dtypes = None,
-    jobs: options.Jobs = None,
-    dry_run: options.DryRun = False,
-    timeout: options.StepTimeout = None,
-    remote: options.Remote = None,
-    ssh_config: options.SshConfig = None,
-    root: options.Root = Path(),
-    build_dir: options.BuildDir = None,
-    as_json: options.Json = False,
-    verbose: options.Verbose = False,
+    build: options.Building,
+    common: options.Common,
 ) -> None:
-    """Compile operators and what they depend on into a verified package.
+    """Compile operators into a verified package.
+
+    Those that they depend on are packaged too.
 
     Example: ascbuild package sinh --soc ascend910b --vendor acme --out dist
     """
     from msgspec import to_builtins
 
-    with working(root, build_dir, verbose, remote, ssh_config) as project:
-        report = project.package(
-            ops or (),
-            out=out,
-            vendor=vendor,
-            format=package_format,
-            toolchain=toolchain,
-            driver=driver,
-            socs=socs or (),
-            dtypes=dtypes or (),
-            jobs=jobs,
-            dry_run=dry_run,
-            timeout=timeout,
-        )
-    if as_json:
+    with working(common) as project:
+        report = project.package(ops or (), out=out, vendor=vendor, format=package_format, **build.keywords)
+    dry_run = build.dry_run
+    if common.as_json:
         # Scripts may take every listed package to exist.
         written = {"packages": [], "planned_packages": report.packages} if dry_run else {"packages": report.packages}
         say_json(written | {"left_out": to_builtins(report.left_out)} | report_json(report.build, dry_run))
         raise typer.Exit(report.exit_status)
-    print_report(report.build, dry_run, verbose)
+    print_report(report.build, dry_run, common.verbose)
     comment = "# " if dry_run else ""
     for part in report.left_out:
         say(f"{comment}left out: {part}")
     for path in report.packages:
         say(f"# would write {path}" if dry_run else f"wrote and verified {path}")
     if not report.packages:
-        typer.echo(f"{paint('error:', 'red')} nothing was packaged, because an operator failed to build", err=True)
+        say_error("nothing was packaged, because an operator failed to build")
     raise typer.Exit(report.exit_status)
 
 
@@ -90,7 +71,9 @@ def install(
     as_json: options.Json = False,
     verbose: options.Verbose = False,
 ) -> None:
-    """Verify a package, install it in one step, and print the environment to set.
+    """Verify a package and install it in one step.
+
+    The output sets the environment that CANN needs to find it.
 
     Example: eval "$(ascbuild install dist/acme-npu-ascend910b-linux-aarch64.tar.gz --prefix ~/ops)"
     """

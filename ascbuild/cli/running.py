@@ -1,15 +1,20 @@
 """`run`."""
 
+from __future__ import annotations
+
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 from typer import Option
 
 from ascbuild.cli import options
-from ascbuild.cli.building import end_dry_run
+from ascbuild.cli.building import end_build
 from ascbuild.cli.terminal import counted, say, say_json, working
 from ascbuild.errors import RequestError
+
+if TYPE_CHECKING:
+    from ascbuild.api.running import RunResult
 
 _INPUT_HELP = "A .npy file, a literal like [0,2], or random data like float16[4,1000]. ':DTYPE' converts. Repeatable."
 Inputs = Annotated[list[str] | None, Option("--input", "-i", metavar="NAME=VALUE", help=_INPUT_HELP)]
@@ -27,37 +32,24 @@ Repeat = Annotated[int | None, Option("--repeat", metavar="N", help="Launch N mo
 
 
 def run(
+    *,
     op: options.Op,
     inputs: Inputs = None,
     attrs: Attrs = None,
     out: Out = None,
-    backend: options.Backend = "auto",
-    device: options.Device = None,
-    package: options.Package = None,
     repeat: Repeat = None,
     soc: options.Soc = None,
     output_shapes: OutputShapes = None,
     output_dtypes: OutputDtypes = None,
     seed: Annotated[int, Option("--seed", min=0, metavar="N", help="For random inputs.")] = 0,
-    timeout: options.Timeout = None,
-    no_check: options.NoCheck = False,
     gdb: Annotated[bool, Option("--gdb", help="Run on the CPU under gdb, stopped at the kernel's entry.")] = False,
-    dry_run: options.DryRun = False,
-    remote: options.Remote = None,
-    ssh_config: options.SshConfig = None,
-    root: options.Root = Path(),
-    build_dir: options.BuildDir = None,
-    as_json: options.Json = False,
-    verbose: options.Verbose = False,
+    launch: options.Launching,
+    common: options.Common,
 ) -> None:
     """Run one operator on the given inputs.
 
     Example: ascbuild run reduce_nansum -i 'x=float16[4,1000]' -i 'axes=[1]' -a keep_dims=true
     """
-    from statistics import median
-
-    import numpy as np
-
     from ascbuild.cli.values import assignments, parse_input, parse_shape
     from ascbuild.literals import Typed
 
@@ -66,56 +58,64 @@ def run(
     arrays = {name: parse_input(name, text, seed) for name, text in assignments("-i", inputs).items()}
     values = {name: Typed(text) for name, text in assignments("-a", attrs).items()}
     dtypes = assignments("--output-dtype", output_dtypes)
-    if dry_run and package:
-        raise RequestError("--dry-run prints build commands, and with --package nothing is built; drop one of them")
-    if dry_run:
-        with working(root, build_dir, verbose, remote, ssh_config) as project:
-            plan = project.dry_run(op, arrays, values, backend=backend, socs=soc or (), output_dtypes=dtypes)
-        end_dry_run(plan, as_json, verbose)
-    with working(root, build_dir, verbose, remote, ssh_config) as project:
+    if launch.dry_run:
+        with working(common) as project:
+            plan = project.dry_run(op, arrays, values, backend=launch.backend, socs=soc or (), output_dtypes=dtypes)
+        end_build(plan, True, common)
+    shapes = {name: parse_shape(name, text) for name, text in assignments("--output-shape", output_shapes).items()}
+    with working(common) as project:
         result = project.run(
             op,
             arrays,
             values,
-            backend=backend,
-            device=device,
-            package=package,
             repeat=repeat,
             soc=soc,
             output_dtypes=dtypes,
-            output_shapes={n: parse_shape(n, text) for n, text in assignments("--output-shape", output_shapes).items()},
-            timeout=timeout,
-            check=not no_check,
+            output_shapes=shapes,
             gdb=gdb,
+            **launch.keywords,
         )
     paths = result.save(out or project.build_dir / "outputs" / result.op)
-    findings = "\n".join(finding.describe(project.root) for finding in result.findings)
-    typer.echo(result.printed, nl=False, err=as_json)
-    if as_json:
-        document: dict[str, Any] = {
-            key: getattr(result, key) for key in ("op", "backend", "soc", "tiling_key", "cores", "kernel_times_us")
-        }
-        document["outputs"] = {
-            name: {"dtype": array.dtype.name, "shape": array.shape, "path": paths[name]}
-            for name, array in result.outputs.items()
-        }
-        document["findings"] = [finding.as_json(project.root) for finding in result.findings]
-        document["warnings"] = [warning.as_json(project.root) for warning in result.warnings]
-        document["stats"] = result.stats and vars(result.stats)
-        say_json(document | ({"error": findings} if findings else {}))
+    typer.echo(result.printed, nl=False, err=common.as_json)
+    if common.as_json:
+        say_json(_result_json(result, paths, project.root))
     else:
-        for warning in result.warnings:
-            typer.echo(f"warning: {warning.describe(project.root)}", err=True)
-        if findings:
-            typer.echo(findings, err=True)
-        launch = f"tiling key {result.tiling_key}, {counted(result.cores, 'core')}" if result.cores else "no launch"
-        say(f"{result.op} on {result.backend}, {result.soc}: {launch}{', failed' if findings else ''}")
-        if stats := result.stats:
-            say(f"peak UB {stats.peak_ub:,} bytes; {stats.bytes_read:,} bytes read and {stats.bytes_written:,} written")
-        if times := result.kernel_times_us:
-            spread = f"median {median(times):.1f} us, least {min(times):.1f}, most {max(times):.1f}"
-            say(f"kernel time of {counted(len(times), 'run')}: {spread}")
-        for name, array in result.outputs.items():
-            say(f"{name}: {array.dtype.name}{list(array.shape)} in {paths[name]}")
-            say(np.array2string(array if array.size <= 24 else array.ravel(), threshold=24, max_line_width=110))
+        _print_result(result, paths, project.root)
     raise typer.Exit(result.exit_status)
+
+
+def _result_json(result: RunResult, paths: dict[str, Path], root: Path) -> dict[str, Any]:
+    document = {key: getattr(result, key) for key in ("op", "backend", "soc", "tiling_key", "cores", "kernel_times_us")}
+    document["outputs"] = {
+        name: {"dtype": array.dtype.name, "shape": array.shape, "path": paths[name]}
+        for name, array in result.outputs.items()
+    }
+    document["findings"] = [finding.as_json(root) for finding in result.findings]
+    document["warnings"] = [warning.as_json(root) for warning in result.warnings]
+    document["stats"] = result.stats and vars(result.stats)
+    if result.findings:
+        document["error"] = "\n".join(finding.describe(root) for finding in result.findings)
+    return document
+
+
+def _print_result(result: RunResult, paths: dict[str, Path], root: Path) -> None:
+    from statistics import median
+
+    import numpy as np
+
+    from ascbuild.files import shown
+
+    for warning in result.warnings:
+        typer.echo(f"warning: {warning.describe(root)}", err=True)
+    for finding in result.findings:
+        typer.echo(finding.describe(root), err=True)
+    launch = f"tiling key {result.tiling_key}, {counted(result.cores, 'core')}" if result.cores else "no launch"
+    say(f"{result.op} on {result.backend}, {result.soc}: {launch}{', failed' if result.findings else ''}")
+    if stats := result.stats:
+        say(f"peak UB {stats.peak_ub:,} bytes; {stats.bytes_read:,} bytes read and {stats.bytes_written:,} written")
+    if times := result.kernel_times_us:
+        spread = f"median {median(times):.1f} us, least {min(times):.1f}, most {max(times):.1f}"
+        say(f"kernel time of {counted(len(times), 'run')}: {spread}")
+    for name, array in result.outputs.items():
+        say(f"{name}: {array.dtype.name}{list(array.shape)} in {shown(paths[name], Path.cwd())}")
+        say(np.array2string(array if array.size <= 24 else array.ravel(), threshold=24, max_line_width=110))

@@ -4,15 +4,13 @@ import shlex
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Argument
 
 from ascbuild.cli import options
 from ascbuild.cli.terminal import say, say_json, working
 
-Kind = Annotated[str, Option("--kind", metavar="KIND", help="elementwise, reduce, simt or queue.")]
-Socs = Annotated[
-    list[str] | None, Option("--soc", metavar="SOC", help="Default: ascend950, or ascend910b for queue. Repeatable.")
-]
+Kind = Annotated[str, options.choice("--kind", "KIND", "elementwise reduce simt queue", "How the kernel is written")]
+Socs = Annotated[list[str] | None, options.soc_option("Default: ascend950, or ascend910b for queue. Repeatable.")]
 
 
 def new(
@@ -26,7 +24,7 @@ def new(
 
     Example: ascbuild new my_op --kind queue --soc ascend910b
     """
-    with working(root, None, False) as project:
+    with working(options.Local(root)) as project:
         files = [str(file.relative_to(project.root)) for file in project.new(name, kind=kind, socs=socs or ())]
     if as_json:
         say_json({"files": files})

@@ -7,11 +7,11 @@ import os
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import typer
 
+from ascbuild.cli.options import Common, Local
 from ascbuild.progress import Progress
 
 if TYPE_CHECKING:
@@ -25,7 +25,14 @@ def say(text: str = "") -> None:
 
 
 def paint(text: str, colour: str | None) -> str:
-    return text if os.environ.get("NO_COLOR") or not colour else typer.style(text, fg=colour)
+    plain = os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb" or not colour
+    return text if plain else typer.style(text, fg=colour)
+
+
+def say_error(message: str) -> None:
+    # A compile error already starts with its file and line.
+    located = ": error: " in message.partition("\n")[0]
+    typer.echo(message if located else f"{paint('error:', 'red')} {message}", err=True)
 
 
 def say_json(document: dict[str, Any]) -> None:
@@ -93,9 +100,7 @@ class TerminalProgress(Progress):
 
 
 @contextmanager
-def working(
-    root: Path, build_dir: Path | None, verbose: bool, remote: str | None = None, ssh_config: Path | None = None
-) -> Iterator[Project]:
+def working(given: Local) -> Iterator[Project]:
     """The project. Until the block ends, whatever a golden or its libraries print goes to standard error."""
     from ascbuild.api.project import Project
 
@@ -103,8 +108,9 @@ def working(
     saved = os.dup(1)
     os.dup2(2, 1)
     try:
-        progress = TerminalProgress(verbose)
-        yield Project(root, build_dir=build_dir, remote=remote, ssh_config=ssh_config, progress=progress)
+        remote, config = (given.remote, given.ssh_config) if isinstance(given, Common) else (None, None)
+        progress = TerminalProgress(given.verbose)
+        yield Project(given.root, build_dir=given.build_dir, remote=remote, ssh_config=config, progress=progress)
     finally:
         sys.stdout.flush()
         os.dup2(saved, 1)

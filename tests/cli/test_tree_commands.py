@@ -56,5 +56,5 @@ def test_clean_removes_only_what_ascbuild_made(tmp_path):
 
 
 def test_the_program_starts_without_its_heavy_libraries():
-    script = "import sys, ascbuild.cli; print({'numpy', 'jinja2', 'clang', 'SCons', 'paramiko'} & set(sys.modules))"
+    script = "import sys, ascbuild.cli.app; print({'numpy', 'jinja2', 'clang', 'SCons', 'paramiko'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", script], env=environment(), text=True) == "set()\n"
