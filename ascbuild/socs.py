@@ -107,6 +107,11 @@ def families() -> list[Soc]:
     return [soc for name, soc in _table().items() if name == soc.name]
 
 
+def foreign_arch_folders(soc: Soc) -> set[str]:
+    """The names of folders, such as `arch35`, whose files are only for other chips."""
+    return {folder for family in families() for folder in family.arch_folders} - set(soc.arch_folders)
+
+
 def is_known_chip(name: str) -> bool:
     return name in _table()
 

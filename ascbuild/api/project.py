@@ -84,6 +84,7 @@ class Project:
         """Build what is out of date. An operator that fails is reported, not raised. `shard` is like "2/4"."""
         from ascbuild.api.compiling import report_build
         from ascbuild.api.toolchains import choose_driver, make_builder
+        from ascbuild.builder.compile_commands import write_compile_commands
 
         check_limits(jobs, timeout)
         part = Shard.parse(shard)
@@ -93,6 +94,8 @@ class Project:
             chosen = choose_driver(workspace, toolchain, driver, dry_run=dry_run)
             builder = make_builder(workspace, jobs, timeout)
             build = builder.plan(chosen, wanted) if dry_run else builder.build(chosen, wanted)
+            if not dry_run:
+                write_compile_commands(build.jobs, self.build_dir)
             return report_build(workspace, chosen, build, unplanned)
 
     def package(

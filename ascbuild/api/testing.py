@@ -22,7 +22,7 @@ from ascbuild.files import shown
 from ascbuild.operators.drawing import draw
 from ascbuild.operators.model import Operator
 from ascbuild.settings import DEFAULT_MAX_ELEMENTS
-from ascbuild.socs import Soc, families
+from ascbuild.socs import Soc, families, foreign_arch_folders
 from ascbuild.testing.case_files import read_cases
 from ascbuild.testing.cases import Case
 from ascbuild.testing.comparison import find_method
@@ -159,8 +159,7 @@ def _cases(workspace: Workspace, job: Job, request: TestRequest, jobs: Sequence[
         cases = read_cases(request.file, str(request.file), job.target, job.soc, sorted(others))
     else:
         cases = []
-        # A case file in another chip line's folder is not for this SoC.
-        foreign = {folder for soc in families() for folder in soc.arch_folders} - set(job.soc.arch_folders)
+        foreign = foreign_arch_folders(job.soc)
         for file in () if shapes else (file for file in operator.cases if file.parent.name not in foreign):
             try:
                 cases += read_cases(file, shown(file, root), job.target, job.soc)

@@ -68,7 +68,7 @@ class CpuDriver:
                 wrapper, library = folder / job.soc.name / f"{stem}.cpp", folder / job.soc.name / f"{stem}.so"
                 watched = library.with_suffix(".watched.so") if watches else None
                 if wrapper not in files:
-                    files[wrapper] = _wrapper(job, kernel, keys)
+                    files[wrapper] = wrapper_source(job, kernel, keys)
                     steps += self._kernel_steps(job, model, wrapper, library, files, watched=False)
                     steps += self._kernel_steps(job, model, wrapper, watched, files, watched=True) if watched else []
                 binaries.append(Binary(variant, tuple(key.key for key in keys), library, watched))
@@ -189,7 +189,7 @@ def entry_symbol(target: Target) -> str:
     return target.entry_function + "_entry" * hasattr(ctypes.CDLL(None), target.entry_function)
 
 
-def _wrapper(job: Job, kernel: Kernel, keys: list[TilingKey]) -> str:
+def wrapper_source(job: Job, kernel: Kernel, keys: list[TilingKey]) -> str:
     target = job.target
     shape_buffer = any(output.computed_shape for output in target.outputs)
     return render(

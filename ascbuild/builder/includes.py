@@ -21,11 +21,15 @@ class IncludeScanner:
 
     def needed(self, step: Step) -> list[str]:
         """Only a step with a depfile reads more than its inputs."""
-        files = dict.fromkeys(step.inputs)
-        waiting = list(files) if step.depfile else []
+        return self.reached(step.inputs, step.search_dirs) if step.depfile else list(dict.fromkeys(step.inputs))
+
+    def reached(self, sources: Sequence[str], search_dirs: tuple[str, ...]) -> list[str]:
+        """The sources and all that they may include."""
+        files = dict.fromkeys(sources)
+        waiting = list(files)
         seen = set(map(os.path.normpath, waiting))
         while waiting:
-            key = (waiting.pop(), step.search_dirs)
+            key = (waiting.pop(), search_dirs)
             if key not in self._found:
                 self._found[key] = list(self._included(*key))
             for path in self._found[key]:

@@ -21,6 +21,8 @@ def compile_operators(
 ) -> None:
     """Compile operators; only what changed is rebuilt.
 
+    It also writes compile_commands.json, for clangd, in the build directory.
+
     Example: ascbuild compile sinh --soc ascend910b --soc ascend950
     """
     with working(common) as project:
