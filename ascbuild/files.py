@@ -12,7 +12,10 @@ from pathlib import Path
 import msgspec
 
 # An edit within one tick of the file system's clock leaves the times unchanged, so younger files are always read.
-_SETTLED_NS = 2_000_000_000
+_TICK_NS = 20_000_000
+_COARSE_TICK_NS = 2_000_000_000
+
+Stamp = tuple[int, int, int, int]
 
 
 @contextmanager
@@ -27,12 +30,14 @@ def replacing(path: Path) -> Iterator[Path]:
         temporary.unlink(missing_ok=True)
 
 
-def write_file(path: Path, content: str | bytes) -> None:
-    """Write by rename, leaving a file that already has this content untouched."""
+def write_file(path: Path, content: str | bytes) -> bool:
+    """Write by rename. False if the file already has this content, and is left untouched."""
     data = os.fsencode(content)
-    if not (path.is_file() and path.read_bytes() == data):
-        with replacing(path) as temporary:
-            temporary.write_bytes(data)
+    if path.is_file() and path.read_bytes() == data:
+        return False
+    with replacing(path) as temporary:
+        temporary.write_bytes(data)
+    return True
 
 
 def shown(path: Path, root: Path) -> str:
@@ -55,8 +60,22 @@ def digest(content: str | bytes) -> str:
     return hashlib.sha256(os.fsencode(content)).hexdigest()
 
 
-def is_settled(status: os.stat_result) -> bool:
-    return time.time_ns() - status.st_ctime_ns > _SETTLED_NS
+def stamp_of(path: str) -> Stamp | None:
+    """A file's size, inode, and times of modification and of change. None if there is no such file."""
+    try:
+        status = os.stat(path)  # noqa: PTH116  (building a Path costs more than the call)
+    except OSError:
+        return None
+    return status.st_size, status.st_ino, status.st_mtime_ns, status.st_ctime_ns
+
+
+def is_settled(changed_ns: int, now_ns: int | None = None) -> bool:
+    """Whether any later edit would change the file's times. A round time is taken for a coarse clock's."""
+    return (now_ns or time.time_ns()) - changed_ns > (_TICK_NS if changed_ns % 10_000_000 else _COARSE_TICK_NS)
+
+
+def let_settle() -> None:
+    time.sleep(_TICK_NS / 1e9)
 
 
 class FileHashes:
@@ -73,13 +92,13 @@ class FileHashes:
     def of(self, path: str | Path) -> str | None:
         """The file's hash, or None if there is no such file."""
         name = os.fspath(path)
+        if not (stamp := stamp_of(name)):
+            return None
+        known = self._known.get(name)
+        if known and known[0] == stamp:
+            return known[1]
+        settled = is_settled(stamp[-1])
         try:
-            status = os.stat(name)  # noqa: PTH116  (building a Path costs more than the call)
-            stamp = (status.st_size, status.st_ino, status.st_mtime_ns, status.st_ctime_ns)
-            known = self._known.get(name)
-            if known and known[0] == stamp:
-                return known[1]
-            settled = is_settled(status)
             hashed = digest(Path(name).read_bytes())
         except OSError:
             return None

@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 from tests.support.kernels import KernelBuilder
+from tests.support.projects import REPOSITORY
 
 # A run that was started in the background ignores Ctrl-C, and so would the programs that tests interrupt.
 signal.signal(signal.SIGINT, signal.default_int_handler)
@@ -17,6 +18,15 @@ def shared_folder(tmp_path_factory):
     folder = (base.parent if "PYTEST_XDIST_WORKER" in os.environ else base) / "shared"
     folder.mkdir(exist_ok=True)
     return folder
+
+
+@pytest.fixture(scope="session", autouse=True)
+def shared_cache():
+    """One cache for all tests, and never the user's. A test that asserts which steps ran must not use it."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("ASCBUILD_CACHE_DIR", str(REPOSITORY / ".pytest_cache/ascbuild"))
+        patch.setenv("ASCBUILD_CACHE_SIZE", "1G")
+        yield
 
 
 @pytest.fixture(scope="session")

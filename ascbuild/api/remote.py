@@ -28,7 +28,7 @@ def remote_cpu_driver(workspace: Workspace, dry_run: bool) -> CpuDriver:
         reason = str(error).partition(". ")[0]
     else:
         if dry_run or not (reason := binary_mismatch(host) or ""):
-            return CpuDriver(compiler, workspace.build_dir)
+            return CpuDriver(compiler, workspace.tree.root, workspace.build_dir)
     try:
         compiler = Compiler(("g++", _LOCAL_NAMES), "gcc", "(provisional)", "") if dry_run else host_compiler(host)
     except HostLostError:
@@ -39,8 +39,7 @@ def remote_cpu_driver(workspace: Workspace, dry_run: bool) -> CpuDriver:
     folder = workspace.build_dir / "remote" / digest(host.name)[:8]
     assert workspace.mirror
     workspace.mirror.take_over(folder)
-    # A precompiled header is far too large to be worth bringing back.
-    return CpuDriver(compiler, folder, precompile=False)
+    return CpuDriver(compiler, workspace.tree.root, folder, is_local=False)
 
 
 def remote_toolkit(workspace: Workspace, dry_run: bool, theirs: Toolkit | None) -> tuple[Toolkit, bool]:

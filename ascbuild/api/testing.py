@@ -13,9 +13,9 @@ from ascbuild.api.shipped import shipped_cases
 from ascbuild.api.workspace import Workspace
 from ascbuild.backends.base import Backend
 from ascbuild.backends.call import Shape, check_shape
-from ascbuild.builder.execution import default_jobs
 from ascbuild.builder.folder import DEFAULT_NAME
 from ascbuild.builder.plan import Job
+from ascbuild.capacity import default_jobs
 from ascbuild.dtypes import find_dtype
 from ascbuild.errors import RequestError
 from ascbuild.files import shown

@@ -7,12 +7,13 @@ from pathlib import Path
 
 from ascbuild.builder.cann.outputs import built_keys
 from ascbuild.builder.diagnostics import explain, undefined_symbols
-from ascbuild.builder.execution import default_jobs, execute
+from ascbuild.builder.execution import execute
 from ascbuild.builder.folder import locked
 from ascbuild.builder.mirror import Mirror
 from ascbuild.builder.missing import missing_name
 from ascbuild.builder.plan import DeviceDriver, Driver, Job, JobPlan, Step, merged
 from ascbuild.builder.worker import Outcome
+from ascbuild.capacity import default_jobs
 from ascbuild.errors import AscbuildError, OperatorError, UnavailableError
 from ascbuild.files import FileHashes, write_file
 from ascbuild.operators import Tree

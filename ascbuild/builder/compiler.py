@@ -4,12 +4,14 @@ import os
 import shlex
 import shutil
 import subprocess
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
 import msgspec
 
+from ascbuild.capacity import this_cpu
 from ascbuild.errors import UnavailableError
 from ascbuild.files import FileHashes, digest, write_file
 from ascbuild.resources import CPU_TOOLCHAIN
@@ -47,7 +49,9 @@ class _Probe:
     family: str
     version: str
     helpers: tuple[str, ...]
-    """The programs that the driver starts, which an upgrade can change while the driver stays the same."""
+    """The programs and libraries that the driver uses, which an upgrade can change while the driver stays the same."""
+    macros: str
+    """A digest of those that it predefines, which tell the instructions that it uses unasked."""
 
 
 @dataclass(frozen=True)
@@ -61,6 +65,10 @@ class Compiler:
     def argv(self) -> tuple[str, ...]:
         """The start of every command line."""
         return (*self.command, *description().common_flags, *description().families[self.family].flags)
+
+    def identity(self, argv: Sequence[str]) -> str:
+        """With an option like `-march=native`, the same command makes other code on another CPU."""
+        return self.fingerprint + (this_cpu() if any("=native" in word for word in argv) else "")
 
     def __str__(self) -> str:
         return f"{self.family} {self.version}"
@@ -89,7 +97,7 @@ def _identify(command: tuple[str, ...], cache_dir: Path, hashes: FileHashes) -> 
     # Any word may be a program, as in `ccache g++`.
     programs = [hashes.of(path) for path in map(shutil.which, command) if path]
     identity = digest(repr((command, programs, [os.environ.get(name) for name in _ENVIRONMENT])))
-    record = cache_dir / f"compiler-{identity[:16]}.json"
+    record = cache_dir / f"compiler-{digest(identity + this_cpu())[:16]}.json"
     try:
         probe = msgspec.json.decode(record.read_bytes(), type=_Probe)
     except (OSError, msgspec.DecodeError):
@@ -97,7 +105,7 @@ def _identify(command: tuple[str, ...], cache_dir: Path, hashes: FileHashes) -> 
         write_file(record, msgspec.json.encode(probe))
     if int(probe.version.split(".")[0]) < description().families[probe.family].oldest:
         raise UnavailableError(f"{command[0]} is {probe.family} {probe.version}, which is too old. {_REMEDY}")
-    fingerprint = digest(repr((identity, [hashes.of(helper) for helper in probe.helpers])))
+    fingerprint = digest(repr((identity, probe.macros, [hashes.of(helper) for helper in probe.helpers])))
     return Compiler(command, probe.family, probe.version, fingerprint)
 
 
@@ -110,10 +118,11 @@ def _probe(command: tuple[str, ...]) -> _Probe:
         except (OSError, subprocess.TimeoutExpired):
             return ""
 
-    if not (identity := read_version(ask("-x", "c++", "-dM", "-E", "-"))):
+    if not (identity := read_version(macros := ask("-x", "c++", "-dM", "-E", "-"))):
         raise UnavailableError(f"{shlex.join(command)} does not work as a C++ compiler. {_REMEDY}")
     helpers = (shutil.which(ask(f"-print-prog-name={name}").strip()) for name in ("cc1plus", "as", "ld"))
-    return _Probe(*identity, tuple(filter(None, helpers)))
+    libraries = (ask(f"-print-file-name={name}").strip() for name in ("libstdc++.so", "libc.so.6"))
+    return _Probe(*identity, (*filter(None, helpers), *filter(os.path.isabs, libraries)), digest(macros))
 
 
 def read_version(definitions: str) -> tuple[str, str] | None:

@@ -3,15 +3,13 @@
 import ctypes
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
-from msgspec import structs
-
 from ascbuild.builder.compiler import Compiler, description
+from ascbuild.builder.places import Places, job_folders, naming_flags, own_folders, packaging_flags
 from ascbuild.builder.plan import Binary, Job, JobPlan, Step
-from ascbuild.builder.portable import portable_flags
 from ascbuild.builder.templates import render
 from ascbuild.errors import UnsupportedError
 from ascbuild.files import digest
@@ -23,20 +21,35 @@ _CUBE_KERNEL_TYPES = {"AIC_ONLY", "MIX_AIC_1_0", "MIX_AIC_1_1", "MIX_AIC_1_2"}
 _SIMT_ARCH = 3510
 _KERNEL_SUFFIXES = (".h", ".hpp", ".cpp", ".cc", ".asc")
 _MACRO_FLAG = re.compile("-[DU]")
+# Any other option may bring in a file or a folder that no depfile tells of.
+_SELF_CONTAINED_FLAG = re.compile(r"-(?:[DUOgm]|std=|W(?![alp],)|w$|f(?!plugin|profile|auto-profile|use-ld|.*list))")
 _THREADS = re.compile(rb"__simt_vf__|Simt::|threadIdx")
+
+
+@dataclass(frozen=True)
+class _Setting:
+    """What the steps of one job, or those that all jobs share, have in common."""
+
+    places: Places
+    naming: tuple[str, ...]
+    """The flags that keep real folders out of the outputs."""
+    is_shared: bool
 
 
 class CpuDriver:
     name = "cpu"
 
-    def __init__(self, compiler: Compiler, build_dir: Path, *, precompile: bool = True) -> None:
+    def __init__(self, compiler: Compiler, root: Path, build_dir: Path, *, is_local: bool = True) -> None:
+        """On another machine, nothing is precompiled, which would be too large to bring back, and nothing is shared."""
         self.compiler = compiler
+        self._root, self._build_dir, self._is_local = root, build_dir, is_local
         self._folder = build_dir / "cpu"
         self._support = self._folder / "support"
         self._spellings = self._support / "include"
         self._host_prelude = self._support / "prelude" / "prelude.h"
-        self._precompiled = self._host_prelude.with_suffix(".h.gch") if precompile else None
         self._launcher = self._support / "launcher"
+        places = self._places(own_folders(build_dir))
+        self._common = _Setting(places, naming_flags(places, build_dir), is_local)
         self.watches_threads = False
         """Whether a SIMT kernel gets the second build that the checker needs."""
         self.for_debugger = False
@@ -48,19 +61,17 @@ class CpuDriver:
     def plan(self, job: Job, kernels: dict[Variant, Kernel]) -> JobPlan:
         operator = job.target.operator
         folder = self._folder / f"{operator.name}-{digest(f'{operator.path}/{operator.type}')[:8]}"
-        own_flags = job.settings.flags
         if job.portable_root:
             folder /= "portable"
-            portable = portable_flags(job.target, job.portable_root, self._folder.parent, folder)
-            job = replace(job, settings=structs.replace(job.settings, flags=(*job.settings.flags, *portable)))
+        setting = self._setting(job, folder)
         files = dict(self._support_files)
         host_program = folder / job.soc.name / "host"
-        steps = [*self._support_steps, *self._host_steps(job, folder / "objects", host_program)]
+        steps = [*self._support_steps, *self._host_steps(job, setting, folder / "objects", host_program)]
         binaries = []
         watches = self.watches_threads and job.soc.npu_arch == _SIMT_ARCH and _has_threads(job.target)
         for variant, kernel in kernels.items():
             # Other flags can bring in headers that the scan for a variant's macros has not seen.
-            model = (all(map(_MACRO_FLAG.match, own_flags)) and kernel.compiled_as) or variant
+            model = (all(map(_MACRO_FLAG.match, job.settings.flags)) and kernel.compiled_as) or variant
             groups = _key_groups(kernel)
             for keys in groups:
                 stem = model.name if len(groups) == 1 else f"{model.name}.{keys[0].key}"
@@ -69,32 +80,57 @@ class CpuDriver:
                 watched = library.with_suffix(".watched.so") if watches else None
                 if wrapper not in files:
                     files[wrapper] = wrapper_source(job, kernel, keys)
-                    steps += self._kernel_steps(job, model, wrapper, library, files, watched=False)
-                    steps += self._kernel_steps(job, model, wrapper, watched, files, watched=True) if watched else []
+                    for output in filter(None, (library, watched)):
+                        steps += self._kernel_steps(job, setting, model, wrapper, output, files, output == watched)
                 binaries.append(Binary(variant, tuple(key.key for key in keys), library, watched))
         outputs = {"launcher": self._launcher, "host": host_program}
-        return JobPlan(files, tuple(dict.fromkeys(steps)), tuple(binaries), outputs)
+        return JobPlan(files, tuple(dict.fromkeys(steps)), tuple(binaries), outputs, places=setting.places)
+
+    def _setting(self, job: Job, folder: Path) -> _Setting:
+        target = job.target
+        used = [*target.kernel_include_dirs, *target.host_include_dirs]
+        used += (source.parent for source in (target.entry_file, *target.host_sources))
+        names = job_folders(self._root, self._build_dir, folder, dict.fromkeys(used))
+        places = self._places(names)
+        naming = packaging_flags(names, self._root) if job.portable_root else naming_flags(places, self._build_dir)
+        return _Setting(places, naming, self._is_local and all(map(_SELF_CONTAINED_FLAG.match, job.settings.flags)))
+
+    def _places(self, names: dict[Path, str]) -> Places:
+        # Clang ends a prefix map's folder at its first `=`.
+        is_unnameable = self.compiler.family == "clang" and any("=" in str(folder) for folder in names)
+        return Places() if is_unnameable else Places.of(names)
 
     def _kernel_steps(
-        self, job: Job, variant: Variant, wrapper: Path, library: Path, files: dict[Path, str], *, watched: bool
+        self,
+        job: Job,
+        setting: _Setting,
+        variant: Variant,
+        wrapper: Path,
+        library: Path,
+        files: dict[Path, str],
+        watched: bool,
     ) -> list[Step]:
         """The library's step, after that of the precompiled prelude, which is added to `files`, if it can use one."""
         family = description().families[self.compiler.family]
         flags = [*description().kernel_flags, *family.watch_flags * watched, *_defines(job.soc.kernel_macros)]
         own = [option for option in job.target.kernel_options if _MACRO_FLAG.match(option)]
         own += [*job.settings.flags, *description().debug_flags * self.for_debugger]
-        steps = []
+        if self.for_debugger:
+            # gdb must find the sources by the names in the library.
+            setting = replace(setting, places=Places(), naming=())
+        aids = []
         # Clang would take a precompiled header that the operator's own macros should have changed.
-        if self._precompiled and not own:
+        if self._is_local and not own:
             prelude = self._support / "prelude" / f"{job.soc.name}{'-watched' * watched}.h"
             files[prelude] = "#include <ascbuild/kernel/prelude.h>\n"
-            header = [*flags, *family.precompile_flags, "-x", "c++-header"]
-            steps.append(self._compile(f"kernel headers {prelude.stem}", prelude, Path(f"{prelude}.gch"), header))
+            aids.append(self._precompile(f"kernel headers {prelude.stem}", "kernel", prelude, flags))
             flags += ["-include", str(prelude)]
         flags += [*_defines(variant.macros), *own, *description().library_flags]
         label = f"{job.target.operator.name} {job.soc.name} {wrapper.stem}{' watched' * watched}"
-        needs = [step.outputs[0] for step in steps]
-        return [*steps, self._compile(label, wrapper, library, flags, job.target.kernel_include_dirs, needs=needs)]
+        step = self._compile(
+            label, setting, wrapper, library, flags, (*job.target.kernel_include_dirs, self._spellings)
+        )
+        return [*aids, replace(step, aid=aids[0].outputs[0]) if aids else step]
 
     @cached_property
     def _support_files(self) -> dict[Path, str]:
@@ -104,60 +140,74 @@ class CpuDriver:
     @cached_property
     def _support_steps(self) -> list[Step]:
         """The precompiled host prelude, the launcher, then the objects of the host runtime."""
-        flags = [*description().host_flags, *description().families[self.compiler.family].precompile_flags]
-        header = [*flags, "-x", "c++-header"]
-        # Packages carry these objects, so their messages must not name the folder that ascbuild is installed in.
-        unnamed = [f"-fmacro-prefix-map={CPU_TOOLCHAIN}/=<ascbuild>/"]
-        launcher_source = CPU_TOOLCHAIN / "runtime/launcher/main.cpp"
+        prelude = self._precompile("host headers", "host", self._host_prelude, description().host_flags)
+        source, flags = CPU_TOOLCHAIN / "runtime/launcher/main.cpp", description().launcher_flags
         return [
-            *(self._compile("host headers", self._host_prelude, gch, header) for gch in [self._precompiled] if gch),
-            self._compile("launcher", launcher_source, self._launcher, description().launcher_flags, after=["-ldl"]),
+            *[prelude] * self._is_local,
+            self._compile("launcher", self._common, source, self._launcher, flags, after=["-ldl"]),
             *(
-                self._host_object(
-                    f"host runtime {source.name}", source, self._support / f"{source.stem}.o", unnamed, ()
-                )
-                for source in sorted((CPU_TOOLCHAIN / "runtime/host").glob("*.cpp"))
+                self._host_object(f"host runtime {file.name}", self._common, file, self._support / f"{file.stem}.o")
+                for file in sorted((CPU_TOOLCHAIN / "runtime/host").glob("*.cpp"))
             ),
         ]
 
-    def _host_steps(self, job: Job, folder: Path, program: Path) -> list[Step]:
-        name, include_dirs = job.target.operator.name, job.target.host_include_dirs
+    def _host_steps(self, job: Job, setting: _Setting, folder: Path, program: Path) -> list[Step]:
+        name, include_dirs, flags = job.target.operator.name, job.target.host_include_dirs, job.settings.flags
+        searched = [setting.places.named(str(path)) for path in include_dirs]
         steps = []
         for source in job.target.host_sources:
             # SoCs that compile a source alike share its object.
-            output = folder / f"{source.stem}-{digest(repr((source, include_dirs)))[:8]}.o"
-            steps.append(self._host_object(f"{name} {source.name}", source, output, job.settings.flags, include_dirs))
+            output = folder / f"{source.stem}-{digest(repr((setting.places.named(str(source)), searched)))[:8]}.o"
+            steps.append(self._host_object(f"{name} {source.name}", setting, source, output, flags, include_dirs))
         objects = tuple(path for step in (*steps, *self._support_steps) for path in step.outputs if path.endswith(".o"))
-        argv = (*self.compiler.command, *job.settings.flags, *objects, "-o", str(program))
-        label = f"{name} {job.soc.name} host program"
-        return [*steps, Step(label, argv, objects, (str(program),), self.compiler.fingerprint)]
+        argv = (*self.compiler.command, *flags, *setting.naming, *objects, "-o", str(program))
+        return [*steps, self._step(f"{name} {job.soc.name} host program", setting, argv, objects, program)]
 
     def _host_object(
-        self, label: str, source: Path, output: Path, flags: Sequence[str], include_dirs: Sequence[Path]
+        self,
+        label: str,
+        setting: _Setting,
+        source: Path,
+        output: Path,
+        flags: Sequence[str] = (),
+        include_dirs: Sequence[Path] = (),
     ) -> Step:
         flags = [*description().host_flags, *flags, "-include", str(self._host_prelude), "-c", "-x", "c++"]
         # As in the vendor's host builds, the toolkit's header wins over a repository's of the same name.
-        include_dirs = (self._spellings, *include_dirs)
-        return self._compile(
-            label, source, output, flags, include_dirs, needs=[str(self._precompiled or self._host_prelude)]
-        )
+        step = self._compile(label, setting, source, output, flags, (self._spellings, *include_dirs))
+        if self._is_local:
+            return replace(step, aid=f"{self._host_prelude}.gch")
+        return replace(step, inputs=(*step.inputs, str(self._host_prelude)))
+
+    def _precompile(self, label: str, side: str, prelude: Path, flags: Sequence[str]) -> Step:
+        """It reads nothing from the build directory, so that one precompiled header serves them all."""
+        flags = [*flags, *description().families[self.compiler.family].precompile_flags, "-x", "c++-header"]
+        source = CPU_INCLUDE / "ascbuild" / side / "prelude.h"
+        return replace(self._compile(label, self._common, source, Path(f"{prelude}.gch"), flags), is_aid=True)
 
     def _compile(
         self,
         label: str,
+        setting: _Setting,
         source: Path,
         output: Path,
         flags: Sequence[str],
         include_dirs: Sequence[Path] = (),
         *,
-        needs: Sequence[str] = (),
         after: Sequence[str] = (),
     ) -> Step:
-        search_dirs = tuple(dict.fromkeys(map(str, (*include_dirs, self._spellings, CPU_INCLUDE))))
+        search_dirs = tuple(dict.fromkeys(map(str, (*include_dirs, CPU_INCLUDE))))
         depfile = f"{output}.d"
-        argv = (*self.compiler.argv, *flags, *(f"-I{folder}" for folder in search_dirs))
+        argv = (*self.compiler.argv, *flags, *setting.naming, *(f"-I{folder}" for folder in search_dirs))
         argv += ("-MD", "-MT", "output", "-MF", depfile, str(source), "-o", str(output), *after)
-        return Step(label, argv, (str(source), *needs), (str(output),), self.compiler.fingerprint, depfile, search_dirs)
+        step = self._step(label, setting, argv, (str(source),), output)
+        return replace(step, depfile=depfile, search_dirs=search_dirs)
+
+    def _step(
+        self, label: str, setting: _Setting, argv: tuple[str, ...], inputs: tuple[str, ...], output: Path
+    ) -> Step:
+        tool = self.compiler.identity(argv)
+        return Step(label, argv, inputs, (str(output),), tool, places=setting.places, is_shared=setting.is_shared)
 
 
 def _defines(macros: Mapping[str, str]) -> list[str]:

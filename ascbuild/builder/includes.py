@@ -1,4 +1,4 @@
-"""Which files a compile may read, so that they can be sent to another machine. Too many is harmless."""
+"""Which files a compile may read, by text scan. Too many is harmless."""
 
 import os
 import re
@@ -10,6 +10,19 @@ from ascbuild.builder.plan import Step
 _INCLUDE = re.compile(rb'(?:#[ \t]*include[ \t]*|__has_include[ \t]*\([ \t]*)["<]([^">\n]+)[">]')
 _COMPUTED_INCLUDE = re.compile(rb"^[ \t]*#[ \t]*include[ \t]+\w", re.MULTILINE)
 _HEADER_SUFFIXES = (".h", ".hh", ".hpp", ".inc", ".inl")
+_DEPFILE_WORD = re.compile(r"(?:\\[ #]|\S)+")
+
+
+def included_names(file: str) -> list[str]:
+    try:
+        return list(map(os.fsdecode, _INCLUDE.findall(Path(file).read_bytes())))
+    except OSError:
+        return []
+
+
+def depfile_words(text: bytes) -> list[str]:
+    """Still escaped, as for make."""
+    return _DEPFILE_WORD.findall(os.fsdecode(text))
 
 
 class IncludeScanner:

@@ -4,112 +4,125 @@ SCons's own signatures miss edits within a second, damaged outputs and changed c
 killed. So each step leaves a record of its own the moment that it succeeds.
 """
 
-import os
-import re
+from collections.abc import Mapping
+from dataclasses import dataclass
 from pathlib import Path
 
 import msgspec
 
 from ascbuild.builder.plan import Step
-from ascbuild.files import FileHashes, digest, write_file
+from ascbuild.builder.reads import Reads, Survey
+from ascbuild.files import FileHashes, Stamp, digest, stamp_of, write_file
 
-_DEPFILE_WORD = re.compile(r"(?:\\[ #]|\S)+")
 
+class Basis(msgspec.Struct):
+    """What is known of a step before it runs."""
 
-class _Record(msgspec.Struct):
     command: str
-    hashes: dict[str, str | None]
-    spellings: list[str]
-    """The names under which the headers may have been included."""
-    candidates: str
-    """A digest of all the files that answer to those names."""
+    tool: str
+    inputs: dict[str, str | None]
+    aid: str | None
+    """What its aid is made from: empty if it has no aid, and None if that is not known."""
+
+
+class Record(msgspec.Struct):
+    basis: Basis
+    reads: Reads
+    outputs: dict[str, str]
+    """Their hashes. An aid that nothing has needed yet has none."""
+
+
+class _Origin(msgspec.Struct):
+    """The part of an aid's record that the steps that use it read."""
+
+    origin: str
+
+
+class _AidRecord(Record):
+    origin: str
+
+
+@dataclass(frozen=True)
+class Start:
+    basis: Basis
+    time: int
+    """By the file system's clock."""
+    stamps: list[Stamp | None]
 
 
 class Ledger:
-    def __init__(self, folder: Path, hashes: FileHashes) -> None:
-        self._folder = folder
-        self._hashes = hashes
-        self._listings: dict[str, set[str]] = {}
+    def __init__(self, build_dir: Path, hashes: FileHashes) -> None:
+        self._folder = build_dir / "ledger"
+        self.hashes = hashes
+        self.survey = Survey(hashes)
 
-    def is_current(self, step: Step) -> bool:
+    def find(self, step: Step) -> Record | None:
         try:
-            record = msgspec.json.decode(self._path(step).read_bytes(), type=_Record)
-        except (OSError, msgspec.DecodeError):
-            return False
-        return (
-            record.command == _command(step)
-            and all(hashed and self._hashes.of(path) == hashed for path, hashed in record.hashes.items())
-            and record.candidates == digest(repr(self._candidates(step, list(record.hashes), record.spellings)))
-        )
+            return msgspec.json.decode(self._path(step.outputs[0]).read_bytes(), type=Record)
+        except (OSError, ValueError, msgspec.DecodeError):
+            return None
 
-    def begin(self, step: Step) -> tuple[int, dict[str, str | None]]:
-        """Forget the step. Returns the file system's time and the inputs' hashes, for `record`."""
-        inputs = {path: self._hashes.of(path) for path in step.inputs}
-        record = self._path(step)
+    def why(self, step: Step, *, needs_outputs: bool = True) -> str | None:
+        """Why the step is out of date, or None if it is not."""
+        if not (record := self.find(step)):
+            return "there is no record of a successful run"
+        before, now = record.basis, self.basis(step)
+        if before.tool != now.tool:
+            return "the compiler or its environment changed"
+        if before.command != now.command:
+            return "its command changed"
+        for path, hashed in now.inputs.items():
+            if not hashed or before.inputs.get(path) != hashed:
+                return f"{path} {'changed' if hashed else 'is gone'}"
+        if now.aid is None or before.aid != now.aid:
+            return "a precompiled header changed"
+        if change := self.survey.change(step, record.reads):
+            return change
+        for path in step.outputs if needs_outputs else ():
+            if not (hashed := self.hashes.of(path)) or hashed != record.outputs.get(path):
+                return f"its output {path} {'was altered' if hashed else 'is missing'}"
+        return None
+
+    def basis(self, step: Step) -> Basis:
+        command = digest(repr((step.commands, step.inputs, step.outputs, step.kernel)))
+        inputs = {path: self.hashes.of(path) for path in step.inputs}
+        return Basis(command, step.tool, inputs, self._origin(step.aid) if step.aid else "")
+
+    def begin(self, step: Step) -> Start:
+        """Forgets the step, which is about to run."""
+        stamps = list(map(stamp_of, step.inputs))
+        record = self._path(step.outputs[0])
         record.parent.mkdir(parents=True, exist_ok=True)
         record.write_bytes(b"")
-        return record.stat().st_ctime_ns, inputs
+        return Start(self.basis(step), record.stat().st_ctime_ns, stamps)
 
-    def record(self, step: Step, started: int, inputs: dict[str, str | None]) -> None:
-        headers = [path for path in _read_depfile(step.depfile) if path not in inputs] if step.depfile else []
-        hashes = inputs | {path: self._hashes.of(path) for path in (*headers, *step.outputs)}
-        spellings = sorted(_spellings(step, [*step.inputs, *headers]))
-        candidates = self._candidates(step, list(hashes), spellings)
-        # Nobody knows which text the compiler saw of a header that changed while it ran.
-        if not any(_changed_since(path, started) for path in (*headers, *candidates)):
-            record = _Record(_command(step), hashes, spellings, digest(repr(candidates)))
-            write_file(self._path(step), msgspec.json.encode(record))
+    def witness(self, step: Step, start: Start, written: Mapping[str, Path]) -> Record | None:
+        """The record of a run that has left its outputs and depfile in `written`.
 
-    def _path(self, step: Step) -> Path:
-        return self._folder / f"{digest(step.outputs[0])[:32]}.json"
+        None if a file changed meanwhile, because nobody knows which text the compiler saw.
+        """
+        reads = Survey(self.hashes).take(step, written[step.depfile]) if step.depfile else Reads()
+        stamps = map(stamp_of, (*reads.headers, *reads.candidates))
+        if any(not stamp or stamp[-1] >= start.time for stamp in stamps) or start.basis.aid is None:
+            return None
+        if list(map(stamp_of, step.inputs)) != start.stamps:
+            return None
+        return Record(start.basis, reads, {path: digest(written[path].read_bytes()) for path in step.outputs})
 
-    def _candidates(self, step: Step, files: list[str], spellings: list[str]) -> list[str]:
-        by_first_part: dict[str, list[str]] = {}
-        for spelling in spellings:
-            by_first_part.setdefault(spelling.partition("/")[0], []).append(spelling)
-        return sorted(
-            path
-            for folder in _searched(step, files)
-            for first in self._listing(folder) & by_first_part.keys()
-            for spelling in by_first_part[first]
-            if os.path.isfile(path := f"{folder}/{spelling}")  # noqa: PTH113
-        )
+    def keep(self, step: Step, record: Record) -> None:
+        if step.is_aid:
+            # Its bytes differ from run to run, and its headers are too many to list for every step that uses it.
+            sources = record.basis.inputs | record.reads.headers
+            named = sorted((step.places.named(path), hashed) for path, hashed in sources.items())
+            origin = digest(repr((list(map(step.places.named_word, step.argv)), step.tool, named)))
+            record = _AidRecord(record.basis, record.reads, record.outputs, origin)
+        write_file(self._path(step.outputs[0]), msgspec.json.encode(record))
 
-    def _listing(self, folder: str) -> set[str]:
-        if folder not in self._listings:
-            try:
-                self._listings[folder] = {"..", *os.listdir(folder)}  # noqa: PTH208
-            except OSError:
-                self._listings[folder] = set()
-        return self._listings[folder]
+    def _origin(self, aid: str) -> str | None:
+        try:
+            return msgspec.json.decode(self._path(aid).read_bytes(), type=_Origin).origin
+        except (OSError, ValueError, msgspec.DecodeError):
+            return None
 
-
-def _command(step: Step) -> str:
-    return digest(repr((step.commands, step.inputs, step.outputs, step.tool, step.kernel)))
-
-
-def _searched(step: Step, files: list[str]) -> set[str]:
-    """A quoted include is first looked for beside the file that makes it."""
-    if not step.depfile:
-        return set()
-    sources = (path for path in files if path not in step.outputs and not path.startswith("/usr/"))
-    return {*step.search_dirs, *(path.rpartition("/")[0] for path in sources)}
-
-
-def _spellings(step: Step, files: list[str]) -> set[str]:
-    folders = _searched(step, files)
-    spellings = {path.rpartition("/")[2] for path in files}
-    spellings.update(path[len(folder) + 1 :] for path in files for folder in folders if path.startswith(folder + "/"))
-    return spellings
-
-
-def _changed_since(path: str, started: int) -> bool:
-    try:
-        return Path(path).stat().st_ctime_ns >= started
-    except OSError:
-        return True
-
-
-def _read_depfile(depfile: str) -> list[str]:
-    rule = os.fsdecode(Path(depfile).read_bytes()).replace("\\\n", " ").partition(": ")[2]
-    return [word.replace("\\ ", " ").replace("\\#", "#").replace("$$", "$") for word in _DEPFILE_WORD.findall(rule)]
+    def _path(self, output: str) -> Path:
+        return self._folder / f"{digest(output)[:32]}.json"

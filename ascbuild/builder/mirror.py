@@ -12,7 +12,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
-from ascbuild.builder.includes import IncludeScanner
+from ascbuild.builder.includes import IncludeScanner, depfile_words
 from ascbuild.builder.plan import Step
 from ascbuild.builder.relay import Order, Relay, Result, relaying
 from ascbuild.errors import UnavailableError
@@ -21,8 +21,7 @@ from ascbuild.hosts.base import Host
 
 MIRROR = "$MIRROR"
 """In a step's arguments, stands for the folder on the host."""
-_PREFIX_MAP = "-ffile-prefix-map="
-_DEPFILE_WORD = re.compile(r"(?:\\[ #]|\S)+")
+_PREFIX_MAP = re.compile(r"-f(?:file|debug)-prefix-map=(?=/)")
 _NO_ROOM = re.compile(r"No space left on device|Disk quota exceeded|File size limit exceeded|File too large")
 
 
@@ -113,8 +112,8 @@ class _Site:
             return self._base + word
         if word.startswith("-I") and word[2:] in step.search_dirs:
             return f"-I{self._base}{word[2:]}"
-        if word.startswith(_PREFIX_MAP + "/"):
-            return _PREFIX_MAP + self._base + word.removeprefix(_PREFIX_MAP)
+        if option := _PREFIX_MAP.match(word):
+            return option[0] + self._base + word[option.end() :]
         if self._folder in word:
             return word.replace(self._folder, self._base + self._folder)
         return word.replace(MIRROR, self._base)
@@ -122,5 +121,5 @@ class _Site:
     def _own_headers(self, depfile: bytes) -> bytes:
         """The host's headers are left out: they are part of the tool's fingerprint, and do not exist here."""
         base = self._base.replace(" ", "\\ ").replace("#", "\\#").replace("$", "$$")
-        words = _DEPFILE_WORD.findall(os.fsdecode(bytes(depfile)))
+        words = depfile_words(bytes(depfile))
         return os.fsencode("output: " + " ".join(word[len(base) :] for word in words if word.startswith(base)))

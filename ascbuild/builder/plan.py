@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Protocol, runtime_checkable
 
+from ascbuild.builder.places import Places
 from ascbuild.errors import AscbuildError
 from ascbuild.operators.model import Kernel, Target, Variant
 from ascbuild.settings import Settings
@@ -58,6 +59,17 @@ class Step:
     kernel: KernelCheck | None = None
     refuses: str | None = None
     """A pattern that fails the step when its log has it, whatever the exit status."""
+    places: Places = Places()
+    """The folders that may lie elsewhere without changing the outputs."""
+    is_shared: bool = False
+    """All that decides the outputs is known, so they may go through the shared cache."""
+    is_aid: bool = False
+    """Its output, a precompiled header, only makes other steps faster, and is not made until one of them must run."""
+    aid: str | None = None
+
+    @property
+    def needs(self) -> tuple[str, ...]:
+        return (*self.inputs, self.aid) if self.aid else self.inputs
 
     @property
     def commands(self) -> tuple[tuple[str, ...], ...]:
@@ -87,6 +99,8 @@ class JobPlan:
     """The user's file that each staged copy among `files` came from."""
     stages: tuple[Path, ...] = ()
     """Folders that hold nothing but `files`: whatever else is there is removed before the steps run."""
+    places: Places = Places()
+    """How one job's binaries name folders."""
 
 
 def merged(plans: Iterable[JobPlan]) -> JobPlan:

@@ -1,5 +1,7 @@
 """The SCons side of a build: it declares the steps, runs each, and reports one JSON line per step to its parent."""
 
+import errno
+import glob
 import os
 import re
 import shutil
@@ -9,13 +11,15 @@ import threading
 import time
 import uuid
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import Any, Literal
 
 import msgspec
 
+from ascbuild.builder.cache import Cache
+from ascbuild.builder.cache_space import CacheSpace
 from ascbuild.builder.cann.outputs import finish_kernel
 from ascbuild.builder.diagnostics import has_errors
 from ascbuild.builder.ledger import Ledger
@@ -26,35 +30,52 @@ from ascbuild.hosts.runner import processes
 
 # Diagnostics are parsed, so they must be in English.
 _ENGLISH = {"LC_ALL": "C.UTF-8", "LANGUAGE": ""}
+_DISK_FULL = "the disk is full; free some space, or choose another --build-dir"
 
 
 @dataclass(frozen=True)
 class Orders:
     steps: tuple[Step, ...]
-    ledger: str
+    build_dir: str
     hashes: str
+    space: CacheSpace
     timeout: float | None
     relay: Relay | None = None
 
 
 @dataclass(frozen=True)
 class Outcome:
-    index: int
-    status: Literal["built", "up_to_date", "failed"]
+    status: Literal["built", "cached", "up_to_date", "failed"]
+    reason: str = ""
+    """Why the step was out of date."""
     log: str = ""
     seconds: float = 0.0
     broken_tool: bool = False
     """The command did not get to judge the source: it was killed, timed out, or wrote nothing."""
+    unstored: str = ""
+    """Why the shared cache could not take the outputs."""
+    index: int = 0
+    """The step's position in the orders."""
 
 
-def declare(environment: Any, orders_file: str) -> list[Any]:
+def declare(environment: Any) -> list[Any]:
     """Steps are aliases named by number, so that no path of the user's meets SCons's `$` and `#` syntax."""
-    orders = msgspec.json.decode(Path(orders_file).read_bytes(), type=Orders)
-    ledger = Ledger(Path(orders.ledger), FileHashes(Path(orders.hashes)))
+    orders = msgspec.json.decode(sys.stdin.buffer.readline(), type=Orders)
+    threading.Thread(target=_end_with_parent, daemon=True).start()
+    ledger = Ledger(Path(orders.build_dir), FileHashes(Path(orders.hashes)))
+    cache = Cache(orders.space, ledger)
     reporting = threading.Lock()
 
+    def perform(index: int, step: Step) -> Outcome:
+        # An earlier step may have been rebuilt to the same bytes.
+        if not (reason := ledger.why(step)):
+            return Outcome("up_to_date")
+        if cache.restore(step):
+            return Outcome("cached", reason)
+        return replace(_run(index, step, orders, ledger, cache), reason=reason)
+
     def act(index: int, target: Any, source: Any, env: Any) -> int:
-        outcome = _perform(index, orders.steps[index], ledger, orders.timeout, orders.relay)
+        outcome = replace(perform(index, orders.steps[index]), index=index)
         with reporting:
             sys.stdout.buffer.write(msgspec.json.encode(outcome) + b"\n")
             sys.stdout.flush()
@@ -63,7 +84,7 @@ def declare(environment: Any, orders_file: str) -> list[Any]:
     makers: dict[str, Any] = {}
     aliases = []
     for index, step in enumerate(orders.steps):
-        before = [makers[path] for path in step.inputs if path in makers]
+        before = [makers[path] for path in step.needs if path in makers]
         alias = environment.Alias(f"step-{index}", before, environment.Action(_Call(partial(act, index)), None))
         aliases.append(environment.AlwaysBuild(alias))
         makers |= dict.fromkeys(step.outputs, alias)
@@ -80,38 +101,54 @@ class _Call:
         return self._function(target, source, env)
 
 
-def _perform(index: int, step: Step, ledger: Ledger, timeout: float | None, relay: Relay | None) -> Outcome:
-    # An earlier step may have been rebuilt to the same bytes.
-    if ledger.is_current(step):
-        return Outcome(index, "up_to_date")
+def _end_with_parent() -> None:
+    """A parent that was killed no longer holds the build directory's lock."""
+    os.read(sys.stdin.fileno(), 1)
+    os.killpg(0, signal.SIGKILL)
+
+
+def _run(index: int, step: Step, orders: Orders, ledger: Ledger, cache: Cache) -> Outcome:
+    relay, timeout = orders.relay if orders.relay and index in orders.relay.steps else None, orders.timeout
     suffix = f".{uuid.uuid4().hex}.part"
     written = {output: Path(output + suffix * (output in step.argv)) for output in step.outputs}
+    if step.depfile:
+        # The compiler of a build that was killed may still be writing its own.
+        written[step.depfile] = Path(step.depfile + suffix * (step.depfile in step.argv and not relay))
     clock, succeeded = time.monotonic(), False
     try:
-        started, inputs = ledger.begin(step)
+        start = ledger.begin(step)
         _prepare(step)
-        if relay and index in relay.steps:
+        if relay:
             tool, status, log = _run_remotely(relay.address, index, step, written, timeout)
         else:
             tool, status, log = _run_commands(step, written, timeout)
         trouble = _trouble(tool, status, log)
         if not trouble and (status != 0 or _reports_failure(step, log, written)):
-            return Outcome(index, "failed", log)
+            return Outcome("failed", log=log)
         if trouble := trouble or _bad_outputs(step, log, written):
-            return Outcome(index, "failed", f"{trouble}\n{log}".strip(), broken_tool=True)
+            return Outcome("failed", log=f"{trouble}\n{log}".strip(), broken_tool=True)
+        record = ledger.witness(step, start, written)
         for name, path in written.items():
             path.replace(name)
-        ledger.record(step, started, inputs)
+        if record:
+            ledger.keep(step, record)
         succeeded = True
-        return Outcome(index, "built", log, time.monotonic() - clock)
     except TimeoutError:
-        return Outcome(index, "failed", f"{step.argv[0]} took over {timeout:g} s; raise --timeout", broken_tool=True)
+        return Outcome("failed", log=f"{step.argv[0]} took over {timeout:g} s; raise --timeout", broken_tool=True)
     except OSError as error:
-        return Outcome(index, "failed", f"cannot run {step.argv[0]}: {error}", broken_tool=True)
+        why = _DISK_FULL if error.errno in (errno.ENOSPC, errno.EDQUOT) else f"cannot run {step.argv[0]}: {error}"
+        return Outcome("failed", log=why, broken_tool=True)
     finally:
         for path in () if succeeded else written.values():
             with suppress(OSError):
                 path.unlink()
+    built = Outcome("built", log=log, seconds=time.monotonic() - clock)
+    try:
+        if record:
+            cache.store(step, record)
+    except OSError as error:
+        return replace(built, unstored=error.strerror or str(error))
+    return built
 
 
 def _prepare(step: Step) -> None:
@@ -119,7 +156,9 @@ def _prepare(step: Step) -> None:
         shutil.rmtree(step.folder, ignore_errors=True)
     for output in map(Path, step.outputs):
         output.parent.mkdir(parents=True, exist_ok=True)
-        output.unlink(missing_ok=True)
+        # With what a build that was killed has left.
+        for old in (output, *output.parent.glob(f"{glob.escape(output.name)}.*.part")):
+            old.unlink(missing_ok=True)
 
 
 def _run_commands(step: Step, written: dict[str, Path], timeout: float | None) -> tuple[str, int, str]:
@@ -140,7 +179,7 @@ def _run_remotely(
     address: str, index: int, step: Step, written: dict[str, Path], timeout: float | None
 ) -> tuple[str, int, str]:
     commands = [[str(written.get(word, word)) for word in argv] for argv in step.commands]
-    outputs = list(map(str, written.values()))
+    outputs = [str(written[output]) for output in step.outputs]
     result = ask(address, Order(index, commands, dict(step.environment) | _ENGLISH, outputs, timeout))
     if result.timed_out:
         raise TimeoutError
@@ -153,7 +192,7 @@ def _trouble(tool: str, status: int, log: str) -> str | None:
     if status < 0:
         return f"{tool} crashed: {signal.strsignal(-status)}"
     if status and "No space left on device" in log:
-        return "the disk is full; free some space, or choose another --build-dir"
+        return _DISK_FULL
     return None
 
 

@@ -69,7 +69,7 @@ def print_report(report: CompileReport, dry_run: bool, verbose: bool) -> None:
     for text, names in affected.items():
         typer.echo(f"{text}\n{paint('not built:', 'red')} {', '.join(names)}\n", err=True)
     if not dry_run:
-        steps = f"{report.built} built, {report.up_to_date} up to date, {report.failed} failed"
+        steps = f"{report.built} built, {report.cached} cached, {report.up_to_date} up to date, {report.failed} failed"
         say(f"{counted(len(report.artifacts), report.toolchain + ' kernel')} ready; steps: {steps}")
 
 

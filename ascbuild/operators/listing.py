@@ -48,7 +48,7 @@ def _state(root: Path, build_dir: Path) -> str | None:
     try:
         for entry in (entry for top in (root, PACKAGE, TOOLCHAINS) for entry in _files(str(top), str(build_dir))):
             status = entry.stat()
-            if entry.is_dir() or not is_settled(status):
+            if entry.is_dir() or not is_settled(status.st_ctime_ns):
                 return None
             stamps.append((entry.path, status.st_size, status.st_mtime_ns, status.st_ctime_ns))
     except OSError:

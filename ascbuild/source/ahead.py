@@ -3,7 +3,6 @@
 The helpers start from the far end, and only ever save time: the command reads whatever it does not find cached.
 """
 
-import os
 import subprocess
 import sys
 import tempfile
@@ -13,6 +12,7 @@ from pathlib import Path
 
 import msgspec
 
+from ascbuild.capacity import default_jobs
 from ascbuild.errors import AscbuildError
 from ascbuild.resources import python_environment
 from ascbuild.source.reader import Reader
@@ -35,7 +35,7 @@ def reading_ahead(
     """`definitions` are files, each with its include folders."""
     files = [(str(file), list(map(str, folders))) for file, folders in reversed(definitions)]
     unread = min(len(files), reader.new_scans)
-    count = min(len(os.sched_getaffinity(0)) - 1, unread // _FILES_PER_HELPER, _MAX_HELPERS)
+    count = min(default_jobs() - 1, unread // _FILES_PER_HELPER, _MAX_HELPERS)
     with ExitStack() as stack:
         for index in range(count):
             orders = stack.enter_context(tempfile.TemporaryFile())

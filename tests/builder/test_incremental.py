@@ -40,6 +40,7 @@ def built(tmp_path_factory):
 @pytest.fixture
 def shop(built, monkeypatch):
     monkeypatch.setenv("CXX", str(built.compiler))
+    monkeypatch.setenv("ASCBUILD_CACHE_SIZE", "0")
     built.mischief.unlink(missing_ok=True)
     (built.root / "ascbuild.toml").unlink(missing_ok=True)
     write_scale(built.root, "alpha")

@@ -4,12 +4,14 @@ import os
 import subprocess
 import time
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 
 from ascbuild.builder.ledger import Ledger
 from ascbuild.builder.plan import Step
 from ascbuild.files import FileHashes, write_file
+from tests.support.projects import edit
 
 
 class Project:
@@ -26,20 +28,22 @@ class Project:
         self.step = Step("main", argv, (source,), (output,), "tool", depfile, search)
 
     def ledger(self):
-        return Ledger(self.folder / "ledger", FileHashes(self.folder / "hashes.json"))
+        return Ledger(self.folder, FileHashes(self.folder / "hashes.json"))
 
     def build(self, meanwhile=lambda: None):
         # Files as young as the step's start count as edited while it ran.
         time.sleep(0.02)
         ledger = self.ledger()
-        begun = ledger.begin(self.step)
+        start = ledger.begin(self.step)
         subprocess.run(self.step.argv, check=True)
         meanwhile()
-        ledger.record(self.step, *begun)
+        written = {path: Path(path) for path in (*self.step.outputs, self.step.depfile)}
+        if record := ledger.witness(self.step, start, written):
+            ledger.keep(self.step, record)
 
     @property
     def current(self):
-        return self.ledger().is_current(self.step)
+        return not self.ledger().why(self.step)
 
 
 @pytest.fixture
@@ -58,8 +62,7 @@ def test_an_edit_that_keeps_size_and_time_is_seen(project):
     assert not project.current
 
 
-def test_a_remembered_hash_does_not_outlive_such_an_edit(project, monkeypatch):
-    monkeypatch.setattr("ascbuild.files._SETTLED_NS", 0)
+def test_a_remembered_hash_does_not_outlive_such_an_edit(project):
     hashes = FileHashes(project.folder / "hashes.json")
     assert hashes.of(project.header)
     hashes.save()
@@ -79,6 +82,14 @@ def test_a_new_header_that_takes_another_s_place_is_seen(project, shadow):
     assert not project.current
 
 
+def test_a_header_that_was_only_asked_about_is_seen_when_it_appears(project):
+    project.header.write_text('#if __has_include("extra/tuning.h")\n#endif\n#define VALUE 1\n')
+    project.build()
+    assert project.current
+    write_file(project.folder / "first/extra/tuning.h", "")
+    assert "tuning.h is new" in project.ledger().why(project.step)
+
+
 @pytest.mark.parametrize("harm", [os.remove, lambda path: os.truncate(path, 10)])
 def test_a_lost_or_damaged_output_is_seen(project, harm):
     harm(project.step.outputs[0])
@@ -86,14 +97,16 @@ def test_a_lost_or_damaged_output_is_seen(project, harm):
 
 
 def test_another_flag_or_tool_is_seen(project):
-    assert not project.ledger().is_current(replace(project.step, tool="newer"))
-    assert not project.ledger().is_current(replace(project.step, argv=(*project.step.argv, "-O1")))
+    assert "compiler" in project.ledger().why(replace(project.step, tool="newer"))
+    assert "command" in project.ledger().why(replace(project.step, argv=(*project.step.argv, "-O1")))
 
 
 @pytest.mark.parametrize("name", ["second/deep/value.h", "src/main.cpp"])
 def test_an_edit_during_the_build_leaves_the_step_out_of_date(project, name):
     file = project.folder / name
     project.build(meanwhile=lambda: file.write_text(file.read_text() + "// later\n"))
+    assert not project.current
+    edit(file, "// later\n", "")
     assert not project.current
 
 

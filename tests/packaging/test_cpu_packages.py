@@ -48,7 +48,8 @@ def test_it_is_marked_as_cpu_and_names_what_it_lacks(file, tmp_path):
     assert manifest["left_out"][1]["part"] == "variants float32 on ascend910b"
 
 
-def test_the_bytes_do_not_depend_on_the_folder(file, copy):
+def test_the_bytes_do_not_depend_on_the_folder(file, copy, monkeypatch):
+    monkeypatch.setenv("ASCBUILD_CACHE_SIZE", "0")
     (again,) = copy.package(toolchain="cpu", dtypes="float16", socs="ascend910b", out=copy.root).packages
     assert again.read_bytes() == file.read_bytes()
     assert file.read_bytes()[3:8] == bytes(5), "the gzip header has a name or a time"

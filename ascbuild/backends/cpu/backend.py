@@ -60,7 +60,8 @@ class _Operator:
         if plan is None or variant in self.built.broken:
             raise self.built.error or AssertionError
         program = plan.host_outputs["host"]
-        tiling = run_host_program(program, target, job.soc, *host_tensors(target, call), call.attrs, timeout, self.host)
+        tensors = host_tensors(target, call)
+        tiling = run_host_program(program, target, job.soc, *tensors, call.attrs, timeout, self.host, plan.places)
         layout = lay_out(target, call, tiling.output_shapes)
         if empty := layout.empty_results():
             return Execution(empty)
@@ -72,7 +73,17 @@ class _Operator:
         launcher, root = plan.host_outputs["launcher"], job.portable_root or Path()
         checks = Checks(self.check, auto_sync(target), binary.watched, entry_symbol(target) if self.gdb else None)
         launched = launch(
-            launcher, binary.path, job.soc, tiling.key, tiling.block_dim, arguments, timeout, self.host, root, checks
+            launcher,
+            binary.path,
+            job.soc,
+            tiling.key,
+            tiling.block_dim,
+            arguments,
+            timeout,
+            self.host,
+            root,
+            checks,
+            plan.places,
         )
         results: dict[str, Array] = {}
         # An output that nothing writes has no line of its own.

@@ -17,6 +17,7 @@ from typing import Any
 
 from ascbuild.backends.call import Call
 from ascbuild.backends.launching import no_blocks, rejected
+from ascbuild.builder.places import Places
 from ascbuild.dtypes import FORMAT_IDS, find_dtype
 from ascbuild.errors import (
     OperatorError,
@@ -110,10 +111,11 @@ def run_host_program(
     attrs: Mapping[str, Any],
     timeout: float,
     host: Host | None = None,
+    places: Places = Places(),
 ) -> Tiling:
     """The tiling for these inputs, which hold no, one or several tensors for each input of the definition."""
     request = encode_request(target, soc, inputs, outputs, attrs, timeout)
-    return decode_answer(target, *_ask(host or LocalHost(), program, request, timeout), timeout)
+    return decode_answer(target, *_ask(host or LocalHost(), program, request, timeout), timeout, places)
 
 
 def infer_shapes(
@@ -124,10 +126,11 @@ def infer_shapes(
     outputs: Sequence[HostOutput],
     attrs: Mapping[str, Any],
     timeout: float,
+    places: Places,
 ) -> OutputShapes:
     """As `run_host_program` on this machine, but it stops before tiling."""
     request = encode_request(target, soc, inputs, outputs, attrs, timeout, tiles=False)
-    records, _, _ = _read_answer(target, *_ask(LocalHost(), program, request, timeout), timeout)
+    records, _, _ = _read_answer(target, *_ask(LocalHost(), program, request, timeout), timeout, places)
     return _output_shapes(target, records)
 
 
@@ -266,9 +269,11 @@ def _attr(attr: AttrDef, value: Any) -> bytes:
     return _integer(_SCALAR) + packed([value])
 
 
-def decode_answer(target: Target, answer: bytes, printed: bytes, status: int | None, timeout: float) -> Tiling:
+def decode_answer(
+    target: Target, answer: bytes, printed: bytes, status: int | None, timeout: float, places: Places = Places()
+) -> Tiling:
     """The tiling, or the error, in a run that ended with `status`: negative for a signal, None for a timeout."""
-    records, data, log = _read_answer(target, answer, printed, status, timeout)
+    records, data, log = _read_answer(target, answer, printed, status, timeout, places)
     output_shapes = _output_shapes(target, records)
     # Nothing is launched for outputs that are all empty, so tiling need not ask for a core.
     has_work = any(0 not in shape for shapes in output_shapes for shape in shapes)
@@ -286,7 +291,7 @@ def decode_answer(target: Target, answer: bytes, printed: bytes, status: int | N
 
 
 def _read_answer(
-    target: Target, answer: bytes, printed: bytes, status: int | None, timeout: float
+    target: Target, answer: bytes, printed: bytes, status: int | None, timeout: float, places: Places
 ) -> tuple[defaultdict[str, list[str]], bytes, str]:
     """The records by tag, the tiling data, and the log."""
     records: defaultdict[str, list[str]] = defaultdict(list)
@@ -296,12 +301,12 @@ def _read_answer(
     for line in answer.decode().split("\n")[:-1]:
         tag, _, digits = line.partition(" ")
         value = bytes.fromhex(digits)
-        records[tag].append(value.decode(errors="replace").rstrip())
+        records[tag].append(places.real(value.decode(errors="replace")).rstrip())
         if tag == "data":
             data = value
         elif tag in ("error", "note"):
             log.append(records[tag][-1])
-    printed_lines = printed.decode(errors="replace").splitlines()
+    printed_lines = places.real(printed.decode(errors="replace")).splitlines()
     if "done" not in records:
         raise _failure(target.operator.name, records, printed_lines, status, timeout)
     return records, data, "\n".join(log + printed_lines)

@@ -15,6 +15,7 @@ from ascbuild.backends.cpu.debugger import run_under_gdb
 from ascbuild.backends.cpu.replays import SUSPICIONS, Change, Outcome, settle
 from ascbuild.backends.cpu.reports import Record, Sources, read_records
 from ascbuild.backends.findings import Finding
+from ascbuild.builder.places import Places
 from ascbuild.errors import UnavailableError
 from ascbuild.hosts.base import Host
 from ascbuild.hosts.local import LocalHost
@@ -68,8 +69,9 @@ def launch(
     host: Host | None = None,
     root: Path = Path(),
     checks: Checks = Checks(),
+    places: Places = Places(),
 ) -> Launched:
-    """A packaged library names its sources from `root`."""
+    """A packaged library names its sources from `root`, and any other by `places`."""
     host = host or LocalHost()
     process = _Process(launcher, library, soc, key, cores, arguments, timeout, host, checks)
     # A debugger cannot start again unnoticed.
@@ -82,9 +84,11 @@ def launch(
     records = [record for record in first.records if record.kind not in SUSPICIONS]
     if not first.ending:
         records += settle(first, [argument.name for argument in arguments], process.replay)
-    found = Sources(process.library, host, root).findings(records)
+    found = Sources(process.library, host, root, places).findings(records)
     findings = tuple(finding for finding in found if finding.kind not in _WARNINGS)
-    return Launched(first.buffers, findings, printed, stats, tuple(f for f in found if f.kind in _WARNINGS))
+    return Launched(
+        first.buffers, findings, places.real(printed), stats, tuple(f for f in found if f.kind in _WARNINGS)
+    )
 
 
 @dataclass(frozen=True)

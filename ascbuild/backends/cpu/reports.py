@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ascbuild.backends.findings import Finding
+from ascbuild.builder.places import Places
 from ascbuild.hosts.base import Host
 from ascbuild.hosts.runner.programs import source_lines
 from ascbuild.resources import TOOLCHAINS
@@ -48,13 +49,14 @@ class Sources:
     library: Path
     host: Host
     root: Path
+    places: Places
 
     def findings(self, records: Iterable[Record]) -> tuple[Finding, ...]:
         """The first of each kind at each line."""
         found: dict[object, Finding] = {}
         for record in records:
             file, line = next(self._user_lines(record.trail), (None, None))
-            message = record.message
+            message = self.places.real(record.message)
             if "{there}" in message:
                 there = (f"{path.name}:{number}" for path, number in self._user_lines(record.related))
                 message = message.replace("{there}", next(there, "an earlier call"))
@@ -67,7 +69,7 @@ class Sources:
         for place in trail:
             for text in self._source_lines(place) if place.startswith("0x") else [place]:
                 name, _, line = text.partition(" (discriminator")[0].rpartition(":")
-                file = (self.root / name).resolve()
+                file = (self.root / self.places.real(name)).resolve()
                 ours = file.is_relative_to(TOOLCHAINS) or file.is_relative_to(self.library.parent)
                 if line.isdigit() and int(line) and not ours and not name.startswith("/usr/") and file.is_file():
                     yield file, int(line)

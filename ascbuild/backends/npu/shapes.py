@@ -9,9 +9,10 @@ from pathlib import Path
 
 from ascbuild.backends.call import Call, Shape
 from ascbuild.backends.cpu.host_program import host_tensors, infer_shapes
-from ascbuild.builder.build import Builder
+from ascbuild.builder.build import Builder, BuiltJob
 from ascbuild.builder.compiler import find_compiler
 from ascbuild.builder.cpu import CpuDriver
+from ascbuild.builder.places import Places
 from ascbuild.builder.plan import Job, JobPlan
 from ascbuild.errors import AscbuildError, UnavailableError, UnsupportedError
 from ascbuild.files import digest
@@ -23,6 +24,7 @@ class ShapeInference:
     job: Job
     program: Path | AscbuildError
     """The host program, or why there is none."""
+    places: Places = Places()
 
     def shapes(self, call: Call, timeout: float) -> Sequence[Sequence[Shape]]:
         """From the operator where its inference can run here, else those that the call gives."""
@@ -30,7 +32,7 @@ class ShapeInference:
         if isinstance(obstacle, Path):
             try:
                 tensors = host_tensors(target, call)
-                return infer_shapes(obstacle, target, self.job.soc, *tensors, call.attrs, timeout)
+                return infer_shapes(obstacle, target, self.job.soc, *tensors, call.attrs, timeout, self.places)
             except UnsupportedError as error:
                 obstacle = error
         for tensor in target.outputs:
@@ -46,27 +48,29 @@ def build_shape_inference(builder: Builder, jobs: Sequence[Job]) -> list[ShapeIn
     """Always on this machine, wherever `builder` would run its steps."""
     builder = replace(builder, mirror=None)
     try:
-        driver = _ShapeDriver(find_compiler(builder.folder / "cpu", builder.hashes), builder.folder)
+        driver = _ShapeDriver(find_compiler(builder.folder / "cpu", builder.hashes), builder.tree.root, builder.folder)
     except UnavailableError as error:
         return [ShapeInference(job, error) for job in jobs]
 
-    def programs(wanted: Sequence[Job]) -> list[Path | AscbuildError]:
+    def programs(wanted: Sequence[Job]) -> list[ShapeInference]:
         built = builder.build(driver, [replace(job, variants=()) for job in wanted]).jobs if wanted else ()
-        return [one.plan.host_outputs["host"] if one.plan and not one.error else _reason(one.error) for one in built]
+        return list(map(_inference, built))
 
     # Tiling sources are the slowest to compile and the likeliest to need what only CANN has, so they are left out
     # unless the rest does not link without them.
     narrow = [_without_tiling(job) for job in jobs]
     found = programs(narrow)
-    failed = [i for i, program in enumerate(found) if not isinstance(program, Path) and narrow[i] != jobs[i]]
+    failed = [i for i, one in enumerate(found) if not isinstance(one.program, Path) and narrow[i] != jobs[i]]
     for index, program in zip(failed, programs([jobs[index] for index in failed]), strict=True):
         found[index] = program
-    return [ShapeInference(job, program) for job, program in zip(jobs, found, strict=True)]
+    return [replace(one, job=job) for job, one in zip(jobs, found, strict=True)]
 
 
-def _reason(error: AscbuildError | None) -> AscbuildError:
-    assert error
-    return error
+def _inference(built: BuiltJob) -> ShapeInference:
+    if built.error:
+        return ShapeInference(built.job, built.error)
+    assert built.plan
+    return ShapeInference(built.job, built.plan.host_outputs["host"], built.plan.places)
 
 
 def _without_tiling(job: Job) -> Job:
@@ -81,8 +85,9 @@ class _ShapeDriver(CpuDriver):
 
     def plan(self, job: Job, kernels: dict[Variant, Kernel]) -> JobPlan:
         whole = super().plan(job, kernels)
+        sources = [whole.places.named(str(file)) for file in job.target.host_sources]
         launcher, usual = whole.host_outputs["launcher"], whole.host_outputs["host"]
-        program = usual.with_name(f"shapes-{digest(repr(job.target.host_sources))[:8]}")
+        program = usual.with_name(f"shapes-{digest(repr(sources))[:8]}")
         steps = [
             replace(step, argv=(*step.argv[:-1], str(program)), outputs=(str(program),))
             if step.outputs == (str(usual),)
@@ -90,4 +95,4 @@ class _ShapeDriver(CpuDriver):
             for step in whole.steps
             if step.outputs != (str(launcher),)
         ]
-        return JobPlan(whole.files, tuple(steps), (), {"host": program})
+        return JobPlan(whole.files, tuple(steps), (), {"host": program}, places=whole.places)

@@ -1,0 +1,143 @@
+"""The shared cache: the outputs of steps, for any checkout whose sources have the same content.
+
+A key covers all that is known before a step runs. Each entry under it lists the headers that one run read, and is a
+hit only if this checkout would read the same. An entry is one file, written by rename and verified when it is read:
+a line with the hash of the next, a line of JSON, then the outputs. So nothing is ever locked.
+"""
+
+import os
+from contextlib import suppress
+from pathlib import Path
+from typing import BinaryIO
+
+import msgspec
+
+from ascbuild.builder.cache_space import CacheSpace
+from ascbuild.builder.ledger import Basis, Ledger, Record
+from ascbuild.builder.plan import Step
+from ascbuild.builder.reads import Reads
+from ascbuild.files import digest, replacing
+
+_FORMAT = 1
+# Every edit of a header adds an entry under the same key, and a miss reads them all.
+_ENTRIES_PER_KEY = 32
+
+
+class _Output(msgspec.Struct):
+    size: int
+    sha256: str
+    is_program: bool
+
+
+class _Entry(msgspec.Struct):
+    key: str
+    reads: Reads
+    outputs: list[_Output]
+
+
+class _DamagedError(Exception):
+    pass
+
+
+class Cache:
+    def __init__(self, space: CacheSpace, ledger: Ledger) -> None:
+        self._space, self._ledger = space, ledger
+
+    def restore(self, step: Step, *, needs_outputs: bool = True) -> bool:
+        """True if the step is now up to date."""
+        basis = self._ledger.basis(step)
+        if not (key := self._key(step, basis, needs_outputs)):
+            return False
+        for path in self._entries(key):
+            try:
+                with path.open("rb") as stream:
+                    entry = _read_entry(stream, key)
+                    reads = entry.reads.translated(step.places.real)
+                    if self._ledger.survey.change(step, reads):
+                        continue
+                    outputs = _unpack(stream, entry, step)
+                self._ledger.keep(step, Record(basis, reads, outputs))
+            except _DamagedError:
+                with suppress(OSError):
+                    path.unlink()
+            except OSError:
+                # Trimmed meanwhile, or the build's disk is full, which running the step will report.
+                continue
+            else:
+                with suppress(OSError):
+                    os.utime(path)
+                return True
+        return False
+
+    def store(self, step: Step, record: Record) -> None:
+        """An aid is also stored without its outputs, for installs elsewhere, which cannot use them."""
+        # In a copy of the tree, such an include would still lead to this one.
+        if any(step.places.named(name) != name for name in record.reads.spellings):
+            return
+        reads = record.reads.translated(step.places.named)
+        for with_outputs in (True, False) if step.is_aid else (True,):
+            files = list(map(Path, step.outputs)) if with_outputs else []
+            contents = [file.read_bytes() for file in files]
+            if not (key := self._key(step, record.basis, with_outputs)):
+                return
+            # The hashes are those of the run, so an output that has been altered since is never restored.
+            outputs = [
+                _Output(len(content), record.outputs[str(file)], os.access(file, os.X_OK))
+                for file, content in zip(files, contents, strict=True)
+            ]
+            head = msgspec.json.encode(_Entry(key, reads, outputs))
+            parts = [digest(head).encode(), b"\n", head, b"\n", *contents]
+            for old in self._entries(key)[_ENTRIES_PER_KEY - 1 :]:
+                old.unlink(missing_ok=True)
+            self._space.add(self._space.shard(key) / f"{key}-{digest(msgspec.json.encode(reads))[:16]}", parts)
+
+    def _key(self, step: Step, basis: Basis, with_outputs: bool) -> str | None:
+        if not (step.is_shared and self._space.limit) or basis.aid is None:
+            return None
+        inputs = [_named_hash(step, path, hashed) if step.depfile else hashed for path, hashed in basis.inputs.items()]
+        # An aid holds the real paths of its headers.
+        bound = step.inputs if step.is_aid and with_outputs else ()
+        command = list(map(step.places.named_word, step.argv))
+        return digest(repr((_FORMAT, command, basis.tool, inputs, basis.aid, bound)))[:40] if all(inputs) else None
+
+    def _entries(self, key: str) -> list[Path]:
+        """The most recently used first."""
+        found = []
+        with suppress(OSError), os.scandir(self._space.shard(key)) as entries:
+            for entry in (entry for entry in entries if entry.name.startswith(key)):
+                with suppress(OSError):
+                    found.append((entry.stat().st_mtime_ns, entry.path))
+        return [Path(path) for _, path in sorted(found, reverse=True)]
+
+
+def _named_hash(step: Step, source: str, hashed: str | None) -> str | None:
+    """A generated source includes the user's by its full path."""
+    try:
+        text = Path(source).read_bytes()
+    except OSError:
+        return None
+    if digest(text) != hashed:
+        return None
+    for folder, name in step.places.pairs:
+        text = text.replace(os.fsencode(f'\n#include "{folder}'), os.fsencode(f'\n#include "{name}'))
+    return digest(text)
+
+
+def _read_entry(stream: BinaryIO, key: str) -> _Entry:
+    seal, head = stream.readline().rstrip(b"\n"), stream.readline().rstrip(b"\n")
+    if seal != digest(head).encode() or (entry := msgspec.json.decode(head, type=_Entry)).key != key:
+        raise _DamagedError
+    return entry
+
+
+def _unpack(stream: BinaryIO, entry: _Entry, step: Step) -> dict[str, str]:
+    """The hashes of the outputs that it wrote. Any others are removed, since they are of an older run."""
+    for path in step.outputs[len(entry.outputs) :]:
+        Path(path).unlink(missing_ok=True)
+    for path, output in zip(step.outputs, entry.outputs, strict=False):
+        if digest(content := stream.read(output.size)) != output.sha256:
+            raise _DamagedError
+        with replacing(Path(path)) as temporary:
+            temporary.touch(0o777 if output.is_program else 0o666)
+            temporary.write_bytes(content)
+    return {path: output.sha256 for path, output in zip(step.outputs, entry.outputs, strict=False)}

@@ -1,0 +1,78 @@
+"""The shared cache's folder, kept below its size limit without locks.
+
+Each writer leaves an empty file whose name has the bytes that it added. Their sum is never less than the true size,
+so the entries themselves are only looked over when it passes the limit.
+"""
+
+import os
+import re
+import time
+import uuid
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from ascbuild.errors import RequestError
+from ascbuild.files import replacing, shared_cache
+
+_DEFAULT_SIZE = "5G"
+_SIZE = re.compile(r"\s*(\d{1,15}(?:\.\d+)?)\s*(?:([KMGT])i?)?B?\s*", re.IGNORECASE)
+_KEPT_SHARE = 0.8
+_MOST_TALLIES = 64
+_ABANDONED_SECONDS = 3600
+
+
+@dataclass(frozen=True)
+class CacheSpace:
+    folder: str
+    limit: int
+    """In bytes. Zero turns the cache off."""
+
+    @staticmethod
+    def configured() -> "CacheSpace":
+        text = os.environ.get("ASCBUILD_CACHE_SIZE") or _DEFAULT_SIZE
+        if not (size := _SIZE.fullmatch(text)):
+            raise RequestError(f"ASCBUILD_CACHE_SIZE is '{text}'; give a size like 500M or 5G, or 0 for no cache")
+        unit = 1024 ** " KMGT".index((size[2] or " ").upper())
+        return CacheSpace(str(shared_cache().absolute() / "steps"), int(float(size[1]) * unit))
+
+    def shard(self, key: str) -> Path:
+        return Path(self.folder, key[:2])
+
+    def add(self, entry: Path, parts: Sequence[bytes]) -> None:
+        """An entry that would push out most others is left out."""
+        if (size := sum(map(len, parts))) <= self.limit / 2:
+            self._tally(size)
+            with replacing(entry) as temporary, temporary.open("wb") as stream:
+                stream.writelines(parts)
+
+    def trim(self) -> None:
+        """Removes the entries that have gone unused for longest, if there is too much."""
+        tallies = list(Path(self.folder, "tally").glob("[0-9]*-*")) if self.limit else []
+        total = sum(int(size) for tally in tallies if (size := tally.name.partition("-")[0]).isdecimal())
+        if total > self.limit or len(tallies) > _MOST_TALLIES:
+            self._tally(self._evict() if total > self.limit else total)
+            for tally in tallies:
+                tally.unlink(missing_ok=True)
+
+    def _evict(self) -> int:
+        """The bytes that remain."""
+        entries = []
+        for path in Path(self.folder).glob("[0-9a-f][0-9a-f]/*"):
+            with suppress(FileNotFoundError):
+                status = path.stat()
+                if not path.name.startswith("."):
+                    entries.append((status.st_mtime_ns, status.st_size, path))
+                elif time.time() - status.st_mtime > _ABANDONED_SECONDS:
+                    path.unlink()
+        total = sum(size for _, size, _ in entries)
+        for _, size, path in sorted(entries):
+            if total > self.limit * _KEPT_SHARE:
+                path.unlink(missing_ok=True)
+                total -= size
+        return total
+
+    def _tally(self, size: int) -> None:
+        Path(self.folder, "tally").mkdir(parents=True, exist_ok=True)
+        Path(self.folder, "tally", f"{size}-{uuid.uuid4().hex}").touch()
