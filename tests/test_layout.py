@@ -4,7 +4,7 @@ import ast
 
 from tests.support.projects import REPOSITORY
 
-ORDER = ["hosts", "source", "operators", "builder", "packaging", "backends", "testing", "api", "cli"]
+ORDER = ["hosts", "source", "operators", "builder", "packaging", "backends", "testing", "cluster", "api", "cli"]
 
 
 def test_imports_flow_one_way():

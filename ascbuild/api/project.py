@@ -80,14 +80,24 @@ class Project:
         dry_run: bool = False,
         timeout: float | None = None,
         shard: str | None = None,
+        cluster: str | None = None,
     ) -> CompileReport:
-        """Build what is out of date. An operator that fails is reported, not raised. `shard` is like "2/4"."""
+        """Build what is out of date. An operator that fails is reported, not raised.
+
+        `shard` is like "2/4". `cluster` is the address of a Dask scheduler, whose workers then do the building.
+        """
         from ascbuild.api.compiling import report_build
         from ascbuild.api.toolchains import choose_driver, make_builder
         from ascbuild.builder.compile_commands import write_compile_commands
 
         check_limits(jobs, timeout)
         part = Shard.parse(shard)
+        if cluster is not None:
+            from ascbuild.api.spreading.compiling import CompileRequest, compile_on_cluster
+
+            request = CompileRequest(toolchain, driver, jobs, timeout, dry_run)
+            with self._open() as workspace:
+                return compile_on_cluster(workspace, cluster, _names(ops), _names(socs), _names(dtypes), part, request)
         with self._open(ask_device=not (socs or dry_run or toolchain == "cpu")) as workspace:
             wanted, unplanned = workspace.jobs(_names(ops), _names(socs), _names(dtypes))
             wanted, unplanned = own_part(workspace, part, _names(ops), wanted, unplanned)
@@ -184,8 +194,9 @@ class Project:
         timeout: float | None = None,
         check: bool = True,
         shard: str | None = None,
+        cluster: str | None = None,
     ) -> TestReport:
-        """Run each operator's cases and compare the outputs with its golden. `shard` is like "2/4"."""
+        """Run each operator's cases and compare the outputs with its golden. See `compile` for the last two."""
         from ascbuild.api.backends import BackendChoice
         from ascbuild.api.testing import TestRequest, check_operators
 
@@ -197,7 +208,14 @@ class Project:
         chosen = BackendChoice(backend, device, check=check)
         with self._open(package=package) as workspace:
             return check_operators(
-                workspace, _names(ops), _names(socs), request, backend=chosen, parallel=jobs, timeout=timeout
+                workspace,
+                _names(ops),
+                _names(socs),
+                request,
+                backend=chosen,
+                parallel=jobs,
+                timeout=timeout,
+                cluster=cluster,
             )
 
     def dry_run(

@@ -2,16 +2,15 @@
 
 import shlex
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import partial
 from pathlib import Path
 
 from ascbuild.api.backends import BackendChoice, open_backend
 from ascbuild.api.sharding import Shard, own_part
 from ascbuild.api.shipped import shipped_cases
 from ascbuild.api.workspace import Workspace
-from ascbuild.backends.base import Backend
 from ascbuild.backends.call import Shape, check_shape
 from ascbuild.builder.folder import DEFAULT_NAME
 from ascbuild.builder.plan import Job
@@ -28,7 +27,7 @@ from ascbuild.testing.cases import Case
 from ascbuild.testing.comparison import find_method
 from ascbuild.testing.generation import generate_cases
 from ascbuild.testing.judge import status_of
-from ascbuild.testing.results import CaseResult, TestReport
+from ascbuild.testing.results import CaseResult, OperatorSummary, TestReport
 from ascbuild.testing.runner import Runner, Suite
 from ascbuild.testing.selection import keyword_filter
 
@@ -56,20 +55,46 @@ def check_operators(
     backend: BackendChoice,
     parallel: int | None,
     timeout: float | None,
+    cluster: str | None = None,
 ) -> TestReport:
     if request.file and request.shapes:
         raise RequestError("--cases and --shape each replace the generated cases; give one of them")
     if request.max_elements < 1:
         raise RequestError(f"--max-elements must be at least 1, not {request.max_elements}")
     request = replace(request, method=find_method(request.method))
-    _named_golden(request)
+    golden = _named_golden(request)
     for file in filter(None, (request.junit, request.html)):
         if file.is_dir():
             raise RequestError(f"a report needs a file name, and {file} is a folder")
     # A mistyped name must not have to wait for a device.
     workspace.tree.select(ops)
-    with open_backend(workspace, backend, socs, parallel) as (chosen, workspace):
-        return _check(workspace, ops, socs, request, chosen, backend, parallel, timeout)
+    # Plain data, so that it can be sent to a cluster's workers.
+    runner = partial(
+        Runner,
+        root=workspace.tree.root,
+        timeout=timeout,
+        method=request.method,
+        max_elements=request.max_elements,
+        golden=golden,
+        repeat_command=partial(_case_command, request.shapes),
+    )
+    options = [] if backend.check else ["--no-check"]
+    options += [] if backend.device is None else ["--device", str(backend.device)]
+    if cluster is None:
+        with open_backend(workspace, backend, socs, parallel) as (chosen, workspace):
+            local = runner(backend=chosen, progress=workspace.progress, parallel=parallel or default_jobs())
+            return _check(workspace, ops, socs, request, chosen.name, options, local.run)
+    if backend.device is not None:
+        raise RequestError("on a cluster each operator takes whichever NPU is free; drop --device")
+    from ascbuild.api.spreading.testing import ClusterTester
+    from ascbuild.api.spreading.workers import open_workers
+
+    with open_workers(workspace, cluster) as workers:
+        tester = ClusterTester(workspace, workers, backend, socs)
+        # Any other backend repeats a case on this machine.
+        options += ["--cluster", cluster] * (tester.choice.name == "npu")
+        run = partial(tester.run, runner=runner, golden=golden and golden[0], parallel=parallel)
+        return _check(tester.workspace, ops, socs, request, tester.choice.name, options, run)
 
 
 def _check(
@@ -77,11 +102,12 @@ def _check(
     ops: Sequence[str],
     socs: Sequence[str],
     request: TestRequest,
-    chosen: Backend,
-    backend: BackendChoice,
-    parallel: int | None,
-    timeout: float | None,
+    backend: str,
+    options: Sequence[str],
+    run: Callable[[Sequence[Suite]], tuple[list[CaseResult], list[OperatorSummary]]],
 ) -> TestReport:
+    """`options` are the backend's, for the commands that repeat a case."""
+    options = ["--backend", backend, *options]
     jobs, failures = workspace.jobs(ops, socs, request.dtypes)
     root = workspace.tree.root
     paths = {job.target.operator.path: job.target.operator.name for job in jobs}
@@ -97,32 +123,15 @@ def _check(
     jobs, failures = own_part(workspace, request.shard, ops, jobs, failures)
     own = {job.target.operator for job in jobs}
     suites = [suite for suite in suites if suite.job.target.operator in own]
-    options = ["--backend", chosen.name, *([] if backend.check else ["--no-check"])]
-    options += [] if backend.device is None else ["--device", str(backend.device)]
-
-    @cache
-    def start_of_command(operator: Operator, soc: Soc) -> list[str]:
-        return [*_repeat_command(workspace, operator, soc, request), *options]
-
-    def repeat_command(suite: Suite, case: str, shape: Shape | None) -> str:
-        shapes = request.shapes if shape is None else [shape]
-        words = [word for sizes in shapes for word in ("--shape", ",".join(map(str, sizes)) or "()")]
-        return shlex.join([*start_of_command(suite.job.target.operator, suite.job.soc), *words, "-k", case])
-
-    runner = Runner(
-        chosen,
-        root,
-        workspace.progress,
-        parallel or default_jobs(),
-        timeout,
-        request.method,
-        request.max_elements,
-        _named_golden(request),
-        repeat_command,
-    )
-    results, summaries = runner.run(suites)
+    suites = [
+        replace(
+            suite, command=(*_repeat_command(workspace, suite.job.target.operator, suite.job.soc, request), *options)
+        )
+        for suite in suites
+    ]
+    results, summaries = run(suites)
     unbuilt = (CaseResult(f.op, f.soc, "all", status_of(f.error), str(f.error)) for f in failures)
-    report = TestReport(chosen.name, (*unbuilt, *results), tuple(summaries), matched and not (suites or failures))
+    report = TestReport(backend, (*unbuilt, *results), tuple(summaries), matched and not (suites or failures))
     _write_reports(workspace, request, report, suites)
     return report
 
@@ -194,6 +203,12 @@ def _filtered(suites: list[Suite], request: TestRequest) -> list[Suite]:
 
     kept = (replace(suite, cases=tuple(case for case in of_dtypes(suite) if wanted(suite, case))) for suite in suites)
     return [suite for suite in kept if suite.cases]
+
+
+def _case_command(given_shapes: Sequence[Sequence[int]], suite: Suite, case: str, shape: Shape | None) -> str:
+    shapes = given_shapes if shape is None else [shape]
+    words = [word for sizes in shapes for word in ("--shape", ",".join(map(str, sizes)) or "()")]
+    return shlex.join([*suite.command, *words, "-k", case])
 
 
 def _repeat_command(workspace: Workspace, operator: Operator, soc: Soc, request: TestRequest) -> list[str]:

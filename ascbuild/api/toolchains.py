@@ -24,16 +24,20 @@ def make_builder(workspace: Workspace, jobs: int | None, timeout: float | None =
     )
 
 
-def choose_driver(
-    workspace: Workspace, toolchain: str, driver: str = "auto", *, dry_run: bool = False, found: Toolkit | None = None
-) -> Driver:
-    """Naming a CANN driver names the toolchain too, and so does a remote host. `found` is the host's toolkit."""
+def check_toolchain(toolchain: str, driver: str) -> None:
     if toolchain not in TOOLCHAINS:
         raise RequestError(unknown_name("toolchain", toolchain, TOOLCHAINS))
     if driver not in DRIVERS:
         raise RequestError(unknown_name("driver", driver, DRIVERS))
     if toolchain == "cpu" and driver != "auto":
         raise RequestError(f"--driver {driver} drives CANN, so it does not go with --toolchain cpu; drop one of them")
+
+
+def choose_driver(
+    workspace: Workspace, toolchain: str, driver: str = "auto", *, dry_run: bool = False, found: Toolkit | None = None
+) -> Driver:
+    """Naming a CANN driver names the toolchain too, and so does a remote host. `found` is the host's toolkit."""
+    check_toolchain(toolchain, driver)
     if workspace.mirror and toolchain != "cpu":
         toolkit, is_theirs = remote_toolkit(workspace, dry_run, found)
         chosen = cann_driver(workspace, toolkit, driver)

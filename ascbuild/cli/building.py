@@ -17,7 +17,12 @@ if TYPE_CHECKING:
 
 
 def compile_operators(
-    *, ops: options.Ops = None, build: options.Building, shard: options.Shard = None, common: options.Common
+    *,
+    ops: options.Ops = None,
+    build: options.Building,
+    shard: options.Shard = None,
+    cluster: options.Cluster = None,
+    common: options.Common,
 ) -> None:
     """Compile operators; only what changed is rebuilt.
 
@@ -26,7 +31,7 @@ def compile_operators(
     Example: ascbuild compile sinh --soc ascend910b --soc ascend950
     """
     with working(common) as project:
-        report = project.compile(ops or (), shard=shard, **build.keywords)
+        report = project.compile(ops or (), shard=shard, cluster=cluster, **build.keywords)
     end_build(report, build.dry_run, common)
 
 

@@ -45,6 +45,9 @@ Remote = Annotated[str | None, Option("--remote", metavar="HOST", help=_REMOTE_H
 Shard = Annotated[
     str | None, Option("--shard", metavar="I/N", help="Only part I of N of the operators, for a CI matrix.")
 ]
+Cluster = Annotated[
+    str | None, Option("--cluster", metavar="ADDRESS", help="Spread operators over this Dask scheduler's workers.")
+]
 SshConfig = Annotated[Path | None, Option("--ssh-config", metavar="FILE", help="The SSH configuration, as ssh -F.")]
 
 

@@ -9,6 +9,7 @@ from typer import Option
 from ascbuild.cli import options
 from ascbuild.cli.building import end_build
 from ascbuild.cli.terminal import say_json, working
+from ascbuild.errors import RequestError
 
 Keyword = Annotated[
     str | None, Option("-k", metavar="EXPR", help="Only cases that match, like 'float16 and not large'.")
@@ -44,6 +45,7 @@ def check(
     html: Html = None,
     jobs: options.Jobs = None,
     shard: options.Shard = None,
+    cluster: options.Cluster = None,
     launch: options.Launching,
     common: options.Common,
 ) -> None:
@@ -55,6 +57,8 @@ def check(
     from ascbuild.cli.verdicts import print_report, report_json
     from ascbuild.settings import DEFAULT_MAX_ELEMENTS
 
+    if launch.dry_run and cluster is not None:
+        raise RequestError("--dry-run prints this machine's commands, and each worker plans its own; drop --cluster")
     if launch.dry_run:
         with working(common) as project:
             plan = project.dry_run(ops or (), backend=launch.backend, socs=socs or (), dtypes=dtypes or (), shard=shard)
@@ -74,6 +78,7 @@ def check(
             html=html,
             jobs=jobs,
             shard=shard,
+            cluster=cluster,
             **launch.keywords,
         )
     if common.as_json:

@@ -25,6 +25,8 @@ class Suite:
     label: str
     job: Job
     cases: tuple[Case, ...]
+    command: tuple[str, ...] = ()
+    """How the command that repeats one of its cases starts."""
 
 
 @dataclass(frozen=True)
@@ -89,7 +91,7 @@ class Runner:
             except RequestError as error:
                 cases.append(replace(case, obstacle=("error", str(error))))
         variants = tuple(variant for variant in suite.job.target.variants if variant in needed)
-        return Suite(suite.label, replace(suite.job, variants=variants), tuple(cases))
+        return replace(suite, job=replace(suite.job, variants=variants), cases=tuple(cases))
 
     def _golden(self, job: Job) -> Golden | AscbuildError | None:
         file, function = self.golden or (job.target.operator.golden, None)

@@ -27,11 +27,13 @@ def place(mirror: str, files: dict[str, str], redirected: list[str], made: list[
             target = Path(mirror + name)
             if _placed.get(str(target)) != upload or not target.exists():
                 content = Path(upload).read_bytes()
-                if name in redirected:
-                    content = _ABSOLUTE_INCLUDE.sub(lambda start: start[1] + os.fsencode(mirror), content)
-                folders.write(str(target), content)
+                folders.write(str(target), redirect_includes(content, mirror) if name in redirected else content)
                 target.chmod(Path(upload).stat().st_mode)
                 _placed[str(target)] = upload
+
+
+def redirect_includes(source: bytes, mirror: str) -> bytes:
+    return _ABSOLUTE_INCLUDE.sub(lambda start: start[1] + os.fsencode(mirror), source)
 
 
 def run(

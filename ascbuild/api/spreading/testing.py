@@ -1,0 +1,112 @@
+"""`test --cluster`. A binary runs on the worker that built it, and never leaves it."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
+from itertools import groupby
+from pathlib import Path
+
+from ascbuild.api.backends import BackendChoice, open_backend
+from ascbuild.api.spreading.sources import Sources, with_mirrored_flags
+from ascbuild.api.spreading.workers import Workers
+from ascbuild.api.workspace import Workspace, open_workspace
+from ascbuild.backends.npu.backend import soc_mismatch
+from ascbuild.cluster.child import Place
+from ascbuild.cluster.client import Needs, Task
+from ascbuild.errors import AscbuildError, UnavailableError
+from ascbuild.socs import Soc, find_soc
+from ascbuild.testing.judge import status_of
+from ascbuild.testing.results import CaseResult, OperatorSummary
+from ascbuild.testing.runner import Runner, Suite
+
+Verdicts = tuple[list[CaseResult], list[OperatorSummary]]
+
+
+class ClusterTester:
+    """Chooses the backend from what the workers have. `workspace` then has their devices' SoC as its default."""
+
+    def __init__(self, workspace: Workspace, workers: Workers, choice: BackendChoice, socs: Sequence[str]) -> None:
+        self._workers, self.workspace = workers, workspace
+        self.choice = replace(choice, name=self._backend_name(choice.name))
+        self._needs = workers.needing("cpu") if self.choice.name == "cpu" else Needs()
+        if self.choice.name == "npu":
+            self._check_devices([find_soc(name) for name in socs])
+            self.workspace = replace(workspace, device_soc=workers.default_soc)
+
+    def run(
+        self, suites: Sequence[Suite], runner: Callable[..., Runner], golden: Path | None, parallel: int | None
+    ) -> Verdicts:
+        """`runner` lacks only the backend, the progress and the number of jobs. `golden` replaces the operators'."""
+        root, on_npu = self.workspace.tree.root, self.choice.name == "npu"
+        sources = Sources(root)
+        # An operator's SoCs share their host objects, but may need different devices.
+        groups = [list(group) for _, group in groupby(suites, lambda s: (s.job.target.operator, on_npu and s.job.soc))]
+        tasks = [
+            Task(
+                f"{group[0].label} {', '.join(suite.job.soc.name for suite in group)}",
+                partial(_test_here, root, group, runner, self.choice, parallel),
+                self._needs_for(group[0].job.soc) if on_npu else self._needs,
+                partial(
+                    sources.pack,
+                    [suite.job for suite in group],
+                    list(filter(None, [golden or group[0].job.target.operator.golden])),
+                ),
+            )
+            for group in groups
+        ]
+        results, summaries = [], []
+        for group, outcome in zip(groups, self._workers.cluster.run("testing", tasks), strict=True):
+            ended, summarised = _lost(group, outcome) if isinstance(outcome, AscbuildError) else outcome
+            results += ended
+            summaries += summarised
+        return results, summaries
+
+    def _backend_name(self, wanted: str) -> str:
+        if wanted != "auto":
+            return wanted
+        if self._workers.with_npus:
+            return "npu"
+        name = "cpu" if self._workers.having("cpu") else "numpy"
+        self.workspace.progress.note(
+            f"backend {name}: no worker has an NPU resource{' or a compiler' * (name != 'cpu')}"
+        )
+        return name
+
+    def _check_devices(self, wanted: Sequence[Soc]) -> None:
+        if not (chips := list(self._workers.chips.values())):
+            raise UnavailableError(
+                f"no worker of {self._workers.cluster.address} has a usable NPU; start those that have devices with "
+                "`dask worker --resources NPU=COUNT`, or use --backend cpu"
+            )
+        for soc in wanted:
+            if not self._serving(soc) and (mismatch := soc_mismatch(soc, chips[0], "the workers' device")):
+                raise mismatch
+
+    def _serving(self, soc: Soc) -> list[str]:
+        return [name for name, chip in self._workers.chips.items() if not soc_mismatch(soc, chip)]
+
+    def _needs_for(self, soc: Soc) -> Needs:
+        """With no device for the SoC, any will do to refuse it."""
+        return self._workers.needing_npu(self._serving(soc) or self._workers.chips)
+
+
+def _lost(suites: Sequence[Suite], error: AscbuildError) -> Verdicts:
+    results = [CaseResult(suite.label, suite.job.soc.name, "all", status_of(error), str(error)) for suite in suites]
+    return results, [OperatorSummary(result.op, result.soc) for result in results]
+
+
+def _test_here(
+    root: Path,
+    suites: Sequence[Suite],
+    runner: Callable[..., Runner],
+    choice: BackendChoice,
+    parallel: int | None,
+    place: Place,
+) -> Verdicts:
+    suites = [replace(suite, job=with_mirrored_flags(suite.job, place.mirror)) for suite in suites]
+    jobs = parallel or place.jobs
+    with (
+        open_workspace(root, place.build_dir, place.progress) as workspace,
+        open_backend(workspace, replace(choice, device=place.device), (), jobs) as (backend, _),
+    ):
+        return runner(backend=backend, progress=place.progress, parallel=jobs).run(suites)
