@@ -1,5 +1,6 @@
 """Runs calls by interpreting the operator's host code and then its kernel."""
 
+import gc
 import math
 import time
 from collections.abc import Sequence
@@ -33,6 +34,8 @@ from ascbuild.operators import Tree
 # Unwritten memory must not look like a result: this is a huge negative number in every float format.
 _UNWRITTEN = 0xFB
 _CORES_AT_ONCE = 64
+# Interpreted code makes objects fast and keeps many. At Python's own threshold, collecting takes a quarter of a run.
+_OBJECTS_PER_COLLECTION = 50_000
 
 
 class NumpyBackend:
@@ -41,13 +44,15 @@ class NumpyBackend:
 
     def __init__(self, tree: Tree) -> None:
         self._sources = Sources(tree)
+        self._thresholds = gc.get_threshold()
+        gc.set_threshold(_OBJECTS_PER_COLLECTION)
 
     def prepare(self, jobs: Sequence[Job]) -> list[Prepared]:
         """Which key to read is known only once tiling has run, so the reading waits for the first call."""
         return [_Operator(job, self._sources) for job in jobs]
 
     def close(self) -> None:
-        """Everything runs in the caller's thread."""
+        gc.set_threshold(*self._thresholds)
 
 
 @dataclass(frozen=True)

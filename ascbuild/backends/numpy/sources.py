@@ -26,12 +26,14 @@ _HOST_PRELUDE = "#include <ascbuild/host/prelude.h>\n"
 _SERVE = f"void {HOST_ROOT}() {{ ascbuild::host::Serve(ascbuild::host::Request(nullptr)); }}\n"
 _NOT_IMPLEMENTED = "ascbuild does not implement "
 _SHOWN_PROBLEMS = 8
+# A linked program takes megabytes, and a tree has hundreds. Cases come operator by operator.
+_REMEMBERED = 48
 
 T = TypeVar("T")
 
 
 class Sources:
-    """Remembers each result and each failure. Safe to use from several threads."""
+    """Remembers the latest results and failures. Safe to use from several threads."""
 
     def __init__(self, tree: Tree) -> None:
         self._tree = tree
@@ -111,7 +113,9 @@ class Sources:
                     self._known[key] = read()
                 except AscbuildError as error:
                     self._known[key] = error
-            known = self._known[key]
+            known = self._known[key] = self._known.pop(key)
+            if len(self._known) > _REMEMBERED:
+                del self._known[next(iter(self._known))]
         if isinstance(known, AscbuildError):
             raise known
         return known  # type: ignore[no-any-return]
