@@ -14,14 +14,10 @@ def rejected(stage: str, details: str) -> ShapeRejectedError:
     return ShapeRejectedError(f"{stage} rejected these inputs{':' + details if details else ' and logged no reason'}")
 
 
-def no_blocks(target: Target) -> OperatorError:
-    name = target.operator.name
-    return OperatorError(f"the tiling of {name} asked for 0 cores; it must call SetBlockDim with at least 1")
-
-
 def check_blocks(target: Target, blocks: int) -> None:
     if blocks == 0:
-        raise no_blocks(target)
+        name = target.operator.name
+        raise OperatorError(f"the tiling of {name} asked for 0 cores; it must call SetBlockDim with at least 1")
     if blocks > _MAX_BLOCKS:
         raise OperatorError(f"tiling asks for {blocks} blocks, and a launch takes at most {_MAX_BLOCKS}")
 

@@ -25,6 +25,7 @@ class _Family(msgspec.Struct, forbid_unknown_fields=True):
     oldest: int
     precompile_flags: tuple[str, ...]
     flags: tuple[str, ...]
+    kernel_flags: tuple[str, ...]
     watch_flags: tuple[str, ...]
 
 

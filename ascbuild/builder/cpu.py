@@ -112,7 +112,8 @@ class CpuDriver:
     ) -> list[Step]:
         """The library's step, after that of the precompiled prelude, which is added to `files`, if it can use one."""
         family = description().families[self.compiler.family]
-        flags = [*description().kernel_flags, *family.watch_flags * watched, *_defines(job.soc.kernel_macros)]
+        flags = [*description().kernel_flags, *family.kernel_flags, *family.watch_flags * watched]
+        flags += _defines(job.soc.kernel_macros)
         own = [option for option in job.target.kernel_options if _MACRO_FLAG.match(option)]
         own += [*job.settings.flags, *description().debug_flags * self.for_debugger]
         if self.for_debugger:

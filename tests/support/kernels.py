@@ -77,7 +77,8 @@ class KernelBuilder:
             if not self.launcher.exists():
                 for name, text in forwarding_headers().items():
                     write_file(self.spellings / name, text)
-                self.compile(CPU_TOOLCHAIN / "runtime/launcher/main.cpp", "-O1", "-o", self.launcher, "-ldl")
+                source = CPU_TOOLCHAIN / "runtime/launcher/main.cpp"
+                self.compile(source, *description().launcher_flags, "-o", self.launcher, "-ldl")
 
     def compile(self, *arguments):
         command = [*self.compiler.argv, f"-I{self.spellings}", f"-I{CPU_INCLUDE}", *arguments]
@@ -93,9 +94,10 @@ class KernelBuilder:
         write_file(folder / "build/wrapper.cpp", WRAPPER.replace("CASES", cases))
         macros = [f"-D{name}={value}" for name, value in soc.kernel_macros.items()]
         library = folder / "build/kernel.so"
-        flags = [*description().kernel_flags, *description().library_flags, *flags]
+        family = description().families[self.compiler.family]
+        flags = [*description().kernel_flags, *family.kernel_flags, *description().library_flags, *flags]
         self.compile(*flags, *macros, folder / "build/wrapper.cpp", "-o", library)
         if watched:
-            flags += description().families[self.compiler.family].watch_flags
+            flags += family.watch_flags
             self.compile(*flags, *macros, folder / "build/wrapper.cpp", "-o", folder / "build/watched.so")
         return Library(self.launcher, library, soc, entries, folder / "build/watched.so" if watched else None)

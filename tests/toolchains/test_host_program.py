@@ -220,7 +220,6 @@ IMPL_OP(Crashes).InferShape([](gert::InferShapeContext* context) {
 });
 FAULTY(Throws, throw std::runtime_error("out of luck"));
 FAULTY(Exits, exit(0));
-FAULTY(NoCores, context->SetTilingKey(1));
 FAULTY(Overflows, context->GetRawTilingData()->SetDataSize(context->GetRawTilingData()->GetCapacity() + 1));
 FAULTY(Hangs, printf("pid=%d", getpid()); for (;;) pause());
 IMPL_OP(Twice).Tiling(Nothing);
@@ -404,7 +403,6 @@ def test_tiling_base_class_runs_its_steps_in_order(run):
         ("Crashes", r"shape inference of crashes crashed with SIGSEGV.*\n  last words"),
         ("Throws", "tiling of throws failed: it threw an exception: out of luck"),
         ("Exits", "exit status 0"),
-        ("NoCores", "0 cores"),
         ("Overflows", "819201 bytes, but the buffer holds 819200"),
         ("Missing", "no tiling function is registered for Missing"),
         ("Twice", "both host.cpp and other.cpp register"),

@@ -16,8 +16,27 @@ void meet(int32_t* arrived, int32_t* seen) {
     if (ascbuild::waitUntil([=] { return *arrived == GetBlockNum(); }))
         seen[GetBlockIdx()] = ascbuild::coreState<int>();
 }
+GlobalTensor<int32_t> global(int32_t* address) { GlobalTensor<int32_t> t; t.SetGlobalBuffer(address); return t; }
+// Each core appends its digit when the flag says that it is its turn.
+template <bool descending>
+void take_turns(int32_t* flag, int32_t* digits) {
+    const int turn = descending ? GetBlockNum() - 1 - GetBlockIdx() : GetBlockIdx();
+    while (global(flag).GetValue(0) != turn) {}
+    global(digits).SetValue(0, global(digits).GetValue(0) * 10 + GetBlockIdx() + 1);
+    global(flag).SetValue(0, turn + 1);
+}
+void count_flags(int32_t* flags, int32_t* totals) {
+    global(flags).SetValue(GetBlockIdx(), 1);
+    int total = 0;
+    while (total != GetBlockNum())
+        for (int core = total = 0; core < GetBlockNum(); ++core) total += global(flags).GetValue(core);
+    global(totals).SetValue(GetBlockIdx(), total);
+}
+void unguarded(int32_t* sum) { global(sum).SetValue(0, global(sum).GetValue(0) + 1); }
+void never_set(int32_t* flag) { while (global(flag).GetValue(0) == 0) {} }
 """
 ENTRIES = ["each_core", "past_tensor", "past_pointer", "past_ub", "null_pointer", "endless", "stuck", "meet"]
+ENTRIES += ["take_turns<false>", "take_turns<true>", "count_flags", "unguarded", "never_set"]
 
 
 @pytest.fixture(scope="module")
@@ -33,6 +52,25 @@ def test_runs_more_blocks_than_the_chip_has_cores(library):
 def test_waiting_cores_keep_their_own_state(library):
     _, seen = library.run("meet", np.zeros(1, np.int32), np.zeros(72, np.int32), cores=72)
     assert seen.tolist() == list(range(72))
+
+
+@pytest.mark.parametrize(("entry", "order"), [("take_turns<false>", 1234), ("take_turns<true>", 4321)])
+def test_cores_that_wait_for_a_flag_do_not_race(library, entry, order):
+    _, digits = library.run(entry, np.zeros(1, np.int32), np.zeros(1, np.int32), cores=4)
+    assert digits.tolist() == [order]
+
+
+def test_a_core_may_poll_many_flags(library):
+    _, totals = library.run("count_flags", np.zeros(37, np.int32), np.zeros(37, np.int32), cores=37)
+    assert totals.tolist() == [37] * 37
+
+
+def test_reading_what_another_core_wrote_excuses_no_race(library):
+    assert library.finding("unguarded", np.zeros(1, np.int32), cores=4).kind == "core-race"
+
+
+def test_a_flag_that_nobody_sets_is_a_timeout(library):
+    assert library.finding("never_set", np.zeros(1, np.int32), cores=2, timeout=0.1).kind == "timeout"
 
 
 @pytest.mark.parametrize(

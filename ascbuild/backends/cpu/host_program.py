@@ -16,7 +16,7 @@ from pathlib import Path
 from typing import Any
 
 from ascbuild.backends.call import Call
-from ascbuild.backends.launching import no_blocks, rejected
+from ascbuild.backends.launching import rejected
 from ascbuild.builder.places import Places
 from ascbuild.dtypes import FORMAT_IDS, find_dtype
 from ascbuild.errors import (
@@ -274,13 +274,8 @@ def decode_answer(
 ) -> Tiling:
     """The tiling, or the error, in a run that ended with `status`: negative for a signal, None for a timeout."""
     records, data, log = _read_answer(target, answer, printed, status, timeout, places)
-    output_shapes = _output_shapes(target, records)
-    # Nothing is launched for outputs that are all empty, so tiling need not ask for a core.
-    has_work = any(0 not in shape for shapes in output_shapes for shape in shapes)
-    if records["block_dim"] == ["0"] and has_work:
-        raise no_blocks(target)
     return Tiling(
-        output_shapes=output_shapes,
+        output_shapes=_output_shapes(target, records),
         key=int(records["key"][0]),
         block_dim=int(records["block_dim"][0]),
         data=data,

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from ascbuild.backends.base import Stats
 from ascbuild.backends.cpu.debugger import run_under_gdb
-from ascbuild.backends.cpu.replays import SUSPICIONS, Change, Outcome, settle
+from ascbuild.backends.cpu.replays import Change, Outcome, settle
 from ascbuild.backends.cpu.reports import Record, Sources, read_records
 from ascbuild.backends.findings import Finding
 from ascbuild.builder.places import Places
@@ -81,9 +81,7 @@ def launch(
     if first.ending and first.ending.kind == "threads":
         process = process.watched()
         first, printed, stats = process.run()
-    records = [record for record in first.records if record.kind not in SUSPICIONS]
-    if not first.ending:
-        records += settle(first, [argument.name for argument in arguments], process.replay)
+    records = settle(first, [argument.name for argument in arguments], process.replay)
     found = Sources(process.library, host, root, places).findings(records)
     findings = tuple(finding for finding in found if finding.kind not in _WARNINGS)
     return Launched(
@@ -108,7 +106,7 @@ class _Process:
         return replace(self, library=self.checks.watched or self.library, checks=replace(self.checks, watched=None))
 
     def replay(self, change: Change) -> Outcome:
-        checks = Checks(enabled=change.suspect != 0, auto_sync=self.checks.auto_sync)
+        checks = Checks(enabled=change.needs_checker, auto_sync=self.checks.auto_sync)
         return replace(self, checks=checks, change=change).run()[0]
 
     def run(self) -> tuple[Outcome, str, Stats | None]:
@@ -156,7 +154,7 @@ class _Process:
         command += map(
             int, (checks.enabled, checks.enabled and bool(checks.watched), checks.auto_sync, soc.ordered_vectors)
         )
-        command += [soc.shared_ub_bytes, *astuple(self.change)]
+        command += [soc.shared_ub_bytes, *map(int, astuple(self.change))]
         command += [word for argument in self.arguments for word in (argument.role, argument.name, argument.size)]
         return list(map(str, command))
 

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from ascbuild.backends.cpu.reports import Record
 
-SUSPICIONS = ("suspect", "gap", "stray")
+_SUSPICIONS = ("suspect", "gap", "stray", "handover")
 # As in launcher/checker/written.h, where other memory starts as 0xFF: NaN, or -1.
 UNWRITTEN_OUTPUT = 0xFB
 # Zero flips every bit of a mask, and the second is a large positive number, which a maximum cannot hide.
@@ -32,6 +32,12 @@ class Change:
     """From 1: only the memory that this suspect reads holds `fill`."""
     edge: int = 0
     """From 1: the argument that ends at an inaccessible page, or if negative, starts at one."""
+    reversed: bool = False
+    """Whether the last core runs first."""
+
+    @property
+    def needs_checker(self) -> bool:
+        return self.suspect != 0 or self.reversed
 
 
 @dataclass(frozen=True)
@@ -46,8 +52,13 @@ Replay = Callable[[Change], Outcome]
 
 
 def settle(first: Outcome, names: Sequence[str], replay: Replay) -> Iterator[Record]:
-    """The findings among the suspicions of a launch that ran to its end. `names` are those of its arguments."""
-    suspects, gaps, strays = ([record for record in first.records if record.kind == kind] for kind in SUSPICIONS)
+    """The findings among a launch's records. `names` are those of its arguments."""
+    suspects, gaps, strays, handovers = ([r for r in first.records if r.kind == kind] for kind in _SUSPICIONS)
+    found = [record for record in first.records if record.kind not in _SUSPICIONS]
+    if first.ending:
+        yield from found
+        return
+    yield from _without_ordered_writes(found, replay) if handovers else found
     for stray in strays:
         yield _trace(stray, names.index(stray.tensor or "") + 1, replay)
     unwritten: dict[int, NDArray[np.bool_]] = {}
@@ -64,6 +75,15 @@ def settle(first: Outcome, names: Sequence[str], replay: Replay) -> Iterator[Rec
                 blamed = list(islice(_blame(first, suspects, fill, unwritten, names, replay), _MOST_BLAMED))
                 yield from blamed or [_read_finding(suspects[0], _difference(first, other, unwritten, names))]
             return
+
+
+def _without_ordered_writes(found: list[Record], replay: Replay) -> list[Record]:
+    """A core that finds its flag already set never waits, and seems to race. In reverse order it has to wait."""
+    if all(record.kind != "core-race" for record in found):
+        return found
+    other = replay(Change(reversed=True))
+    contested = {record.tensor for record in other.records if record.kind == "core-race"}
+    return [record for record in found if record.kind != "core-race" or other.ending or record.tensor in contested]
 
 
 def _blame(

@@ -177,6 +177,7 @@ _REPLACED: dict[str, Native] = {
     "ascbuild::coreState": _core_state,
     "ascbuild::aligned": plain(_aligned),
     "ascbuild::flushed": _flushed,
+    "ascbuild::exponential": BUILTINS["__builtin_expf"],
     "ascbuild::classic::execute": plain(execute),
     "ascbuild::classic::copyIn": plain(_copy_in),
     "ascbuild::dag::spread": _spread,
@@ -210,7 +211,7 @@ _LOOPS = {
     "ascbuild::dag::Reduction::fold": {"i": "lanes"},
     "Ops::Base::Vec::DoPadding": {"row": "lanes", "i": "lanes"},
     "ascbuild::dag::map": {"i": "lanes"},
-    "ascbuild::classic::computeLanes": {"lane": "lanes"},
+    "ascbuild::computeLanes": {"lane": "lanes"},
     "ascbuild::reg::load": {"slot": "lanes"},
     **{
         f"ascbuild::reg::{name}": {"lane": "lanes"}

@@ -1,4 +1,4 @@
-"""How a classic vector call walks its operands: `classic::execute` of kernel/classic/engine.h, many repeats at once."""
+"""How a classic vector call walks its operands: `classic::execute` of kernel/classic/repeats.h, many at once."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -8,7 +8,7 @@ import numpy as np
 from ascbuild.backends.numpy.machine import Machine
 from ascbuild.backends.numpy.memory import UNBOUNDED, Memory, Rope, gather, row_of, scatter
 from ascbuild.backends.numpy.stops import FaultError
-from ascbuild.backends.numpy.values import Ref, null_access
+from ascbuild.backends.numpy.values import Address, Ref, null_access
 
 _BLOCK = 32
 _DENSE = 0xFFFFFFFF
@@ -68,7 +68,7 @@ def execute(machine: Machine, _: Any, args: list[Any]) -> None:
         vectors = [Rope(UNBOUNDED, "a vector", 0) for _ in range(operand_count)]
         for vector, source in zip(vectors[1:], sources, strict=True):
             vector.write(0, source.read(repeat, count, used))
-        compute(machine, None, [function, Ref(vectors, 0), count])
+        compute(machine, None, [function, Ref([Address(vector, 0) for vector in vectors], 0), count])
         result.write(machine, repeat, count, used, vectors[0].read(0, count * max(result.lane_bytes, 1)))
 
     if solid and all(one.is_dense for one in (result, *sources)) and not any(_feeds(result, s, solid) for s in sources):

@@ -14,6 +14,7 @@
 #include <string_view>
 
 #include "checker/checker.h"
+#include "routines.h"
 #include "tasks.h"
 
 namespace ascbuild {
@@ -33,14 +34,15 @@ enum Setting {
     kAutoSync,
     kOrderedVectors,
     kSharedUbBytes,
-    // These three make a replay; see backends/cpu/replays.py.
+    // These four make a replay; see backends/cpu/replays.py.
     kFill,
     kSuspect,
     kEdge,
+    kReversed,
     kFixedArguments,
 };
 
-bool stopsAtThreads;
+bool stopsAtThreads, isReversed;
 
 void transfer(size_t index, const Region& region, bool save) {
     FILE* file = std::fopen(std::to_string(index).c_str(), save ? "wb" : "rb");
@@ -98,6 +100,8 @@ KernelFunction load(const char* path) {
 }
 
 void runCores(KernelFunction kernel, uint32_t physicalCores) {
+    launch = &state;
+    state.routines = routines();
     state.access = checker::onAccess;
     state.view = checker::onView;
     state.order = checker::onOrder;
@@ -112,20 +116,19 @@ void runCores(KernelFunction kernel, uint32_t physicalCores) {
         state.rawAccess = nullptr;
         checker::inThreads = false;
     };
-    state.wait = [](bool (*ready)(void*), void* context) {
-        Core* const core = state.core;
-        const bool woken = TaskGroup::wait(ready, context);
-        state.core = core;
-        return woken;
-    };
+    state.wait = TaskGroup::wait;
     uint8_t* ubs[kMaxSlots] = {};
-    TaskGroup::run(state.coreCount, smaller(physicalCores, kMaxSlots), [&](uint32_t index, uint32_t slot) {
+    const uint32_t slots = smaller(physicalCores, kMaxSlots);
+    TaskGroup::run(state.coreCount, slots, [&](uint32_t turn, uint32_t slot) {
+        // With more blocks than cores, a device too starts the later ones only as earlier ones finish.
+        const uint32_t index = isReversed && state.coreCount <= slots ? state.coreCount - 1 - turn : turn;
         if (!ubs[slot]) {
             ubs[slot] = mapGuarded(state.ubBytes, kGuardBytes);
         }
         std::memset(ubs[slot], checker::replay.initially(checker::kUnwritten), state.ubBytes);
         Core core{index, slot, ubs[slot], kNowhere};
         state.core = &core;
+        polling() = {};
         checker::startCore();
         kernel(&state);
         checker::finishCore();
@@ -139,6 +142,7 @@ const Region& addRegion(const char* name, size_t bytes, Role role, size_t reserv
     const size_t alignment = edge > 0 ? 1 : edge < 0 ? kPageBytes : role == Role::Workspace ? 512 : kBlock;
     uint8_t* const start = mapGuarded(bytes, kGuardBytes, alignment);
     uint8_t* const end = start + bytes;
+    preferHugePages(start + reserved, end);
     std::memset(pageDown(start), checker::kUnwrittenOutput, start - pageDown(start));
     std::memset(end, checker::kUnwrittenOutput, pageUp(end) - end);
     if (role == Role::Output) {
@@ -172,6 +176,7 @@ int main(int argc, char** argv) {
     state.ubBytes = number(kUbBytes);
     isDebugged = number(kTimeoutMs) == 0;
     stopsAtThreads = number(kStopAtThreads);
+    isReversed = number(kReversed);
     checker::guarantees = {number(kAutoSync) != 0, number(kOrderedVectors) != 0};
     checker::sharedUbBytes = number(kSharedUbBytes);
     checker::replay = {std::atoi(argv[kFill]), static_cast<uint32_t>(number(kSuspect))};

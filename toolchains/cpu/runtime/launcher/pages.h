@@ -30,4 +30,11 @@ inline uint8_t* mapGuarded(size_t bytes, size_t guardBytes, size_t alignment = 5
     return start + usable - alignUp(bytes, alignment);
 }
 
+// Only a hint. Faulting a large tensor in by small pages takes longer than most kernels do.
+inline void preferHugePages(const uint8_t* begin, const uint8_t* end) {
+    if (end - begin >= 4 << 20) {
+        madvise(pageDown(begin), pageUp(end) - pageDown(begin), MADV_HUGEPAGE);
+    }
+}
+
 }  // namespace ascbuild

@@ -23,24 +23,31 @@ public:
     }
 
     static bool wait(bool (*ready)(void*), void* context) {
-        TaskGroup& group = *innermost_;
-        Fiber& fiber = *group.running_;
         if (!ready(context)) {
-            fiber.ready = [=] { return ready(context); };
-            swapcontext(&fiber.context, &group.scheduler_);
+            innermost_->park({ready, context});
         }
-        return !group.deadlocked_;
+        return !innermost_->deadlocked_;
+    }
+
+    // Gives each of the other tasks a turn.
+    static void yield() {
+        innermost_->park({[](void*) { return true; }, nullptr});
     }
 
 private:
     static constexpr size_t kStackBytes = 1 << 20;
+
+    struct Condition {
+        bool (*ready)(void*);
+        void* context;
+    };
 
     struct Fiber {
         ucontext_t context;
         uint8_t* stack;
         uint32_t slot;
         // Empty while the fiber runs, and once it has finished.
-        std::function<bool()> ready;
+        Condition awaited;
     };
 
     TaskGroup(uint32_t count, const Body& body) : count_(count), body_(body) {}
@@ -53,10 +60,10 @@ private:
             Fiber* waiting = nullptr;
             bool moved = false;
             for (Fiber& fiber : fibers_) {
-                if (fiber.ready && fiber.ready()) {
+                if (fiber.awaited.ready && fiber.awaited.ready(fiber.awaited.context)) {
                     resume(fiber);
                     moved = true;
-                } else if (fiber.ready && !waiting) {
+                } else if (fiber.awaited.ready && !waiting) {
                     waiting = &fiber;
                 }
             }
@@ -89,8 +96,15 @@ private:
         return fiber;
     }
 
+    void park(Condition condition) {
+        Core* const core = state.core;
+        running_->awaited = condition;
+        swapcontext(&running_->context, &scheduler_);
+        state.core = core;
+    }
+
     void resume(Fiber& fiber) {
-        fiber.ready = nullptr;
+        fiber.awaited = {};
         running_ = &fiber;
         swapcontext(&scheduler_, &fiber.context);
     }

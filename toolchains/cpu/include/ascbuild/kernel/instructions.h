@@ -111,11 +111,40 @@ T flushed(T value) {
 // Division, roots, exponentials and logarithms treat subnormal operands and results as zero unless told otherwise.
 template <class Instruction>
 struct Flushing {
-    template <class... T>
-    auto operator()(T... operands) const {
-        return flushed(Instruction{}(flushed(operands)...));
+    template <class T, class... Rest>
+    T operator()(T first, Rest... rest) const {
+        if constexpr (isFloating<T>) {
+            return flushed(Instruction{}(flushed(first), flushed(rest)...));
+        } else {
+            return Instruction{}(first, rest...);
+        }
     }
 };
+
+// Within one last place. Unlike the C library's, compilers vectorise it, and every CPU gives the same bits.
+inline float exponential(float x) {
+    // The result is zero or infinite well inside this limit. As a minimum of integers, it needs no branch.
+    const int32_t bits = bitCast<int32_t>(x);
+    const float near = bitCast<float>(smaller(bits & 0x7FFFFFFF, bitCast<int32_t>(128.0f)) | (bits & ~0x7FFFFFFF));
+    // x = k ln 2 + r. Adding this rounds to a whole number and leaves it in the low bits.
+    constexpr float kRounder = 0x1.8p23f;
+    const float rounded = near * 1.442695f + kRounder;
+    const float k = rounded - kRounder;
+    // The first part of ln 2 is short enough for this to be exact.
+    const float head = near - k * 0x1.63p-1f;
+    const float tail = k * 2.1219444e-4f;
+    const float r = head + tail;
+    // The terms of Taylor's series after 1 + r, in pairs that do not wait for each other.
+    const float r2 = r * r;
+    const float rest =
+        1.0f / 2 + r * (1.0f / 6) + r2 * (1.0f / 24 + r * (1.0f / 120) + r2 * (1.0f / 720 + r * (1.0f / 5040)));
+    const float power = 1 + (head + (tail + r2 * rest));
+    // 2^k may be no float, so it comes in two halves.
+    const int32_t exponents = bitCast<int32_t>(rounded) - bitCast<int32_t>(kRounder) + 2 * 127;
+    const int32_t first = exponents >> 1;
+    const float result = power * bitCast<float>(first << 23) * bitCast<float>((exponents - first) << 23);
+    return isNan(x) ? x : result;
+}
 
 namespace instruction {
 
@@ -141,17 +170,17 @@ ASCBUILD_BINARY(Mul, a* b)
 ASCBUILD_BINARY(And, a& b)
 ASCBUILD_BINARY(Or, a | b)
 ASCBUILD_BINARY(Xor, a ^ b)
-// NaN wins, and +0 is above -0.
-ASCBUILD_BINARY(Max, isNan(a) || a > b || (a == b && signBit(b)) ? a : b)
-ASCBUILD_BINARY(Min, isNan(a) || a < b || (a == b && signBit(a)) ? a : b)
+// NaN wins, and +0 is above -0. With no short circuit, these vectorise.
+ASCBUILD_BINARY(Max, isNan(a) | (a > b) | ((a == b) & signBit(b)) ? a : b)
+ASCBUILD_BINARY(Min, isNan(a) | (a < b) | ((a == b) & signBit(a)) ? a : b)
 ASCBUILD_BINARY(LeakyRelu, a > T(0) ? a : T(a * b))
 
 ASCBUILD_UNARY(Neg, -a)
 ASCBUILD_UNARY(Not, ~a)
 ASCBUILD_UNARY(Abs, !isUnsignedInteger<T> && signBit(a) ? T(-a) : a)
 ASCBUILD_UNARY(Relu, Max{}(a, T(0)))
-// These come from the C library, so their last bit may differ from the device's.
-ASCBUILD_UNARY(Exp, __builtin_expf(a))
+// The last bit of these may differ from the device's.
+ASCBUILD_UNARY(Exp, exponential(a))
 ASCBUILD_UNARY(Ln, __builtin_logf(a))
 ASCBUILD_UNARY(Log2, __builtin_log2f(a))
 ASCBUILD_UNARY(Log10, __builtin_log10f(a))

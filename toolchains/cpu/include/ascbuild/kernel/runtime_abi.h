@@ -82,6 +82,8 @@ struct Core {
 
 constexpr uint32_t kMaxSlots = 128;
 
+struct Routines;
+
 struct Launch {
     uint64_t tilingKey;
     uint32_t coreCount;
@@ -93,6 +95,7 @@ struct Launch {
     Core* core;
     // The end of the highest UB that any core has reserved or written.
     uint32_t peakUb;
+    const Routines* routines;
 
     void (*access)(Space, Use, Pipe, const void* address, uint64_t bytes, Site);
     // Set while SIMT threads run under the checker. See raw_access.h.

@@ -59,6 +59,10 @@ inline void onAccess(Space space, Use use, Pipe pipe, const void* address, uint6
         }
     } else {
         const Region& region = requireInRegion(access);
+        // The threads of one core share state that no other core may use meanwhile.
+        if (region.role != Role::Input && !inThreads) {
+            polling().notice(access);
+        }
         (access.writes() ? bytesWritten : bytesRead) += bytes;
         if (isOn) {
             regionCheckers[&region - regions.data()]->access(access, placeOf(site), running());

@@ -24,7 +24,7 @@ public:
                 history.blocks.assign(state.ubBytes / kBlock, 0);
             }
         }
-        phase = 0;
+        phase = awaitedWriters = 0;
     }
 
     void access(const Access& access, Place& place) {
@@ -47,6 +47,8 @@ public:
     Buffers buffers;
     // How many times it has waited for other cores.
     uint32_t phase = 0;
+    // The writers numbered below this came before a flag that it has polled for.
+    uint32_t awaitedWriters = 0;
 
 private:
     // The reads, or the writes, of one pipe: the latest event of all, and of each block.

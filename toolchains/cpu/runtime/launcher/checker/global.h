@@ -3,6 +3,7 @@
 
 #include <deque>
 
+#include "../polling.h"
 #include "core.h"
 
 namespace ascbuild::checker {
@@ -129,7 +130,7 @@ private:
         uint32_t cleared = own;
         const auto meet = [&](uint32_t other, const uint8_t* byte) {
             if (other != 0 && other != own && other != std::exchange(cleared, other)) {
-                compare(writers[other], access, byte, place, core);
+                compare(other, access, byte, place, core);
             }
         };
         // An atomic update leaves a plain write on record, since the next core's update still races with that.
@@ -171,8 +172,23 @@ private:
         return block & kMixed ? mixed_[block & ~kMixed].writers[offset % kBlock] : written_.has(byte) ? block : 0;
     }
 
-    void compare(const Writer& other, const Access& access, const uint8_t* byte, const Place& place,
+    // The core reads what another has written since the last SyncAll. If it had to wait for that, all writes so far
+    // count as done. If not, it may only have been lucky, which a replay with the cores in reverse order shows.
+    static void takeOver(CoreChecker& core) {
+        static bool isRecorded;
+        if (polling().hasYielded()) {
+            core.awaitedWriters = writers.size();
+        } else if (!std::exchange(isRecorded, true)) {
+            record("handover", "", runningCore(), {}, "");
+        }
+    }
+
+    void compare(uint32_t number, const Access& access, const uint8_t* byte, const Place& place,
                  CoreChecker& core) const {
+        const Writer& other = writers[number];
+        if (access.use != Use::Write && other.core != state.core->index && other.phase == core.phase) {
+            takeOver(core);
+        }
         if (other.atomic && access.use == Use::Atomic) {
             return;
         }
@@ -182,7 +198,7 @@ private:
                 Pipes::conflict(other.pipe, true, access)) {
                 core.pipes.unordered(core.pipes[other.event], access, place, spot);
             }
-        } else if (access.writes() && other.phase == core.phase) {
+        } else if (access.writes() && other.phase == core.phase && number >= core.awaitedWriters) {
             const auto message = [&] {
                 return formatted("core %u also writes byte %" PRId64
                                  " of '%s', at {there}; give each core its own part, "

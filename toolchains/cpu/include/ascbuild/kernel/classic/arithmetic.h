@@ -58,8 +58,7 @@ void withScalar(const Lanes& lanes, Site site, Typed<T> dst, const A& a, const B
             lanes, site, [=](T value) { return Instruction{}(scalar, value); }, dst, operand<T>(b, strides));
     } else {
         const T scalar = classic::scalarOf<T>(b, site);
-        classic::calculate(
-            lanes, site, [=](T value) { return Instruction{}(value, scalar); }, dst, operand<T>(a, strides));
+        classic::calculate(lanes, site, WithScalar<Instruction, T>{scalar}, dst, operand<T>(a, strides));
     }
 }
 

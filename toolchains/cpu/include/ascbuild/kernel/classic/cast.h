@@ -117,11 +117,16 @@ void cast(const Lanes& lanes, Site site, RoundMode mode, Typed<To> dst, Typed<Fr
                     return convert<To>(static_cast<float>(value) * scale, Rounding::NearestEven, saturate);
                 },
                 dst, src);
-        } else if (isFloating<To> && rounding == Rounding::NearestEven && !saturate) {
-            // The usual case gets a loop of its own, which vectorises.
-            classic::map(lanes, site, [](From value) { return static_cast<To>(value); }, dst, src);
+        } else if constexpr (isSame<To, float> && isFloat16<From>) {
+            classic::map(lanes, site, NearestCast<To>{}, dst, src);
         } else {
-            classic::map(lanes, site, [=](From value) { return convert<To>(value, rounding, saturate); }, dst, src);
+            if constexpr (isFloating<To>) {
+                // The usual case gets a loop of its own, which vectorises.
+                if (rounding == Rounding::NearestEven && !saturate) {
+                    return classic::map(lanes, site, NearestCast<To>{}, dst, src);
+                }
+            }
+            classic::map(lanes, site, RoundedCast<To>{rounding, saturate}, dst, src);
         }
     }
 }

@@ -148,10 +148,10 @@ void Select(const LocalTensor<T>& dst, const LocalTensor<T>& src0, const LocalTe
     const classic::Operand operands[] = {classic::operand(dst, {params.dstBlkStride, params.dstRepStride}),
                                          classic::operand(src0, {params.src0BlkStride, params.src0RepStride}),
                                          classic::operand(src1, {params.src1BlkStride, params.src1RepStride})};
-    const classic::Compute choose = [](const void* bits, classic::Vector* vectors, uint32_t count) {
+    const ascbuild::Compute choose = [](const void* bits, void* const* vectors, uint32_t count) {
         for (uint32_t lane = 0; lane < count; ++lane) {
             const bool first = static_cast<const classic::CompareRegister*>(bits)->get(lane);
-            vectors[0].as<T>()[lane] = vectors[first ? 1 : 2].as<T>()[lane];
+            static_cast<T*>(vectors[0])[lane] = static_cast<const T*>(vectors[first ? 1 : 2])[lane];
         }
     };
     classic::execute(classic::Lanes::inRegister(classic::widthOf<T>(), repeats), operands, 3, choose,

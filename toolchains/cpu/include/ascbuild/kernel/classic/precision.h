@@ -42,13 +42,7 @@ constexpr bool keepsSubnormals(const Config& config) {
 template <bool keepsSubnormals>
 struct Precision {
     template <class Instruction>
-    struct Of {
-        template <class T, class... Rest>
-        T operator()(T first, Rest... rest) const {
-            constexpr bool flushes = kIs950 && isFloating<T> && !keepsSubnormals;
-            return Conditional<flushes, Flushing<Instruction>, Instruction>{}(first, rest...);
-        }
-    };
+    using Of = Conditional<kIs950 && !keepsSubnormals, Flushing<Instruction>, Instruction>;
 };
 
 }  // namespace ascbuild::classic

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <ascbuild/kernel/classic/control.h>
-#include <ascbuild/kernel/instructions.h>
+#include <ascbuild/kernel/routines.h>
 
 namespace AscendC {
 
@@ -56,9 +56,10 @@ struct Padding {
     bool usesPadValue = false;
 };
 
+namespace routine {
+
 template <class Copy>
-void forEachRow(AscendC::DataCopyMVType direction, void* dst, const void* src, const Rows& rows, Copy copy) {
-    const AscendC::LoopModeParams& loops = coreState<CopyState>().loops[static_cast<int>(direction)];
+void forEachRow(const AscendC::LoopModeParams& loops, void* dst, const void* src, const Rows& rows, Copy copy) {
     for (uint32_t outer = 0; outer < loops.loop2Size && rows.bytes != 0; ++outer) {
         for (uint32_t inner = 0; inner < loops.loop1Size; ++inner) {
             auto* to = static_cast<uint8_t*>(dst) + outer * loops.loop2DstStride + inner * loops.loop1DstStride;
@@ -70,12 +71,14 @@ void forEachRow(AscendC::DataCopyMVType direction, void* dst, const void* src, c
     }
 }
 
-[[gnu::noinline]] inline void copyIn(void* dst, const void* src, const Rows& rows, const Padding& padding, Site site) {
+inline void copyIn(void* dst, const void* src, const Rows& rows, const Padding& padding, const CopyState& state,
+                   Site site) {
     if (padding.left > kBlockBytes || padding.right > kBlockBytes) {
         fault("bad-argument", site, "padding of %u bytes is over the limit of 32", larger(padding.left, padding.right));
     }
-    const auto* padValue = reinterpret_cast<const uint8_t*>(&coreState<CopyState>().padValue);
-    forEachRow(AscendC::DataCopyMVType::OUT_TO_UB, dst, src, rows, [&](uint8_t* to, const uint8_t* from, uint32_t row) {
+    const auto* padValue = reinterpret_cast<const uint8_t*>(&state.padValue);
+    const auto& loops = state.loops[static_cast<int>(AscendC::DataCopyMVType::OUT_TO_UB)];
+    forEachRow(loops, dst, src, rows, [&](uint8_t* to, const uint8_t* from, uint32_t row) {
         if (row == 0) {
             aligned(to, site);
         }
@@ -96,21 +99,34 @@ void forEachRow(AscendC::DataCopyMVType direction, void* dst, const void* src, c
 }
 
 // The register gives the type, whatever the tensors hold.
-inline void storeGlobal(uint8_t* dst, const uint8_t* src, uint64_t bytes, Site site) {
-    const uint64_t type = control().get(Control::AtomicType, 3);
+inline void storeGlobal(uint8_t* dst, const uint8_t* src, uint64_t bytes, const Control& control, Site site) {
+    const uint64_t type = control.get(Control::AtomicType, 3);
     if (type == 0) {
         __builtin_memcpy(writeGlobal(dst, bytes, Pipe::Mte3, site), src, bytes);
-    } else if (control().combiner) {
-        control().combiner(updateGlobal(dst, bytes, Pipe::Mte3, site), src, bytes);
+    } else if (control.combiner) {
+        control.combiner(updateGlobal(dst, bytes, Pipe::Mte3, site), src, bytes);
     } else {
         fault("bad-argument", site, "CTRL[8:6] is %lu, which names no atomic dtype", type);
     }
 }
 
-[[gnu::noinline]] inline void copyOut(void* dst, const void* src, const Rows& rows, Site site) {
-    forEachRow(AscendC::DataCopyMVType::UB_TO_OUT, dst, src, rows, [&](uint8_t* to, const uint8_t* from, uint32_t row) {
-        storeGlobal(to, readUb(row == 0 ? aligned(from, site) : from, rows.bytes, Pipe::Mte3, site), rows.bytes, site);
+inline void copyOut(void* dst, const void* src, const Rows& rows, const CopyState& state, const Control& control,
+                    Site site) {
+    const auto& loops = state.loops[static_cast<int>(AscendC::DataCopyMVType::UB_TO_OUT)];
+    forEachRow(loops, dst, src, rows, [&](uint8_t* to, const uint8_t* from, uint32_t row) {
+        readUb(row == 0 ? aligned(from, site) : from, rows.bytes, Pipe::Mte3, site);
+        storeGlobal(to, from, rows.bytes, control, site);
     });
+}
+
+}  // namespace routine
+
+[[gnu::noinline]] inline void copyIn(void* dst, const void* src, const Rows& rows, const Padding& padding, Site site) {
+    ASCBUILD_ROUTINE(copyIn)(dst, src, rows, padding, coreState<CopyState>(), site);
+}
+
+[[gnu::noinline]] inline void copyOut(void* dst, const void* src, const Rows& rows, Site site) {
+    ASCBUILD_ROUTINE(copyOut)(dst, src, rows, coreState<CopyState>(), control(), site);
 }
 
 // The vector unit does copies within UB.

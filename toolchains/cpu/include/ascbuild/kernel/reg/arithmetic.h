@@ -27,8 +27,8 @@ constexpr bool keepsSubnormals(const SqrtSpecificMode* mode) {
            (mode->algo != AscendC::SqrtAlgo::INTRINSIC && mode->algo != AscendC::SqrtAlgo::PRECISION_1ULP_FTZ_TRUE);
 }
 
-template <class Instruction, auto mode, class R>
-using InMode = Conditional<keepsSubnormals(mode) || !isFloating<Element<R>>, Instruction, Flushing<Instruction>>;
+template <class Instruction, auto mode>
+using InMode = Conditional<keepsSubnormals(mode), Instruction, Flushing<Instruction>>;
 
 // Logic works on the bits of any type, floats included.
 template <class Instruction>
@@ -46,7 +46,8 @@ inline constexpr bool isLogic<OnBits<Instruction>> = true;
 
 // `apply`, under the saturation mode that CTRL[48] sets for float16 arithmetic.
 template <MaskMergeMode mode, class R, class Instruction, class... Sources>
-void calculate(R& target, const MaskReg& mask, Instruction instruction, const Sources&... sources) {
+__attribute__((noinline)) void calculate(R& target, const MaskReg& mask, Instruction instruction,
+                                         const Sources&... sources) {
     R result;
     mapLanes(result, instruction, sources...);
     if constexpr (isSame<Element<R>, half> && !isLogic<Instruction>) {
@@ -97,12 +98,12 @@ ASCBUILD_UNARY(Abs, instruction::Abs)
 ASCBUILD_UNARY(Neg, instruction::Neg)
 ASCBUILD_UNARY(Relu, instruction::Relu)
 ASCBUILD_UNARY(Not, reg::OnBits<instruction::Not>)
-ASCBUILD_UNARY(Exp, reg::InMode<instruction::Exp, mode, U>)
-ASCBUILD_UNARY(Sqrt, reg::InMode<instruction::Sqrt, mode, U>)
-ASCBUILD_UNARY(Ln, reg::InMode<instruction::Ln, mode, U>)
-ASCBUILD_UNARY(Log, reg::InMode<instruction::Ln, mode, U>)
-ASCBUILD_UNARY(Log2, reg::InMode<instruction::Log2, mode, U>)
-ASCBUILD_UNARY(Log10, reg::InMode<instruction::Log10, mode, U>)
+ASCBUILD_UNARY(Exp, reg::InMode<instruction::Exp, mode>)
+ASCBUILD_UNARY(Sqrt, reg::InMode<instruction::Sqrt, mode>)
+ASCBUILD_UNARY(Ln, reg::InMode<instruction::Ln, mode>)
+ASCBUILD_UNARY(Log, reg::InMode<instruction::Ln, mode>)
+ASCBUILD_UNARY(Log2, reg::InMode<instruction::Log2, mode>)
+ASCBUILD_UNARY(Log10, reg::InMode<instruction::Log10, mode>)
 #undef ASCBUILD_UNARY
 
 #define ASCBUILD_BINARY(Name, ...)                                                \
@@ -114,7 +115,7 @@ ASCBUILD_UNARY(Log10, reg::InMode<instruction::Log10, mode, U>)
 ASCBUILD_BINARY(Add, instruction::Add{}, src0, src1)
 ASCBUILD_BINARY(Sub, instruction::Sub{}, src0, src1)
 ASCBUILD_BINARY(Mul, instruction::Mul{}, src0, src1)
-ASCBUILD_BINARY(Div, reg::InMode<instruction::Div, mode, U>{}, src0, src1)
+ASCBUILD_BINARY(Div, reg::InMode<instruction::Div, mode>{}, src0, src1)
 ASCBUILD_BINARY(Max, instruction::Max{}, src0, src1)
 ASCBUILD_BINARY(Min, instruction::Min{}, src0, src1)
 ASCBUILD_BINARY(Prelu, instruction::LeakyRelu{}, src0, src1)

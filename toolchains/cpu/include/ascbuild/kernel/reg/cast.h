@@ -9,7 +9,7 @@ namespace ascbuild::reg {
 // Where lanes differ in width, each wide lane pairs with one of the narrow lanes that share its bytes, chosen by
 // `layout`. The mask selects by the source's lanes.
 template <RegLayout layout, MaskMergeMode mode, class To, class From, class Convert>
-__attribute__((noinline)) void convertLanes(To& target, const MaskReg& mask, Convert convertLane) {
+ASCBUILD_LANE_LOOP void convertLanes(To& target, const MaskReg& mask, Convert convertLane) {
     constexpr uint32_t pairs = smaller(kLanes<To>, kLanes<From>);
     constexpr uint32_t targetGroup = kLanes<To> / pairs;
     constexpr uint32_t sourceGroup = kLanes<From> / pairs;

@@ -3,7 +3,6 @@
 
 #include <ascbuild/common/settings.h>
 #include <ascbuild/kernel/classic/precision.h>
-#include <ascbuild/kernel/classic/precision.h>
 #include <ascbuild/kernel/instructions.h>
 
 namespace AscendC {

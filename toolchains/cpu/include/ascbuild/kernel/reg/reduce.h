@@ -17,7 +17,7 @@ T neutral() {
 
 // Reduces each run of `group` lanes to one of the first lanes. Neighbours combine level by level, as on the device.
 template <ReduceType type, uint32_t group, class To, class From>
-__attribute__((noinline)) To reduceGroups(const From& source, const MaskReg& mask) {
+ASCBUILD_LANE_LOOP To reduceGroups(const From& source, const MaskReg& mask) {
     using T = Element<To>;
     using Combine = Conditional<type == ReduceType::SUM, instruction::Add,
                                 Conditional<type == ReduceType::MAX, instruction::Max, instruction::Min>>;

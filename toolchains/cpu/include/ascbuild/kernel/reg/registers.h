@@ -1,6 +1,7 @@
 // Vector and mask registers, and the lane access that every register-level call is built on.
 #pragma once
 
+#include <ascbuild/kernel/loops.h>
 #include <ascbuild/kernel/memory.h>
 #include <ascbuild/kernel/reg/modes.h>
 
@@ -99,20 +100,17 @@ inline constexpr Vector kZeros{};
 
 // The loops stay out of line, so a kernel compiles each once however often it calls it.
 template <uint32_t step>
-__attribute__((noinline)) void blend(Vector& target, const Vector& active, const Vector& inactive,
-                                     const MaskReg& mask) {
-    typedef Unsigned<step> Chunk __attribute__((vector_size(16)));
-    for (uint32_t i = 0; i < kVectorBytes / sizeof(Chunk); ++i) {
-        const Chunk chosen = -(reinterpret_cast<const Chunk*>(&mask)[i] & 1);
-        reinterpret_cast<Chunk*>(&target)[i] = (reinterpret_cast<const Chunk*>(&active)[i] & chosen) |
-                                               (reinterpret_cast<const Chunk*>(&inactive)[i] & ~chosen);
-    }
+ASCBUILD_LANE_LOOP void blend(Vector& target, const Vector& active, const Vector& inactive, const MaskReg& mask) {
+    const void* const vectors[] = {&target, &active, &inactive, &mask};
+    const Blend function;
+    computeOf<shared::Blending<Unsigned<step>>>()(&function, const_cast<void* const*>(vectors), kVectorBytes / step);
 }
 
 // A register with `valueOf(lane)` in every lane. It is a fresh one, so the call's operands may be its destination.
 template <class R, class ValueOf>
-__attribute__((noinline)) R generate(ValueOf valueOf) {
+ASCBUILD_LANE_LOOP R generate(ValueOf valueOf) {
     R result;
+    ASCBUILD_INDEPENDENT
     for (uint32_t lane = 0; lane < kLanes<R>; ++lane) {
         set(result, lane, valueOf(lane));
     }
@@ -128,21 +126,29 @@ void merge(R& target, const R& result, const MaskReg& mask) {
 }
 
 template <class R, class Instruction, class... Sources>
-__attribute__((noinline)) void mapLanes(R& __restrict result, Instruction instruction, const Sources&... sources) {
-    for (uint32_t lane = 0; lane < kLanes<R>; ++lane) {
-        set(result, lane, instruction(get(sources, lane)...));
+ASCBUILD_LANE_LOOP void mapLanes(R& result, Instruction instruction, const Sources&... sources) {
+    using Whole = Loop<Instruction, Element<R>, Element<Sources>...>;
+    if constexpr (R::REG_NUM == 1 && kSharedIndex<Whole> >= 0) {
+        const void* const vectors[] = {&result, &sources...};
+        computeOf<Whole>()(&instruction, const_cast<void* const*>(vectors), kLanes<R>);
+    } else {
+        ASCBUILD_INDEPENDENT
+        for (uint32_t lane = 0; lane < kLanes<R>; ++lane) {
+            set(result, lane, instruction(get(sources, lane)...));
+        }
     }
 }
 
 template <MaskMergeMode mode, class R, class Instruction, class... Sources>
-void apply(R& target, const MaskReg& mask, Instruction instruction, const Sources&... sources) {
+__attribute__((noinline)) void apply(R& target, const MaskReg& mask, Instruction instruction,
+                                     const Sources&... sources) {
     R result;
     mapLanes(result, instruction, sources...);
     merge<mode>(target, result, mask);
 }
 
 template <class R>
-__attribute__((noinline)) R broadcast(Element<R> value) {
+ASCBUILD_LANE_LOOP R broadcast(Element<R> value) {
     R result;
     for (uint32_t lane = 0; lane < kLanes<R>; ++lane) {
         set(result, lane, value);
@@ -152,8 +158,9 @@ __attribute__((noinline)) R broadcast(Element<R> value) {
 
 // A mask for lanes of `step` bytes. The bits between lanes are clear.
 template <uint32_t step, class IsSet>
-__attribute__((noinline)) MaskReg generateMask(IsSet isSet) {
+ASCBUILD_LANE_LOOP MaskReg generateMask(IsSet isSet) {
     MaskReg result;
+    ASCBUILD_INDEPENDENT
     for (uint32_t lane = 0; lane < kVectorBytes / step; ++lane) {
         words<step>(result)[lane] = static_cast<bool>(isSet(lane));
     }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <ascbuild/kernel/reg/arrange.h>
+#include <ascbuild/kernel/reg/scope.h>
 
 namespace AscendC::Reg {
 
@@ -44,9 +45,13 @@ uint8_t* step(T*& pointer, int64_t bytes) {
     if constexpr (mode == PostLiteral::POST_MODE_NORMAL) {
         return bytesAt(pointer, bytes);
     } else {
+#ifdef ASCBUILD_ROUTINES
+        return Scope::advance(reinterpret_cast<uint8_t**>(bytesAt(&pointer)), bytes);
+#else
         uint8_t* const address = bytesAt(pointer);
         pointer = reinterpret_cast<T*>(address + bytes);
         return address;
+#endif
     }
 }
 
@@ -114,7 +119,7 @@ constexpr LoadPattern patternOf(LoadDist dist) {
 }
 
 template <LoadDist dist, class R>
-__attribute__((noinline)) void load(R& target, const uint8_t* address, Site site) {
+ASCBUILD_LANE_LOOP void load(R& target, const uint8_t* address, Site site) {
     static_assert(dist == LoadDist::DIST_NORM || R::REG_NUM == 1, "RegTraitNumTwo takes only LoadDist::DIST_NORM");
     if constexpr (dist == LoadDist::DIST_NORM) {
         fromMemoryOrder(target, peekAligned(address, sizeof target.reg, site));
@@ -146,7 +151,7 @@ void loadPair(R& even, R& odd, const uint8_t* address, Site site) {
 
 // Writes each run of active lanes among `lanes` items of `width` bytes, whose mask bits lie `step` apart.
 template <uint32_t step, uint32_t width, uint32_t lanes = kVectorBytes / step>
-__attribute__((noinline)) void writeActive(uint8_t* address, const void* items, const uint8_t* bits, Site site) {
+ASCBUILD_LANE_LOOP void writeActive(uint8_t* address, const void* items, const uint8_t* bits, Site site) {
     Unsigned<step> all = 1;
     for (uint32_t lane = 0; lane < lanes; ++lane) {
         all &= words<step>(*bits)[lane];
@@ -189,7 +194,7 @@ constexpr StorePattern patternOf(StoreDist dist) {
 }
 
 template <StoreDist dist, class R>
-__attribute__((noinline)) void store(uint8_t* address, const R& source, const MaskReg& mask, Site site) {
+ASCBUILD_LANE_LOOP void store(uint8_t* address, const R& source, const MaskReg& mask, Site site) {
     static_assert(dist == StoreDist::DIST_NORM || R::REG_NUM == 1, "RegTraitNumTwo takes only StoreDist::DIST_NORM");
     if constexpr (dist == StoreDist::DIST_NORM) {
         writeActive<kStep<R>, sizeof(Element<R>)>(aligned(address, site), toMemoryOrder(source).reg, mask.bits, site);
@@ -295,8 +300,7 @@ void storeUnaligned(uint8_t* address, const R& source, uint64_t bytes, UnalignRe
 
 // Bytes gathered into 16-bit lanes are padded with zeros, whatever their sign.
 template <class R, class T, class Indices>
-__attribute__((noinline)) void gather(R& target, const T* base, const Indices& indices, const MaskReg& mask,
-                                      Site site) {
+ASCBUILD_LANE_LOOP void gather(R& target, const T* base, const Indices& indices, const MaskReg& mask, Site site) {
     constexpr uint32_t lanes = smaller(kLanes<R>, kLanes<Indices>);
     constexpr uint32_t spacing = kLanes<R> / lanes;
     aligned(base, site, sizeof(T));
@@ -325,8 +329,7 @@ void gatherBlocks(R& target, const uint8_t* base, const Indices& offsets, const 
 
 // Bytes have 16-bit indices, so only the even ones are scattered.
 template <class T, class R, class Indices>
-__attribute__((noinline)) void scatter(T* base, const R& source, const Indices& indices, const MaskReg& mask,
-                                       Site site) {
+ASCBUILD_LANE_LOOP void scatter(T* base, const R& source, const Indices& indices, const MaskReg& mask, Site site) {
     constexpr uint32_t lanes = smaller(kLanes<R>, kLanes<Indices>);
     constexpr uint32_t spacing = kLanes<R> / lanes;
     aligned(base, site, sizeof(T));

@@ -1,0 +1,47 @@
+// Notices a core that waits for another by reading a flag in global memory again and again, and lets the others run.
+#pragma once
+
+#include "regions.h"
+#include "tasks.h"
+
+namespace ascbuild {
+
+class Polling {
+public:
+    // For each access to global memory that is not an input, before it takes place. An atomic one may be a poll.
+    void notice(const Access& access) {
+        if (access.use == Use::Write) {
+            watched_ = nullptr;
+            others_ = patience_ = 0;
+        } else if (access.address == watched_) {
+            others_ = 0;
+            if (++returns_ >= kReturns) {
+                hasYielded_ = true;
+                TaskGroup::yield();
+            }
+        } else if (++others_ > patience_) {
+            // Brent's way to find a cycle of unknown length, since a loop may go round many flags.
+            watched_ = access.address;
+            returns_ = others_ = 0;
+            patience_ = 2 * patience_ + 1;
+        }
+    }
+
+    bool hasYielded() const { return hasYielded_; }
+
+private:
+    // A kernel that merely reads a value a few times keeps its turn.
+    static constexpr uint32_t kReturns = 8;
+
+    bool hasYielded_ = false;
+    const uint8_t* watched_ = nullptr;
+    uint64_t returns_ = 0;
+    uint64_t others_ = 0;
+    uint64_t patience_ = 0;
+};
+
+inline Polling pollings[kMaxSlots];
+
+inline Polling& polling() { return pollings[state.core->slot]; }
+
+}  // namespace ascbuild
