@@ -68,4 +68,6 @@ def call_offering(function: Callable[..., Any], inputs: Sequence[Any], keywords:
     taken = {p.name for p in parameters[: len(inputs)] if p.kind is p.POSITIONAL_OR_KEYWORD}
     takes_all = any(parameter.kind is parameter.VAR_KEYWORD for parameter in parameters)
     named = {parameter.name for parameter in parameters}
+    # The vendor's generated code adds this ending to a name, and some goldens keep it.
+    keywords = {f"{key}_in__" if f"{key}_in__" in named else key: value for key, value in keywords.items()}
     return function(*inputs, **{k: v for k, v in keywords.items() if k not in taken and (takes_all or k in named)})

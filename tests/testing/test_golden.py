@@ -42,6 +42,7 @@ def expected(target, tmp_path):
         "__golden__ = {'kernel': {'other_name': 'f'}}\ndef f(x):\n    x *= 2\n    return [[x], 'surplus' and x]",
         "__spec__ = {'scale': 'S'}\nclass S:\n    def golden(self, factor): return self * factor",
         "class S:\n    golden = staticmethod(lambda x: 2 * x)\n__spec__ = {'scale': S}",
+        "__golden__ = {'kernel': {'scale': 'f'}}\ndef f(x, factor_in__, **_): return x * factor_in__",
         "from neighbour import double\nclass ScaleTestSpec:\n    golden = 'double'",
     ],
 )
