@@ -170,7 +170,11 @@ def _description_json(description: Description, root: Path) -> dict[str, Any]:
         **{key: files.pop(key) for key in ("name", "type", "path", "socs")},
         "soc": target.soc,
         "entry": {"file": shown(target.entry_file, root), "function": target.entry_function},
-        **{key: list(map(asdict, getattr(target, key))) for key in ("inputs", "outputs", "attrs", "variants")},
+        **{
+            side: [asdict(tensor) | {"value_dependent": tensor.value_dependent} for tensor in getattr(target, side)]
+            for side in ("inputs", "outputs")
+        },
+        **{key: list(map(asdict, getattr(target, key))) for key in ("attrs", "variants")},
         "tiling_keys": [
             {"key": key.key, "args": dict(key.args), "kernel_type": key.kernel_type, "tiling_struct": key.tiling_struct}
             for key in description.keys

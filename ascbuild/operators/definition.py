@@ -125,7 +125,6 @@ class Definition:
                 tensor.presence,
                 tuple(DTYPE_NAMES.get(number, "undefined") for number in columns[tensor, "dtypes"]),
                 tuple(FORMAT_NAMES.get(number, "RESERVED") for number in columns[tensor, "formats"]),
-                bool(tensor.value_dependence),
                 tensor.computed_shape,
                 _initial(tensor, columns[tensor, "dtypes"]),
                 tensor.value_dependence,

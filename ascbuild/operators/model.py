@@ -18,15 +18,17 @@ class TensorDef:
     presence: Presence
     dtypes: tuple[str, ...]
     formats: tuple[str, ...]
-    value_dependent: bool = False
-    """Host code reads this input's values."""
     computed_shape: bool = False
     """The kernel, not shape inference, decides this output's shape."""
     initial: tuple[tuple[str, str, float], ...] = ()
     """From `InitValue`: for each of the output's dtypes, the type and the value that it is filled with first."""
     value_dependence: str = ""
-    """`required` or `optional`, for an input that is `value_dependent`."""
+    """`required` or `optional`, for an input whose values host code reads."""
     unknown_shape_formats: tuple[str, ...] = ()
+
+    @property
+    def value_dependent(self) -> bool:
+        return bool(self.value_dependence)
 
 
 @dataclass(frozen=True)

@@ -42,7 +42,7 @@ def test_lists_multiply_and_followers_do_not(tmp_path):
     floats = ("float32", "float32", "bfloat16", "bfloat16")
     assert target.inputs + target.outputs == (
         TensorDef("x", "dynamic", floats, ("NCHW",) * 4),
-        TensorDef("axes", "required", ("int32", "int64") * 2, ("ND",) * 4, True, value_dependence="optional"),
+        TensorDef("axes", "required", ("int32", "int64") * 2, ("ND",) * 4, value_dependence="optional"),
         TensorDef("y", "required", floats, ("ND",) * 4, computed_shape=True),
     )
 
