@@ -10,6 +10,7 @@ PACKAGE = Path(__file__).resolve().parent
 TOOLCHAINS = PACKAGE / "toolchains" if (PACKAGE / "toolchains").is_dir() else PACKAGE.parent / "toolchains"
 CPU_TOOLCHAIN = TOOLCHAINS / "cpu"
 CPU_INCLUDE = CPU_TOOLCHAIN / "include"
+READER_INCLUDE = TOOLCHAINS / "reader"
 
 
 def python_environment() -> dict[str, str]:

@@ -24,11 +24,6 @@ def snake_case(op_type: str) -> str:
     return _WORD_START.sub("_", op_type).lower()
 
 
-def is_named_by_folder(folder: Folder) -> bool:
-    """Whether its one operator goes by the folder's name, which can be told without reading a file."""
-    return not folder.is_flat and sum(file.name.endswith("_def.cpp") for file in folder.host_dir.glob("*.cpp")) == 1
-
-
 def find_candidates(folder: Folder, reader: Reader) -> list[Candidate]:
     kernels = [file for file in folder.kernel_files if is_source(file)]
     if folder.is_flat:
@@ -44,7 +39,7 @@ def find_candidates(folder: Folder, reader: Reader) -> list[Candidate]:
     if not definitions:
         return [Candidate(folder.path.name, "", folder, None)]
     is_shared = len(definitions) > 1
-    by_folder = not is_shared and is_named_by_folder(folder)
+    by_folder = not is_shared and folder.names_its_operator
     return [
         Candidate(folder.path.name if by_folder else snake_case(op_type), op_type, folder, file, is_shared)
         for op_type, file in definitions.items()

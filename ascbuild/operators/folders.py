@@ -39,6 +39,11 @@ class Folder:
         return list_sources(self.host_dir, recursive=not self.is_flat)
 
     @cached_property
+    def names_its_operator(self) -> bool:
+        """Whether its one operator goes by the folder's name, which can be told without reading a file."""
+        return not self.is_flat and sum(entry.name.endswith("_def.cpp") for entry in _entries(self.host_dir)) == 1
+
+    @cached_property
     def cmake(self) -> CMake:
         return CMake(self.path)
 

@@ -5,20 +5,31 @@ from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 
-from ascbuild.errors import AscbuildError, OperatorError, UnsupportedError
+from ascbuild.errors import OperatorError, UnsupportedError
 from ascbuild.operators.host_structs import read_host_structs
 from ascbuild.operators.key_templates import DECIMAL, KeyTemplate, UnexpandedMacroError
-from ascbuild.operators.model import Kernel, Target, TilingField, TilingKey, TilingStruct, Variant
+from ascbuild.operators.model import Kernel, Target, TilingKey, TilingStruct, Variant
 from ascbuild.socs import Soc
-from ascbuild.source import Dag, Message, Preprocessed, Reader
+from ascbuild.source import Message, Preprocessed, Reader
 from ascbuild.source.scan import type_words
 
 _CONDITION = re.compile(r'((?:"[^"]*" ?)+)(.*)')
 
 
 def kernel_macros(target: Target, variant: Variant, soc: Soc) -> dict[str, str]:
-    defined = (option[2:].partition("=") for option in target.kernel_options if option.startswith("-D"))
-    return soc.kernel_macros | variant.macros | {name: value if equals else "1" for name, equals, value in defined}
+    return macros_after(target.kernel_options, soc.kernel_macros | variant.macros)
+
+
+def macros_after(options: Sequence[str], macros: Mapping[str, str]) -> dict[str, str]:
+    """What a compiler's `-D` and `-U` options make of these macros."""
+    changed = dict(macros)
+    for option in options:
+        name, equals, value = option[2:].partition("=")
+        if option.startswith("-D"):
+            changed[name] = value if equals else "1"
+        elif option.startswith("-U"):
+            changed.pop(name, None)
+    return changed
 
 
 class Kernels:
@@ -93,27 +104,6 @@ def _by_kind(messages: Sequence[Message]) -> dict[str, list[Message]]:
     for message in messages:
         records[message.kind].append(message)
     return records
-
-
-def read_dags(reader: Reader, target: Target, variant: Variant, soc: Soc) -> tuple[Dag, ...]:
-    try:
-        kernel = Kernels(reader, target, soc).of(variant)
-    except AscbuildError:
-        return ()
-    if not kernel.keys:
-        return ()
-    prologue = [
-        f"struct {struct.name} {{ {' '.join(map(_member, struct.fields))} }};" for struct in kernel.host_structs
-    ]
-    prologue.append(f"#define ASCBUILD_TILING_STRUCT {kernel.keys[0].tiling_struct}")
-    arguments = dict.fromkeys(", ".join(key.template_args) for key in kernel.keys)
-    entries = [target.entry_function + (f"<{text}>" if text else "") for text in arguments]
-    macros = kernel_macros(target, variant, soc)
-    return tuple(reader.dags(target.entry_file, target.kernel_include_dirs, macros, "\n".join(prologue), entries))
-
-
-def _member(field: TilingField) -> str:
-    return f"{field.type} {field.name}{f'[{field.length}]' if field.length else ''};"
 
 
 def _kernel_type(text: str) -> str:

@@ -6,12 +6,14 @@ from fnmatch import fnmatchcase
 from functools import cached_property
 from pathlib import Path
 
-from ascbuild.errors import OperatorError, RequestError, unknown_name
+from ascbuild.collector import collector_paused
+from ascbuild.errors import AscbuildError, OperatorError, RequestError, unknown_name
 from ascbuild.operators import variants
-from ascbuild.operators.candidates import Candidate, find_candidates, is_named_by_folder
+from ascbuild.operators.candidates import Candidate, find_candidates
+from ascbuild.operators.dags import read_dags
 from ascbuild.operators.enumerators import HOST_MACROS
 from ascbuild.operators.folders import Folder, find_folders, is_repository
-from ascbuild.operators.kernels import Kernels, read_dags
+from ascbuild.operators.kernels import Kernels
 from ascbuild.operators.model import Kernel, Operator, Problem, Target, Variant
 from ascbuild.operators.parts import Parts
 from ascbuild.operators.repository import Repository
@@ -19,7 +21,6 @@ from ascbuild.resources import PACKAGE, TOOLCHAINS
 from ascbuild.socs import Soc, families
 from ascbuild.source import Dag, Reader
 from ascbuild.source.ahead import reading_ahead
-from ascbuild.source.reader import collector_paused
 
 # experimental/<category>/<operator> is the deepest that an operator lies in its repository.
 _REPOSITORY_DEPTH = 3
@@ -133,7 +134,11 @@ class Tree:
 
     def dags(self, target: Target, variant: Variant, soc: Soc) -> tuple[Dag, ...]:
         """The DAGs that the entry uses. Empty if they cannot be read."""
-        return read_dags(self._reader, target, variant, soc)
+        try:
+            kernel = self.kernel(target, variant, soc)
+        except AscbuildError:
+            return ()
+        return read_dags(self._reader, target, variant, kernel, soc)
 
     def _faults(self, operator: Operator) -> list[str]:
         parts = self._parts[operator.path, operator.name]
@@ -162,7 +167,7 @@ class Tree:
         if at_path and ("/" in pattern or len(at_path) == 1):
             return at_path
         # A folder that is named for another operator need not be read.
-        likely = (folder for folder in self._folders if folder.path.name == pattern or not is_named_by_folder(folder))
+        likely = (folder for folder in self._folders if folder.path.name == pattern or not folder.names_its_operator)
         found = [] if "/" in pattern else [one for one in self._candidates_in(likely) if one.name == pattern]
         found = found or [
             one for one in self._candidates_in(self._folders) if pattern and pattern in (one.name, one.type)

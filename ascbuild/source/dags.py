@@ -4,11 +4,14 @@ import re
 from collections.abc import Callable, Iterator
 
 from ascbuild.resources import CPU_INCLUDE
+from ascbuild.source.bindings import Kind
 from ascbuild.source.facts import Dag, DagNode, Dags
-from ascbuild.source.nodes import Kind, Node, Type
+from ascbuild.source.nodes import Node, Type
+from ascbuild.source.syntax import (
+    FUNCTIONS,
+)
 from ascbuild.source.unit import Unit
 
-_FUNCTIONS = (Kind.FUNCTION, Kind.METHOD, Kind.CONSTRUCTOR)
 _NAMESPACES = re.compile(r"\b(Ops::Base|Vec|Placeholder|AscendC|ascbuild)::")
 _ALIASES = ("half", "bfloat16_t", *(f"{sign}int{bits}_t" for sign in ("", "u") for bits in (8, 16, 32, 64)))
 
@@ -23,7 +26,7 @@ def read_dags(unit: Unit) -> Dags:
         if node.kind == Kind.VARIABLE:
             types[node.type] = None
         called = node.referenced if node.kind in (Kind.CALL, Kind.NAME) else None
-        if called and called.kind in _FUNCTIONS and called not in visited:
+        if called and called.kind in FUNCTIONS and called not in visited:
             visited.add(called)
             if called.definition and not called.file.startswith(f"{CPU_INCLUDE}/"):
                 pending.append(called.definition)

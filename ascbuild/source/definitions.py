@@ -1,9 +1,9 @@
 """Evaluates each operator that a unit registers with `OP_ADD`."""
 
+from ascbuild.source.bindings import Kind
 from ascbuild.source.evaluator import Evaluator
 from ascbuild.source.facts import Recordings
 from ascbuild.source.initialization import UntypedBracesError
-from ascbuild.source.nodes import Kind
 from ascbuild.source.unit import Unit
 from ascbuild.source.values import RefusedError
 

@@ -1,14 +1,26 @@
 """Evaluates the C++ that definitions are written in, from its syntax tree. What it does not know, it refuses."""
 
-import ast
 from functools import cached_property
-from itertools import pairwise
 from typing import Any
 
 from ascbuild.source import library
-from ascbuild.source.initialization import field_default, has_destructor, initialize, zero
-from ascbuild.source.nodes import Kind, Node, Type
+from ascbuild.source.bindings import Kind
+from ascbuild.source.initialization import field_default, initialize, zero
+from ascbuild.source.nodes import Node, Type
 from ascbuild.source.statements import Statements
+from ascbuild.source.syntax import (
+    FUNCTIONS,
+    LITERALS,
+    UnreadableError,
+    bases_of,
+    body_of,
+    has_destructor,
+    initializers_of,
+    is_plain_copy,
+    takes_default,
+    text_of,
+    unwrapped,
+)
 from ascbuild.source.unit import Unit
 from ascbuild.source.values import (
     UNSET,
@@ -26,7 +38,6 @@ from ascbuild.source.values import (
     load,
 )
 
-_FUNCTIONS = (Kind.FUNCTION, Kind.METHOD, Kind.CONVERSION)
 _SCALARS = ("bool", "integer", "float", "pointer")
 
 
@@ -48,12 +59,16 @@ class Evaluator(Statements):
         try:
             return self._expression(node, frame)
         except RefusedError as error:
-            if error.where is None and not node.is_ours:
+            if error.where is None and not node.is_library:
                 error.where = node.where
             raise
+        except UnreadableError as error:
+            raise RefusedError(f"{error} cannot be evaluated", node.where) from error
         except (ArithmeticError, AttributeError, LookupError, TypeError, ValueError) as error:
             # An operation met values that it is not defined for, as a division by zero or a null pointer does.
-            raise RefusedError("this expression cannot be evaluated", None if node.is_ours else node.where) from error
+            raise RefusedError(
+                "this expression cannot be evaluated", None if node.is_library else node.where
+            ) from error
 
     def declare(self, variable: Node, frame: Frame) -> None:
         if has_destructor(variable.type):
@@ -120,7 +135,7 @@ class Evaluator(Statements):
             case Kind.CALL:
                 return self._call(node, frame)
             case Kind.STRING:
-                return ast.literal_eval("b" + node.name.removeprefix("u8")).decode(errors="replace")
+                return text_of(node).decode(errors="replace")
             case Kind.BRACES:
                 braces = Braces([self.evaluate(item, frame) for item in node.operands], node)
                 return braces if node.type.category == "void" else initialize(braces, node.type, self._alone)
@@ -149,7 +164,7 @@ class Evaluator(Statements):
                 return None
             case Kind.THROW:
                 raise RefusedError("this throws an exception")
-            case Kind.INTEGER | Kind.FLOATING | Kind.CHARACTER | Kind.BOOL | Kind.SIZEOF | Kind.PACK_SIZE:
+            case kind if kind in LITERALS:
                 return convert_scalar(node.constant, node.type)
             case Kind.IMPLICIT if not node.operands and node.constant is not None:
                 return convert_scalar(node.constant, node.type)
@@ -162,7 +177,7 @@ class Evaluator(Statements):
         if target and target.kind == Kind.ENUM_CONSTANT:
             self._trust(target.parent)
             return target.cursor.enum_value
-        if target and target.kind in _FUNCTIONS:
+        if target and target.kind in FUNCTIONS:
             return target
         if target and target.kind == Kind.VARIABLE and target.is_static:
             return self._static(target, Frame({}))
@@ -236,7 +251,7 @@ class Evaluator(Statements):
             return node.constant
         if function is None and node.type.category == "record" and len(arguments) == 1:
             return copied(load(self.evaluate(arguments[0], frame)))  # a copy that the compiler may leave out
-        if function is None or function.kind not in _FUNCTIONS:
+        if function is None or function.kind not in FUNCTIONS:
             function = load(self.evaluate(node.operands[0], frame))
         elif len(arguments) > len(function.arguments) and function.name.startswith("operator"):
             this, arguments = self.evaluate(arguments[0], frame), arguments[1:]
@@ -246,10 +261,10 @@ class Evaluator(Statements):
         if function.name == "operator=" and function.cursor.is_default_method():
             as_place(this).set(copied(load(values[0])))
             return this
-        if function.is_ours and function.name in ("move", "forward"):
+        if function.is_library and function.name in ("move", "forward"):
             return values[0]
         body = function.definition
-        if function.is_ours and (body is None or isinstance(load(this), list)):
+        if function.is_library and (body is None or isinstance(load(this), list)):
             return self._builtin(function, this, [load(value) for value in values])
         if function.cursor.is_virtual_method() or body is None:
             raise RefusedError(f"'{function.name}' is virtual or is defined in another file")
@@ -265,8 +280,7 @@ class Evaluator(Statements):
     def _arguments(self, function: Node, arguments: list[Node], frame: Frame) -> list[Any]:
         values = []
         for parameter, argument in zip(function.arguments, arguments, strict=True):
-            is_default = argument.kind == Kind.IMPLICIT and not argument.children
-            source = (parameter.initializer if is_default else None) or argument
+            source = (parameter.initializer if takes_default(argument) else None) or argument
             values.append(self._pass(self.evaluate(source, frame), parameter.type))
         return values
 
@@ -275,7 +289,9 @@ class Evaluator(Statements):
         frame.variables.update(zip(function.arguments, map(as_place, values), strict=True))
         if function.kind == Kind.CONSTRUCTOR:
             self._initialize_members(function, frame)
-        (body,) = (child for child in function.children if child.kind == Kind.BLOCK)
+        body = body_of(function)
+        if body is None:
+            raise RefusedError(f"'{function.name}' has no body")
         jump = self.run(body, frame)
         return jump.value if jump else UNSET
 
@@ -299,8 +315,7 @@ class Evaluator(Statements):
     def _construct(self, node: Node, constructor: Node, frame: Frame, into: Object | None = None) -> Any:
         made, cursor = node.type, constructor.cursor
         values = self._arguments(constructor, node.arguments, frame)
-        is_copy = cursor.is_copy_constructor() or cursor.is_move_constructor()
-        if is_copy and cursor.is_default_method() and into is None:
+        if is_plain_copy(constructor) and into is None:
             return copied(load(values[0]))
         if made.library_name == "vector":
             items = library.items_from(list(map(load, values)), lambda: zero(made.element, self._alone))
@@ -316,19 +331,18 @@ class Evaluator(Statements):
             self._initialize_members(constructor, Frame({}, this))
         elif body:
             self._enter(body, values, Frame({}, this))
-        elif not constructor.is_ours:
+        elif not constructor.is_library:
             raise RefusedError(f"the constructor of {made.spelling} is defined in another file")
         return this
 
     def _initialize_members(self, constructor: Node, frame: Frame) -> None:
         owner, written = constructor.parent, {}
-        bases = [base.type for base in owner.children if base.kind == Kind.BASE]
-        for before, child in pairwise(constructor.children):
-            if before.kind == Kind.MEMBER_NAME:
-                written[before.name] = child
-            elif child.is_expression:
-                while child.kind == Kind.IMPLICIT:
-                    (child,) = child.operands
+        bases = [base for base in bases_of(owner.type) if base.is_concrete]
+        for member, child in initializers_of(constructor):
+            if member:
+                written[member.name] = child
+            else:
+                child = unwrapped(child)
                 if child.referenced is None or child.referenced.kind != Kind.CONSTRUCTOR:
                     raise RefusedError("this initializer cannot be evaluated", child.where)
                 self._construct(child, child.referenced, frame, into=frame.this)

@@ -7,7 +7,11 @@ from collections.abc import Callable
 from typing import Any
 
 from ascbuild.source.library import SEQUENCES, repeated
-from ascbuild.source.nodes import Kind, Node, Type
+from ascbuild.source.nodes import Node, Type
+from ascbuild.source.syntax import (
+    bases_of,
+    has_constructor,
+)
 from ascbuild.source.values import Braces, Object, RefusedError, convert_scalar, copied, load
 
 Evaluate = Callable[[Node], Any]
@@ -54,26 +58,10 @@ def field_default(field: Node, evaluate: Evaluate) -> Any:
     return zero(field.type, evaluate)
 
 
-def has_destructor(target: Type) -> bool:
-    """Whether the class has one that does something."""
-    if target.category != "record" or target.library_name:
-        return False
-    members = (target.declaration.template or target.declaration).children
-    destructors = [member.definition or member for member in members if member.kind == Kind.DESTRUCTOR]
-    bodies = [part for destructor in destructors for part in destructor.children]
-    return any(body.kind == Kind.BLOCK and body.children for body in bodies)
-
-
 def _has_constructor(target: Type) -> bool:
-    if target.category != "record" or target.library_name == "string":
-        return False
-    # The members of a template's instance are not listed, so ask the template.
-    declaration = target.declaration
-    return any(
-        member.kind in (Kind.CONSTRUCTOR, Kind.FUNCTION_TEMPLATE, Kind.BASE)
-        and (member.kind == Kind.BASE or member.name.partition("<")[0] == declaration.name)
-        for member in (declaration.template or declaration).children
-    )
+    """A base may have one, too."""
+    is_class = target.category == "record" and target.library_name != "string"
+    return is_class and (has_constructor(target) or bool(bases_of(target)))
 
 
 def _from_braces(braces: Braces, target: Type, evaluate: Evaluate) -> Any:

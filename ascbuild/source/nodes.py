@@ -1,4 +1,4 @@
-"""libclang cursors and types, with the calls that its Python bindings lack and each answer remembered."""
+"""libclang cursors and types, as objects that remember each answer."""
 
 from __future__ import annotations
 
@@ -9,7 +9,9 @@ from typing import Any, Generic, TypeVar
 
 from clang import cindex
 
-from ascbuild.source.reader import READER_INCLUDE
+from ascbuild.resources import READER_INCLUDE
+from ascbuild.source import bindings
+from ascbuild.source.bindings import Kind, contents_of
 
 T = TypeVar("T")
 
@@ -25,85 +27,12 @@ class _remembered(Generic[T]):
         return value
 
 
-class Kind:
-    """`CXCursorKind` numbers. The bindings' own enumeration is slow, and raises on kinds that it lacks."""
-
-    UNEXPOSED_DECL, STRUCT, CLASS, FIELD, ENUM_CONSTANT, FUNCTION, VARIABLE, PARAMETER = 1, 2, 4, 6, 7, 8, 9, 10
-    METHOD, NAMESPACE, LINKAGE_SPEC, CONSTRUCTOR, CONVERSION, FUNCTION_TEMPLATE = 21, 22, 23, 24, 26, 30
-    DESTRUCTOR, BASE, MEMBER_NAME = 25, 44, 47
-    IMPLICIT, NAME, MEMBER, CALL, INTEGER, FLOATING, STRING, CHARACTER, PARENS = (
-        100,
-        101,
-        102,
-        103,
-        106,
-        107,
-        109,
-        110,
-        111,
-    )
-    UNARY, SUBSCRIPT, BINARY, COMPOUND_ASSIGN, CONDITIONAL, C_CAST, BRACES = 112, 113, 114, 115, 116, 117, 119
-    GNU_NULL, STATIC_CAST, CONST_CAST, FUNCTIONAL_CAST, BOOL, NULLPTR, THIS = 123, 124, 127, 128, 130, 131, 132
-    THROW, SIZEOF, PACK_SIZE, LAMBDA = 133, 136, 143, 144
-    BLOCK, CASE, DEFAULT, IF, SWITCH, WHILE, DO, FOR = 202, 203, 204, 205, 206, 207, 208, 209
-    CONTINUE, BREAK, RETURN, RANGE_FOR, EMPTY, DECLARATIONS = 212, 213, 214, 225, 230, 231
-    ANNOTATION = 406
-    UNION, TEMPLATE_VALUE, VARIABLE_NAME, REINTERPRET_CAST, NEW, DELETE = 3, 28, 50, 126, 134, 135
-    TRY, ATTRIBUTED, BIT_CAST, UNIT = 224, 201, 280, 350
-
-
-def bind(name: str, result: Any, *parameters: Any) -> Any:
-    function = cindex.conf.lib[name]
-    function.restype, function.argtypes = result, parameters
-    return function
-
-
-_Cursor, _Handle = cindex.Cursor, ctypes.c_void_p
-_evaluate = bind("clang_Cursor_Evaluate", _Handle, _Cursor)
-_result_kind = bind("clang_EvalResult_getKind", ctypes.c_int, _Handle)
-_result_is_unsigned = bind("clang_EvalResult_isUnsignedInt", ctypes.c_uint, _Handle)
-_result_integer = bind("clang_EvalResult_getAsLongLong", ctypes.c_longlong, _Handle)
-_result_float = bind("clang_EvalResult_getAsDouble", ctypes.c_double, _Handle)
-_dispose_result = bind("clang_EvalResult_dispose", None, _Handle)
-_binary_kind = bind("clang_getCursorBinaryOperatorKind", ctypes.c_int, _Cursor)
-_unary_kind = bind("clang_getCursorUnaryOperatorKind", ctypes.c_int, _Cursor)
-_initializer = bind("clang_Cursor_getVarDeclInitializer", _Cursor, _Cursor)
-_referenced = bind("clang_getCursorReferenced", _Cursor, _Cursor)
-_definition = bind("clang_getCursorDefinition", _Cursor, _Cursor)
-_template = bind("clang_getSpecializedCursorTemplate", _Cursor, _Cursor)
-_argument = bind("clang_Cursor_getArgument", _Cursor, _Cursor, ctypes.c_uint)
-_is_invalid = bind("clang_isInvalidDeclaration", ctypes.c_uint, _Cursor)
-_is_static = bind("clang_Cursor_hasVarDeclGlobalStorage", ctypes.c_int, _Cursor)
-_is_anonymous_member = bind("clang_Cursor_isAnonymousRecordDecl", ctypes.c_uint, _Cursor)
-_is_dynamic_call = bind("clang_Cursor_isDynamicCall", ctypes.c_int, _Cursor)
-_is_inline = bind("clang_Cursor_isFunctionInlined", ctypes.c_uint, _Cursor)
-_is_variadic = bind("clang_Cursor_isVariadic", ctypes.c_uint, _Cursor)
-_linkage = bind("clang_getCursorLinkage", ctypes.c_int, _Cursor)
-_unqualified = bind("clang_getUnqualifiedType", cindex.Type, cindex.Type)
-_file_contents = bind(
-    "clang_getFileContents", ctypes.c_void_p, cindex.TranslationUnit, cindex.File, ctypes.POINTER(ctypes.c_size_t)
-)
-_spelling_location = bind("clang_getSpellingLocation", None, cindex.SourceLocation, *[ctypes.c_void_p] * 4)
-_template_argument_kind = bind("clang_Cursor_getTemplateArgumentKind", ctypes.c_int, _Cursor, ctypes.c_uint)
 _NEARBY, _IN_MACRO = 200, 1 << 31
 _EXTERNAL_LINKAGE, _INTEGRAL = 4, 4
-_Visitor = cindex.callbacks["cursor_visit"]
 _FIRST_REFERENCE, _FIRST_STATEMENT = 40, 200
 _INVALID_CURSORS = range(70, 74)
 _BINARY = "? .* ->* * / % + - << >> <=> < > <= >= == != & ^ | && || = *= /= %= += -= <<= >>= &= ^= |= ,"
 _UNARY = "? x++ x-- ++ -- & * + - ~ ! real imag extension await"
-
-
-@_Visitor  # type: ignore[untyped-decorator]
-def _collect(child: Any, _parent: Any, found: list[Any]) -> int:
-    found.append(child)
-    return 1
-
-
-def contents_of(unit: Any, file: Any) -> bytes:
-    """A file as clang read it."""
-    size = ctypes.c_size_t()
-    return ctypes.string_at(_file_contents(unit, file, ctypes.byref(size)), size.value)
 
 
 class Node:
@@ -131,9 +60,7 @@ class Node:
 
     @_remembered
     def children(self) -> list[Node]:
-        found: list[Any] = []
-        cindex.conf.lib.clang_visitChildren(self.cursor, _collect, found)
-        return [self.wrap(cursor) for cursor in found]
+        return [self.wrap(cursor) for cursor in bindings.children(self.cursor)]
 
     @_remembered
     def operands(self) -> list[Node]:
@@ -143,7 +70,7 @@ class Node:
     def arguments(self) -> list[Node]:
         """A call's arguments, or a function's parameters."""
         count = cindex.conf.lib.clang_Cursor_getNumArguments(self.cursor)
-        return [self.wrap(_argument(self.cursor, index)) for index in range(count)]
+        return [self.wrap(bindings.argument(self.cursor, index)) for index in range(count)]
 
     @_remembered
     def name(self) -> str:
@@ -159,15 +86,15 @@ class Node:
 
     @_remembered
     def referenced(self) -> Node | None:
-        return self._optional(_referenced(self.cursor))
+        return self._optional(bindings.referenced(self.cursor))
 
     @_remembered
     def definition(self) -> Node | None:
-        return self._optional(_definition(self.cursor))
+        return self._optional(bindings.definition(self.cursor))
 
     @_remembered
     def template(self) -> Node | None:
-        return self._optional(_template(self.cursor))
+        return self._optional(bindings.template(self.cursor))
 
     @_remembered
     def parent(self) -> Node:
@@ -177,7 +104,7 @@ class Node:
     def initializer(self) -> Node | None:
         """Of a variable, or the default of a field or parameter."""
         if self.kind == Kind.VARIABLE:
-            return self._optional(_initializer(self.cursor))
+            return self._optional(bindings.initializer(self.cursor))
         last = self.operands[-1] if self.operands else None
         is_bound = last and last.type.category == "integer" and self.type.category in ("array", "record")
         return None if is_bound else last
@@ -185,7 +112,7 @@ class Node:
     @_remembered
     def variable_initializer(self) -> Node | None:
         """Also of a structured binding, which libclang does not call a variable."""
-        return self._optional(_initializer(self.cursor))
+        return self._optional(bindings.initializer(self.cursor))
 
     @_remembered
     def default_value(self) -> Node | None:
@@ -200,25 +127,25 @@ class Node:
 
     @_remembered
     def constant(self) -> int | float | None:
-        result = _evaluate(self.cursor)
+        result = bindings.evaluate(self.cursor)
         if not result:
             return None
         value: int | float | None = None
-        kind = _result_kind(result)
+        kind = bindings.result_kind(result)
         if kind == 1:
-            value = _result_integer(result)
-            if value and value < 0 and _result_is_unsigned(result):
+            value = bindings.result_integer(result)
+            if value and value < 0 and bindings.result_is_unsigned(result):
                 value += 1 << 64
         elif kind == 2:
-            value = _result_float(result)
-        _dispose_result(result)
+            value = bindings.result_float(result)
+        bindings.dispose_result(result)
         return value
 
     @_remembered
     def operator(self) -> str:
         if self.kind == Kind.UNARY:
-            return str(_UNARY.split()[_unary_kind(self.cursor)])
-        return str(_BINARY.split()[_binary_kind(self.cursor)])
+            return str(_UNARY.split()[bindings.unary_kind(self.cursor)])
+        return str(_BINARY.split()[bindings.binary_kind(self.cursor)])
 
     @property
     def annotation(self) -> str:
@@ -226,11 +153,11 @@ class Node:
 
     @property
     def is_invalid(self) -> bool:
-        return bool(_is_invalid(self.cursor))
+        return bool(bindings.is_invalid(self.cursor))
 
     @_remembered
     def is_static(self) -> bool:
-        return bool(_is_static(self.cursor) == 1)
+        return bool(bindings.is_static(self.cursor) == 1)
 
     @_remembered
     def is_virtual(self) -> bool:
@@ -243,7 +170,7 @@ class Node:
 
     @_remembered
     def is_anonymous_member(self) -> bool:
-        return bool(_is_anonymous_member(self.cursor))
+        return bool(bindings.is_anonymous_member(self.cursor))
 
     @_remembered
     def is_written(self) -> bool:
@@ -254,19 +181,19 @@ class Node:
 
     @property
     def is_dynamic_call(self) -> bool:
-        return bool(_is_dynamic_call(self.cursor))
+        return bool(bindings.is_dynamic_call(self.cursor))
 
     @property
     def is_inline(self) -> bool:
-        return bool(_is_inline(self.cursor))
+        return bool(bindings.is_inline(self.cursor))
 
     @property
     def is_variadic(self) -> bool:
-        return bool(_is_variadic(self.cursor))
+        return bool(bindings.is_variadic(self.cursor))
 
     @property
     def is_external(self) -> bool:
-        return bool(_linkage(self.cursor) == _EXTERNAL_LINKAGE)
+        return bool(bindings.linkage(self.cursor) == _EXTERNAL_LINKAGE)
 
     @property
     def is_assignment(self) -> bool:
@@ -276,7 +203,7 @@ class Node:
     def template_values(self) -> list[int]:
         """The template arguments of a function that are integers."""
         count = self.cursor.get_num_template_arguments()
-        kinds = (_template_argument_kind(self.cursor, index) for index in range(count))
+        kinds = (bindings.template_argument_kind(self.cursor, index) for index in range(count))
         return [self.cursor.get_template_argument_value(index) for index, kind in enumerate(kinds) if kind == _INTEGRAL]
 
     @property
@@ -326,7 +253,7 @@ class Node:
         if location.int_data & _IN_MACRO:
             return b"", 0
         unit, file, offset = self.cursor._tu, cindex.c_object_p(), ctypes.c_uint()
-        _spelling_location(location, ctypes.byref(file), None, None, ctypes.byref(offset))
+        bindings.spelling_location(location, ctypes.byref(file), None, None, ctypes.byref(offset))
         texts: dict[int, bytes] = vars(unit).setdefault("texts", {})
         address = ctypes.cast(file, ctypes.c_void_p).value or 0
         if address not in texts:
@@ -339,7 +266,8 @@ class Node:
         return str(file.name) if file else ""
 
     @_remembered
-    def is_ours(self) -> bool:
+    def is_library(self) -> bool:
+        """Whether the reader's own headers declare it: the standard library, or a class that records its calls."""
         return self.file.startswith(f"{READER_INCLUDE}/")
 
     @property
@@ -379,7 +307,7 @@ class Type:
     def unqualified(self) -> Type:
         if not self._type._kind_id or not self.is_const:
             return self
-        plain = _unqualified(self._type)
+        plain = bindings.unqualified(self._type)
         plain._tu = self._near.cursor._tu
         return Type.of(plain, self._near)
 
@@ -421,7 +349,7 @@ class Type:
     @_remembered
     def library_name(self) -> str:
         """The name of a class that the reader's headers declare, such as `vector`; else empty."""
-        return self.declaration.name if self.category == "record" and self.declaration.is_ours else ""
+        return self.declaration.name if self.category == "record" and self.declaration.is_library else ""
 
     @_remembered
     def fields(self) -> list[Node]:

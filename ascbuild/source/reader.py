@@ -2,27 +2,26 @@
 
 from __future__ import annotations
 
-import gc
 import os
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import closing, contextmanager
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import closing
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import msgspec
 
+from ascbuild.collector import collector_paused
 from ascbuild.files import FileHashes, digest, write_file
-from ascbuild.resources import CPU_INCLUDE, TOOLCHAINS
+from ascbuild.resources import CPU_INCLUDE, READER_INCLUDE
 from ascbuild.source.facts import Dag, Dags, Preprocessed, Recordings, TilingStructs
+from ascbuild.source.forwarders import Forwarders, Purpose
 from ascbuild.source.program import Cuts, Program
 from ascbuild.source.scan import Scan, include_candidates, scan_text
-from ascbuild.spellings import forwarding_headers
 
 if TYPE_CHECKING:
     from ascbuild.source.unit import Unit
 
-READER_INCLUDE = TOOLCHAINS / "reader"
 _KERNEL_HEADERS = "#include <ascbuild/kernel/api.h>\n#include <ascbuild/common/template_argument.h>\n"
 _HOST_HEADERS = "#include <ascbuild/reader/op_def.h>\n#include <ascbuild/reader/tiling_data.h>\n"
 
@@ -45,7 +44,7 @@ class Reader:
         self._hashes = FileHashes(folder / "hashes.json")
         self._seen: dict[str, str | None] = {}
         self.new_scans = 0
-        self._written: set[Path] = set()
+        self._forwarders: dict[Purpose, Forwarders] = {}
 
     @property
     def looked_at(self) -> list[str]:
@@ -89,7 +88,7 @@ class Reader:
     ) -> Preprocessed:
         """The records in a kernel and then in `epilogue`. All of it sits in one skipped body, so no C++ is parsed."""
         text = f'void ascbuild_skipped() {{{{{{{{\n#include <cstdint>\n{_KERNEL_HEADERS}#include "{file}"\n{epilogue}\n'
-        return self._read(Preprocessed, lambda unit: unit.preprocessed(), text, include_dirs, macros, kernel=True)
+        return self._read(Preprocessed, lambda unit: unit.preprocessed(), text, include_dirs, macros, "kernel")
 
     def definitions(self, file: Path, include_dirs: Sequence[Path], macros: Mapping[str, str]) -> Recordings:
         """What the constructor of each `OP_ADD` in a host file does."""
@@ -99,7 +98,8 @@ class Reader:
 
             return record_definitions(unit)
 
-        return self._read(Recordings, extract, f'{_HOST_HEADERS}#include "{file}"\n', include_dirs, macros, bodies=True)
+        text = f'{_HOST_HEADERS}#include "{file}"\n'
+        return self._read(Recordings, extract, text, include_dirs, macros, "definition", bodies=True)
 
     def tiling_structs(self, file: Path, include_dirs: Sequence[Path], macros: Mapping[str, str]) -> TilingStructs:
         """The `BEGIN_TILING_DATA_DEF` structs that a host file sees."""
@@ -109,7 +109,8 @@ class Reader:
 
             return read_tiling_structs(unit)
 
-        return self._read(TilingStructs, extract, f'{_HOST_HEADERS}#include "{file}"\n', include_dirs, macros)
+        text = f'{_HOST_HEADERS}#include "{file}"\n'
+        return self._read(TilingStructs, extract, text, include_dirs, macros, "definition")
 
     def dags(
         self, file: Path, include_dirs: Sequence[Path], macros: Mapping[str, str], prologue: str, entries: Sequence[str]
@@ -123,7 +124,7 @@ class Reader:
 
         uses = "".join(f"auto* ascbuild_entry_{index} = &{entry};\n" for index, entry in enumerate(entries))
         text = f'#include <type_traits>\n{_KERNEL_HEADERS}{prologue}\n#include "{file}"\n{uses}'
-        return self._read(Dags, extract, text, include_dirs, macros, kernel=True, bodies=True).found
+        return self._read(Dags, extract, text, include_dirs, macros, "kernel", bodies=True).found
 
     def program(
         self, text: str, include_dirs: Sequence[Path], macros: Mapping[str, str], cuts: Cuts, *, is_host: bool
@@ -136,8 +137,7 @@ class Reader:
             return lower_unit(unit, cuts, is_host=is_host)
 
         text = f"// {digest(msgspec.json.encode(cuts))}\n{text}"
-        runs: Literal["host", "kernel"] = "host" if is_host else "kernel"
-        return self._read(Program, extract, text, include_dirs, macros, kernel=True, bodies=True, runs=runs)
+        return self._read(Program, extract, text, include_dirs, macros, "program", bodies=True, toolkit_first=is_host)
 
     def _read(
         self,
@@ -146,20 +146,19 @@ class Reader:
         text: str,
         include_dirs: Sequence[Path],
         macros: Mapping[str, str],
+        purpose: Purpose,
         *,
-        kernel: bool = False,
         bodies: bool = False,
-        runs: Literal["host", "kernel"] | None = None,
+        toolkit_first: bool = False,
     ) -> T:
-        spellings, forwarders = self._kernel_spellings if kernel else self._host_spellings
-        if runs:
-            spellings, forwarders = self._program_spellings
-        ours = [forwarders, READER_INCLUDE, *([CPU_INCLUDE] if kernel else [])]
-        args = [f"-I{folder}" for folder in (*include_dirs, *ours)]
-        if runs == "host":
-            # As in the CPU build, the toolkit's header wins over a repository's of the same name.
-            args.insert(0, f"-I{forwarders}")
-        args += _PROGRAM_FLAGS if runs else ["-DASCBUILD_READER"]
+        if purpose not in self._forwarders:
+            self._forwarders[purpose] = Forwarders(purpose, self.folder)
+        forwarders = self._forwarders[purpose]
+        ours = [forwarders.folder, READER_INCLUDE, *([] if purpose == "definition" else [CPU_INCLUDE])]
+        # As in the CPU build of host code, the toolkit's header wins over a repository's of the same name.
+        first = [forwarders.folder] if toolkit_first else []
+        args = [f"-I{folder}" for folder in (*first, *include_dirs, *ours)]
+        args += _PROGRAM_FLAGS if purpose == "program" else ["-DASCBUILD_READER"]
         args += (f"-D{name}={value}" for name, value in macros.items())
         name = digest("\0".join([result_type.__name__, text, *args]))[:32]
         entry = self._load(name, _Entry)
@@ -168,10 +167,7 @@ class Reader:
 
         from ascbuild.source.unit import Unit
 
-        if forwarders not in self._written:
-            for spelling, content in spellings.items():
-                write_file(forwarders / spelling, content)
-            self._written.add(forwarders)
+        forwarders.write()
         with collector_paused(), closing(Unit(text, args, bodies=bodies)) as unit:
             files = self._dependencies(unit, include_dirs, ours)
             result = extract(unit)
@@ -222,33 +218,3 @@ class Reader:
     @cached_property
     def _scans(self) -> dict[str, tuple[str, Scan]]:
         return self._load("scans", dict[str, tuple[str, Scan]]) or {}
-
-    @cached_property
-    def _host_spellings(self) -> tuple[dict[str, str], Path]:
-        table = msgspec.toml.decode((READER_INCLUDE / "spellings.toml").read_bytes(), type=dict[str, list[str]])
-        return self._placed({name: f"#include <{ours}>\n" for ours, names in table.items() for name in names})
-
-    @cached_property
-    def _kernel_spellings(self) -> tuple[dict[str, str], Path]:
-        return self._placed(self._host_spellings[0] | forwarding_headers())
-
-    @cached_property
-    def _program_spellings(self) -> tuple[dict[str, str], Path]:
-        table = msgspec.toml.decode((READER_INCLUDE / "program.toml").read_bytes(), type=dict[str, list[str]])
-        standard = {name: f"#include <{ours}>\n" for ours, names in table.items() for name in names}
-        return self._placed(self._host_spellings[0] | standard | forwarding_headers())
-
-    def _placed(self, spellings: dict[str, str]) -> tuple[dict[str, str], Path]:
-        return spellings, self.folder / f"include-{digest(msgspec.json.encode(spellings))[:12]}"
-
-
-@contextmanager
-def collector_paused() -> Iterator[None]:
-    """For work that makes many objects and little garbage, where collecting takes a fifth of the time."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()

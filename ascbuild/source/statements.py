@@ -4,7 +4,14 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from typing import Any
 
-from ascbuild.source.nodes import Kind, Node
+from ascbuild.source.bindings import Kind
+from ascbuild.source.nodes import Node
+from ascbuild.source.syntax import (
+    UnreadableError,
+    for_parts,
+    if_parts,
+    switch_parts,
+)
 from ascbuild.source.values import Braces, Frame, Object, Place, RefusedError, load
 
 _MAX_STEPS = 300_000
@@ -40,6 +47,12 @@ class Statements(ABC):
         if node.is_expression:
             self.evaluate(node, frame)
             return None
+        try:
+            return self._statement(node, frame)
+        except UnreadableError as error:
+            raise RefusedError(f"{error} cannot be evaluated", node.where) from error
+
+    def _statement(self, node: Node, frame: Frame) -> Jump | None:
         parts = node.children
         match node.kind:
             case Kind.BLOCK:
@@ -49,26 +62,33 @@ class Statements(ABC):
                     if part.kind == Kind.VARIABLE:
                         self.declare(part, frame)
                 return None
+            case Kind.VARIABLE:
+                self.declare(node, frame)
+                return None
             case Kind.EMPTY:
                 return None
             case Kind.BREAK | Kind.CONTINUE | Kind.RETURN:
                 return Jump(node.kind, self.evaluate(parts[0], frame) if parts else None)
-            case Kind.IF if _is_condition(parts[0]):
-                return self._run_all(parts[1:2] if load(self.evaluate(parts[0], frame)) else parts[2:], frame)
-            case Kind.SWITCH if len(parts) == 2 and parts[1].kind == Kind.BLOCK:
-                return self._switch(load(self.evaluate(parts[0], frame)), parts[1].children, frame)
+            case Kind.IF:
+                before, test, then, otherwise = if_parts(node)
+                self._run_all(before, frame)
+                return self._run_all(then if load(self.evaluate(test, frame)) else otherwise, frame)
+            case Kind.SWITCH:
+                chosen, starts, statements = switch_parts(node)
+                start = starts.get(load(self.evaluate(chosen, frame)), starts.get(None, len(statements)))
+                jump = self._run_all(statements[start:], frame)
+                return None if jump and jump.kind == Kind.BREAK else jump
             case Kind.WHILE if len(parts) == 2:
                 return self._loop(parts[0], parts[1], [], frame)
             case Kind.DO:
                 return self._loop(parts[1], parts[0], [], frame, test_first=False)
-            case Kind.FOR if sum(map(_is_condition, parts[:-1])) == 1:
-                # libclang leaves out the empty clauses, so the condition is known by its type.
-                at = next(index for index, part in enumerate(parts) if _is_condition(part))
-                self._run_all(parts[:at], frame)
-                return self._loop(parts[at], parts[-1], parts[at + 1 : -1], frame)
+            case Kind.FOR:
+                loop = for_parts(node)
+                self._run_all(loop.before, frame)
+                return self._loop(loop.test, loop.body, loop.steps, frame)
             case Kind.RANGE_FOR if len(parts) == 3 and parts[0].kind == Kind.VARIABLE:
                 return self._range_for(parts[0], parts[1], parts[2], frame)
-        raise RefusedError("this kind of statement cannot be evaluated", node.where)
+        raise UnreadableError("this kind of statement")
 
     def _run_all(self, statements: list[Node], frame: Frame) -> Jump | None:
         for statement in statements:
@@ -76,8 +96,10 @@ class Statements(ABC):
                 return jump
         return None
 
-    def _loop(self, test: Node, body: Node, step: list[Node], frame: Frame, *, test_first: bool = True) -> Jump | None:
-        while not test_first or load(self.evaluate(test, frame)):
+    def _loop(
+        self, test: Node | None, body: Node, step: list[Node], frame: Frame, *, test_first: bool = True
+    ) -> Jump | None:
+        while not test_first or not test or load(self.evaluate(test, frame)):
             test_first = True
             jump = self.run(body, frame)
             if jump and jump.kind != Kind.CONTINUE:
@@ -99,18 +121,3 @@ class Statements(ABC):
             if jump and jump.kind != Kind.CONTINUE:
                 return jump if jump.kind == Kind.RETURN else None
         return None
-
-    def _switch(self, value: int, body: list[Node], frame: Frame) -> Jump | None:
-        starts: dict[object, int] = {}
-        statements: list[Node] = []
-        for statement in body:
-            while statement.kind in (Kind.CASE, Kind.DEFAULT):
-                starts[statement.children[0].constant if statement.kind == Kind.CASE else "default"] = len(statements)
-                statement = statement.children[-1]
-            statements.append(statement)
-        jump = self._run_all(statements[starts.get(value, starts.get("default", len(statements))) :], frame)
-        return None if jump and jump.kind == Kind.BREAK else jump
-
-
-def _is_condition(node: Node) -> bool:
-    return node.is_expression and node.type.category == "bool"

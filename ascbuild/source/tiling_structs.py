@@ -1,7 +1,8 @@
 """The structs that `toolchains/reader/ascbuild/reader/tiling_data.h` annotates."""
 
+from ascbuild.source.bindings import Kind
 from ascbuild.source.facts import Field, TilingStructs
-from ascbuild.source.nodes import Kind, Node
+from ascbuild.source.nodes import Node
 from ascbuild.source.unit import Unit
 
 

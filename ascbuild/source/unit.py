@@ -8,8 +8,12 @@ from functools import cached_property
 from clang import cindex
 
 from ascbuild.errors import OperatorError
+from ascbuild.source.bindings import Kind, contents_of
 from ascbuild.source.facts import Message, Preprocessed
-from ascbuild.source.nodes import Kind, Node, contents_of
+from ascbuild.source.nodes import Node
+from ascbuild.source.syntax import (
+    FUNCTIONS,
+)
 
 _MAIN = "ascbuild-reader.cpp"
 _KEEP_GOING = 0x200
@@ -84,7 +88,7 @@ class Unit:
             for child in scope.children:
                 if child.kind not in _SCOPES:
                     yield child
-                elif not child.is_ours:
+                elif not child.is_library:
                     yield from walk(child)
 
         return list(walk(Node(self._unit.cursor)))
@@ -94,7 +98,7 @@ class Unit:
         place = cindex.SourceLocation.from_offset(self._unit, self._unit.get_file(error.file), error.offset)
         cursor = cindex.Cursor.from_location(self._unit, place)
         if cursor is not None and cursor._kind_id == Kind.VARIABLE:
-            return cursor.semantic_parent._kind_id in (Kind.FUNCTION, Kind.METHOD, Kind.CONSTRUCTOR)
+            return cursor.semantic_parent._kind_id in FUNCTIONS
         return cursor is not None and Kind.IMPLICIT <= cursor._kind_id < Kind.UNIT
 
     def error_in(self, node: Node) -> Diagnostic | None:

@@ -112,11 +112,33 @@ def test_host_code_runs_with_its_classes_and_containers(tmp_path, build_dir):
     np.testing.assert_array_equal(result.outputs["y"], 2 * X)
 
 
+def test_host_code_with_a_table_of_functions_and_odd_corners_of_the_library(tmp_path, build_dir):
+    table = """
+    constexpr int FLT_EPSILON = 7;
+    static int Doubled(int n) { return 2 * n; }
+    static const std::map<int, std::function<int64_t(int)>> kSteps = {
+        {0, [](int n) { return n + FLT_EPSILON; }}, {1, Doubled}, {2, &Doubled}, {3, nullptr},
+        {4, [by = 3](int n) { return n / 2.0 - by; }},
+    };"""
+    choice = """int key = 1;
+    for (const auto& step : kSteps) key = step.second ? step.second(key) : key + 1;
+    std::ostringstream text;
+    text << "dropped";
+    text.str("abc");
+    text << key;
+    const std::vector<int> keys{5, key};
+    const bool isRight = text.str() == "13c" && std::memcmp("abc", "abd", 2) == 0 && std::memcmp("abc", "abd", 3) < 0;
+    context->SetTilingKey(isRight ? find(keys.begin(), keys.end(), 13) - keys.begin() : 0);"""
+    write_probe(tmp_path, "", ["Schedule<A>", "Schedule<A>"], (table, choice))
+    assert run(tmp_path, build_dir).tiling_key == 1
+
+
 @pytest.mark.parametrize(
     ("statement", "error", "message"),
     [
         ("for (;;) {}", OperatorError, "the tiling of probe did not return within 2 s"),
         ("std::tuple<int> held;", UnsupportedError, "probe_tiling.cpp:9: .*only part of the standard library"),
+        ('std::string("a").find("a", 0, 1);', UnsupportedError, "only part of the standard library"),
     ],
 )
 def test_host_code_that_never_ends_or_needs_more_of_the_library(tmp_path, build_dir, statement, error, message):

@@ -23,6 +23,11 @@ SNIPPETS = {
            switch (n) { case 1: case 2: r += 1; case 3: r += 2; break; default: r = 9; } return r; }""",
         "for (int n : {1, 3, 4}) out.push_back(f(n));",
     ),
+    "optional_clauses": (
+        "",
+        """bool on = false; if (on = true; !on) out.push_back(1); if (int n = 2) out.push_back(n);
+           for (int i = 3;; ++i) { if (i > 4) break; out.push_back(i); }""",
+    ),
     "copies_and_references": (
         "void grow(std::vector<int> a, std::vector<int>& b, int by = 4) { a.push_back(by); b.push_back(by); }",
         """std::vector<int> a(2, 7), b = a; grow(a, b); for (auto& n : b) ++n; for (auto n : a) ++n;
@@ -105,6 +110,11 @@ def test_agrees_with_a_compiler(tmp_path, compiled, name):
         ("", "out[2] = 1;", "element 2"),
         ("", "int zero = 0; out.push_back(1 / zero);", "cannot be evaluated"),
         ("", "goto end; out.push_back(1); end:;", "statement cannot"),
+        ("", "int n = 0; switch (n = 1; n) { case 1: out.push_back(1); }", "initializer in a `switch`"),
+        ("", "switch (2) { case 1 ... 3: out.push_back(1); }", "range of cases"),
+        ("", "switch (2) { case 1: { case 2: out.push_back(1); } }", "label inside"),
+        ("", "bool on; for (on = false;;) { out.push_back(1); break; }", "these clauses"),
+        ("", "int n = 2; for (; int left = n; --n) out.push_back(left);", "declares its condition"),
         ("", "while (true) {}", "still running"),
         ("int deep() { return deep(); }", "deep();", "too deeply"),
         ("struct Guard { std::vector<int64_t>* v; ~Guard() { v->clear(); } };", "Guard guard{&out};", "destructor"),

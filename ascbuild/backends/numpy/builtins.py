@@ -173,6 +173,11 @@ def _compare_text(_: Machine, _this: Any, args: list[Any]) -> int:
     return (left > right) - (left < right)
 
 
+def _compare_bytes(_: Machine, _this: Any, args: list[Any]) -> int:
+    left, right = (side.memory.read(side.offset, args[2]).tobytes() for side in args[:2])
+    return int(left > right) - int(left < right)
+
+
 def _abort(_machine: Machine, _this: Any, _args: list[Any]) -> None:
     raise FaultError("crash", "it aborted")
 
@@ -192,6 +197,7 @@ BUILTINS: dict[str, Native] = {
     "__builtin_memmove": plain(_copy),
     "__builtin_memset": plain(_fill),
     "abort": plain(_abort),
+    "memcmp": plain(_compare_bytes),
     "printf": _print(0),
     "fprintf": _print(1),
     "snprintf": plain(_print_into),

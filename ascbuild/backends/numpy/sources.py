@@ -15,7 +15,7 @@ from ascbuild.builder.templates import render
 from ascbuild.errors import AscbuildError, OperatorError, UnsupportedError
 from ascbuild.files import shown
 from ascbuild.operators import Tree
-from ascbuild.operators.kernels import kernel_macros
+from ascbuild.operators.kernels import kernel_macros, macros_after
 from ascbuild.operators.model import Kernel, TilingKey, Variant
 from ascbuild.resources import CPU_TOOLCHAIN
 from ascbuild.source.program import Program
@@ -50,9 +50,7 @@ class Sources:
 
     def host(self, job: Job) -> Linked:
         def read() -> Linked:
-            target = job.target
-            defined = (flag[2:].partition("=") for flag in job.settings.flags if flag.startswith("-D"))
-            macros = {name: value if equals else "1" for name, equals, value in defined}
+            target, macros = job.target, macros_after(job.settings.flags, {})
             texts = [f'{_HOST_PRELUDE}#include "{source}"\n' for source in target.host_sources]
             own = [
                 self._tree.reader.program(text, target.host_include_dirs, macros, HOST_CUTS, is_host=True)

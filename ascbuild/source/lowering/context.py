@@ -4,26 +4,24 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable
 
 from ascbuild.resources import TOOLCHAINS
+from ascbuild.source.bindings import Kind
 from ascbuild.source.lowering.layouts import Layouts
-from ascbuild.source.nodes import Kind, Node, Type
+from ascbuild.source.nodes import Node, Type
 from ascbuild.source.program import NONE, Cuts, Function, Layout, Op, Program, Static
+from ascbuild.source.syntax import (
+    UnreadableError,
+    has_destructor,
+)
 from ascbuild.source.unit import Unit
-
-FUNCTIONS = (Kind.FUNCTION, Kind.METHOD, Kind.CONVERSION, Kind.CONSTRUCTOR)
-
-
-class UnloweredError(Exception):
-    """Names a construct that has no lowering. The statement around it refuses to run."""
 
 
 def is_ours(file: str) -> bool:
     return file.startswith(f"{TOOLCHAINS}/") or "/" not in file
 
 
-def unwrapped(node: Node) -> Node:
-    while node.kind in (Kind.IMPLICIT, Kind.PARENS) and len(node.operands) == 1:
-        node = node.operands[0]
-    return node
+def destructs(record: Type) -> bool:
+    """Whether a class of the user's has a destructor that does something. The interpreter runs none."""
+    return has_destructor(record) and not is_ours(record.declaration.file)
 
 
 def qualified_name(declaration: Node) -> str:
@@ -55,6 +53,12 @@ class Context(ABC):
 
     @abstractmethod
     def expression(self, node: Node) -> Op: ...
+
+    @abstractmethod
+    def call(self, node: Node) -> Op: ...
+
+    @abstractmethod
+    def closure(self, node: Node) -> Op: ...
 
     @abstractmethod
     def statement(self, node: Node) -> Op: ...
@@ -103,9 +107,10 @@ class Context(ABC):
         return self._statics[declaration]
 
     def guarded(self, node: Node, lower: Callable[[], Op]) -> Op:
+        """A statement with a construct that has no lowering refuses to run."""
         try:
             op = lower()
-        except UnloweredError as error:
+        except UnreadableError as error:
             op = Op("refuse", value=str(error))
         if not self.in_ours and not op.where:
             op.where = node.where

@@ -1,13 +1,12 @@
 """Lowering expressions other than calls."""
 
-import ast
-
-from ascbuild.source.lowering.context import FUNCTIONS, Context, UnloweredError, unwrapped
+from ascbuild.source.bindings import Kind
+from ascbuild.source.lowering.context import Context
 from ascbuild.source.lowering.layouts import member_key
-from ascbuild.source.nodes import Kind, Node, Type
-from ascbuild.source.program import Op
+from ascbuild.source.nodes import Node, Type
+from ascbuild.source.program import NONE, Op
+from ascbuild.source.syntax import FUNCTIONS, LITERALS, UnreadableError, text_of, unwrapped
 
-_LITERALS = (Kind.INTEGER, Kind.FLOATING, Kind.CHARACTER, Kind.BOOL, Kind.SIZEOF, Kind.PACK_SIZE)
 _CASTS = (Kind.C_CAST, Kind.STATIC_CAST, Kind.CONST_CAST, Kind.FUNCTIONAL_CAST, Kind.REINTERPRET_CAST)
 _ARITHMETIC = ("bool", "integer", "float")
 _PLACES = ("local", "static", "deref", "member")
@@ -19,12 +18,6 @@ def signature_of(method: Node) -> str:
 
 
 class Expressions(Context):
-    def call(self, node: Node) -> Op:
-        raise NotImplementedError
-
-    def closure(self, node: Node) -> Op:
-        raise NotImplementedError
-
     def expression(self, node: Node) -> Op:
         match node.kind:
             case Kind.IMPLICIT:
@@ -41,7 +34,7 @@ class Expressions(Context):
                 return self._binary(node)
             case Kind.UNARY:
                 return self._unary(node)
-            case kind if kind in _LITERALS and (constant := self.constant(node)):
+            case kind if kind in LITERALS and (constant := self.constant(node)):
                 return constant
             case kind if kind in _CASTS and node.operands:
                 return self._cast(node)
@@ -59,8 +52,8 @@ class Expressions(Context):
                 return self.op("this", node.type)
             case Kind.NULLPTR | Kind.GNU_NULL:
                 return self.op("null", node.type)
-            case Kind.STRING if node.name.startswith(('"', 'u8"')):
-                return self.op("text", node.type, value=ast.literal_eval("b" + node.name.removeprefix("u8")).hex())
+            case Kind.STRING:
+                return self.op("text", node.type, value=text_of(node).hex())
             case Kind.BRACES:
                 return self.initial(node, node.type)
             case Kind.LAMBDA:
@@ -71,7 +64,7 @@ class Expressions(Context):
                 return self.op("sequence", None, self.expression(node.operands[0]), Op("null"))
             case Kind.THROW:
                 return Op("refuse", value="throwing an exception")
-        raise UnloweredError("this kind of expression")
+        raise UnreadableError("this kind of expression")
 
     def constant(self, node: Node, of: Type | None = None) -> Op | None:
         of = of or node.type
@@ -101,7 +94,7 @@ class Expressions(Context):
 
     def field(self, owner: Op, field: Node) -> Op:
         if field.parent.is_anonymous_member:
-            raise UnloweredError("a member of an anonymous union or struct")
+            raise UnreadableError("a member of an anonymous union or struct")
         described = [member_key(field), field.offset, self.layouts.number(field.parent.type)]
         return self.op("member", field.type, owner, value=described)
 
@@ -117,7 +110,7 @@ class Expressions(Context):
         target = node.referenced
         if target is None or target.kind == Kind.TEMPLATE_VALUE:
             if not node.operands:
-                raise UnloweredError(f"the name '{node.name}'")
+                raise UnreadableError(f"the name '{node.name}'")
             return self.constant(node) or self.expression(node.operands[-1])
         if target.kind in FUNCTIONS:
             if target.is_virtual:
@@ -132,7 +125,7 @@ class Expressions(Context):
             return self._followed(self.variable(target), target.type)
         if target.kind == Kind.UNEXPOSED_DECL:
             return self.op("deref", node.type, Op("local", value=self.local(target)))
-        raise UnloweredError(f"the name '{node.name}'")
+        raise UnreadableError(f"the name '{node.name}'")
 
     def _member(self, node: Node) -> Op:
         target = node.referenced
@@ -140,7 +133,7 @@ class Expressions(Context):
             return self._followed(self.field(self.owner(node), target), target.type)
         if target and target.kind in (Kind.VARIABLE, Kind.ENUM_CONSTANT):
             return self._name(node)
-        raise UnloweredError(f"the member '{node.name}'")
+        raise UnreadableError(f"the member '{node.name}'")
 
     def _implicit(self, node: Node) -> Op:
         operands = node.operands
@@ -157,7 +150,7 @@ class Expressions(Context):
             return self.op("default", node.type, value=True)
         if len(operands) == 1 and operands[0].kind == Kind.STRING:
             return self.expression(operands[0])
-        raise UnloweredError("this kind of expression")
+        raise UnreadableError("this kind of expression")
 
     def _conversion(self, node: Node, operand: Node) -> Op:
         op, source, target = self.expression(operand), operand.type, node.type
@@ -182,7 +175,7 @@ class Expressions(Context):
             while inner.kind == Kind.PARENS:
                 inner = inner.operands[0]
             if inner.kind != Kind.IMPLICIT and (place := self.expression(inner)).kind in _PLACES:
-                pointer = Op("reinterpret", -1, [self.address(place)], [place.type, self.layouts.number(target)])
+                pointer = Op("reinterpret", NONE, [self.address(place)], [place.type, self.layouts.number(target)])
                 return self.op("deref", target, pointer)
         return self._conversion(node, operand)
 
@@ -201,7 +194,7 @@ class Expressions(Context):
                 return self.folded(node, self.op("unary", node.type, operand, value=symbol))
             case "++" | "--" | "x++" | "x--":
                 return self.op("step" if len(symbol) == 2 else "poststep", node.type, operand, value=symbol[-1])
-        raise UnloweredError(f"the operator {symbol}")
+        raise UnreadableError(f"the operator {symbol}")
 
     def _binary(self, node: Node) -> Op:
         symbol, (first, second) = node.operator, node.operands
@@ -218,7 +211,7 @@ class Expressions(Context):
         if symbol in ("&&", "||"):
             return self.op("logical", node.type, left, right, value=symbol)
         if symbol in (".*", "->*"):
-            raise UnloweredError("a pointer to a data member")
+            raise UnreadableError("a pointer to a data member")
         if node.type.category == "pointer":
             pointer, steps = (left, right) if first.type.category == "pointer" else (right, left)
             return self.op("move", node.type, pointer, steps, value=-1 if symbol == "-" else 1)
@@ -228,10 +221,10 @@ class Expressions(Context):
         made = node.type.element
         operands = [operand for operand in node.operands if operand.type.library_name != "nothrow_t"]
         if any(operand.type.category == "pointer" for operand in operands):
-            raise UnloweredError("placement new")
+            raise UnreadableError("placement new")
         if node.last_character == b"]" or (operands and node.is_followed_by(operands[0], b"]")):
             if any(operand.kind == Kind.BRACES and operand.operands for operand in operands):
-                raise UnloweredError("a new array with listed elements")
+                raise UnreadableError("a new array with listed elements")
             return self.op("allocate", node.type, self.expression(operands[0]), value=node.last_character != b"]")
         value = self.initial(operands[-1], made) if operands else self.op("default", made, value=False)
         return self.op("address", node.type, self.op("copy", made, value))

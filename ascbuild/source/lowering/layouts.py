@@ -2,24 +2,16 @@
 
 from collections.abc import Callable
 
-from ascbuild.source.nodes import Kind, Node, Type
+from ascbuild.source.bindings import Kind
+from ascbuild.source.nodes import Node, Type
 from ascbuild.source.program import NONE, Layout, Member
+from ascbuild.source.syntax import (
+    bases_of,
+    pattern_of,
+)
 
 _LISTS = ("vector", "initializer_list")
 _FLOAT16_FORMATS = {"<5, 10>": "float16", "<8, 7>": "bfloat16"}
-
-
-def pattern_of(record: Type) -> Node:
-    """What lists a class's members. Those of a template's instance are not listed, so it is the template."""
-    declaration = record.declaration
-    template = None if declaration.children and declaration.is_written else declaration.template
-    while template and not template.definition and template.template:
-        template = template.template
-    return (template.definition or template) if template else declaration
-
-
-def bases_of(record: Type) -> list[Type]:
-    return [child.type for child in pattern_of(record).children if child.kind == Kind.BASE]
 
 
 def dtype_of(of: Type) -> str:

@@ -1,15 +1,22 @@
 """Lowering a unit: its functions, constructors and statics, from the roots down."""
 
-from itertools import pairwise
-
-from ascbuild.source.lowering.calls import destructs, has_constructor
-from ascbuild.source.lowering.context import FUNCTIONS, UnloweredError, is_ours, unwrapped
+from ascbuild.source.bindings import Kind
+from ascbuild.source.lowering.context import destructs, is_ours
 from ascbuild.source.lowering.expressions import signature_of
-from ascbuild.source.lowering.layouts import bases_of, pattern_of
 from ascbuild.source.lowering.problems import problems_of
 from ascbuild.source.lowering.statements import Statements
-from ascbuild.source.nodes import Kind, Node, Type
+from ascbuild.source.nodes import Node, Type
 from ascbuild.source.program import Cuts, Function, Layout, Op, Program, Static
+from ascbuild.source.syntax import (
+    FUNCTIONS,
+    UnreadableError,
+    bases_of,
+    body_of,
+    has_constructor,
+    initializers_of,
+    pattern_of,
+    unwrapped,
+)
 from ascbuild.source.unit import Unit
 
 ROOT_PREFIX = "ascbuild_root"
@@ -47,15 +54,15 @@ class _Lowering(Statements):
         function.is_lambda = declaration.parent.is_lambda
         if declaration.is_external and not declaration.is_inline and not declaration.template:
             function.symbol = declaration.symbol
-        body = next((child for child in reversed(declaration.children) if child.kind == Kind.BLOCK), None)
+        body = body_of(declaration)
         if self.in_ours and (reason := self._refusal(function.name, declaration.file)):
             function.body = Op("refuse", value=reason)
         elif body is None or (self.in_ours and function.name in self.cuts.native):
             function.parameter_types = [self.layouts.number(parameter.type) for parameter in declaration.arguments]
             function.template_values = declaration.template_values
-            if declaration.is_ours and declaration.kind != Kind.FUNCTION:
+            if declaration.is_library and declaration.kind != Kind.FUNCTION:
                 function.parameter_types.insert(0, self.layouts.number(declaration.parent.type))
-            function.symbol = "" if body or declaration.is_ours else declaration.symbol
+            function.symbol = "" if body or declaration.is_library else declaration.symbol
         elif error := self.unit.error_in(declaration):
             # Clang drops a statement that has an error.
             function.body = Op("refuse", value=f"{function.name} ({error.text})")
@@ -113,20 +120,19 @@ class _Lowering(Statements):
                 call = Op("call", args=[Op("function", value=self.function(member)), Op("this"), *values])
                 return Op("evaluate", args=[call])
             if parameters or any(child.kind != Kind.BLOCK or child.children for child in member.children):
-                raise UnloweredError(f"the implicit call of a constructor of the template {record.declaration.name}")
+                raise UnreadableError(f"the implicit call of a constructor of the template {record.declaration.name}")
         return self._members(record, None)
 
     def _members(self, record: Type, constructor: Node | None) -> Op:
         """What a constructor does before its body."""
         if destructs(record):
-            raise UnloweredError(f"the destructor of {record.declaration.name}")
+            raise UnreadableError(f"the destructor of {record.declaration.name}")
         written, steps = {}, []
         bases = [base.unqualified for base in bases_of(record) if base.is_concrete]
-        children = constructor.children if constructor else []
-        for before, child in pairwise(children[:1] + children):
-            if before.kind == Kind.MEMBER_NAME and child.is_expression:
-                written[before.referenced] = child
-            elif child.is_expression and child.type.category == "record":
+        for member, child in initializers_of(constructor) if constructor else ():
+            if member:
+                written[member] = child
+            elif child.type.category == "record":
                 made = child.type.unqualified
                 steps.append(Op("base", args=[self.initial(unwrapped(child), made)]))
                 if made is record.unqualified:
@@ -135,7 +141,7 @@ class _Lowering(Statements):
         steps[:0] = (self.op("setup", base, Op("this")) for base in bases)
         methods = [child for child in pattern_of(record).children if child.is_virtual and child.kind == Kind.METHOD]
         if methods and pattern_of(record) is not record.declaration:
-            raise UnloweredError("a template with virtual methods")
+            raise UnreadableError("a template with virtual methods")
         if table := {signature_of(m): self.function(m) for m in methods if not m.cursor.is_pure_virtual_method()}:
             steps.append(Op("override", value=table))
         for field in record.fields:

@@ -34,13 +34,14 @@ int snprintf(char*, size_t, const char*, ...), vsnprintf(char*, size_t, const ch
 #ifndef __CCE_AICORE__
 int printf(const char*, ...);
 #endif
+int memcmp(const void*, const void*, size_t);
 inline void* memcpy(void* to, const void* from, size_t size) { return __builtin_memcpy(to, from, size); }
 inline void* memmove(void* to, const void* from, size_t size) { return __builtin_memmove(to, from, size); }
 inline void* memset(void* to, int byte, size_t size) { return __builtin_memset(to, byte, size); }
 
 namespace std {
-using ::_Exit, ::abort, ::atoi, ::fflush, ::FILE, ::fprintf, ::fputc, ::fputs, ::fread, ::getenv, ::memcpy, ::memmove,
-    ::memset, ::snprintf, ::strlen, ::vsnprintf;
+using ::_Exit, ::abort, ::atoi, ::fflush, ::FILE, ::fprintf, ::fputc, ::fputs, ::fread, ::getenv, ::memcmp, ::memcpy,
+    ::memmove, ::memset, ::snprintf, ::strlen, ::vsnprintf;
 #ifndef __CCE_AICORE__
 using ::printf;
 #endif

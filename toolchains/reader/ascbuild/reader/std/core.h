@@ -34,10 +34,9 @@ ASCBUILD_STD_TYPES
 #define LLONG_MAX INT64_MAX
 #define LLONG_MIN INT64_MIN
 #define SIZE_MAX UINT64_MAX
-#define FLT_MAX __FLT_MAX__
-#define FLT_MIN __FLT_MIN__
-#define FLT_EPSILON __FLT_EPSILON__
-#define DBL_MAX __DBL_MAX__
+#ifdef ASCBUILD_READER
+#include <ascbuild/reader/std/float.h>
+#endif
 #ifndef INFINITY
 #define INFINITY __builtin_inff()
 #define NAN __builtin_nanf("")

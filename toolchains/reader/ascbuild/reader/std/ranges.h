@@ -162,3 +162,12 @@ bool operator!=(const vector<T>& a, const vector<T>& b) {
     return !(a == b);
 }
 }  // namespace std
+
+// Host code finds these by the namespace of a container's iterators. Ours are pointers, which have none.
+#ifndef __CCE_AICORE__
+namespace ascbuild_found_by_argument {
+using std::accumulate, std::all_of, std::any_of, std::find, std::find_if, std::for_each, std::max_element,
+    std::min_element, std::none_of, std::sort;
+}
+using namespace ascbuild_found_by_argument;
+#endif

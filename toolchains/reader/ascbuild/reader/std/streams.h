@@ -8,7 +8,9 @@ namespace std {
 class ostream {
 public:
     ostream& operator<<(const string& text) {
-        text_ += text;
+        const size_t end = written_ + text.size();
+        text_ = text_.substr(0, written_) + text + text_.substr(end < text_.size() ? end : text_.size());
+        written_ = end;
         return *this;
     }
     ostream& operator<<(const char* text) { return *this << string(text); }
@@ -24,9 +26,14 @@ public:
         }
     }
     string str() const { return text_; }
+    void str(const string& text) {
+        text_ = text;
+        written_ = 0;
+    }
 
 private:
     string text_;
+    size_t written_ = 0;
 };
 using ostringstream = ostream;
 using stringstream = ostream;
