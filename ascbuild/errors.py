@@ -41,13 +41,16 @@ class UnsupportedError(UnavailableError):
         """The calls, types or headers in question, where they have names."""
 
 
-def unknown_name(kind: str, name: str, known: Iterable[str]) -> str:
-    """A message for a name that is not in `known`, with the nearest ones or else the whole short list."""
+def unknown_name(kind: str, name: str, known: Iterable[str], prefix: str = "") -> str:
+    """A message for a name that is not in `known`, with the nearest ones or else the whole short list.
+
+    `prefix` is shown before names, and does not count towards their likeness.
+    """
     names = list(dict.fromkeys(known))
     nearest = get_close_matches(name, names, n=3) or get_close_matches(name.lower(), names, n=3)
-    parts = [f"unknown {kind} '{name}'."]
+    parts = [f"unknown {kind} '{prefix}{name}'."]
     if nearest:
-        parts.append(f"Did you mean {' or '.join(nearest)}?")
+        parts.append(f"Did you mean {' or '.join(prefix + near for near in nearest)}?")
     if not names:
         parts.append("There are none.")
     elif len(names) <= 12 and nearest != names:

@@ -11,6 +11,8 @@ from pathlib import Path
 
 import msgspec
 
+from ascbuild.errors import RequestError
+
 # An edit within one tick of the file system's clock leaves the times unchanged, so younger files are always read.
 _TICK_NS = 20_000_000
 _COARSE_TICK_NS = 2_000_000_000
@@ -38,6 +40,17 @@ def write_file(path: Path, content: str | bytes) -> bool:
     with replacing(path) as temporary:
         temporary.write_bytes(data)
     return True
+
+
+def read_limited(path: Path, label: str, limit: int) -> bytes:
+    """A file that the user wrote, or a pipe. No more than `limit` bytes of it are ever read."""
+    try:
+        with path.open("rb") as stream:
+            if len(content := stream.read(limit + 1)) > limit:
+                raise RequestError(f"{label} is over the limit of {limit >> 20} MiB")
+    except OSError as error:
+        raise RequestError(f"cannot read {label}: {error.strerror}") from None
+    return content
 
 
 def shown(path: Path, root: Path) -> str:

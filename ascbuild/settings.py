@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
+import re
 import shlex
 import sys
+import unicodedata
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, TypeVar
 
 import msgspec
 
 from ascbuild.errors import RequestError, unknown_name
+from ascbuild.files import read_limited
 from ascbuild.socs import find_soc
 
 if sys.version_info >= (3, 11):
@@ -20,7 +23,28 @@ else:
 FILE_NAME = "ascbuild.toml"
 DEFAULT_MAX_ELEMENTS = 1 << 24
 MAX_TIMEOUT = 1_000_000
+MAX_FILE_BYTES = 16 << 20
 _PATH_LISTS = ("include_dirs", "host_sources")
+_TABLES = ("operators", "hosts")
+_EXAMPLES = {
+    "soc": '"ascend910b"',
+    "timeout": "60",
+    "flags": '["-DTILE=512"]',
+    "include_dirs": '["common/inc"]',
+    "host_sources": '["common/util.cpp"]',
+    "shapes": "[[4, 1000], [7]]",
+    "inputs": "{ axes = [1] }",
+    "attrs": "{ keep_dims = true }",
+    "address": '"me@server:22"',
+    "prefix": '"docker exec -i cann"',
+    "python": '"/usr/bin/python3"',
+    "folder": '"/data/ascbuild"',
+    "store_mib": "2048",
+}
+# What people expect to find here, and what others call a key.
+_OPTIONS = ("backend", "toolchain", "driver", "dtype", "jobs", "remote", "build_dir", "compare", "vendor", "device")
+_SYNONYMS = {"attributes": "attrs", "soc_version": "soc", "chip": "soc", "host": "address", "hostname": "address"}
+_Table = TypeVar("_Table", bound=msgspec.Struct)
 
 
 class Settings(msgspec.Struct, frozen=True):
@@ -48,12 +72,15 @@ class ProjectSettings:
     def __init__(self, root: Path) -> None:
         self.file = root / FILE_NAME
         table = _read(self.file)
-        named = table.pop("operators", {})
-        if not isinstance(named, dict) or not all(isinstance(entry, dict) for entry in named.values()):
-            raise RequestError(f"{self.file}: write one table per operator, as [operators.NAME]")
-        self.hosts = _hosts(table.pop("hosts", {}), self.file)
-        self._shared = _checked(table, self.file, "")
+        named, hosts = (_subtables(table, kind, self.file) for kind in _TABLES)
+        self._shared = _checked(table, self.file, "", _TABLES)
         self.named = {name: _checked(entry, self.file, f"operators.{name}.") for name, entry in named.items()}
+        self.hosts = {name: _host(entry, self.file, f"hosts.{name}.") for name, entry in hosts.items()}
+
+    @property
+    def soc(self) -> str | None:
+        """The one for the whole tree."""
+        return self._shared.get("soc")
 
     def for_operator(self, name: str, folder: Path) -> Settings:
         """The project's settings, then its table for this operator, then the operator's own file; the last wins."""
@@ -63,46 +90,90 @@ class ProjectSettings:
 
 
 def _read(file: Path) -> dict[str, Any]:
-    try:
-        return tomllib.loads(file.read_text(encoding="utf-8-sig"))
-    except (FileNotFoundError, NotADirectoryError):
+    if not file.exists():
         return {}
+    try:
+        text = (
+            read_limited(file, str(file), MAX_FILE_BYTES).decode("utf-8-sig").replace("\r\n", "\n").replace("\r", "\n")
+        )
+        return tomllib.loads(text)
     except UnicodeDecodeError:
         raise RequestError(f"{file} is not UTF-8 text; save it as UTF-8") from None
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise RequestError(f"{file} is not valid TOML: {error}") from None
+    except RecursionError:
+        raise RequestError(f"{file} has lists or tables that are nested too deep") from None
+    except tomllib.TOMLDecodeError as error:
+        raise RequestError(f"{file} is not valid TOML: {error}{_faulty_line(text, str(error))}") from None
 
 
-def _hosts(tables: Any, file: Path) -> dict[str, HostSettings]:
-    if not isinstance(tables, dict) or not all(isinstance(entry, dict) for entry in tables.values()):
-        raise RequestError(f"{file}: write one table per host, as [hosts.NAME]")
-    hosts = {}
-    for name, table in tables.items():
-        for key in table.keys() - HostSettings.__struct_fields__:
-            raise RequestError(f"{file}: [hosts.{name}]: {unknown_name('key', key, HostSettings.__struct_fields__)}")
-        try:
-            words = {"prefix": shlex.split(table["prefix"])} if isinstance(table.get("prefix"), str) else {}
-            hosts[name] = msgspec.convert(table | words, HostSettings)
-        except (msgspec.ValidationError, ValueError) as error:
-            raise RequestError(f"{file}: [hosts.{name}]: {str(error).replace('`$.', '`')}") from None
-    return hosts
+def _faulty_line(text: str, message: str) -> str:
+    """The line that the parser's message points at, and the remedy for the commonest slips."""
+    if not (place := re.search(r"line (\d+), column (\d+)", message)):
+        return ""
+    line = text.split("\n")[int(place[1]) - 1]
+    rest = line[int(place[2]) - 1 :]
+    remedy = ""
+    if not rest[:1].isascii() and not rest[0].isalnum():
+        remedy = f"\nIt has a {unicodedata.name(rest[0], 'special character').lower()}; type the plain ASCII one."
+    elif message.startswith("Invalid value") and rest[:1].isalpha():
+        remedy = '\nText needs "quotes", and true and false are in lower case.'
+    return f"\n  {line[:200]}{remedy}"
 
 
-def _checked(table: dict[str, Any], file: Path, prefix: str) -> dict[str, Any]:
-    """The table, with its paths made absolute."""
-    for key in table:
-        if key not in Settings.__struct_fields__:
-            known = (
-                prefix + field for field in (*Settings.__struct_fields__, *([] if prefix else ["operators", "hosts"]))
-            )
-            raise RequestError(f"{file}: {unknown_name('key', prefix + key, known)}")
+def _subtables(table: dict[str, Any], kind: str, file: Path) -> dict[str, dict[str, Any]]:
+    """Takes them out of the table."""
+    found = table.pop(kind, {})
+    if not isinstance(found, dict) or not all(isinstance(entry, dict) for entry in found.values()):
+        raise RequestError(f"{file}: write one table per {kind.removesuffix('s')}, as [{kind}.NAME]")
+    return found
+
+
+def _host(table: dict[str, Any], file: Path, prefix: str) -> HostSettings:
     try:
-        if soc := msgspec.convert(table, Settings).soc:
+        words = {"prefix": shlex.split(table["prefix"])} if isinstance(table.get("prefix"), str) else {}
+    except ValueError as error:
+        raise RequestError(f"{file}: `{prefix}prefix` cannot be read as a command: {error}") from None
+    return _converted(table | words, HostSettings, file, prefix)
+
+
+def _checked(table: dict[str, Any], file: Path, prefix: str, tables: tuple[str, ...] = ()) -> dict[str, Any]:
+    """The table, with its paths made absolute."""
+    if soc := _converted(table, Settings, file, prefix, tables).soc:
+        try:
             find_soc(soc)
-    except (msgspec.ValidationError, RequestError) as error:
-        raise RequestError(f"{file}: {str(error).replace('`$.', '`' + prefix)}") from None
+        except RequestError as error:
+            raise RequestError(f"{file}: `{prefix}soc`: {error}") from None
     paths = {key: [(file.parent / name).resolve() for name in table[key]] for key in _PATH_LISTS if key in table}
     for key, listed in paths.items():
         if missing := [path for path in listed if not path.exists()]:
             raise RequestError(f"{file}: {prefix}{key} names {missing[0]}, which does not exist")
     return table | {key: list(map(str, listed)) for key, listed in paths.items()}
+
+
+def _converted(
+    table: dict[str, Any], kind: type[_Table], file: Path, prefix: str, tables: tuple[str, ...] = ()
+) -> _Table:
+    """`tables` are further keys that could have stood there."""
+    for key in table:
+        if key not in kind.__struct_fields__:
+            raise RequestError(f"{file}: {_unknown_key(key, prefix, (*kind.__struct_fields__, *tables))}")
+    try:
+        return msgspec.convert(table, kind)
+    except msgspec.ValidationError as error:
+        problem, _, place = str(error).replace(" | null", "").rpartition(" - at `$.")
+        key = re.split(r"\W", place)[0]
+        raise RequestError(f"{file}: `{prefix}{place}: {problem}. Write it like {key} = {_EXAMPLES[key]}") from None
+
+
+def _unknown_key(key: str, prefix: str, known: tuple[str, ...]) -> str:
+    plain, unknown = key.lower().replace("-", "_"), f"unknown key '{prefix}{key}'."
+    if (meant := _SYNONYMS.get(plain, plain)) in known:
+        return f"{unknown} Did you mean {prefix}{meant}?"
+    if plain in _OPTIONS:
+        return f"{unknown} That is an option of the commands: give --{plain.replace('_', '-')}."
+    if key in _TABLES:
+        return f"{unknown} [{key}.NAME] tables belong in the {FILE_NAME} at the root of the tree."
+    if key in Settings.__struct_fields__:
+        return f"{unknown} Move it above the first [table], or under [operators.NAME]."
+    if key in HostSettings.__struct_fields__:
+        return f"{unknown} Move it under [hosts.NAME]."
+    return unknown_name("key", key, known, prefix)

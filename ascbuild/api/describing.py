@@ -31,6 +31,7 @@ def list_operators(workspace: Workspace) -> Listing:
     tree = workspace.tree
     operators, found = list_tree(tree, workspace.build_dir)
     problems = [Problem(problem.path, with_shown_paths(problem.message, tree.root)) for problem in found]
+    problems += [Problem(workspace.settings.file, message) for message in workspace.unused_settings(operators)]
     try:
         return Listing(operators or tuple(tree.select([])), tuple(problems))
     except RequestError as nothing_found:

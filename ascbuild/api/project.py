@@ -56,7 +56,7 @@ class Project:
         """Write an elementwise, reduce, simt or queue operator into a new folder, and return its files."""
         from ascbuild.api.scaffolding import write_operator
 
-        return write_operator(self.root, name, kind, _names(socs))
+        return write_operator(self.root, name, kind, _names(socs), self._progress)
 
     def list(self) -> Listing:
         """The operators, and whatever is wrong with any of them."""

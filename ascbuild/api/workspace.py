@@ -1,7 +1,7 @@
 """What every operation starts from: the tree, its settings and its build directory."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -10,14 +10,14 @@ from ascbuild.builder import folder
 from ascbuild.builder.mirror import Mirror
 from ascbuild.builder.plan import Job
 from ascbuild.dtypes import find_dtype
-from ascbuild.errors import AscbuildError, OperatorError, RequestError, UnsupportedError
+from ascbuild.errors import AscbuildError, OperatorError, RequestError, UnsupportedError, unknown_name
 from ascbuild.files import FileHashes, shown, with_shown_paths
 from ascbuild.hosts.base import Host
 from ascbuild.hosts.local import LocalHost
 from ascbuild.operators import Tree
 from ascbuild.operators.model import Operator, Variant
 from ascbuild.progress import Progress
-from ascbuild.settings import MAX_TIMEOUT, HostSettings, ProjectSettings
+from ascbuild.settings import FILE_NAME, MAX_TIMEOUT, HostSettings, ProjectSettings
 from ascbuild.socs import Soc, families, find_soc
 
 if TYPE_CHECKING:
@@ -56,6 +56,7 @@ class Workspace:
         if len(operators) > 1:
             paths = ", ".join(shown(operator.path, self.tree.root) for operator in operators[:8])
             raise RequestError(f"'{op}' fits {len(operators)} operators ({paths}); name one")
+        self._warn_of_settings(operators)
         return self.job(operators[0], chip or self._default_soc(operators[0]), ())
 
     def selected(self, ops: Sequence[str]) -> list[Operator]:
@@ -69,7 +70,9 @@ class Workspace:
         jobs: list[Job] = []
         failures: list[Failure] = []
         lacking: list[RequestError] = []
-        for operator in self.selected(ops):
+        selected = self.selected(ops)
+        self._warn_of_settings(selected)
+        for operator in selected:
             reasons, count = [], len(jobs) + len(failures)
             for chip in chips or [*self._shipped_socs(operator)] or [None]:
                 try:
@@ -77,6 +80,7 @@ class Workspace:
                 except NotOfferedError as error:
                     reasons.append(error)
                 except (OperatorError, UnsupportedError) as error:
+                    error.args = (with_shown_paths(str(error), self.tree.root),)
                     failures.append(Failure(operator.name, chip.name if chip else "", error, operator=operator))
             if operator in named and len(jobs) + len(failures) == count:
                 raise reasons[0]
@@ -86,6 +90,21 @@ class Workspace:
         for reason in lacking if len(lacking) <= 5 else [f"{len(lacking)} that lack the SoC or dtype"]:
             self.progress.note(f"left out: {reason}")
         return jobs, failures
+
+    def unused_settings(self, seen: Sequence[Operator]) -> list[str]:
+        """A message for each [operators.NAME] that names none. The whole tree is read only if there may be one."""
+        messages = []
+        for name in sorted(self.settings.named.keys() - {operator.name for operator in seen}):
+            with suppress(RequestError):
+                if name in (operator.name for operator in self.tree.select([name])):
+                    continue
+            if name not in (names := [operator.name for operator in self.tree.operators]):
+                messages.append(f"[operators.{name}] has no effect: {unknown_name('operator', name, names)}")
+        return messages
+
+    def _warn_of_settings(self, seen: Sequence[Operator]) -> None:
+        for message in self.unused_settings(seen):
+            self.progress.note(f"warning: {FILE_NAME}: {message}")
 
     def _shipped_socs(self, operator: Operator) -> list[Soc]:
         """Those in the package that can run here, newest first."""
@@ -108,9 +127,14 @@ class Workspace:
     def job(self, operator: Operator, soc: Soc, dtypes: Sequence[str]) -> Job:
         if self.package and (reason := self.package.lacks_operator(operator.name, soc.name)):
             raise NotOfferedError(reason)
-        if operator.socs and soc.name not in operator.socs:
-            raise NotOfferedError(f"{operator.name} does not support {soc.name}, only {', '.join(operator.socs)}")
         settings = self.settings.for_operator(operator.name, operator.path)
+        if operator.socs and soc.name not in operator.socs:
+            origin = f"; {FILE_NAME} chose that, and --soc overrides it" * (
+                soc == (settings.soc and find_soc(settings.soc))
+            )
+            raise NotOfferedError(
+                f"{operator.name} does not support {soc.name}, only {', '.join(operator.socs)}{origin}"
+            )
         target = self.tree.target(operator, soc)
         include_dirs = tuple(map(Path, settings.include_dirs))
         macros = tuple(flag for flag in settings.flags if flag.startswith(("-D", "-U")))

@@ -184,7 +184,8 @@ def make_call(
 
 
 def whole_sizes(name: str, shape: Any) -> Shape:
-    sizes = tuple(shape) if isinstance(shape, tuple | list) else (shape,)
+    given = shape if isinstance(shape, tuple | list) else (shape,)
+    sizes = tuple(int(size) if isinstance(size, np.integer) else size for size in given)
     if not all(type(size) is int and size >= 0 for size in sizes):
         raise RequestError(f"the shape of '{name}' must be whole numbers from 0 up, not {list(sizes)}")
     return sizes

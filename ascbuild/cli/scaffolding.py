@@ -10,7 +10,9 @@ from ascbuild.cli import options
 from ascbuild.cli.terminal import say, say_json, working
 
 Kind = Annotated[str, options.choice("--kind", "KIND", "elementwise reduce simt queue", "How the kernel is written")]
-Socs = Annotated[list[str] | None, options.soc_option("Default: ascend950, or ascend910b for queue. Repeatable.")]
+Socs = Annotated[
+    list[str] | None, options.soc_option("Default: the project's, else ascend950, or ascend910b for queue. Repeatable.")
+]
 
 
 def new(

@@ -2,6 +2,7 @@
 
 import re
 import warnings
+import zipfile
 import zlib
 from collections.abc import Sequence
 from pathlib import Path
@@ -51,21 +52,23 @@ def parse_input(name: str, text: str, seed: int) -> Any:
 def _load(name: str, file: Path) -> Array:
     try:
         # Mapping checks the header's shape against the file's length before anything is allocated.
-        array = np.array(np.lib.format.open_memmap(file.expanduser(), mode="r"))
+        array = np.lib.format.open_memmap(file.expanduser(), mode="r")
     except OSError as error:
         raise RequestError(
             f"input '{name}': cannot read {file}: {error.strerror}. "
             "Give a .npy file, a literal like [0,2], or random data like float16[4,1000]."
         ) from None
     except Exception as error:  # A damaged header raises whatever its parser meets.
-        raise RequestError(
-            f"input '{name}': {file} is truncated or is not a .npy file of numbers ({error}); "
-            "write it again with numpy.save"
-        ) from None
+        problem = f"is truncated or is not a .npy file of numbers ({error}); write it again with numpy.save"
+        problem += ", after numpy.fromfile for raw data or numpy.loadtxt for text"
+        if zipfile.is_zipfile(file.expanduser()):
+            problem = "is a zip archive, as .npz and .pt files are; save the one tensor with numpy.save"
+        raise RequestError(f"input '{name}': {file} {problem}") from None
     if array.dtype.name not in DTYPES:
         remedy = "; save bfloat16 data as float32, and add ':bfloat16'" if array.dtype.kind == "V" else ""
         raise RequestError(f"input '{name}': {file} holds {array.dtype}, which is not a tensor dtype{remedy}")
-    return array
+    check_shape(name, array.shape)
+    return np.array(array)
 
 
 def _convert(name: str, value: Any, dtype: str) -> Array:

@@ -11,6 +11,7 @@ from typing import Any
 from ascbuild.backends.call import Shape, list_name, matching_signatures, member_names, whole_sizes
 from ascbuild.dtypes import find_dtype
 from ascbuild.errors import RequestError, UnsupportedError
+from ascbuild.files import read_limited
 from ascbuild.literals import parse_literal
 from ascbuild.operators.model import Target, TensorDef
 from ascbuild.socs import Soc
@@ -51,12 +52,8 @@ def _plain(name: str) -> str:
 
 def _rows(file: Path, label: str) -> list[tuple[int, Row, bool]]:
     """Line number, cells by column, and whether cells lie beyond the header."""
-    try:
-        if file.stat().st_size > MAX_FILE_BYTES:
-            raise RequestError(f"{label} is over the limit of {MAX_FILE_BYTES >> 20} MiB for a case file")
-        text = file.read_text(encoding="utf-8-sig", errors="replace")
-    except OSError as error:
-        raise RequestError(f"cannot read {label}: {error.strerror}") from None
+    content = read_limited(file, label, MAX_FILE_BYTES)
+    text = io.TextIOWrapper(io.BytesIO(content), encoding="utf-8-sig", errors="replace").read()
     if "\0" in text:
         raise RequestError(f"{label} is not UTF-8 text; save it as 'CSV UTF-8'")
     if text.count("\n") > MAX_CASES:
@@ -66,7 +63,9 @@ def _rows(file: Path, label: str) -> list[tuple[int, Row, bool]]:
         try:
             lines = [(reader.line_num, [cell.strip() for cell in cells]) for cells in reader]
         except csv.Error as error:
-            raise RequestError(f"{label}:{reader.line_num}: {error}; look for an unclosed quote") from None
+            raise RequestError(
+                f"{label}:{reader.line_num}: {error}; shorten the cell, or look for an unclosed quote"
+            ) from None
         for position, (_, cells) in enumerate(lines):
             header = [cell.lower().replace(" ", "_") for cell in cells]
             if all(column in header for column in _REQUIRED):

@@ -58,7 +58,7 @@ class Case:
 
     def call(self, target: Target) -> Call:
         """The data follows from the case's name, so a case repeats exactly."""
-        random = np.random.default_rng(zlib.crc32(self.name.encode()))
+        random = np.random.default_rng(zlib.crc32(self.name.encode(errors="replace")))
         inputs = {}
         for name, spec in self.inputs.items():
             if spec.constant is not None:

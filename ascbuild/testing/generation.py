@@ -8,7 +8,7 @@ import numpy as np
 from ascbuild.backends.call import Shape, Signature, member_names, signatures
 from ascbuild.builder.plan import Job
 from ascbuild.dtypes import DTYPES
-from ascbuild.errors import RequestError
+from ascbuild.errors import RequestError, unknown_name
 from ascbuild.socs import Soc
 from ascbuild.testing.cases import Case, TensorSpec
 from ascbuild.testing.data import SPECIAL_VALUES
@@ -32,11 +32,22 @@ def generate_cases(job: Job, shapes: Sequence[Shape]) -> list[Case]:
     needed = [f"inputs.{t.name}" for t in target.inputs if t.value_dependent and t.presence != "optional"]
     needed += [f"attrs.{attr.name}" for attr in target.attrs if attr.required]
     given = {f"inputs.{name}" for name in settings.inputs} | {f"attrs.{name}" for name in settings.attrs}
+    strangers = {
+        kind: f"ascbuild.toml, for {target.operator.name}: {unknown_name(kind, name, known)}"
+        for kind, names, known in (
+            ("attribute", settings.attrs, [attr.name for attr in target.attrs]),
+            ("input", settings.inputs, [tensor.name for tensor in target.inputs]),
+        )
+        for name in names
+        if name not in known
+    }
     if missing := [name for name in needed if name not in given]:
         message = f"cannot invent {', '.join(missing)}; set that in ascbuild.toml, or add a case file"
-        return [Case("generated", obstacle=("skipped", message))]
-    if unknown := settings.inputs.keys() - {tensor.name for tensor in target.inputs}:
-        raise RequestError(f"ascbuild.toml sets inputs.{min(unknown)}, but {target.operator.name} has no such input")
+        return [Case("generated", obstacle=("skipped", "\n".join([message, *strangers.values()])))]
+    if "input" in strangers:
+        raise RequestError(strangers["input"])
+    if strangers:
+        return [Case("generated", obstacle=("error", strangers["attribute"]))]
     cases = []
     for signature in signatures(target):
         first = DTYPES.get((*signature.inputs, *signature.outputs, "")[0])

@@ -68,7 +68,9 @@ class Runner:
                 ended = self._explained(suite, judge, [future.result() for future in futures])
                 results += ended
                 summaries.append(_summary(judge, ended))
-                self.progress.advance(f"{suite.label} {suite.job.soc.name} ({len(ended)} cases)")
+                self.progress.advance(
+                    f"{suite.label} {suite.job.soc.name} ({len(ended)} case{'s' * (len(ended) != 1)})"
+                )
         finally:
             # Cases in flight end when the backend and its host are closed.
             pool.shutdown(wait=False, cancel_futures=True)

@@ -1,5 +1,6 @@
 import pytest
 
+from ascbuild import Project, RequestError
 from tests.support.projects import ascbuild
 
 
@@ -35,3 +36,13 @@ def test_a_refusal_writes_nothing(tmp_path, arguments, words):
     done = ascbuild("new", *arguments, cwd=tmp_path)
     assert (done.status, words in done.err) == (2, True)
     assert list(tmp_path.rglob("*")) == [tmp_path / "taken"]
+
+
+def test_the_projects_soc_is_the_default_where_the_kind_has_it(tmp_path):
+    (tmp_path / "ascbuild.toml").write_text('soc = "ascend910_93"')
+    assert ascbuild("new", "fits", "--kind", "queue", cwd=tmp_path).err == ""
+    assert "give commands --soc ascend950" in ascbuild("new", "other", cwd=tmp_path).err
+    project = Project(tmp_path)
+    assert [operator.socs for operator in project.list().operators] == [("ascend910_93",), ("ascend950",)]
+    with pytest.raises(RequestError, match=r"only ascend950; ascbuild\.toml chose that, and --soc overrides it"):
+        project.show("other")

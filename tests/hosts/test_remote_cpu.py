@@ -276,7 +276,7 @@ def test_another_cpu_builds_on_the_host_incrementally_with_local_names(sshd, tmp
     ("table", "message"),
     [
         ("hosts = 1", "one table per host"),
-        ("[hosts.a]\nadress = 'b'", "Did you mean address"),
+        ("[hosts.a]\nadress = 'b'", "Did you mean hosts.a.address"),
         ("[hosts.a]\nprefix = 'env \"x'", "No closing quotation"),
         ("[hosts.a]\nstore_mib = -1", "store_mib"),
         ("[hosts.a]\naddress = 'b; c'", "is not a host"),
