@@ -60,7 +60,12 @@ def install(
     with open_host(settings, progress or Progress(), remote, config) as host:
         place = None if prefix is None else os.fspath(prefix)
         if dry_run:
+            # Only the host knows what its own prefix means.
             vendors = f"{place or '~/.local/share/ascbuild'}/vendors/{manifest.vendor}"
+            if host.is_local:
+                vendors = host.call(
+                    "installing", "destination", prefix=place, vendor=manifest.vendor, kind=manifest.kind
+                )
             return Installation(vendors, manifest.kind, names, manifest.socs, {}, (), host.command)
         if not host.is_local and (cpu := host.call("machine", "describe")["cpu"]) != manifest.cpu:
             raise UnavailableError(

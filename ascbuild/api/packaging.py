@@ -3,21 +3,22 @@
 import platform
 import shutil
 import tempfile
-from collections import Counter, deque
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from ascbuild.api.compiling import CompileReport, report_build
+from ascbuild.api.package_jobs import jobs_to_ship
 from ascbuild.api.toolchains import choose_driver, make_builder
-from ascbuild.api.workspace import Failure, NotOfferedError, Workspace
+from ascbuild.api.workspace import Workspace
 from ascbuild.backends.npu.shapes import build_shape_inference
 from ascbuild.builder.build import Build, Builder, BuiltJob
 from ascbuild.builder.cann.driver import CannDriver
 from ascbuild.builder.cpu import CpuDriver
 from ascbuild.builder.folder import locked
 from ascbuild.builder.plan import Job, JobPlan, merged
-from ascbuild.errors import OperatorError, RequestError, UnavailableError, UnsupportedError, unknown_name
+from ascbuild.errors import RequestError, UnavailableError, unknown_name
 from ascbuild.files import replacing
 from ascbuild.hosts.runner.packages import Refusal
 from ascbuild.packaging import selection
@@ -29,7 +30,6 @@ from ascbuild.packaging.manifest import Kind, LeftOut, Manifest, Toolchain
 from ascbuild.packaging.npu_tree import add_npu_tree, check_packageable
 from ascbuild.packaging.omissions import generates_api, omissions
 from ascbuild.packaging.package import verify
-from ascbuild.socs import find_soc
 
 FORMATS = ("tar.gz", "run")
 
@@ -70,7 +70,7 @@ class PackageReport:
 
 
 def package_operators(workspace: Workspace, request: PackageRequest) -> PackageReport:
-    jobs, failures, skipped = _closure(workspace, request)
+    jobs, failures, skipped = jobs_to_ship(workspace, request.ops, request.socs, request.dtypes)
     driver = choose_driver(workspace, request.toolchain, request.driver, dry_run=request.dry_run)
     assert isinstance(driver, CannDriver | CpuDriver)
     makeself = None
@@ -95,44 +95,6 @@ def package_operators(workspace: Workspace, request: PackageRequest) -> PackageR
             paths.append(packer.pack([built for built in build.jobs if built.job in group], plan))
     left_out = tuple(dict.fromkeys(packer.left_out))
     return PackageReport(report_build(workspace, driver, build, ()), tuple(paths), left_out)
-
-
-def _closure(workspace: Workspace, request: PackageRequest) -> tuple[list[Job], list[Failure], list[LeftOut]]:
-    """The chosen jobs and all that they depend on. A dependency keeps every dtype: its user may call it with any."""
-    chosen, failures = workspace.jobs(request.ops, request.socs, request.dtypes)
-    jobs = {(job.target.operator, job.soc.name): job for job in chosen}
-    skipped = []
-    for operator in workspace.tree.select(request.ops):
-        for soc in [find_soc(name).name for name in request.socs] or [""]:
-            if not any(one == operator and soc in ("", family) for one, family in jobs):
-                part = f"its kernels{' for ' + soc if soc else ''}"
-                skipped.append((operator, soc, LeftOut(operator.name, part, "it lacks the SoC or dtype asked for")))
-    missing, seen, waiting = [], set(), deque(chosen)
-    while waiting:
-        user = waiting.popleft()
-        operator, soc = user.target.operator, user.soc.name
-        for name in user.target.dependencies:
-            needed = selection.find_dependency(workspace.tree, name, operator)
-            if needed is None:
-                reason = "no operator of that name under the root has an AI Core kernel"
-                missing.append(LeftOut(operator.name, f"its dependency {name}", reason))
-            elif needed != operator and (needed, soc) not in seen:
-                seen.add((needed, soc))
-                try:
-                    job = workspace.job(needed, user.soc, ())
-                except NotOfferedError as error:
-                    missing.append(LeftOut(operator.name, f"its dependency {name} on {soc}", str(error)))
-                except (OperatorError, UnsupportedError) as error:
-                    failures.append(Failure(needed.name, soc, error))
-                else:
-                    if (needed, soc) not in jobs:
-                        workspace.progress.note(f"adding {needed.name} for {soc}, which {operator.name} depends on")
-                    jobs[needed, soc] = job
-                    waiting.append(job)
-    missing += [note for one, soc, note in skipped if not any(one == o and soc in ("", family) for o, family in jobs)]
-    ordered = sorted(jobs.values(), key=lambda job: (job.target.operator.name, job.soc.name))
-    selection.check_distinct(workspace.tree, ordered)
-    return [replace(job, portable_root=workspace.tree.root) for job in ordered], failures, missing
 
 
 class _Packer:

@@ -271,7 +271,7 @@ class Project:
     def _open(self, *, ask_device: bool = False, package: StrPath | None = None) -> Iterator[Workspace]:
         with open_workspace(self.root, self.build_dir, self._progress, self.remote, self._ssh_config) as workspace:
             if ask_device:
-                from ascbuild.api.remote import with_device_soc
+                from ascbuild.api.device_soc import with_device_soc
 
                 workspace = with_device_soc(workspace)
             if package is None:

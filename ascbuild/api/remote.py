@@ -1,11 +1,9 @@
 """Where to build for a remote host: here if what we build will load there, else on the host."""
 
-from contextlib import closing
-from dataclasses import replace
 from typing import Any
 
 from ascbuild.api.workspace import Workspace
-from ascbuild.builder.cann.toolkit import Toolkit, find_toolkit, provisional_toolkit
+from ascbuild.builder.cann.toolkit import Toolkit, find_toolkit, local_toolkit, provisional_toolkit
 from ascbuild.builder.compiler import Compiler, description, find_compiler, read_version
 from ascbuild.builder.cpu import CpuDriver
 from ascbuild.builder.mirror import MIRROR
@@ -13,7 +11,7 @@ from ascbuild.errors import UnavailableError
 from ascbuild.files import digest
 from ascbuild.hosts.base import Host, HostLostError
 from ascbuild.hosts.local import LocalHost
-from ascbuild.socs import find_soc
+from ascbuild.hosts.runner.toolkit import UNKNOWN_VERSION
 
 # Findings and tiling logs then name files as this machine does.
 _LOCAL_NAMES = f"-ffile-prefix-map={MIRROR}="
@@ -50,7 +48,7 @@ def remote_toolkit(workspace: Workspace, dry_run: bool, theirs: Toolkit | None) 
     theirs = theirs or find_toolkit(host)
     if ours is None:
         reason: str | None = "there is no CANN compiler here"
-    elif ours.version != theirs.version:
+    elif ours.version != theirs.version or ours.version == UNKNOWN_VERSION:
         reason = f"it has CANN {theirs.version}, and this machine {ours.version}"
     elif not (reason := binary_mismatch(host)):
         return ours, False
@@ -61,34 +59,6 @@ def remote_toolkit(workspace: Workspace, dry_run: bool, theirs: Toolkit | None) 
         )
     workspace.progress.note(f"building on {host.name}: {reason}")
     return theirs, True
-
-
-def with_device_soc(workspace: Workspace) -> Workspace:
-    """The host's chip becomes the default SoC. A host that only builds has none, which is no error."""
-    # Opening a device takes seconds, which a project that names its SoC need not spend.
-    if workspace.settings.for_operator("", workspace.tree.root).soc:
-        return workspace
-    toolkit = local_toolkit() if workspace.host.is_local else find_toolkit(workspace.host)
-    if toolkit is None:
-        return workspace
-    from ascbuild.backends.npu.device import Device
-
-    try:
-        with closing(Device(workspace.host, toolkit)) as device:
-            return replace(workspace, device_soc=find_soc(device.soc.name))
-    except HostLostError:
-        raise
-    except UnavailableError:
-        return workspace
-
-
-def local_toolkit() -> Toolkit | None:
-    """One that can compile."""
-    try:
-        toolkit = find_toolkit(LocalHost())
-    except UnavailableError:
-        return None
-    return toolkit if "bisheng" in toolkit.tools else None
 
 
 def binary_mismatch(host: Host) -> str | None:

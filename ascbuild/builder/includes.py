@@ -7,7 +7,8 @@ from pathlib import Path
 
 from ascbuild.builder.plan import Step
 
-_INCLUDE = re.compile(rb'(?:#[ \t]*include[ \t]*|__has_include[ \t]*\([ \t]*)["<]([^">\n]+)[">]')
+INCLUDE = re.compile(rb'(#[ \t]*include[ \t]*|__has_include[ \t]*\([ \t]*)(?:"([^"\n]+)"|<([^>\n]+)>)')
+"""The start of an include, then its name in quotes or in angle brackets."""
 _COMPUTED_INCLUDE = re.compile(rb"^[ \t]*#[ \t]*include[ \t]+\w", re.MULTILINE)
 _HEADER_SUFFIXES = (".h", ".hh", ".hpp", ".inc", ".inl")
 _DEPFILE_WORD = re.compile(r"(?:\\[ #]|\S)+")
@@ -15,9 +16,20 @@ _DEPFILE_WORD = re.compile(r"(?:\\[ #]|\S)+")
 
 def included_names(file: str) -> list[str]:
     try:
-        return list(map(os.fsdecode, _INCLUDE.findall(Path(file).read_bytes())))
+        return _names(Path(file).read_bytes())
     except OSError:
         return []
+
+
+def _names(text: bytes) -> list[str]:
+    return [os.fsdecode(quoted or angled) for _, quoted, angled in INCLUDE.findall(text)]
+
+
+def computed_includes(text: bytes, beside: Path) -> list[Path]:
+    """An include that a macro names is taken to be any header in or below its file's folder."""
+    nearby = sorted(beside.rglob("*")) if _COMPUTED_INCLUDE.search(text) else []
+    visible = (path for path in nearby if "/." not in str(path)[len(str(beside)) :])
+    return [path for path in visible if path.suffix in _HEADER_SUFFIXES and path.is_file()]
 
 
 def depfile_words(text: bytes) -> list[str]:
@@ -55,7 +67,7 @@ class IncludeScanner:
     def _included(self, file: str, search_dirs: Sequence[str]) -> Iterator[str]:
         text = os.fsencode(self._unwritten[file]) if file in self._unwritten else Path(file).read_bytes()
         beside = Path(file).parent
-        for name in map(os.fsdecode, _INCLUDE.findall(text)):
+        for name in _names(text):
             if name.startswith("/"):
                 self.with_absolute_includes.add(file)
             # Every file of that name, since quotes and angle brackets search in different orders.
@@ -63,5 +75,4 @@ class IncludeScanner:
                 path = os.path.join(folder, name)  # noqa: PTH118  (there are very many)
                 if path in self._unwritten or os.path.isfile(path):  # noqa: PTH113
                     yield path
-        if _COMPUTED_INCLUDE.search(text):
-            yield from (str(path) for path in beside.rglob("*") if path.suffix in _HEADER_SUFFIXES and path.is_file())
+        yield from map(str, computed_includes(text, beside))

@@ -22,6 +22,7 @@ from ascbuild.cluster.parcel import Parcel
 from ascbuild.cluster.release import release
 from ascbuild.errors import AscbuildError, OperatorError, UnavailableError
 from ascbuild.files import write_file
+from ascbuild.hosts.base import status_text
 from ascbuild.hosts.runner import processes
 from ascbuild.resources import python_environment
 
@@ -149,8 +150,7 @@ def _run_child(worker: Worker, order: Order, place: Place, slot: Path) -> Reply:
 
 
 def _early_end(worker: Worker, status: int, printed: str) -> AscbuildError:
-    ending = signal.strsignal(-status) if status < 0 else f"exit status {status}"
     return OperatorError(
-        f"its process on worker {worker.address} ended early ({ending}); "
+        f"its process on worker {worker.address} ended early ({status_text(status)}); "
         f"look for a golden that crashes, or for cases too large for the worker's memory\n{printed}".strip()
     )

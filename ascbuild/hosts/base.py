@@ -15,10 +15,13 @@ from typing import Any, TypeVar
 
 from ascbuild.errors import AscbuildError, OperatorError, RequestError, UnavailableError
 
-Bytes = bytes | bytearray | memoryview
 _ERRORS = {error.exit_status: error for error in (OperatorError, RequestError, UnavailableError)}
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 _HostT = TypeVar("_HostT", bound="Host")
+
+
+def status_text(status: int) -> str:
+    return str(signal.strsignal(-status)) if status < 0 else f"exit status {status}"
 
 
 class HostLostError(UnavailableError):
@@ -110,17 +113,6 @@ class Host(ABC):
     def upload(self, file: Path) -> str:
         return self.upload_all([file])[0]
 
-    def write(self, path: str, data: Bytes) -> None:
-        self.call("folders", "write", path=path, data=data)
-
-    def read(self, path: str) -> bytearray:
-        data: bytearray = self.call("folders", "read", path=path)[0]
-        return data
-
-    def remove(self, path: str) -> None:
-        """Remove a file or a whole folder, if it is there."""
-        self.call("folders", "remove", path=path)
-
     def start_worker(
         self,
         module: str,
@@ -172,7 +164,7 @@ class Worker:
         if reply["timed_out"] or status is None:
             ending = f"did not answer within {timeout:g} s"
         else:
-            ending = f"ended early: {signal.strsignal(-status) if status < 0 else f'exit status {status}'}"
+            ending = f"ended early: {status_text(status)}"
         raise WorkerLostError(f"the worker on {self._host.name} {ending}", reply["timed_out"], status, reply["printed"])
 
     def kill(self) -> None:

@@ -1,9 +1,8 @@
 """An operator's entry in `aic-<soc>-ops-info.json`, in which every value is a string."""
 
-import json
 from typing import Any
 
-from ascbuild.builder.cann.parameters import vendor_dtype
+from ascbuild.builder.cann.parameters import initial_values, vendor_dtype
 from ascbuild.operators.candidates import snake_case
 from ascbuild.operators.model import AttrDef, Target, TensorDef
 
@@ -42,16 +41,10 @@ def _tensor(tensor: TensorDef) -> dict[str, str]:
         "shape": "all",
         "paramType": tensor.presence,
         "valueDepend": tensor.value_dependence,
-        "initValue": _initial(tensor),
+        "initValue": initial_values(tensor),
         "outputShapeDependOnCompute": "true" if tensor.computed_shape else "",
     }
     return {key: value for key, value in entry.items() if value}
-
-
-def _initial(tensor: TensorDef) -> str:
-    """The form with one value for each dtype can say all that the shorter ones can."""
-    values = {vendor_dtype(dtype): {"type": kind, "value": value} for dtype, kind, value in tensor.initial}
-    return json.dumps({"is_list": True, **values}) if values else ""
 
 
 def _attr(attr: AttrDef) -> dict[str, str]:

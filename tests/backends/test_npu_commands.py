@@ -362,7 +362,7 @@ def test_the_kernel_json_decides_the_layout(tmp_path):
     assert [read().takes_sync_address(find_soc(name)) for name in names] == [True, True, False, False]
     assert not read(coreType="VectorCore").takes_sync_address(find_soc("ascend910b"))
     functions = [{"kernelName": "K_1_mix_aic"}, {"kernelName": "K_1_mix_aiv"}, {"tilingKey": 2**63}]
-    assert (read().keys, read(kernelList=functions).keys) == ([3], [1, 2**63])
+    assert (read().keys, read(kernelList=functions).keys) == ((3,), (1, 2**63))
     assert [read(debugOptions=word, debugBufSize=64).debug_bytes for word in ("printf,x", "x")] == [64, 0]
     filled = read(parameters=[None, {"dtype": "float16", "init_value": 1}])
     assert [filled.initial_value(position) for position in range(3)] == [None, b"\x00\x3c", None]

@@ -130,7 +130,7 @@ def numbers(launched):
 )
 def test_one_worker_lays_out_every_kind_of_argument(bench, release, call):
     with bench.open(release) as device:
-        assert (device.soc.chip, device.count, device.ai_cores, device.vector_cores) == ("Ascend910B3", 1, 20, 40)
+        assert (device.soc.chip, device.count, device.ai_cores) == ("Ascend910B3", 1, 20)
         assert numbers(bench.add()) == [100, 101, 102, 103, 104, 105]
         biased = bench.launch(ADD, [given(range(6)), given([7] * 6), {"size": 24}, WORKSPACE], [0, 1, 2, 3], [2])
         assert numbers(biased) == [107, 108, 109, 110, 111, 112]

@@ -13,7 +13,7 @@ from ascbuild.hosts.ssh.host import SshHost
 from ascbuild.progress import Progress
 from ascbuild.settings import HostSettings
 from tests.support.projects import ascbuild, write_scale
-from tests.support.sshd import Sshd
+from tests.support.sshd import Sshd, read_on, write_on
 
 TURNS = 5
 TENSOR_BYTES = 256 << 20
@@ -54,8 +54,8 @@ def compare_transfers(folder, config):
     def ours():
         with SshHost("box", HostSettings(), config, Progress()) as host:
             path = f"{host.scratch()}/tensor"
-            host.write(path, tensor)
-            assert host.read(path) == tensor
+            write_on(host, path, tensor)
+            assert read_on(host, path) == tensor
 
     return best_times(scp, ours)
 

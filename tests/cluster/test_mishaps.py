@@ -11,7 +11,9 @@ import psutil
 import pytest
 
 from ascbuild import Progress, Project, RequestError, UnavailableError
-from ascbuild.cluster.client import Needs, Task, connect
+from ascbuild.cluster.client import connect
+from ascbuild.cluster.running import run_tasks
+from ascbuild.cluster.tasks import Needs, Task
 from tests.support.dask_cluster import DaskCluster, meet, tls_variables
 from tests.support.projects import REPOSITORY, ascbuild, command_line, environment, write_scale
 from tests.support.sshd import LOOPBACK, wait_until
@@ -51,7 +53,7 @@ def test_an_operator_that_kills_its_worker_or_its_process_is_a_result(cluster, t
     cluster.add_worker("revived", "--nthreads", "3", restarts=True)
     with_goldens(tmp_path, deadly=KILLS_ITS_WORKER, crashing="import os\nprint('last words', flush=True)\nos._exit(7)")
     Project(tmp_path).new("innocent", kind="simt")
-    status, results = run_tests(cluster, tmp_path)
+    status, results = run_tests(cluster, tmp_path, DASK_DISTRIBUTED__COMM__TIMEOUTS__CONNECT="300s")
     assert (status, results["innocent"]) == (1, ("passed", ""))
     assert results["deadly"][0] == results["crashing"][0] == "error"
     assert "its worker died each time" in results["deadly"][1]
@@ -76,12 +78,12 @@ def test_ctrl_c_cancels_the_work_and_leaves_the_worker(cluster, tmp_path):
 def test_calls_at_once_get_their_own_npu_and_folder_and_never_wait_for_ever(cluster, tmp_path):
     cluster.add_worker("devices", "--nthreads", "4", "--resources", "NPU=2")
     with cluster.configured_here(), connect(cluster.address, tmp_path, Progress()) as connected:
-        places = connected.run("meeting", [Task("", partial(meet, str(tmp_path), 2), Needs(npu=True))] * 3)
+        places = run_tasks(connected, "meeting", [Task("", partial(meet, str(tmp_path), 2), Needs(npu=True))] * 3)
         devices, folders, jobs = map(set, zip(*places, strict=True))
         assert (devices, len(folders), jobs) == ({0, 1}, 2, {2})
         cluster.kill_workers()
         with dask.config.set({"distributed.comm.timeouts.connect": "1ms"}):
-            (starved,) = connected.run("waiting", [Task("", repr)])
+            (starved,) = run_tasks(connected, "waiting", [Task("", repr)])
     assert isinstance(starved, UnavailableError)
     assert "every worker that could take it has gone" in str(starved)
 
@@ -143,3 +145,16 @@ def test_options_that_do_not_go_with_a_cluster_are_refused(cluster, tmp_path):
     with pytest.raises(RequestError, match="drop --device"):
         Project(root).test(cluster=cluster.address, device=1)
     assert ascbuild("test", "--root", root, "--cluster", cluster.address, "--dry-run").status == 2
+
+
+def test_results_so_far_outlive_the_scheduler(tmp_path):
+    with DaskCluster(tmp_path) as cluster, cluster.configured_here():
+        cluster.add_worker("orphaned", "--nthreads", "2")
+        progress = Progress()
+        progress.advance = lambda _: cluster.kill(cluster.scheduler)
+        tasks = [Task("ends", partial(meet, str(tmp_path), 1)), Task("never does", partial(meet, str(tmp_path), 3))]
+        with connect(cluster.address, tmp_path, progress) as connected:
+            ended, lost = run_tasks(connected, "losing", tasks)
+    assert ended[::2] == (None, 1)
+    assert isinstance(lost, UnavailableError)
+    assert "went away" in str(lost)

@@ -16,7 +16,7 @@ from ascbuild.errors import UnavailableError
 from ascbuild.hosts.base import Completed, WorkerLostError
 from ascbuild.hosts.local import LocalHost
 from ascbuild.hosts.runner import loader
-from tests.support.sshd import wait_until
+from tests.support.sshd import read_on, wait_until, write_on
 
 AWKWARD = "a b'\"$(touch pwned)`x`;*\\\n数据-"
 
@@ -37,7 +37,7 @@ def is_gone(pid):
 
 def test_commands_get_their_arguments_environment_and_folder_as_text(host):
     folder = f"{host.scratch()}/{AWKWARD}"
-    host.write(f"{folder}/file", b"")
+    write_on(host, f"{folder}/file", b"")
     script = 'printf "%s|" "$1" "$WORD" "$PWD"; echo oops >&2; exit 7'
     done = host.run(["/bin/sh", "-c", script, "sh", AWKWARD], {"WORD": AWKWARD}, folder)
     assert done == Completed(7, f"{AWKWARD}|{AWKWARD}|{folder}|", "oops\n", False)
@@ -57,8 +57,8 @@ def test_threads_move_their_own_bytes_through_private_scratch(host):
 
     def round_trip(size):
         data = random.Random(size).randbytes(size)
-        host.write(f"{folder}/{size}", data)
-        return host.read(f"{folder}/{size}") == data
+        write_on(host, f"{folder}/{size}", data)
+        return read_on(host, f"{folder}/{size}") == data
 
     with ThreadPoolExecutor(4) as pool:
         assert all(pool.map(round_trip, [0, 1, 65_535, 65_536, 3_000_001, 5_000_000, 7, 8]))

@@ -10,6 +10,7 @@ import pytest
 from ascbuild.hosts.ssh import login
 from ascbuild.hosts.ssh.config import Endpoint
 from ascbuild.hosts.ssh.connection import Connection
+from ascbuild.hosts.ssh.key_files import load_key
 from tests.support.sshd import LOOPBACK, make_key, public
 
 
@@ -86,7 +87,7 @@ def test_key_files_load_whatever_their_padding(tmp_path, options):
         subprocess.run(
             ["ssh-keygen", "-q", *options, "-a", "1", "-N", passphrase, "-C", comment, "-f", file], check=True
         )
-        assert login._load(file, passphrase).get_base64() == public(file).split()[1]
-    assert login._load(file, "wrong") is None
+        assert load_key(file, passphrase).get_base64() == public(file).split()[1]
+    assert load_key(file, "wrong") is None
     with pytest.raises(paramiko.PasswordRequiredException):
-        login._load(file, None)
+        load_key(file, None)

@@ -13,7 +13,7 @@ import pytest
 from ascbuild.errors import UnavailableError
 from ascbuild.hosts.base import HostLostError
 from ascbuild.hosts.ssh import transfers
-from tests.support.sshd import LOOPBACK, Sshd, wait_until
+from tests.support.sshd import LOOPBACK, Sshd, read_on, wait_until, write_on
 
 IMPATIENT = {"ServerAliveInterval": 1, "ServerAliveCountMax": 2}
 # The first sleep is orphaned, in a session of its own.
@@ -96,7 +96,7 @@ def test_a_jump_host_that_freezes_during_a_transfer(sshd, network, tmp_path, con
             folder = host.scratch()
             network.state = "frozen"
             with pytest.raises(HostLostError, match="stopped answering"):
-                host.write(f"{folder}/large", bytes(32 << 20))
+                write_on(host, f"{folder}/large", bytes(32 << 20))
         inner.wait_until_idle()
 
 
@@ -110,7 +110,7 @@ def test_the_store_skips_what_it_has_and_replaces_what_is_damaged(sshd, tmp_path
     (stored,) = sshd.cache.glob("store/*")
     write(stored, 200_000)
     with connect(config) as host:
-        assert host.read(host.upload(file)) == file.read_bytes() == stored.read_bytes()
+        assert read_on(host, host.upload(file)) == file.read_bytes() == stored.read_bytes()
 
 
 def test_content_that_does_not_fit_its_hash_is_not_stored(sshd, tmp_path, connect):
@@ -160,6 +160,6 @@ def test_a_configured_folder_gets_a_private_part_for_this_user(sshd, tmp_path, c
 def test_long_transfers_show_progress(sshd, tmp_path, connect, notes, monkeypatch):
     monkeypatch.setattr(transfers, "_QUIET_SECONDS", 0)
     with connect(sshd.config(tmp_path)) as host:
-        host.read(host.upload(write(tmp_path / "large", 5_000_000)))
+        read_on(host, host.upload(write(tmp_path / "large", 5_000_000)))
     assert "uploading to box: 4.2 MB of 5.0 MB" in notes.lines
     assert any(line.startswith("receiving from box: ") and line.endswith(" of 5.0 MB") for line in notes.lines)

@@ -58,6 +58,45 @@ def version_1(names=("scale",), dtypes=("float32", "float16"), mark=b""):
     return manifest, files
 
 
+def version_1_cpu():
+    """The same for a cpu package, with every field that version 1 has. Its programs are those that it names."""
+    folder = "cpu/ascend950/scale"
+    programs = {"host": f"{folder}/host", "launcher": "cpu/launcher"}
+    kernels = [
+        {"variant": "float32", "types": ["float32:ND", "absent"], "keys": [key], "path": f"{folder}/float32.{key}.so"}
+        for key in (1, 2**64 - 1)
+    ]
+    paths = (*programs.values(), *(kernel["path"] for kernel in kernels))
+    files = {path: elf() + path.encode() for path in paths}
+    operator = {"name": "scale", "type": "Scale", "soc": "ascend950", "signature": "(x) -> (y)", "kernels": kernels}
+    manifest = version_1()[0] | {
+        "kind": "cpu",
+        "toolchain": {"name": "gcc", "version": "12.2"},
+        "socs": ["ascend950"],
+        "operators": [operator | {"programs": programs, "dependencies": ["cast"]}],
+        "left_out": [{"op": "scale", "part": "framework/", "reason": "not built"}],
+        "files": {
+            path: {
+                "sha256": hashlib.sha256(item).hexdigest(),
+                "size": len(item),
+                "executable": path in programs.values(),
+            }
+            for path, item in files.items()
+        },
+        "links": {},
+    }
+    return manifest, files
+
+
+def as_installer(archive, file):
+    """What a reader sees of a `.run`: a script that says how long it is, then a tar file that holds the archive."""
+    with file.open("wb") as stream:
+        stream.write(b'#!/bin/sh\nskip="3"\nexit 1\n')
+        with tarfile.open(fileobj=stream, mode="w|") as outer:
+            outer.add(archive, "./package.tar.gz")
+    return file
+
+
 def members(manifest, files):
     """Names with their bytes, or with a link's target."""
     data = {path: item if isinstance(item, bytes) else json.dumps(item).encode() for path, item in files.items()}

@@ -2,14 +2,30 @@
 
 import gzip
 import json
+import os
 import tarfile
+from pathlib import Path
 
+import msgspec
 import pytest
 
 from ascbuild import RequestError, UnavailableError, install
 from ascbuild.hosts.runner import packages
 from ascbuild.packaging.package import open_package
-from tests.packaging.archives import CPU, INDEX, LINK, TBE, TILING, elf, members, package, version_1, write
+from tests.packaging.archives import (
+    CPU,
+    INDEX,
+    LINK,
+    TBE,
+    TILING,
+    as_installer,
+    elf,
+    members,
+    package,
+    version_1,
+    version_1_cpu,
+    write,
+)
 
 KERNEL = f"{TBE}/kernel/ascend910b/scale/Scale_0"
 
@@ -31,6 +47,35 @@ def test_version_1_opens(tmp_path):
         assert (opened.folder / operator.kernels[0].path).read_bytes() == b"kernel"
         assert (opened.folder / LINK).resolve() == (opened.folder / TILING).resolve()
     assert not opened.folder.exists()
+
+
+@pytest.mark.parametrize("form", ["tar.gz", "run", "installed"])
+@pytest.mark.parametrize("make", [version_1, version_1_cpu])
+def test_nothing_of_version_1_is_lost(tmp_path, make, form):
+    (_, text), *entries = whole = members(*make())
+    source = write(tmp_path / "p.tar.gz", whole)
+    if form != "tar.gz":
+        source = as_installer(source, tmp_path / "p.run")
+    if form == "installed":
+        source = Path(install(source, tmp_path).path)
+    stored = json.loads(text)
+    stored["files"] = {path: {"executable": False} | entry for path, entry in stored["files"].items()}
+    with open_package(source) as opened:
+        assert holds(json.loads(msgspec.json.encode(opened.manifest)), stored)
+        for name, item in entries:
+            path = name.removeprefix("vendors/acme/")
+            file = opened.folder / path
+            assert item == (str(file.readlink()) if isinstance(item, str) else file.read_bytes())
+            assert os.access(file, os.X_OK) == stored["files"].get(path, {}).get("executable", False)
+
+
+def holds(read, stored):
+    """A later release may add fields."""
+    if isinstance(stored, dict):
+        return all(holds(read[key], value) for key, value in stored.items())
+    if isinstance(stored, list):
+        return all(holds(*pair) for pair in zip(read, stored, strict=True))
+    return read == stored
 
 
 def test_unknown_fields_and_another_order_of_members_do_not_matter(tmp_path):

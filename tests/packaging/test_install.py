@@ -49,6 +49,16 @@ def test_prefixes_that_break_the_loader_are_refused(tmp_path, name, fault):
         install(file, tmp_path / "link")
 
 
+def test_a_dry_run_names_the_folder_that_an_install_takes(tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "data"))
+    file = package(tmp_path / "p.tar.gz")
+    planned = install(file, dry_run=True).path
+    assert not (tmp_path / "data").exists()
+    assert planned == install(file).path
+    with pytest.raises(RequestError, match="white space"):
+        install(file, tmp_path / "a b", dry_run=True)
+
+
 def test_bad_requests(tmp_path):
     file = package(tmp_path / "p.tar.gz")
     for arguments, message in [

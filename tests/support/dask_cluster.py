@@ -96,8 +96,7 @@ class DaskCluster:
         if self._hidden and _can_hide_folders():
             hide = 'mount -t tmpfs none "$0" && exec "$@"'
             command = ["unshare", "--map-root-user", "--mount", "sh", "-c", hide, self._hidden, *command]
-        own = {"DASK_DISTRIBUTED__WORKER__HTTP__ROUTES": "[]", "ASCBUILD_CACHE_DIR": str(self.folder / "cache")}
-        worker = self._start(name, command, **own | variables)
+        worker = self._start(name, command, DASK_DISTRIBUTED__WORKER__HTTP__ROUTES="[]", **variables)
         self._wait(worker, lambda: "Registered to" in worker.log.read_text())
         return worker
 

@@ -40,6 +40,14 @@ def wait_until(condition, seconds=60):
     return result
 
 
+def write_on(host, path, data):
+    host.call("folders", "write", path=path, data=data)
+
+
+def read_on(host, path):
+    return host.call("folders", "read", path=path)
+
+
 class Sshd:
     """Sessions get `home` as their HOME, so the real one's login scripts and caches stay out of it."""
 

@@ -15,7 +15,7 @@ from ascbuild.api.toolchains import check_toolchain, choose_driver, make_builder
 from ascbuild.api.workspace import Failure, Workspace, open_workspace
 from ascbuild.builder.plan import Job
 from ascbuild.cluster.child import Place
-from ascbuild.cluster.client import Task
+from ascbuild.cluster.tasks import Task
 from ascbuild.errors import AscbuildError, RequestError
 from ascbuild.files import digest, write_file
 
@@ -75,7 +75,7 @@ def _compile(
     ]
     reports = [CompileReport(toolchain, 0, 0, 0, len(unplanned), (), tuple(unplanned), ())]
     left_behind = 0
-    for (operator, group), built in zip(groups.items(), workers.cluster.run("compiling", tasks), strict=True):
+    for (operator, group), built in zip(groups.items(), workers.run("compiling", tasks), strict=True):
         if isinstance(built, AscbuildError):
             failures = tuple(Failure(operator.name, job.soc.name, built) for job in group)
             reports.append(CompileReport(toolchain, 0, 0, 0, len(failures), (), failures, ()))

@@ -12,7 +12,7 @@ from ascbuild.api.spreading.workers import Workers
 from ascbuild.api.workspace import Workspace, open_workspace
 from ascbuild.backends.npu.backend import soc_mismatch
 from ascbuild.cluster.child import Place
-from ascbuild.cluster.client import Needs, Task
+from ascbuild.cluster.tasks import Needs, Task
 from ascbuild.errors import AscbuildError, UnavailableError
 from ascbuild.socs import Soc, find_soc
 from ascbuild.testing.judge import status_of
@@ -55,7 +55,7 @@ class ClusterTester:
             for group in groups
         ]
         results, summaries = [], []
-        for group, outcome in zip(groups, self._workers.cluster.run("testing", tasks), strict=True):
+        for group, outcome in zip(groups, self._workers.run("testing", tasks), strict=True):
             ended, summarised = _lost(group, outcome) if isinstance(outcome, AscbuildError) else outcome
             results += ended
             summaries += summarised

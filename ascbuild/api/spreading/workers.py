@@ -1,30 +1,38 @@
 """What a cluster's workers can do, and so which of them take an operator."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING
 
-from ascbuild.api.remote import local_toolkit
 from ascbuild.api.workspace import Workspace
 from ascbuild.backends.npu.device import Device
-from ascbuild.builder.cann.toolkit import find_toolkit
+from ascbuild.builder.cann.toolkit import find_toolkit, local_toolkit
 from ascbuild.builder.compiler import find_compiler
 from ascbuild.cluster.child import Place
-from ascbuild.cluster.client import Cluster, Needs, Task, connect
+from ascbuild.cluster.tasks import Needs, T, Task
 from ascbuild.errors import AscbuildError, RequestError, UnavailableError
 from ascbuild.files import FileHashes
 from ascbuild.hosts.local import LocalHost
 from ascbuild.socs import Soc, families
+
+if TYPE_CHECKING:
+    from ascbuild.cluster.client import Cluster
 
 _TOOLS = {"cann": "a CANN compiler", "cpu": "g++ 11 or clang 14, or newer"}
 
 
 @dataclass(frozen=True)
 class Workers:
-    cluster: Cluster
+    cluster: "Cluster"
+
+    def run(self, activity: str, tasks: Sequence[Task[T]]) -> list[T | AscbuildError]:
+        from ascbuild.cluster.running import run_tasks
+
+        return run_tasks(self.cluster, activity, tasks) if tasks else []
 
     def having(self, toolchain: str) -> list[str]:
         return [name for name, toolchains in self._toolchains.items() if toolchain in toolchains]
@@ -46,7 +54,7 @@ class Workers:
         """Of each worker whose device opens. Asking takes a device, so it waits its turn like any other work."""
         tasks = [Task(name, _chip_here, Needs(True, frozenset([name]))) for name in self.with_npus]
         chips = {}
-        for name, chip in zip(self.with_npus, self.cluster.run("asking", tasks) if tasks else (), strict=True):
+        for name, chip in zip(self.with_npus, self.run("asking", tasks), strict=True):
             if isinstance(chip, AscbuildError):
                 self.cluster.progress.note(f"warning: an NPU cannot be used: {chip}")
             else:
@@ -68,6 +76,12 @@ class Workers:
 def open_workers(workspace: Workspace, address: str) -> Iterator[Workers]:
     if not workspace.host.is_local or workspace.package:
         raise RequestError("--cluster builds from source on its own workers; drop --remote and --package")
+    try:
+        from ascbuild.cluster.client import connect
+    except ModuleNotFoundError as error:
+        raise UnavailableError(
+            f"--cluster needs Dask, and Python finds no '{error.name}'; run: pip install 'ascbuild[cluster]'"
+        ) from None
     with connect(address, workspace.build_dir, workspace.progress) as cluster:
         workers = Workers(cluster)
         workspace.progress.note(

@@ -105,7 +105,7 @@ class _Operator:
             results=layout.results,
         )
         results, findings = ({}, [launched.finding]) if launched.finding else memory.read(launched)
-        times, keys = tuple(launched.times), tuple(kernel.keys)
+        times, keys = tuple(launched.times), kernel.keys
         return Execution(results, tuple(findings), tiling.key, tiling.blocks, launched.printed, times, keys)
 
     def _on_host(self, file: Path) -> str:

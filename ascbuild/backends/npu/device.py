@@ -9,7 +9,7 @@ from typing import Any
 
 from ascbuild.backends.findings import Finding
 from ascbuild.backends.npu.tiling import Tiler
-from ascbuild.backends.npu.workers import STARTUP_SECONDS, WorkerSlot
+from ascbuild.backends.npu.workers import STARTUP_SECONDS, WorkerSlot, indented, last_lines
 from ascbuild.builder.cann.toolkit import Toolkit
 from ascbuild.errors import AscbuildError, RequestError, UnavailableError
 from ascbuild.hosts.base import Host, WorkerLostError
@@ -19,7 +19,6 @@ _LOG_VARIABLE = "ASCEND_PROCESS_LOG_PATH"
 # The runtime times the kernel itself; this covers the copies, and a runtime that is stuck.
 _GRACE_SECONDS = 120.0
 _CLOSE_SECONDS = 10.0
-_SHOWN_LINES = 10
 
 
 @dataclass(frozen=True)
@@ -52,7 +51,6 @@ class Device:
             facts = self._open()
             self.count: int = facts["count"]
             self.ai_cores: int | None = facts["ai_cores"]
-            self.vector_cores: int | None = facts["vector_cores"]
             self.soc = self._identify(facts["chip"])
         except BaseException:
             self.close()
@@ -143,7 +141,7 @@ class Device:
     def _crash(self, lost: WorkerLostError) -> UnavailableError:
         self._worker.stop()
         self._worker.raise_if_interrupted(lost)
-        details = self._with_logs(lost.printed.splitlines()[-_SHOWN_LINES:])
+        details = self._with_logs(last_lines(lost.printed))
         return UnavailableError(f"the CANN runtime failed on {self}: {lost}. Check `npu-smi info`.{details}")
 
     def _with_logs(self, lines: list[str]) -> str:
@@ -151,7 +149,7 @@ class Device:
             lines = [*lines, f"CANN's logs are in {self._own_logs}"]
         else:
             lines = [*lines, *self.host.call("acl_errors", "logged_errors", folder=self._logs)]
-        return "".join(f"\n  {line}" for line in dict.fromkeys(lines))
+        return indented(dict.fromkeys(lines))
 
 
 def _hang(timeout: float) -> str:

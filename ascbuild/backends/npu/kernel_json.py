@@ -1,12 +1,12 @@
 """What a launch needs from the JSON that CANN writes beside a kernel binary."""
 
-import re
 from pathlib import Path
 from typing import Any
 
 import msgspec
 import numpy as np
 
+from ascbuild.builder.cann.outputs import KernelFunction, keys_of
 from ascbuild.errors import UnavailableError, UnsupportedError
 from ascbuild.socs import Soc
 
@@ -18,18 +18,6 @@ _MAGICS = {
 # Only on this architecture (910B and 910_93) does a mixed kernel get the synchronisation address as an argument.
 _SYNC_ADDRESS_ARCH = 2201
 _TWO_STREAM_TYPES = ("MIX_AICORE", "MIX_VECTOR_CORE")
-_KEY_IN_NAME = re.compile(r"_(\d+)(?:_mix_ai[cv])?$")
-
-
-class _Function(msgspec.Struct, rename="camel"):
-    kernel_name: str = ""
-    tiling_key: int | None = None
-    kernel_type: str = ""
-
-    @property
-    def key(self) -> int | None:
-        named = _KEY_IN_NAME.search(self.kernel_name)
-        return int(named[1]) if named and self.tiling_key is None else self.tiling_key
 
 
 class _Workspace(msgspec.Struct):
@@ -43,7 +31,7 @@ class _Support(msgspec.Struct):
 class KernelJson(msgspec.Struct, rename="camel"):
     magic: str
     core_type: str
-    kernel_list: list[_Function]
+    kernel_list: list[KernelFunction]
     op_para_size: int = 0
     parameters: list[Any] = []
     workspace: _Workspace = msgspec.field(default_factory=_Workspace)
@@ -57,8 +45,8 @@ class KernelJson(msgspec.Struct, rename="camel"):
         return _MAGICS[self.magic]
 
     @property
-    def keys(self) -> list[int]:
-        return list(dict.fromkeys(function.key for function in self.kernel_list if function.key is not None))
+    def keys(self) -> tuple[int, ...]:
+        return keys_of(self.kernel_list)
 
     @property
     def debug_bytes(self) -> int:

@@ -9,15 +9,14 @@ from ascbuild.backends.call import Array, Call, Shape
 from ascbuild.backends.launching import rejected
 from ascbuild.backends.layout import Output
 from ascbuild.backends.npu.kernel_json import KernelJson
-from ascbuild.backends.npu.workers import STARTUP_SECONDS, WorkerSlot
+from ascbuild.backends.npu.workers import STARTUP_SECONDS, WorkerSlot, indented, last_lines
+from ascbuild.builder.cann.parameters import vendor_dtype
 from ascbuild.errors import AscbuildError, OperatorError, RequestError
 from ascbuild.hosts.base import WorkerLostError
 from ascbuild.operators.model import Target, TensorDef
 from ascbuild.socs import Soc
 
 _DEFAULT_CAPACITY = 16 * 1024
-_CANN_DTYPES = {"float64": "double"}
-_SHOWN_LINES = 10
 # On 310P `GetCoreNum` counts AI cores, and on every other chip vector cores.
 _COUPLED_ARCH = 2002
 
@@ -59,7 +58,7 @@ class Tiler:
             waited, self._loaded = timeout if self._loaded else STARTUP_SECONDS, None
             raise _lost(stage, lost, waited) from None
         if "refused" in reply.value:
-            details = _indented([*reply.value["refused"], *reply.printed.splitlines()[-_SHOWN_LINES:]])
+            details = indented([*reply.value["refused"], *last_lines(reply.printed)])
             raise rejected(stage, details)
         return Tiling(**reply.value)
 
@@ -107,7 +106,7 @@ def _entry(tensor: TensorDef, members: list[dict[str, Any]]) -> Any:
 
 def _tensor(name: str, dtype: str, shape: Shape, layout: str) -> dict[str, Any]:
     sizes = list(shape)
-    dtype = _CANN_DTYPES.get(dtype, dtype)
+    dtype = vendor_dtype(dtype)
     return {"name": name, "dtype": dtype, "shape": sizes, "ori_shape": sizes, "format": layout, "ori_format": layout}
 
 
@@ -142,8 +141,4 @@ def _lost(stage: str, lost: WorkerLostError, timeout: float) -> AscbuildError:
         what = f"crashed: {signal.strsignal(-lost.status)}"
     else:
         what = f"ended the program with exit status {lost.status}"
-    return OperatorError(f"{stage} {what}{_indented(lost.printed.splitlines()[-_SHOWN_LINES:])}")
-
-
-def _indented(lines: Sequence[str]) -> str:
-    return "".join(f"\n  {line}" for line in lines)
+    return OperatorError(f"{stage} {what}{indented(last_lines(lost.printed))}")

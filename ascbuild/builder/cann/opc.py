@@ -89,14 +89,6 @@ class OpcDriver(CannDriver):
             attrs=[{"name": attr.name, "dtype": attr.type} for attr in target.attrs],
             attr_names=[f"attr_{index}" for index in range(len(target.attrs))],
             presences=[tensor.presence for tensor in (*target.inputs, *target.outputs)],
-            init_values=[_init_value(output.initial) for output in target.outputs],
+            init_values=[parameters.initial_values(output) for output in target.outputs],
             computed_shapes=[index for index, output in enumerate(target.outputs) if output.computed_shape],
         )
-
-
-def _init_value(initial: tuple[tuple[str, str, float], ...]) -> str | None:
-    by_dtype = {
-        parameters.vendor_dtype(dtype): {"type": parameters.vendor_dtype(kind), "value": value}
-        for dtype, kind, value in initial
-    }
-    return json.dumps({"is_list": True, **by_dtype}) if initial else None

@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Iterable
 from pathlib import Path
 
 import msgspec
@@ -13,15 +14,23 @@ _TILING_SIZE = re.compile(r"Contents of section \.ascendc_tiling\..*\n *\w+ ([0-
 _KEY_SUFFIX = re.compile(r"_(\d+)(?:_mix_ai[cv])?$")
 
 
-class _Entry(msgspec.Struct, rename="camel"):
-    kernel_name: str
+class KernelFunction(msgspec.Struct, rename="camel"):
+    """An item of a kernel JSON's `kernelList`."""
+
+    kernel_name: str = ""
     tiling_key: int | None = None
+    kernel_type: str = ""
+
+    @property
+    def key(self) -> int | None:
+        named = _KEY_SUFFIX.search(self.kernel_name)
+        return int(named[1]) if named and self.tiling_key is None else self.tiling_key
 
 
 class _KernelJson(msgspec.Struct, rename="camel"):
     sha256: str
     magic: str
-    kernel_list: list[_Entry]
+    kernel_list: list[KernelFunction]
 
 
 def finish_kernel(check: KernelCheck, binary: Path, kernel_json: Path, log: str) -> str | None:
@@ -39,7 +48,7 @@ def finish_kernel(check: KernelCheck, binary: Path, kernel_json: Path, log: str)
         return f"wrote a kernel JSON that cannot be used: {error}"
     if not data.startswith(b"\x7fELF") or described.sha256 != digest(data):
         return "wrote a damaged binary: it is not the ELF file that its JSON describes"
-    keys = _keys(described)
+    keys = keys_of(described.kernel_list)
     if not keys:
         return "wrote a kernel JSON that lists no tiling key"
     # A symbol's name ends in its key, and the string table ends each name with a zero.
@@ -50,14 +59,8 @@ def finish_kernel(check: KernelCheck, binary: Path, kernel_json: Path, log: str)
 
 
 def built_keys(binary: Path) -> tuple[int, ...]:
-    return _keys(msgspec.json.decode(binary.with_suffix(".json").read_bytes(), type=_KernelJson))
+    return keys_of(msgspec.json.decode(binary.with_suffix(".json").read_bytes(), type=_KernelJson).kernel_list)
 
 
-def _keys(described: _KernelJson) -> tuple[int, ...]:
-    keys = []
-    for entry in described.kernel_list:
-        if entry.tiling_key is not None:
-            keys.append(entry.tiling_key)
-        elif suffix := _KEY_SUFFIX.search(entry.kernel_name):
-            keys.append(int(suffix[1]))
-    return tuple(dict.fromkeys(keys))
+def keys_of(functions: Iterable[KernelFunction]) -> tuple[int, ...]:
+    return tuple(dict.fromkeys(function.key for function in functions if function.key is not None))

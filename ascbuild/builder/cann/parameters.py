@@ -43,6 +43,14 @@ def vendor_dtype(name: str) -> str:
     return "double" if name == "float64" else name
 
 
+def initial_values(tensor: TensorDef) -> str | None:
+    """An `InitValue`, in the form with one value for each dtype, which can say all that the shorter ones can."""
+    values = {
+        vendor_dtype(dtype): {"type": vendor_dtype(kind), "value": value} for dtype, kind, value in tensor.initial
+    }
+    return json.dumps({"is_list": True, **values}) if values else None
+
+
 def binary_name(target: Target, variant: Variant) -> str:
     identity = json.dumps([signature(target, variant), variant.macros])
     return f"{target.operator.type}_{digest(identity)[:32]}"

@@ -7,14 +7,12 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from ascbuild.builder.includes import INCLUDE, computed_includes
 from ascbuild.errors import UnavailableError
 from ascbuild.files import digest, replacing, shared_cache
 
 PLAIN_WORD = re.compile(r"[A-Za-z0-9_./+@,=-]+")
 """What the toolkit's makefiles and scripts, which quote nothing, pass on unchanged."""
-_INCLUDE = re.compile(rb'(#[ \t]*include[ \t]*|__has_include[ \t]*\([ \t]*)(?:"([^"\n]+)"|<([^>\n]+)>)')
-_COMPUTED_INCLUDE = re.compile(rb"^[ \t]*#[ \t]*include[ \t]+\w", re.MULTILINE)
-_HEADER_SUFFIXES = (".h", ".hh", ".hpp", ".inc", ".inl")
 
 
 def staging_folder(build_dir: Path) -> Path:
@@ -97,7 +95,7 @@ class _Sources:
                 waiting += self._included(file)
 
     def _included(self, file: Path) -> Iterator[Path]:
-        for include in _INCLUDE.finditer(self.texts[file]):
+        for include in INCLUDE.finditer(self.texts[file]):
             name = os.fsdecode(include[2] or include[3])
             folders = (file.parent, *self._include_dirs) if include[2] else self._include_dirs
             paths = (os.path.join(folder, name) for folder in folders)  # noqa: PTH118  (there are very many)
@@ -105,9 +103,7 @@ class _Sources:
                 yield self.found.setdefault((file, include[0]), _real(Path(path)))
             else:
                 self.foreign.add(name)
-        if _COMPUTED_INCLUDE.search(self.texts[file]):
-            nearby = (path for path in sorted(file.parent.rglob("*")) if path.suffix in _HEADER_SUFFIXES)
-            yield from (path for path in nearby if "/." not in str(path)[len(str(file.parent)) :] and path.is_file())
+        yield from computed_includes(self.texts[file], file.parent)
 
 
 def _real(file: Path) -> Path:
@@ -131,7 +127,7 @@ def _stage(sources: _Sources, folder: Path, home: Callable[[Path], Path]) -> Sta
                 return include[0]
             return b'%s"%s"' % (include[1], os.fsencode(os.path.relpath(places[found], places[file].parent)))
 
-        return _INCLUDE.sub(redirected, sources.texts[file])
+        return INCLUDE.sub(redirected, sources.texts[file])
 
     files = {place: copy(file) for place, file in origins.items()}
     return Stage(folder, places[sources.entry], files, origins, frozenset(sources.foreign))

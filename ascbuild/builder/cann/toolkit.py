@@ -9,6 +9,7 @@ import msgspec
 from ascbuild.builder.cann import description
 from ascbuild.errors import UnavailableError
 from ascbuild.hosts.base import Host
+from ascbuild.hosts.local import LocalHost
 
 _REMEDIES = {
     "g++": "install g++ 7.3 or newer, which compiles host code",
@@ -64,6 +65,15 @@ def find_toolkit(host: Host, home: str | None = None) -> Toolkit:
     Raises UnavailableError, which lists where it looked.
     """
     return msgspec.convert(host.call("toolkit", "find", home=home, probes=description.probes()), Toolkit)
+
+
+def local_toolkit() -> Toolkit | None:
+    """This machine's, if it can compile."""
+    try:
+        toolkit = find_toolkit(LocalHost())
+    except UnavailableError:
+        return None
+    return toolkit if "bisheng" in toolkit.tools else None
 
 
 def provisional_toolkit() -> Toolkit:

@@ -83,10 +83,10 @@ class _Device:
         self.events = [self.acl.handle("aclrtCreateEventWithFlag", acl.TIME_LINE_EVENT) for _ in range(2)]
         self.binaries: dict[str, tuple[int, bytearray]] = {}
 
-    def cores(self, kind: int) -> int | None:
+    def ai_cores(self) -> int | None:
         count = c_int64()
         try:
-            self.acl.call("aclGetDeviceCapability", self.index, kind, byref(count))
+            self.acl.call("aclGetDeviceCapability", self.index, acl.AI_CORE_COUNT, byref(count))
         except acl.AclError:
             return None
         return count.value
@@ -121,8 +121,7 @@ def open_device(index: int) -> dict[str, Any]:
     return {
         "chip": _device.acl.text("aclrtGetSocName"),
         "count": _device.count,
-        "ai_cores": _device.cores(acl.AI_CORE_COUNT),
-        "vector_cores": _device.cores(acl.VECTOR_CORE_COUNT),
+        "ai_cores": _device.ai_cores(),
     }
 
 

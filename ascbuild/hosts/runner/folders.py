@@ -19,15 +19,12 @@ def write(path: str, data: bytes, offset: int = 0) -> None:
         raise OSError(error.errno, error.strerror, path) from None
 
 
-def read(path: str, offset: int = 0, limit: int | None = None) -> tuple[bytearray, int]:
-    """Some of the file's bytes, and its whole size."""
+def read(path: str) -> bytearray:
+    """Not bytes, so that an array over them can be written to without a copy."""
     with Path(path).open("rb") as stream:
-        size = os.fstat(stream.fileno()).st_size
-        rest = max(size - offset, 0)
-        data = bytearray(rest if limit is None else min(rest, limit))
-        stream.seek(offset)
+        data = bytearray(os.fstat(stream.fileno()).st_size)
         del data[stream.readinto(data) :]
-    return data, size
+    return data
 
 
 def remove(path: str) -> None:

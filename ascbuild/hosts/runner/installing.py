@@ -27,7 +27,7 @@ def install(file: str, name: str, prefix: str | None, force: bool) -> dict[str, 
     """`name` is what messages call the file."""
     with packages.refusing(name):
         manifest = packages.read_manifest(Path(file))
-        target = _target(prefix, manifest)
+        target = Path(destination(prefix, manifest["vendor"], manifest["kind"]))
         if manifest.get("cpu") != os.uname().machine:
             raise Failure(
                 f"{name} holds code for {manifest.get('cpu')}, and this machine is {os.uname().machine}; "
@@ -50,21 +50,21 @@ def exports(environment: dict[str, str]) -> str:
     )
 
 
-def _target(prefix: str | None, manifest: dict[str, Any]) -> Path:
+def destination(prefix: str | None, vendor: str, kind: str) -> str:
     default = Path(os.environ.get("XDG_DATA_HOME") or "~/.local/share", "ascbuild")
     # Unlike Path.expanduser, this leaves an unknown ~user as it is.
     vendors = Path(os.path.realpath(os.path.expanduser(prefix or default))) / "vendors"  # noqa: PTH111
     for folder in (vendors, *vendors.parents):
         if os.path.lexists(folder) and not folder.is_dir():
             raise Failure(f"{folder} is not a folder; choose another prefix", REQUEST)
-    target: Path = vendors.resolve() / manifest["vendor"]
+    target = str(vendors.resolve() / vendor)
     faults = {
-        "'.o'": ".o" in str(target),
-        "a colon or a semicolon": ":" in str(target) or ";" in str(target),
-        "white space": any(map(str.isspace, str(target))),
+        "'.o'": ".o" in target,
+        "a colon or a semicolon": ":" in target or ";" in target,
+        "white space": any(map(str.isspace, target)),
     }
     for what, found in faults.items():
-        if found and manifest["kind"] == "npu":
+        if found and kind == "npu":
             raise Failure(
                 f"CANN cannot load operators from {target}, because the path contains {what}; choose another prefix",
                 REQUEST,

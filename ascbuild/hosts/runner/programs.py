@@ -33,7 +33,7 @@ def run(argv: list[str], files: dict[str, bytes], wanted: list[str], timeout: fl
             processes.kill(child)
             child.wait()
         output.seek(max(output.seek(0, os.SEEK_END) - _PRINTED_LIMIT, 0) if keep_tail else 0)
-        written = {file: folders.read(f"{name}/{file}")[0] for file in wanted if Path(name, file).exists()}
+        written = {file: folders.read(f"{name}/{file}") for file in wanted if Path(name, file).exists()}
         if status or not all(written.values()):
             # On a full disk a program cannot even say why it failed, and would take the blame.
             folders.write(f"{name}/.room", bytes(_PROBE_BYTES))

@@ -6,6 +6,7 @@ are linked, so that another run may evict or clean the store at any moment.
 
 from __future__ import annotations
 
+import errno
 import fcntl
 import hashlib
 import os
@@ -23,6 +24,7 @@ from .calls import Failure
 # A run folder is locked a moment after it is made.
 _YOUNG_SECONDS = 60
 _BLOCK_BYTES = 1 << 20
+_NO_HARD_LINKS = (errno.EPERM, errno.EACCES, errno.EOPNOTSUPP, errno.ENOSYS)
 
 _root = _run = Path()
 _limit = 0
@@ -75,6 +77,10 @@ def release() -> None:
         folders.remove(str(folder))
 
 
+def key_of(file: Path, executable: bool) -> str:
+    return _digest(file) + ".x" * executable
+
+
 def claim(entries: list[dict[str, Any]]) -> list[str | None]:
     """This run's path for each file that the store has intact."""
     uploads = run_folder() / "uploads"
@@ -110,7 +116,7 @@ def keep(file: Path) -> None:
     """Store a copy of a file that was made here, which saves uploading it later."""
     partial = Path(scratch(), "copy")
     shutil.copyfile(file, partial)
-    _admit(partial, _digest(partial) + ".x" * os.access(file, os.X_OK))
+    _admit(partial, key_of(partial, os.access(file, os.X_OK)))
 
 
 def settle(entries: list[dict[str, Any]]) -> list[str | None]:
@@ -184,7 +190,9 @@ def _link(source: Path, target: Path) -> None:
     target.parent.mkdir(parents=True, exist_ok=True)
     try:
         os.link(source, target)
-    except PermissionError:  # A file system without hard links.
+    except OSError as error:
+        if error.errno not in _NO_HARD_LINKS:
+            raise
         shutil.copy(source, target)
 
 

@@ -13,6 +13,7 @@ from typing import Any, Iterator
 
 from .calls import Failure
 
+UNKNOWN_VERSION = "unknown"
 _PREFIXES = ("/usr/local/Ascend", "~/Ascend")
 _ROOTS = ("cann", "ascend-toolkit/latest", "latest")
 _TOOL_DIRS = ("{cpu}/ccec_compiler/bin", "compiler/ccec_compiler/bin", "tools/ccec_compiler/bin", "{cpu}/bin", "bin")
@@ -49,7 +50,9 @@ def find(home: str | None = None, probes: list[str] | None = None) -> dict[str, 
         path = shutil.which(program, path=environment["PATH"])
         if path:
             tools[name] = path
-    version = next(filter(None, (_setting(_below(root, cpu, name), "version") for name in _VERSION_FILES)), "unknown")
+    version = next(
+        filter(None, (_setting(_below(root, cpu, name), "version") for name in _VERSION_FILES)), UNKNOWN_VERSION
+    )
     descriptions = [file for name in ("{cpu}", "compiler", "runtime") for file in _chip_files(root, cpu, name)]
     libraries = (re.fullmatch(r"lib(.+)\.(?:so|a)", file.name) for file in (root / "lib64").glob("lib*"))
     return {

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import hashlib
 import os
 import threading
 from collections.abc import Iterator, Sequence
@@ -12,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from ascbuild.errors import AscbuildError
 from ascbuild.hosts.base import Host, HostLostError
+from ascbuild.hosts.runner.store import key_of
 from ascbuild.hosts.ssh.config import Endpoint, parse_destination
 from ascbuild.hosts.ssh.starting import start_command
 from ascbuild.hosts.ssh.transfers import Meter, size_text
@@ -105,12 +105,7 @@ class SshHost(Host):
 
 
 def _describe(file: Path) -> dict[str, Any]:
-    hashed, size = hashlib.sha256(), 0
-    with file.open("rb") as stream:
-        while block := stream.read(_BATCH_BYTES):
-            hashed.update(block)
-            size += len(block)
-    return {"key": hashed.hexdigest() + ".x" * os.access(file, os.X_OK), "name": file.name, "size": size}
+    return {"key": key_of(file, os.access(file, os.X_OK)), "name": file.name, "size": file.stat().st_size}
 
 
 def _batches(uploads: Sequence[tuple[dict[str, Any], Path]]) -> Iterator[list[dict[str, Any]]]:
