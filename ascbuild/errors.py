@@ -26,6 +26,10 @@ class ShapeRejectedError(RequestError):
     """The operator's shape inference or tiling turned these inputs down."""
 
 
+class ShapeNeededError(RequestError):
+    """The operator has no shape inference, and the shape of an output was not given."""
+
+
 class UnavailableError(AscbuildError):
     """This machine cannot do it."""
 

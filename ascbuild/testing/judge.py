@@ -1,13 +1,21 @@
 """Runs one case and gives its verdict."""
 
 import time
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from ascbuild.backends.base import Execution, Prepared
 from ascbuild.backends.call import Call, list_name, member_names
 from ascbuild.builder.plan import Job
-from ascbuild.errors import AscbuildError, ShapeRejectedError, UnavailableError, UnsupportedError
+from ascbuild.errors import (
+    AscbuildError,
+    OperatorError,
+    ShapeNeededError,
+    ShapeRejectedError,
+    UnavailableError,
+    UnsupportedError,
+)
 from ascbuild.files import with_shown_paths
 from ascbuild.hosts.base import HostLostError
 from ascbuild.testing.cases import Case
@@ -42,15 +50,16 @@ class Judge:
             if case.obstacle:
                 status, message = case.obstacle
             else:
-                assert self.prepared
-                call = self.golden.call(case) if isinstance(self.golden, Golden) else case.call(self.job.target)
-                execution = self.prepared.run(call, self.timeout)
+                call = self._call(case)
+                execution = self._execute(case, call)
                 self.built_keys.update(execution.built_keys)
                 status, message, errors = self._verdict(case, call, execution)
         except HostLostError:
             raise
         except ShapeRejectedError as error:
             status, message = "failed" if case.shape is None else "skipped", str(error)
+        except ShapeNeededError as error:
+            status, message = "error" if case.shape is None else "skipped", f"{error} by a case file or a golden"
         except AscbuildError as error:
             status, message = status_of(error), str(error)
             missing = error.missing if isinstance(error, UnsupportedError) else ()
@@ -70,6 +79,31 @@ class Judge:
             seconds=time.monotonic() - started,
             missing=missing,
         )
+
+    def _call(self, case: Case) -> Call:
+        if not isinstance(self.golden, Golden):
+            return case.call(self.job.target)
+        try:
+            return self.golden.call(case)
+        except OperatorError:
+            # The input plugin is not to blame for a generated shape that the operator rejects too.
+            if case.shape is not None and self.prepared:
+                with suppress(ShapeNeededError):
+                    self.prepared.run(case.call(self.job.target), self.timeout)
+            raise
+
+    def _execute(self, case: Case, call: Call) -> Execution:
+        """With no shape inference and no shapes in the case, outputs take the shapes of the golden's."""
+        assert self.prepared
+        try:
+            return self.prepared.run(call, self.timeout)
+        except ShapeNeededError:
+            outputs = self.job.target.outputs
+            if not isinstance(self.golden, Golden) or any(tensor.presence == "dynamic" for tensor in outputs):
+                raise
+        expected = zip(outputs, self.golden.expected(call, case, len(outputs)), strict=True)
+        shapes = {tensor.name: array.shape for tensor, array in expected if array is not None}
+        return self.prepared.run(replace(call, output_shapes=shapes | call.output_shapes), self.timeout)
 
     def _verdict(self, case: Case, call: Call, execution: Execution) -> tuple[Status, str, Errors | None]:
         if execution.findings:

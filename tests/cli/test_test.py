@@ -124,3 +124,20 @@ def test_a_dtype_that_no_case_has_is_reported(check, tmp_path):
 def test_a_signal_during_a_golden_ends_the_run(check, folder, name):
     (folder / "tests/assets/golden.py").write_text(f"import signal\nsignal.raise_signal(signal.{name})\n")
     assert check().status == 128 + signal.Signals[name]
+
+
+def test_without_shape_inference_outputs_take_the_golden_s_shapes(check, folder):
+    edit(folder / "op_host/scale_tiling.cpp", "IMPL_OP_INFERSHAPE(Scale).InferShape(Infer);", "")
+    arguments = ("--shape", "3,5", "--dtype", "float32", "--json")
+    assert statuses(check(*arguments)) == {"float32-3x5": "passed"}
+    (folder / "tests/assets/golden.py").unlink()
+    (result,) = check(*arguments).json["results"]
+    assert result["status"] == "skipped"
+    assert "the shape of output 'y' must be given by a case file or a golden" in result["message"]
+
+
+def test_an_input_plugin_is_blamed_only_for_shapes_that_tiling_takes(check, folder):
+    with (folder / "tests/assets/golden.py").open("a") as golden:
+        golden.write('__input__ = {"kernel": {"scale": "repair"}}\ndef repair(x, **kwargs):\n    (size,) = x.shape\n')
+    done = check("--shape", "1,1,1,1,1", "--shape", "2,2", "--shape", "4", "--dtype", "float32", "--json")
+    assert statuses(done) == {"float32-1x1x1x1x1": "skipped", "float32-2x2": "error", "float32-4": "passed"}

@@ -108,6 +108,12 @@ static ge::graphStatus TileByHand(gert::TilingContext* context) {
     params.computeMap = {{1, {32, 32, {1024}, {32}}}};
     BroadcastTilingData data;
     if (BroadcastTiling(params, data) != ge::GRAPH_SUCCESS || data.elemNum != 256) return ge::GRAPH_FAILED;
+    // 600 elements fill three tiles of 256, or five of 128.
+    BroadcastTilingParams eager = params;
+    eager.inShape = {eager.outShape = gert::Shape{600}};
+    eager.preferMultiCore = true;
+    BroadcastTilingData spread;
+    if (BroadcastTiling(eager, spread) != ge::GRAPH_SUCCESS || spread.blockNum != 5) return ge::GRAPH_FAILED;
     Walk& walk = *context->GetTilingData<Walk>();
     walk = {{}, {}, {}, data.shapeLen, data.ubSplitAxis, data.ubFormer, data.ubOuter, data.ubTail,
             (data.blockNum - 1) * data.blockFormer + data.blockTail, data.blockFormer, data.elemNum,

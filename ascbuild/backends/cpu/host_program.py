@@ -22,6 +22,7 @@ from ascbuild.dtypes import FORMAT_IDS, find_dtype
 from ascbuild.errors import (
     OperatorError,
     RequestError,
+    ShapeNeededError,
     UnsupportedError,
     unknown_name,
 )
@@ -322,7 +323,7 @@ def _failure(
     if "rejected" in records:
         return rejected(stage, details)
     if "no_shape" in records:
-        return RequestError(
+        return ShapeNeededError(
             f"{name} has no shape inference, so the shape of output '{records['no_shape'][0]}' must be given"
         )
     if "open_shape" in records:

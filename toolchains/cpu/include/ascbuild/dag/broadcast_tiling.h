@@ -43,6 +43,7 @@ struct BroadcastTilingParams {
     std::vector<gert::Shape> inShape;
     gert::Shape outShape;
     int64_t ubSize;
+    bool preferMultiCore = false;  // smaller tiles, where full ones would leave cores idle
     std::map<uint64_t, BroadcastComputeParams> computeMap;
 };
 
@@ -140,6 +141,9 @@ inline ge::graphStatus BroadcastTiling(const BroadcastTilingParams& params, Broa
     }
     const std::vector<int64_t>& shape = data.dims.back();
     const std::vector<int64_t>& strides = data.strides.back();
+    if (params.preferMultiCore) {
+        data.elemNum = std::min(data.elemNum, divideUp(shape[0] * strides[0], params.coreNum * step) * step);
+    }
     const int64_t cut =
         std::find_if(strides.begin(), strides.end(), [&](int64_t stride) { return stride <= data.elemNum; }) -
         strides.begin();
