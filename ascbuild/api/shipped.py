@@ -29,7 +29,7 @@ def shipped_cases(job: Job, cases: Sequence[Case]) -> list[Case]:
     """Skips the cases for dtypes that the operator has and the package was made without."""
 
     def served(case: Case, variants: Sequence[Variant]) -> bool:
-        return any((*variant.inputs, *variant.outputs)[0].accepts(case.first_dtype or "") for variant in variants)
+        return any(variant.starts_with(case.first_dtype or "") for variant in variants)
 
     return [
         replace(case, obstacle=("skipped", f"the package has no {case.first_dtype} kernel"))

@@ -15,7 +15,7 @@ from ascbuild.files import FileHashes, shown, with_shown_paths
 from ascbuild.hosts.base import Host
 from ascbuild.hosts.local import LocalHost
 from ascbuild.operators import Tree
-from ascbuild.operators.model import Operator, Variant
+from ascbuild.operators.model import Operator
 from ascbuild.progress import Progress
 from ascbuild.settings import FILE_NAME, MAX_TIMEOUT, HostSettings, ProjectSettings
 from ascbuild.socs import Soc, families, find_soc
@@ -145,10 +145,11 @@ class Workspace:
             host_include_dirs=target.host_include_dirs + include_dirs,
             host_sources=tuple(dict.fromkeys((*target.host_sources, *map(Path, settings.host_sources)))),
         )
-        variants = tuple(variant for variant in target.variants if not dtypes or _serves(variant, dtypes))
+        variants = tuple(variant for variant in target.variants if not dtypes or any(map(variant.starts_with, dtypes)))
         if not variants:
-            offered = ", ".join(dict.fromkeys((*target.inputs, *target.outputs)[0].dtypes))
-            raise NotOfferedError(f"{operator.name} has no variant for {' or '.join(dtypes)}, only for {offered}")
+            tensors = (*target.inputs, *target.outputs)
+            others = f"only for {', '.join(dict.fromkeys(tensors[0].dtypes))}" if tensors else "as it has no tensors"
+            raise NotOfferedError(f"{operator.name} has no variant for {' or '.join(dtypes)}, {others}")
         if self.package:
             variants = tuple(variant for variant in variants if self.package.kernels(target, variant))
             if not variants:
@@ -158,10 +159,6 @@ class Workspace:
 
 class NotOfferedError(RequestError):
     """An operator lacks a SoC or a dtype."""
-
-
-def _serves(variant: Variant, dtypes: Sequence[str]) -> bool:
-    return any(map((*variant.inputs, *variant.outputs)[0].accepts, dtypes))
 
 
 def check_limits(jobs: int | None, timeout: float | None) -> None:

@@ -64,6 +64,10 @@ class Variant:
     inputs: tuple[TensorType, ...]
     outputs: tuple[TensorType, ...]
 
+    def starts_with(self, dtype: str) -> bool:
+        """Whether its first tensor, if it has any, takes the dtype."""
+        return any(tensor.accepts(dtype) for tensor in (*self.inputs, *self.outputs)[:1])
+
     @property
     def macros(self) -> dict[str, str]:
         """The `DTYPE_*`, `ORIG_DTYPE_*` and `FORMAT_*` macros that the kernel is compiled with."""

@@ -45,6 +45,15 @@ def test_a_folder_with_no_operators_says_what_was_looked_for(tmp_path, command, 
     assert "Looked for folders with a .cpp file under op_kernel/" in done.out + done.err
 
 
+def test_an_operator_with_no_tensors_has_no_dtype_to_select(tmp_path):
+    definition = write_scale(tmp_path) / "op_host/scale_def.cpp"
+    lines = definition.read_text().splitlines(keepends=True)
+    definition.write_text("".join(line for line in lines if ".DataType(" not in line))
+    done = ascbuild("compile", "--dtype", "float32", "--dry-run", cwd=tmp_path)
+    assert done.status == 2
+    assert "scale has no variant for float32, as it has no tensors" in done.err
+
+
 def test_clean_removes_only_what_ascbuild_made(tmp_path):
     write_scale(tmp_path)
     before = sorted(tmp_path.rglob("*"))
