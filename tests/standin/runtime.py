@@ -9,7 +9,7 @@ from pathlib import Path
 import msgspec
 from filelock import FileLock
 
-from ascbuild.backends.cpu.host_program import platform_sections
+from ascbuild.backends.cpu.host_request import platform_sections
 from ascbuild.dtypes import DTYPES, FORMAT_IDS
 from ascbuild.files import digest
 from ascbuild.resources import CPU_INCLUDE, CPU_TOOLCHAIN, TOOLCHAINS

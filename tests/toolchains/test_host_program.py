@@ -9,7 +9,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from ascbuild.backends.cpu.host_program import HostOutput, HostTensor, decode_answer, run_host_program
+from ascbuild.backends.cpu.host_program import decode_answer, run_host_program
+from ascbuild.backends.cpu.host_request import HostOutput, HostTensor
 from ascbuild.dtypes import DTYPES, FORMAT_IDS
 from ascbuild.errors import OperatorError, RequestError, ShapeRejectedError, UnavailableError, UnsupportedError
 from ascbuild.operators.model import AttrDef, Operator, Target, TensorDef

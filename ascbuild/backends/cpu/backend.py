@@ -8,7 +8,8 @@ from pathlib import Path
 from ascbuild.backends.base import Execution, Prepared
 from ascbuild.backends.call import Array, Call
 from ascbuild.backends.cpu.arguments import launch_arguments
-from ascbuild.backends.cpu.host_program import host_tensors, run_host_program
+from ascbuild.backends.cpu.host_program import run_host_program
+from ascbuild.backends.cpu.host_request import host_tensors
 from ascbuild.backends.cpu.launch import Checks, launch
 from ascbuild.backends.findings import Finding
 from ascbuild.backends.launching import check_blocks, missing_key

@@ -3,7 +3,7 @@
 import math
 import signal
 from collections.abc import Sequence
-from dataclasses import astuple, dataclass, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Literal
 
@@ -142,8 +142,8 @@ class _Process:
         return Outcome({}, [*records, ending], ending), printed, stats
 
     def _argv(self) -> list[str]:
-        """As `Setting` in the launcher's main.cpp has them."""
-        soc, checks = self.soc, self.checks
+        """As `Setting` in the launcher's main.cpp has them. Launchers in stored packages take no others."""
+        soc, checks, change = self.soc, self.checks, self.change
         physical_cores = soc.vector_cores if soc.split_cores else soc.cube_cores
         command = [*self.host.upload_all([self.launcher, self.library]), self.key, self.cores, physical_cores]
         command += [
@@ -151,10 +151,9 @@ class _Process:
             soc.kernel_workspace_bytes,
             0 if checks.debugged_entry else math.ceil(self.timeout * 1000),
         ]
-        command += map(
-            int, (checks.enabled, checks.enabled and bool(checks.watched), checks.auto_sync, soc.ordered_vectors)
-        )
-        command += [soc.shared_ub_bytes, *map(int, astuple(self.change))]
+        command.append(2 if change.reversed else int(checks.enabled))
+        command += map(int, (checks.enabled and bool(checks.watched), checks.auto_sync, soc.ordered_vectors))
+        command += [soc.shared_ub_bytes, change.fill, change.suspect, change.edge]
         command += [word for argument in self.arguments for word in (argument.role, argument.name, argument.size)]
         return list(map(str, command))
 

@@ -8,7 +8,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from ascbuild.backends.call import Call, Shape
-from ascbuild.backends.cpu.host_program import host_tensors, infer_shapes
+from ascbuild.backends.cpu.host_program import infer_shapes
+from ascbuild.backends.cpu.host_request import host_tensors
 from ascbuild.builder.build import Builder, BuiltJob
 from ascbuild.builder.compiler import find_compiler
 from ascbuild.builder.cpu import CpuDriver

@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 
 from ascbuild.backends.call import Call
-from ascbuild.backends.cpu.host_program import Tiling, decode_answer, encode_request, host_tensors
+from ascbuild.backends.cpu.host_program import Tiling, decode_answer
+from ascbuild.backends.cpu.host_request import encode_request, host_tensors
 from ascbuild.backends.numpy.builtins import BUILTINS, formatted
 from ascbuild.backends.numpy.containers import CONTAINERS
 from ascbuild.backends.numpy.linking import Linked, Native, plain

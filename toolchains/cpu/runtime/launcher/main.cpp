@@ -2,7 +2,8 @@
 //
 //   launcher LIBRARY SETTING... (ROLE NAME NUMBER)...
 //
-// The settings are numbers, in the order of `Setting`.
+// The settings are numbers, in the order of `Setting`. A package keeps the launcher that it was built with, so their
+// positions are fixed.
 // Each triple is one kernel argument of NUMBER bytes. Argument i is loaded from and saved to the file `i`, as its role
 // says: in, out, inout, list, workspace, null, or alias (the same memory as argument NUMBER).
 #include <signal.h>
@@ -28,17 +29,17 @@ enum Setting {
     kReservedWorkspace,
     // Zero under a debugger.
     kTimeoutMs,
+    // Zero for no checker, and two for a replay in which the last core runs first.
     kCheck,
     // The checker has another library for SIMT threads, so this launch ends at the first.
     kStopAtThreads,
     kAutoSync,
     kOrderedVectors,
     kSharedUbBytes,
-    // These four make a replay; see backends/cpu/replays.py.
+    // These three make a replay; see backends/cpu/replays.py.
     kFill,
     kSuspect,
     kEdge,
-    kReversed,
     kFixedArguments,
 };
 
@@ -176,7 +177,7 @@ int main(int argc, char** argv) {
     state.ubBytes = number(kUbBytes);
     isDebugged = number(kTimeoutMs) == 0;
     stopsAtThreads = number(kStopAtThreads);
-    isReversed = number(kReversed);
+    isReversed = number(kCheck) == 2;
     checker::guarantees = {number(kAutoSync) != 0, number(kOrderedVectors) != 0};
     checker::sharedUbBytes = number(kSharedUbBytes);
     checker::replay = {std::atoi(argv[kFill]), static_cast<uint32_t>(number(kSuspect))};

@@ -8,14 +8,14 @@ namespace ascbuild {
 
 class Polling {
 public:
-    // For each access to global memory that is not an input, before it takes place. An atomic one may be a poll.
+    // For each access to global memory that is not an input, before it takes place.
     void notice(const Access& access) {
-        if (access.use == Use::Write) {
+        if (!access.observes()) {
             watched_ = nullptr;
             others_ = patience_ = 0;
         } else if (access.address == watched_) {
             others_ = 0;
-            if (++returns_ >= kReturns) {
+            if (++returns_ % kReturns == 0) {
                 hasYielded_ = true;
                 TaskGroup::yield();
             }
@@ -31,7 +31,7 @@ public:
 
 private:
     // A kernel that merely reads a value a few times keeps its turn.
-    static constexpr uint32_t kReturns = 8;
+    static constexpr uint32_t kReturns = 16;
 
     bool hasYielded_ = false;
     const uint8_t* watched_ = nullptr;

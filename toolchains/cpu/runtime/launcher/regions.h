@@ -21,6 +21,8 @@ struct Access {
 
     const uint8_t* end() const { return address + bytes; }
     bool writes() const { return use == Use::Write || use == Use::Atomic; }
+    // An atomic copy gives the kernel nothing back.
+    bool observes() const { return use != Use::Write && pipe != Pipe::Mte3; }
     // Of a register load, only the first lane is surely used.
     Access wanted() const { return {use, pipe, address, use == Use::Peek ? 1 : bytes, site}; }
     std::string words() const { return formatted("%s of %" PRIu64 " bytes", writes() ? "write" : "read", bytes); }

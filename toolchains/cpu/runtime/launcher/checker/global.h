@@ -186,7 +186,7 @@ private:
     void compare(uint32_t number, const Access& access, const uint8_t* byte, const Place& place,
                  CoreChecker& core) const {
         const Writer& other = writers[number];
-        if (access.use != Use::Write && other.core != state.core->index && other.phase == core.phase) {
+        if (access.observes() && other.core != state.core->index && other.phase == core.phase) {
             takeOver(core);
         }
         if (other.atomic && access.use == Use::Atomic) {
