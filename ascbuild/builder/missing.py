@@ -25,7 +25,7 @@ _UNDECLARED = [
     )
 ]
 _SCOPES = {"AscendC": "", "Reg": "Reg::", "MicroAPI": "Reg::", "Simt": "Simt::", "Std": "Std::"}
-_HOST_SCOPES = {"ge", "gert", "platform_ascendc", "matmul_tiling", "Base"}
+_HOST_SCOPES = {"ge", "gert", "platform_ascendc", "matmul_tiling", "Base", "Vec", "Placeholder", "ReduceOpTmpl"}
 
 
 class Family(msgspec.Struct, frozen=True):

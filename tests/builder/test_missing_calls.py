@@ -17,6 +17,7 @@ template <class T> void Add(T) {}
 namespace Reg {}
 namespace MicroAPI = Reg;
 }
+namespace Ops::Base { struct BroadcastTilingParams {}; }
 namespace mine { struct Helper {}; }
 """
 MISSING = {
@@ -28,6 +29,8 @@ MISSING = {
     "AscendC::LocalTensor<T>().ToFile();": "LocalTensor::ToFile",
     "auto event = AscendC::HardEvent::M_MTE1;": "HardEvent::M_MTE1",
     "void entry(); entry<<<8, nullptr, nullptr>>>();": "kernel launches with <<<...>>>",
+    "Ops::Base::BroadcastTilingParams().inStride;": "BroadcastTilingParams::inStride",
+    "Ops::Base::MurmurHash(1);": "MurmurHash",
     "asc_copy_l12fb(1);": "asc_copy_l12fb",
     '\n#include "lib/hccl/hccl.h"\n': "lib/hccl/hccl.h",
 }
@@ -59,7 +62,7 @@ def test_a_name_of_the_vendor_s_is_unsupported(explained, body):
     error = explained(body)
     assert type(error) is UnsupportedError
     assert error.missing == (MISSING[body],)
-    assert str(error) == f"kernel.cpp:{9 + body.startswith(chr(10))}: ascbuild does not implement {MISSING[body]}"
+    assert str(error) == f"kernel.cpp:{10 + body.startswith(chr(10))}: ascbuild does not implement {MISSING[body]}"
 
 
 @pytest.mark.parametrize("body", MISTAKES)

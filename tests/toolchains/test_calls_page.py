@@ -17,7 +17,6 @@ from tests.support.projects import REPOSITORY
 
 PAGE = REPOSITORY / "docs/calls.md"
 GENERATED = "<!-- The rest is generated: python -m tests.toolchains.test_calls_page -->\n"
-HOST_FAMILY = "Host calls"
 TYPES = {CursorKind.CLASS_DECL, CursorKind.STRUCT_DECL, CursorKind.CLASS_TEMPLATE, CursorKind.ENUM_DECL}
 SCOPES = {"AscendC": "", "Reg": "Reg::", "Simt": "Simt::", "Std": "Std::"}
 
@@ -51,10 +50,11 @@ def kernel_names():
     return names
 
 
-def host_names():
+def words_in(*folders, flags=()):
     """These headers need the standard library, which only a real compiler has, so every word in them counts."""
-    source = "".join(f'#include "{header}"\n' for header in sorted(CPU_INCLUDE.glob("ascbuild/host/*.h")))
-    command = [os.environ.get("CXX", "c++"), "-std=c++17", "-E", "-dD", f"-I{CPU_INCLUDE}", "-xc++", "-"]
+    headers = (header for folder in folders for header in sorted(CPU_INCLUDE.glob(f"ascbuild/{folder}/*.h")))
+    source = "".join(f'#include "{header}"\n' for header in headers)
+    command = [os.environ.get("CXX", "c++"), "-std=c++17", "-E", "-dD", *flags, f"-I{CPU_INCLUDE}", "-xc++", "-"]
     text = subprocess.run(command, input=source, capture_output=True, text=True, check=True).stdout
     ours = (part for part in re.split(r"^# \d+ ", text, flags=re.MULTILINE) if part.startswith(f'"{CPU_INCLUDE}'))
     return {dot + word for part in ours for word in re.findall(r"\w+", part) for dot in ("", ".")}
@@ -65,13 +65,15 @@ def wrapped(words):
 
 
 def current_texts():
-    kernel, host = kernel_names(), host_names()
+    kernel, host = kernel_names(), words_in("host")
+    framework = words_in("host", "dag") | words_in("dag", flags=["-D__CCE_AICORE__=310", "-D__NPU_ARCH__=3510"])
+    declared_for = {"Host calls": host, "Operator framework": framework}
     table = API_TABLE.read_text()
     page = PAGE.read_text().partition(GENERATED)[0] + GENERATED
     families = ""
     for title, family in api_table().families.items():
         names = {*family.implemented.split(), *family.missing.split()}
-        have = names & (host if title == HOST_FAMILY else kernel)
+        have = names & declared_for.get(title, kernel)
         families += f'[families."{title}"]\n'
         families += (
             f'implemented = """\n{wrapped(sorted(have))}"""\nmissing = """\n{wrapped(sorted(names - have))}"""\n\n'

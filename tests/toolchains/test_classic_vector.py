@@ -134,6 +134,10 @@ BY_SOC = {
         "auto w = a.ReinterpretCast<int32_t>(); Or(y.ReinterpretCast<int32_t>(), w, w, 16)": first(A[:16]),
         "auto i = b.ReinterpretCast<int32_t>(); CreateVecIndex(i, 0, 9); Muls(i, i, 12, 9);"
         "Scatter(y, a, i.ReinterpretCast<uint32_t>(), 4, 9)": at(slice(1, 28, 3), A[:9]),
+        "auto i = b.ReinterpretCast<int32_t>(); CreateVecIndex(i, 0, 128); Muls(i, i, 8, 128);"
+        "Scatter(y, a, i.ReinterpretCast<uint32_t>(), 0, 3, 2, 1)": at(
+            [0, 2, 4, 128, 130, 132], A[[0, 1, 2, 8, 9, 10]]
+        ),
         "Subs(y, 1.0f, a, 9)": first(1 - A[:9]),
         "Divs(y, a, b[3], 9)": first(A[:9] / B[3]),
         "Compares(bits, 0.0f, a, CMPMODE::LT, 9); Select(y, bits, 4.0f, b, SELMODE::VSEL_TENSOR_SCALAR_MODE, 9)": first(

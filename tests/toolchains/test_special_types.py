@@ -57,6 +57,7 @@ BODIES = {
     "fused": """AddReluCast(slot<int8_t>(0), H(4), H(5), 4); SubReluCast(slot<int8_t>(1), H(4), H(5), 4, 1, {});
         MulCast(slot<uint8_t>(2), H(4), H(5), 4); ExpSub(F(3), H(4), H(5), 4)""",
     "scaled": "SetDeqScale(half(0.5f)); AddDeqRelu(H(0), I(2), I(2), 2); MulsCast(H(1), 3.0f, F(3), 2)",
+    "scaled_repeats": "SetDeqScale(half(0.5f)); AddDeqRelu<true>(H(0), I(2), I(2), 1, 2, {1, 1, 1, 1, 1, 0})",
     "configured": "Configured<char>::run()",
     "operators": """auto a = F(3), b = F(4), difference = F(0); difference = a - b; slot<uint8_t>(1) = a >= b;
         NumericLimits<float>::Infinity(F(2), 2)""",
@@ -134,6 +135,8 @@ def test_calls_that_cast_their_result(run):
     np.testing.assert_allclose(power, np.exp(np.float64(a - b)), rtol=2e-7)
     dequantised, scaled, *_ = run("scaled", *np.zeros((2, 2), "f2"), np.int32([7, -7]), np.float32([683, -0.5]))
     assert [list(dequantised), list(scaled)] == [[7, 0], [2050, -1.5]]
+    strided, *_ = run("scaled_repeats", *np.zeros((2, 32), "f2"), np.arange(3, 19, dtype="i4"))
+    assert {place: strided[place] for place in strided.nonzero()[0]} == {0: 3, 16: 7}
 
 
 def test_interleaving(run):

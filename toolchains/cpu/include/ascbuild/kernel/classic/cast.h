@@ -155,6 +155,11 @@ void Cast(const LocalTensor<To>& dst, const LocalTensor<From>& src, RoundMode mo
 // The factor of a cast from int32 to float16.
 inline void SetDeqScale(half scale) { ascbuild::coreState<ascbuild::classic::DequantScale>().value = scale; }
 
+template <class Offset>
+void SetDeqScale(float, Offset, bool) {
+    static_assert(ascbuild::never<Offset>, "ascbuild does not implement SetDeqScale with an offset, for CastDeq");
+}
+
 template <class T, RoundMode mode>
 void Truncate(const LocalTensor<T>& dst, const LocalTensor<T>& src, uint32_t count,
               ascbuild::Site site = ascbuild::Site::here()) {

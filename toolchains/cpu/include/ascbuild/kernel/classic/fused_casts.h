@@ -20,6 +20,15 @@ void calculateThenCast(const Lanes& lanes, Site site, Typed<To> dst, Typed<From>
         src0, src1);
 }
 
+template <class To, class From>
+void addThenDequantize(const Lanes& lanes, Site site, Typed<To> dst, Typed<From> src0, Typed<From> src1) {
+    static_assert(isSame<To, half> && isSame<From, int32_t>, "AddDeqRelu makes half from int32_t");
+    const float scale = coreState<DequantScale>().value;
+    classic::calculate(
+        lanes, site, [=](From a, From b) { return instruction::Relu{}(To(static_cast<float>(a + b) * scale)); }, dst,
+        src0, src1);
+}
+
 }  // namespace ascbuild::classic
 
 namespace AscendC {
@@ -52,13 +61,27 @@ ASCBUILD_THEN_CAST(MulCast, Mul)
 template <class T, class U>
 void AddDeqRelu(const LocalTensor<T>& dst, const LocalTensor<U>& src0, const LocalTensor<U>& src1, int32_t count,
                 ascbuild::Site site = ascbuild::Site::here()) {
-    static_assert(ascbuild::isSame<T, half> && ascbuild::isSame<U, int32_t>, "AddDeqRelu makes half from int32_t");
     namespace classic = ascbuild::classic;
-    const float scale = ascbuild::coreState<classic::DequantScale>().value;
-    classic::calculate(
-        classic::Lanes::counted(classic::widthOf<U>(), count, site), site,
-        [=](U a, U b) { return ascbuild::instruction::Relu{}(T(static_cast<float>(a + b) * scale)); },
-        classic::operand(dst), classic::operand(src0), classic::operand(src1));
+    classic::addThenDequantize(classic::Lanes::counted(classic::widthOf<U>(), count, site), site, classic::operand(dst),
+                               classic::operand(src0), classic::operand(src1));
+}
+
+template <class T, class U, bool isSetMask = true>
+void AddDeqRelu(const LocalTensor<T>& dst, const LocalTensor<U>& src0, const LocalTensor<U>& src1,
+                ascbuild::classic::Mask mask, uint8_t repeats, const BinaryRepeatParams& params,
+                ascbuild::Site site = ascbuild::Site::here()) {
+    namespace classic = ascbuild::classic;
+    classic::addThenDequantize(classic::Lanes::masked(classic::widthOf<U>(), mask, repeats, isSetMask), site,
+                               classic::operand(dst, {params.dstBlkStride, params.dstRepStride}),
+                               classic::operand(src0, {params.src0BlkStride, params.src0RepStride}),
+                               classic::operand(src1, {params.src1BlkStride, params.src1RepStride}));
+}
+
+template <bool isSetMask, class T, class U>
+void AddDeqRelu(const LocalTensor<T>& dst, const LocalTensor<U>& src0, const LocalTensor<U>& src1,
+                ascbuild::classic::Mask mask, uint8_t repeats, const BinaryRepeatParams& params,
+                ascbuild::Site site = ascbuild::Site::here()) {
+    AddDeqRelu<T, U, isSetMask>(dst, src0, src1, mask, repeats, params, site);
 }
 
 #if __NPU_ARCH__ == 3510

@@ -58,6 +58,24 @@ void gather(const Lanes& lanes, Site site, Typed<T> dst, const T* src, const uin
     }
 }
 
+template <class T>
+void scatter(const Lanes& lanes, Site site, T* dst, Typed<T> src, const uint32_t* offsets, uint32_t base) {
+    announce(src, lanes, Use::Read, site);
+    aligned(dst, site);
+    aligned(offsets, site);
+    Vector vector;
+    for (uint64_t repeat = 0; repeat < lanes.repeats(); ++repeat) {
+        classic::move(src, lanes, repeat, Use::Read, &vector, site);
+        for (uint32_t lane = 0; lane < lanes.end(repeat); ++lane) {
+            if (lanes.has(repeat, lane)) {
+                const uint32_t offset = base + *readUb(offsets + repeat * lanes.width + lane, 1, Pipe::Vector, site);
+                T* element = reinterpret_cast<T*>(reinterpret_cast<uint8_t*>(dst) + offset);
+                *writeUb(aligned(element, site, sizeof(T)), 1, Pipe::Vector, site) = vector.as<T>()[lane];
+            }
+        }
+    }
+}
+
 // How many elements the last GatherMask kept.
 struct KeptCount {
     uint64_t value = 0;
@@ -144,14 +162,17 @@ template <class T>
 void Scatter(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<uint32_t>& offsets, uint32_t base,
              uint32_t count, ascbuild::Site site = ascbuild::Site::here()) {
     ASCBUILD_TAKES(Scatter, T, Numbers, classic::kIs910 ? None : Words | Int8s)
-    using ascbuild::Pipe;
-    const T* values = ascbuild::readUb(ascbuild::aligned(src.data(), site), count, Pipe::Vector, site);
-    const uint32_t* places = ascbuild::readUb(ascbuild::aligned(offsets.data(), site), count, Pipe::Vector, site);
-    auto* start = reinterpret_cast<uint8_t*>(ascbuild::aligned(dst.data(), site)) + base;
-    for (uint32_t i = 0; i < count; ++i) {
-        T* element = ascbuild::aligned(reinterpret_cast<T*>(start + places[i]), site, sizeof(T));
-        *ascbuild::writeUb(element, 1, Pipe::Vector, site) = values[i];
-    }
+    classic::scatter(classic::Lanes::counted(classic::widthOf<T>(), count, site), site, dst.data(),
+                     classic::operand(src), offsets.data(), base);
+}
+
+template <class T>
+void Scatter(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<uint32_t>& offsets, uint32_t base,
+             ascbuild::classic::Mask mask, uint8_t repeats, uint8_t srcRepStride,
+             ascbuild::Site site = ascbuild::Site::here()) {
+    ASCBUILD_TAKES(Scatter, T, Words | Int64s, classic::kIs910 ? None : Words)
+    classic::scatter(classic::Lanes::masked(classic::widthOf<T>(), mask, repeats), site, dst.data(),
+                     classic::operand(src, {1, srcRepStride}), offsets.data(), base);
 }
 
 template <class T, class U>
