@@ -3,7 +3,7 @@
 import math
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache
 from itertools import takewhile
 from pathlib import Path
@@ -16,9 +16,18 @@ _CPU_FACTS = ("vendor_id", "cpu family", "model", "flags", "Features", "CPU impl
 
 @cache
 def this_cpu() -> str:
-    """A digest of the first CPU's model and instruction sets."""
     with Path("/proc/cpuinfo").open(errors="replace") as lines:
-        return digest("".join(line for line in takewhile(str.strip, lines) if line.startswith(_CPU_FACTS)))
+        return cpu_identity(lines)
+
+
+def cpu_identity(cpuinfo: Iterable[str]) -> str:
+    """A digest of the first CPU's model and instruction sets, from lines that keep their endings."""
+    return digest("".join(line for line in takewhile(str.strip, cpuinfo) if line.startswith(_CPU_FACTS)))
+
+
+def is_tuned(argv: Iterable[str]) -> bool:
+    """With an option like `-march=native`, the same command makes other code on another CPU."""
+    return any("=native" in word for word in argv)
 
 
 def default_jobs(system: Path = Path("/")) -> int:

@@ -18,6 +18,7 @@ from ascbuild.builder.cann.driver import CannDriver
 from ascbuild.builder.cpu import CpuDriver
 from ascbuild.builder.folder import locked
 from ascbuild.builder.plan import Job, JobPlan, merged
+from ascbuild.capacity import is_tuned
 from ascbuild.errors import RequestError, UnavailableError, unknown_name
 from ascbuild.files import replacing
 from ascbuild.hosts.runner.packages import Refusal
@@ -82,6 +83,8 @@ def package_operators(workspace: Workspace, request: PackageRequest) -> PackageR
     build = builder.plan(driver, jobs) if request.dry_run else builder.build(driver, jobs)
     if failures or any(built.error for built in build.jobs):
         return PackageReport(report_build(workspace, driver, build, failures), (), ())
+    if any(is_tuned(step.argv) for step in build.steps):
+        workspace.progress.note("warning: a =native compiler option makes the package fit only the CPU that built it")
     libraries = [packer.libraries(group) for group in groups]
     build = packer.link(build, merged(libraries))
     paths = []

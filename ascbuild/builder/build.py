@@ -78,6 +78,8 @@ class Builder:
 
     def build(self, driver: Driver, jobs: Sequence[Job]) -> Build:
         planned = self.plan(driver, jobs)
+        if self.mirror:
+            self.mirror.check_portable(planned.steps)
         outcomes = self._execute(merged(built.plan for built in planned.jobs if built.plan))
         judged = tuple(self._judge(driver, built, outcomes) for built in planned.jobs)
         if isinstance(driver, DeviceDriver):

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import msgspec
 
-from ascbuild.capacity import this_cpu
+from ascbuild.capacity import is_tuned, this_cpu
 from ascbuild.errors import UnavailableError
 from ascbuild.files import FileHashes, digest, write_file
 from ascbuild.resources import CPU_TOOLCHAIN
@@ -68,8 +68,7 @@ class Compiler:
         return (*self.command, *description().common_flags, *description().families[self.family].flags)
 
     def identity(self, argv: Sequence[str]) -> str:
-        """With an option like `-march=native`, the same command makes other code on another CPU."""
-        return self.fingerprint + (this_cpu() if any("=native" in word for word in argv) else "")
+        return self.fingerprint + (this_cpu() if is_tuned(argv) else "")
 
     def __str__(self) -> str:
         return f"{self.family} {self.version}"

@@ -15,6 +15,7 @@ from pathlib import Path
 from ascbuild.builder.includes import IncludeScanner, depfile_words
 from ascbuild.builder.plan import Step
 from ascbuild.builder.relay import Order, Relay, Result, relaying
+from ascbuild.capacity import cpu_identity, is_tuned, this_cpu
 from ascbuild.errors import UnavailableError
 from ascbuild.files import digest
 from ascbuild.hosts.base import Host
@@ -41,6 +42,16 @@ class Mirror:
 
     def runs(self, step: Step) -> bool:
         return self._folder is not None and step.outputs[0].startswith(self._folder + "/")
+
+    def check_portable(self, steps: Sequence[Step]) -> None:
+        """What is built here is sent to the host later."""
+        if tuned := next((step for step in steps if not self.runs(step) and is_tuned(step.argv)), None):
+            theirs = self.host.run(["cat", "/proc/cpuinfo"]).stdout.splitlines(keepends=True)
+            if cpu_identity(theirs) != this_cpu():
+                raise UnavailableError(
+                    f"{tuned.label} would be tuned for this machine's CPU, and {self.host.name} has another; "
+                    "take the =native option out of CXX and out of the flags in ascbuild.toml"
+                )
 
     def sources(self, steps: Sequence[Step], scanner: IncludeScanner) -> list[Path]:
         """What the steps read and do not make themselves."""

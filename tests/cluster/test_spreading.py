@@ -12,6 +12,7 @@ import pytest
 
 from ascbuild import Progress, Project
 from ascbuild.api.spreading import compiling
+from ascbuild.socs import find_soc
 from tests.support.dask_cluster import DaskCluster
 from tests.support.projects import ascbuild, command_line, edit, environment, write_scale
 from tests.support.sshd import wait_until
@@ -165,16 +166,18 @@ def test_compile_brings_artifacts_back_and_sends_a_file_once(cluster, spread, ro
     assert stored(cluster) == before != {}
 
 
-def test_a_binary_stays_on_a_worker_whose_cpu_differs(cluster, root, monkeypatch):
-    notes, progress = [], Progress()
+def test_a_tuned_binary_stays_on_a_worker_whose_cpu_differs(cluster, home, monkeypatch):
+    root, notes, progress = home / "tuned", [], Progress()
     progress.note = notes.append
-    monkeypatch.setattr(compiling, "_cpu", lambda cpu=compiling._cpu: cpu() - {max(cpu())})
+    write_scale(root, "plain")
+    write(write_scale(root, "tuned") / "ascbuild.toml", 'flags = ["-mtune=native"]')
+    monkeypatch.setattr(compiling, "this_cpu", lambda: "another")
     with cluster.configured_here():
         project = Project(root, progress=progress)
-        report = project.compile("beta", toolchain="cpu", socs="ascend910b", dtypes="float32", cluster=cluster.address)
-    assert (report.exit_status, report.artifacts) == (0, ())
+        report = project.compile(toolchain="cpu", socs="ascend910b", dtypes="float32", cluster=cluster.address)
+    assert (report.exit_status, [artifact.op for artifact in report.artifacts]) == (0, ["plain"])
     assert "1 of the kernels were built for a CPU unlike this machine's" in notes[-1]
-    assert not list(root.glob(".ascbuild/cluster/cpu/beta-*"))
+    assert list(root.rglob("*.so")) == [report.artifacts[0].path]
 
 
 def test_npus_are_used_where_workers_declare_them(cluster, spread):
@@ -191,3 +194,13 @@ def test_npus_are_used_where_workers_declare_them(cluster, spread):
     refused = spread("test", "alpha", "--soc", "ascend950")
     assert refused.status == 3
     assert "cannot run what is meant for ascend950" in refused.err
+
+
+def test_an_operator_goes_to_a_device_of_its_soc(cluster, spread, standin):
+    chip = {"ASCEND_HOME_PATH": str(standin), "STANDIN_CHIP": find_soc("ascend950").chip}
+    newer = cluster.add_worker("newer", "--resources", "NPU=1", **chip)
+    tested = spread("test", "gamma", "--soc", "ascend950", "--soc", "ascend910b", "--dtype", "float32", "--json")
+    cluster.kill(newer)
+    # On the other's device, each would be unsupported, and never compiled.
+    verdicts = [(result["soc"], result["status"]) for result in tested.json["results"]]
+    assert verdicts == [("ascend950", "error"), ("ascend910b", "error")], tested.out

@@ -4,12 +4,16 @@ import json
 import platform
 import shutil
 
+import numpy as np
 import pytest
 
-from ascbuild import UnavailableError
+from ascbuild import Project, UnavailableError
 from ascbuild.api.toolchains import choose_driver
 from ascbuild.api.workspace import open_workspace
+from ascbuild.builder import mirror
+from ascbuild.builder.plan import Step
 from tests.standin.toolkit import make_toolkit
+from tests.support.projects import write_scale
 
 GLIBC = "import os\nreal = os.confstr\nos.confstr = lambda name: {!r} if 'GNU_LIBC' in name else real(name)\n"
 
@@ -57,3 +61,14 @@ def test_a_host_with_another_cann_builds_with_that_or_is_refused(choose, tmp_pat
     shutil.rmtree(theirs / "compiler/ccec_compiler")
     with pytest.raises(UnavailableError, match=r"cannot build for box: it has CANN .* lacks bisheng, ld\.lld"):
         choose("cann", theirs)
+
+
+def test_what_is_tuned_for_this_cpu_goes_only_to_the_same_one(sshd, connect, tmp_path, monkeypatch):
+    with connect(sshd.config(tmp_path)) as host:
+        mirror.Mirror(host).check_portable([Step("tuned", ("g++", "-march=native"), (), ("/out",), "")])
+    monkeypatch.setattr(mirror, "this_cpu", lambda: "another")
+    (write_scale(tmp_path) / "ascbuild.toml").write_text('flags = ["-march=native"]')
+    project = Project(tmp_path, remote="box", ssh_config=sshd.config(tmp_path))
+    with pytest.raises(UnavailableError, match="tuned for this machine's CPU, and box has another"):
+        project.run("scale", {"x": np.ones(1, np.float32)}, backend="cpu")
+    assert not list(sshd.cache.glob("store/*"))

@@ -134,6 +134,11 @@ def test_a_dry_run_follows_dependencies_and_names_what_is_left_out(tmp_path):
     assert not list(tmp_path.rglob("*.so")) and not list(tmp_path.rglob("*.tar.gz"))
 
 
+def test_a_package_that_is_tuned_for_this_cpu_gets_a_warning(tmp_path):
+    (write_scale(tmp_path) / "ascbuild.toml").write_text('flags = ["-march=native"]')
+    assert "only the CPU that built it" in ascbuild("package", "--toolchain", "cpu", "--dry-run", cwd=tmp_path).err
+
+
 def test_bad_requests_are_refused_before_building(project, file, tmp_path, monkeypatch):
     for vendor in ("", "../up", "a b", "a,b", "x.ops", "厂商", "line\n", "v" * 65):
         with pytest.raises(RequestError, match="cannot name a vendor"):

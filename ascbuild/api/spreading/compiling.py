@@ -14,13 +14,11 @@ from ascbuild.api.spreading.workers import Workers, open_workers
 from ascbuild.api.toolchains import check_toolchain, choose_driver, make_builder
 from ascbuild.api.workspace import Failure, Workspace, open_workspace
 from ascbuild.builder.plan import Job
+from ascbuild.capacity import is_tuned, this_cpu
 from ascbuild.cluster.child import Place
 from ascbuild.cluster.tasks import Task
 from ascbuild.errors import AscbuildError, RequestError
 from ascbuild.files import digest, write_file
-
-# Where x86_64 and aarch64 list their instruction sets.
-_FEATURE_LINES = ("flags", "Features")
 
 
 @dataclass(frozen=True)
@@ -67,7 +65,8 @@ def _compile(
     workers: Workers, workspace: Workspace, jobs: Sequence[Job], unplanned: Sequence[Failure], request: CompileRequest
 ) -> CompileReport:
     root, toolchain = workspace.tree.root, request.toolchain
-    needs, sources, call = workers.needing(toolchain), Sources(root), partial(_compile_here, root, request, _cpu())
+    cpu = platform.machine(), this_cpu()
+    needs, sources, call = workers.needing(toolchain), Sources(root), partial(_compile_here, root, request, cpu)
     groups = {operator: list(group) for operator, group in groupby(jobs, lambda job: job.target.operator)}
     tasks = [
         Task(operator.name, partial(call, group), needs, partial(sources.pack, group, ()))
@@ -116,21 +115,17 @@ def _summed(reports: Sequence[CompileReport]) -> CompileReport:
     )
 
 
-def _cpu() -> frozenset[str]:
-    """The architecture, and every extension that a compiler could tune for."""
-    lines = (line.partition(":") for line in Path("/proc/cpuinfo").read_text().splitlines())
-    features = next((value for name, _, value in lines if name.strip() in _FEATURE_LINES), "")
-    return frozenset([platform.machine(), *features.split()])
-
-
 def _compile_here(
-    root: Path, request: CompileRequest, client_cpu: frozenset[str], jobs: Sequence[Job], place: Place
+    root: Path, request: CompileRequest, client_cpu: tuple[str, str], jobs: Sequence[Job], place: Place
 ) -> _Built:
     with open_workspace(root, place.build_dir, place.progress) as workspace:
         driver = choose_driver(workspace, request.toolchain, request.driver)
         builder = make_builder(workspace, request.parallel or place.jobs, request.timeout)
         build = builder.build(driver, [with_mirrored_flags(job, place.mirror) for job in jobs])
         report = replace(report_build(workspace, driver, build, ()), steps=())
-    may_travel = request.toolchain == "cann" or _cpu() == client_cpu
+    architecture, model = client_cpu
+    tuned = any(is_tuned(step.argv) for step in build.steps)
+    fits = model == this_cpu() if tuned else architecture == platform.machine()
+    may_travel = fits or request.toolchain == "cann"
     files = (file for artifact in report.artifacts for file in _with_description(artifact.path))
     return _Built(report, {file: file.read_bytes() for file in files if may_travel and file.exists()})
