@@ -12,28 +12,79 @@ from ascbuild.errors import (
     UnsupportedError,
 )
 from ascbuild.progress import Progress
+from ascbuild.version import VERSION
 
 if TYPE_CHECKING:
-    from ascbuild.api.installing import install
+    from ascbuild.api.compiling import Artifact, CompileReport
+    from ascbuild.api.describing import Description, Listing
+    from ascbuild.api.doctor import Check, Diagnosis
+    from ascbuild.api.installing import Installation, install
+    from ascbuild.api.packaging import PackageReport
     from ascbuild.api.project import Project
+    from ascbuild.api.running import RunResult
+    from ascbuild.api.selftest import Selftest, SelftestStep
+    from ascbuild.api.workspace import Failure
+    from ascbuild.backends.base import Stats
+    from ascbuild.backends.findings import Finding
+    from ascbuild.operators.model import Operator, Problem
+    from ascbuild.testing.results import CaseResult, Errors, TestReport
 
+__version__ = VERSION
 __all__ = [
+    "Artifact",
     "AscbuildError",
+    "CaseResult",
+    "Check",
+    "CompileReport",
+    "Description",
+    "Diagnosis",
+    "Errors",
+    "Failure",
+    "Finding",
+    "Installation",
+    "Listing",
+    "Operator",
     "OperatorError",
+    "PackageReport",
+    "Problem",
     "Progress",
     "Project",
     "RequestError",
+    "RunResult",
+    "Selftest",
+    "SelftestStep",
     "ShapeRejectedError",
+    "Stats",
+    "TestReport",
     "UnavailableError",
     "UnsupportedError",
     "install",
 ]
+# Loaded on first use, so that the command line starts quickly.
+_LAZY = {
+    "api.compiling": "Artifact CompileReport",
+    "api.describing": "Description Listing",
+    "api.doctor": "Check Diagnosis",
+    "api.installing": "Installation install",
+    "api.packaging": "PackageReport",
+    "api.project": "Project",
+    "api.running": "RunResult",
+    "api.selftest": "Selftest SelftestStep",
+    "api.workspace": "Failure",
+    "backends.base": "Stats",
+    "backends.findings": "Finding",
+    "operators.model": "Operator Problem",
+    "testing.results": "CaseResult Errors TestReport",
+}
 
+# Hidden from type checkers, which would otherwise accept any misspelt name.
+if not TYPE_CHECKING:
 
-def __getattr__(name: str) -> Any:
-    # Loaded on first use, so that the command line starts quickly.
-    if name == "Project":
-        return import_module("ascbuild.api.project").Project
-    if name == "install":
-        return import_module("ascbuild.api.installing").install
-    raise AttributeError(f"module 'ascbuild' has no attribute {name!r}")
+    def __getattr__(name: str) -> Any:
+        for module, names in _LAZY.items():
+            if name in names.split():
+                return getattr(import_module(f"ascbuild.{module}"), name)
+        raise AttributeError(f"module 'ascbuild' has no attribute {name!r}")
+
+    def __dir__() -> list[str]:
+        return [*__all__, "__version__"]

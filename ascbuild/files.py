@@ -58,6 +58,11 @@ def shown(path: Path, root: Path) -> str:
     return "." if path == root else str(path).removeprefix(str(root).rstrip("/") + "/")
 
 
+def size_text(count: int) -> str:
+    power = min(max(count.bit_length() - 1, 0) // 10, 3)
+    return f"{count / 1024**power:.{0 if power == 0 else 1}f} {('B', 'KiB', 'MiB', 'GiB')[power]}"
+
+
 def shared_cache() -> Path:
     """The user's cache folder, which all projects share."""
     named = os.environ.get("ASCBUILD_CACHE_DIR") or Path(os.environ.get("XDG_CACHE_HOME") or "~/.cache", "ascbuild")

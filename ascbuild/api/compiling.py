@@ -13,6 +13,8 @@ from ascbuild.builder.plan import Driver, Step
 
 @dataclass(frozen=True)
 class Artifact:
+    """A compiled kernel."""
+
     op: str
     soc: str
     variant: str
@@ -22,6 +24,8 @@ class Artifact:
 
 @dataclass(frozen=True)
 class CompileReport:
+    """What `Project.compile` did. The four counts are of build steps."""
+
     toolchain: str
     built: int
     cached: int

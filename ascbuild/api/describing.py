@@ -12,12 +12,16 @@ from ascbuild.source import Dag
 
 @dataclass(frozen=True)
 class Listing:
+    """What `Project.list` found."""
+
     operators: tuple[Operator, ...]
     problems: tuple[Problem, ...]
 
 
 @dataclass(frozen=True)
 class Description:
+    """What `Project.show` read. `target` has the signature and the variants."""
+
     target: Target
     keys: tuple[TilingKey, ...]
     """Those of every variant."""

@@ -4,7 +4,7 @@ import os
 from dataclasses import dataclass
 from pathlib import Path
 
-from ascbuild.api.workspace import open_host
+from ascbuild.api.connection import open_host
 from ascbuild.errors import RequestError, UnavailableError
 from ascbuild.hosts.runner.installing import exports
 from ascbuild.packaging.package import open_package
@@ -16,6 +16,8 @@ StrPath = str | os.PathLike[str]
 
 @dataclass(frozen=True)
 class Installation:
+    """What `install` did."""
+
     path: str
     """The vendor's folder, on the host."""
     kind: str

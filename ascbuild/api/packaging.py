@@ -60,6 +60,8 @@ class PackageRequest:
 
 @dataclass(frozen=True)
 class PackageReport:
+    """What `Project.package` did."""
+
     build: CompileReport
     packages: tuple[Path, ...]
     """Empty if an operator failed to build. After a dry run, those that would be written."""

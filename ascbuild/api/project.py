@@ -1,4 +1,7 @@
-"""The Python API. The commands are thin callers of it."""
+"""The Python API. The commands are thin callers of it.
+
+Methods import what they need, because NumPy and Jinja2 take longer to load than `list` takes to run.
+"""
 
 from __future__ import annotations
 
@@ -8,19 +11,21 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from ascbuild.api.connection import Connection
 from ascbuild.api.describing import Description, Listing, describe, list_operators
 from ascbuild.api.sharding import Shard, own_part
-from ascbuild.api.workspace import Workspace, check_limits, open_host, open_workspace
+from ascbuild.api.workspace import Workspace, check_limits, open_workspace
 from ascbuild.builder import folder
 from ascbuild.errors import RequestError
 from ascbuild.progress import Progress
-from ascbuild.settings import DEFAULT_MAX_ELEMENTS, ProjectSettings
+from ascbuild.settings import DEFAULT_MAX_ELEMENTS
 
 if TYPE_CHECKING:
     from ascbuild.api.compiling import CompileReport
     from ascbuild.api.doctor import Diagnosis
     from ascbuild.api.packaging import PackageReport
     from ascbuild.api.running import RunResult
+    from ascbuild.api.selftest import Selftest
     from ascbuild.testing.results import TestReport
 
 StrPath = str | os.PathLike[str]
@@ -32,7 +37,7 @@ class Project:
 
     An operator is given by its name, its type, its path below the root, or a glob; giving none means all.
     With `remote`, an SSH destination or a host named in ascbuild.toml, each method makes one connection to it.
-    Methods import what they need, because NumPy and Jinja2 take longer to load than `list` takes to run.
+    Inside a `with` block on the project, they all share one. `progress` hears what is happening.
     """
 
     def __init__(
@@ -49,8 +54,18 @@ class Project:
             raise RequestError(f"{self.root} is not a folder; point --root at a folder that holds operators")
         self.build_dir = folder.locate(self.root, _path(build_dir))
         self.remote = remote
-        self._ssh_config = _path(ssh_config)
         self._progress = progress or Progress()
+        self._connection = Connection(self.root, self._progress, _path(ssh_config))
+
+    def __enter__(self) -> Project:
+        self._connection.hold()
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self._connection.release()
+
+    def __repr__(self) -> str:
+        return f"Project({str(self.root)!r}{f', remote={self.remote!r}' if self.remote else ''})"
 
     def new(self, name: str, *, kind: str = "elementwise", socs: Names = ()) -> Sequence[Path]:
         """Write an elementwise, reduce, simt or queue operator into a new folder, and return its files."""
@@ -251,25 +266,55 @@ class Project:
         """Empty the remote host's store of uploads. Returns its folder there, and the bytes that it held."""
         if self.remote is None:
             raise RequestError("there is no remote host to clean; name one with --remote HOST")
-        with open_host(ProjectSettings(self.root), self._progress, self.remote, self._ssh_config) as host:
+        with self._connection.host(self.remote) as host:
             cleaned = host.call("store", "clean")
         return cleaned["folder"], cleaned["size"]
 
-    def doctor(self) -> Diagnosis:
+    def doctor(self, *, device: int | None = None) -> Diagnosis:
         """What this machine, or the remote host, can build and run. Leaves nothing in the tree."""
         from tempfile import TemporaryDirectory
 
+        from ascbuild.api.backends import BackendChoice
         from ascbuild.api.doctor import diagnose
 
         with (
             TemporaryDirectory(prefix="ascbuild-") as scratch,
-            open_workspace(self.root, Path(scratch), self._progress, self.remote, self._ssh_config) as workspace,
+            open_workspace(self.root, Path(scratch), self._progress, self._connection.host(self.remote)) as workspace,
         ):
-            return diagnose(workspace)
+            return diagnose(workspace, BackendChoice(device=device).device or 0)
+
+    def selftest(
+        self,
+        report: StrPath | None = None,
+        *,
+        backend: str = "auto",
+        driver: str = "auto",
+        soc: str | None = None,
+        device: int | None = None,
+    ) -> Selftest:
+        """Compile, package and launch a new operator of each kind that the chip supports, and write a report.
+
+        The report, by default selftest.txt in the build directory, is meant to be attached to a bug.
+        """
+        from ascbuild.api.redaction import private_words
+        from ascbuild.api.selftest import SelftestRequest, run_selftest, scratch_tree, write_report
+
+        request = SelftestRequest(
+            (_path(report) or self.build_dir / "selftest.txt").resolve(), backend, driver, soc, device
+        )
+        with self, scratch_tree(self.build_dir, self._progress) as tree:
+            diagnosis = self.doctor(device=device)
+            with self._connection.host(self.remote) as host:
+                private = private_words(host) | {str(tree): "<samples>", str(self.root): "<root>"}
+            samples = Project(tree, remote=self.remote, progress=self._progress)
+            samples._connection = self._connection
+            tested = run_selftest(samples, diagnosis, request, self._progress)
+        write_report(tested, private)
+        return tested
 
     @contextmanager
     def _open(self, *, ask_device: bool = False, package: StrPath | None = None) -> Iterator[Workspace]:
-        with open_workspace(self.root, self.build_dir, self._progress, self.remote, self._ssh_config) as workspace:
+        with open_workspace(self.root, self.build_dir, self._progress, self._connection.host(self.remote)) as workspace:
             if ask_device:
                 from ascbuild.api.device_soc import with_device_soc
 

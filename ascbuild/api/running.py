@@ -1,5 +1,6 @@
 """`run`."""
 
+import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -16,22 +17,25 @@ from ascbuild.backends.call import Array, Call, check_shape, make_call
 from ascbuild.backends.findings import Finding
 from ascbuild.builder.plan import Job
 from ascbuild.dtypes import find_dtype
-from ascbuild.errors import RequestError
+from ascbuild.errors import OperatorError, RequestError, unknown_name
 from ascbuild.files import replacing
 from ascbuild.literals import Typed
 
 
 @dataclass(frozen=True)
 class RunResult:
+    """What `Project.run` gives. `output` is the safe way to its arrays."""
+
     op: str
     backend: str
     soc: str
     outputs: dict[str, Array]
-    """Empty when a finding ended the run."""
+    """Empty when a finding ended the run, and not to be trusted when there is any."""
     findings: tuple[Finding, ...]
     tiling_key: int | None
     cores: int
     printed: str
+    """By the kernel."""
     kernel_times_us: tuple[float, ...] = ()
     """On an NPU, the time of each launch that `repeat` asked for."""
     stats: Stats | None = None
@@ -41,9 +45,20 @@ class RunResult:
     def exit_status(self) -> int:
         return 1 if self.findings else 0
 
-    def save(self, folder: Path) -> dict[str, Path]:
+    def output(self, name: str | None = None) -> Array:
+        """The output of that name, or the only one. Raises `OperatorError` if the kernel gave any finding."""
+        if self.findings:
+            lines = (finding.describe(Path.cwd()) for finding in self.findings)
+            raise OperatorError("\n".join([f"{self.op} failed on {self.backend}:", *lines]))
+        if name is None and len(self.outputs) != 1:
+            raise RequestError(f"{self.op} has {len(self.outputs)} outputs; name one of {', '.join(self.outputs)}")
+        if name is not None and name not in self.outputs:
+            raise RequestError(unknown_name("output", name, self.outputs))
+        return self.outputs[name or next(iter(self.outputs))]
+
+    def save(self, folder: str | os.PathLike[str]) -> dict[str, Path]:
         """One `NAME.npy` per output. Floats that the format lacks are widened to float32, which is exact."""
-        paths = {name: folder.resolve() / f"{Path(name).name}.npy" for name in self.outputs}
+        paths = {name: Path(folder).resolve() / f"{Path(name).name}.npy" for name in self.outputs}
         for name, array in self.outputs.items():
             with replacing(paths[name]) as temporary, temporary.open("wb") as file:
                 np.save(file, array if array.dtype.type.__module__ == "numpy" else array.astype(np.float32))
@@ -109,8 +124,15 @@ def _call(
     attrs = {name: value.read(name in texts) if isinstance(value, Typed) else value for name, value in attrs.items()}
     return make_call(
         job.target,
-        job.settings.inputs | dict(inputs),
+        job.settings.inputs | {name: _as_arrays(value) for name, value in inputs.items()},
         job.settings.attrs | attrs,
         {name: find_dtype(dtype).name for name, dtype in output_dtypes.items()},
         {name: check_shape(name, shape) for name, shape in output_shapes.items()},
     )
+
+
+def _as_arrays(value: Any) -> Any:
+    """Another library's tensor keeps its dtype, where plain numbers take the first that the operator offers."""
+    if isinstance(value, list | tuple) and value and all(getattr(member, "ndim", 0) for member in value):
+        return list(map(np.asarray, value))
+    return np.asarray(value) if hasattr(value, "__array__") else value

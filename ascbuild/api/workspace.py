@@ -1,7 +1,7 @@
 """What every operation starts from: the tree, its settings and its build directory."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -17,7 +17,7 @@ from ascbuild.hosts.local import LocalHost
 from ascbuild.operators import Tree
 from ascbuild.operators.model import Operator
 from ascbuild.progress import Progress
-from ascbuild.settings import FILE_NAME, MAX_TIMEOUT, HostSettings, ProjectSettings
+from ascbuild.settings import FILE_NAME, MAX_TIMEOUT, ProjectSettings
 from ascbuild.socs import Soc, families, find_soc
 
 if TYPE_CHECKING:
@@ -168,25 +168,15 @@ def check_limits(jobs: int | None, timeout: float | None) -> None:
         raise RequestError(f"the timeout must be above 0 and at most {MAX_TIMEOUT} seconds, not {timeout:g}")
 
 
-def open_host(settings: ProjectSettings, progress: Progress, remote: str | None, ssh_config: Path | None) -> Host:
-    if remote is None:
-        if ssh_config:
-            raise RequestError("--ssh-config has no use without --remote HOST")
-        return LocalHost()
-    from ascbuild.hosts.ssh.host import SshHost
-
-    return SshHost(remote, settings.hosts.get(remote, HostSettings()), ssh_config, progress)
-
-
 @contextmanager
 def open_workspace(
-    root: Path, build_dir: Path, progress: Progress, remote: str | None = None, ssh_config: Path | None = None
+    root: Path, build_dir: Path, progress: Progress, opened: AbstractContextManager[Host] | None = None
 ) -> Iterator[Workspace]:
+    """`opened` gives the host, which is otherwise this machine."""
     settings = ProjectSettings(root)
-    host = open_host(settings, progress, remote, ssh_config)
     folder.create(build_dir)
     hashes = FileHashes(build_dir / "hashes.json")
-    with Tree(root, build_dir) as tree, host:
+    with Tree(root, build_dir) as tree, opened or LocalHost() as host:
         try:
             yield Workspace(tree, build_dir, settings, hashes, progress, host, None if host.is_local else Mirror(host))
         except AscbuildError as error:

@@ -9,6 +9,8 @@ from ascbuild.files import shown
 
 @dataclass(frozen=True)
 class Finding:
+    """A fault in a kernel: a crash, a hang, or something that the checker saw."""
+
     kind: str
     message: str
     file: Path | None = None

@@ -18,6 +18,7 @@ from ascbuild.files import replacing, shared_cache
 
 _DEFAULT_SIZE = "5G"
 _SIZE = re.compile(r"\s*(\d{1,15}(?:\.\d+)?)\s*(?:([KMGT])i?)?B?\s*", re.IGNORECASE)
+_ENTRIES = "[0-9a-f][0-9a-f]/*"
 _KEPT_SHARE = 0.8
 _MOST_TALLIES = 64
 _ABANDONED_SECONDS = 3600
@@ -47,6 +48,13 @@ class CacheSpace:
             with replacing(entry) as temporary, temporary.open("wb") as stream:
                 stream.writelines(parts)
 
+    def used(self) -> int:
+        total = 0
+        for path in Path(self.folder).glob(_ENTRIES):
+            with suppress(FileNotFoundError):
+                total += path.stat().st_size
+        return total
+
     def trim(self) -> None:
         """Removes the entries that have gone unused for longest, if there is too much."""
         tallies = list(Path(self.folder, "tally").glob("[0-9]*-*")) if self.limit else []
@@ -59,7 +67,7 @@ class CacheSpace:
     def _evict(self) -> int:
         """The bytes that remain."""
         entries = []
-        for path in Path(self.folder).glob("[0-9a-f][0-9a-f]/*"):
+        for path in Path(self.folder).glob(_ENTRIES):
             with suppress(FileNotFoundError):
                 status = path.stat()
                 if not path.name.startswith("."):

@@ -40,6 +40,8 @@ Dtypes = Annotated[
     list[str] | None, Option("--dtype", metavar="DTYPE", help=_DTYPE_HELP, autocompletion=completion.dtypes)
 ]
 Jobs = Annotated[int | None, Option("--jobs", "-j", metavar="N", help="How much to run at once. Default: the CPUs.")]
+Driver = Annotated[str, choice("--driver", "NAME", "auto opc bisheng", "How CANN compiles kernels")]
+Device = Annotated[int | None, Option("--device", metavar="N", help="Which NPU to use. Default: 0.")]
 DryRun = Annotated[bool, Option("--dry-run", help="Print the commands instead of running them.")]
 Remote = Annotated[str | None, Option("--remote", metavar="HOST", help=_REMOTE_HELP, autocompletion=completion.hosts)]
 Shard = Annotated[
@@ -77,7 +79,7 @@ class Building:
     """Of `compile` and `package`."""
 
     toolchain: Annotated[str, choice("--toolchain", "NAME", "auto cann cpu", "What compiles")] = "auto"
-    driver: Annotated[str, choice("--driver", "NAME", "auto opc bisheng", "How CANN compiles kernels")] = "auto"
+    driver: Driver = "auto"
     socs: Socs = None
     dtypes: Dtypes = None
     jobs: Jobs = None
@@ -97,7 +99,7 @@ class Launching:
     """Of `run` and `test`."""
 
     backend: Annotated[str, choice("--backend", "NAME", "auto npu cpu numpy", "What runs kernels")] = "auto"
-    device: Annotated[int | None, Option("--device", metavar="N", help="Which NPU to use. Default: 0.")] = None
+    device: Device = None
     package: Annotated[
         Path | None, Option("--package", metavar="FILE", help="Run this package's binaries, and compile nothing.")
     ] = None

@@ -29,6 +29,10 @@ def paint(text: str, colour: str | None) -> str:
     return text if plain else typer.style(text, fg=colour)
 
 
+def paint_status(status: str, text: str | None = None) -> str:
+    return paint(text or status, {"passed": "green", "failed": "red", "error": "red"}.get(status, "yellow"))
+
+
 def say_error(message: str) -> None:
     # A compile error already starts with its file and line.
     located = ": error: " in message.partition("\n")[0]

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from ascbuild.cli.terminal import paint, say, say_table
+from ascbuild.cli.terminal import paint, paint_status, say, say_table
 from ascbuild.files import shown
 from ascbuild.testing.figures import COLUMNS, figures
 from ascbuild.testing.results import (
@@ -20,7 +20,6 @@ from ascbuild.testing.results import (
     troubles,
 )
 
-_COLOURS = {"passed": "green", "failed": "red", "error": "red"}
 _SHOWN_PER_STATUS = 3
 _SHOWN_KEYS = 12
 _SHOWN_STARTERS = 3
@@ -68,7 +67,7 @@ def print_report(report: TestReport, root: Path, verbose: bool) -> None:
     for (op, soc), results in groups.items():
         _print_details(results, verbose)
         for warning in distinct_warnings(results):
-            say(f"{_painted('warning')} {op} {soc}: {warning.describe(root)}\n")
+            say(f"{paint_status('warning')} {op} {soc}: {warning.describe(root)}\n")
     _print_starters(report.operators, root, verbose)
     rows = [
         [op, soc, dtype, _tally(results, coloured=True), *figures(results)]
@@ -90,14 +89,15 @@ def _print_details(results: list[CaseResult], verbose: bool) -> None:
     for result in results:
         if verbose and result.status == "passed":
             measured = ", ".join(f"{name} {value}" for name, value in zip(COLUMNS, figures([result]), strict=True))
-            say(f"{_painted('passed')} {result.op} {result.soc} {result.case}: {measured}\n{result.printed}".rstrip())
+            title = f"{paint_status('passed')} {result.op} {result.soc} {result.case}"
+            say(f"{title}: {measured}\n{result.printed}".rstrip())
     seen = Counter[str]()
     for first, *others in troubles(results):
         status, message = first.status, first.message
         seen[status] += 1
         if verbose or seen[status] <= _SHOWN_PER_STATUS:
             more = f" and {len(others)} more" if others else ""
-            say(f"{_painted(status)} {first.op} {first.soc} {first.case}{more}")
+            say(f"{paint_status(status)} {first.op} {first.soc} {first.case}{more}")
             printed = f"\nthe kernel printed:\n{first.printed[-2000:]}" if first.printed else ""
             say(textwrap.indent((message + printed).rstrip(), "  ") + "\n")
         elif seen[status] == _SHOWN_PER_STATUS + 1:
@@ -126,13 +126,9 @@ def _print_missing(blocked: dict[str, list[str]], verbose: bool) -> None:
         say(f"... and {len(rows) - _SHOWN_CALLS} more missing calls; -v shows them all")
 
 
-def _painted(status: str, text: str | None = None) -> str:
-    return paint(text or status, _COLOURS.get(status, "yellow"))
-
-
 def _tally(results: Iterable[CaseResult], coloured: bool = False) -> str:
     texts = {status: f"{count} {status}" for status, count in tally(results).items()}
-    return ", ".join(_painted(status, text) if coloured else text for status, text in texts.items())
+    return ", ".join(paint_status(status, text) if coloured else text for status, text in texts.items())
 
 
 def _summary(report: TestReport) -> str:

@@ -75,6 +75,11 @@ class Host(ABC):
         """The command-line options that choose this host."""
         return []
 
+    @property
+    def private_names(self) -> list[str]:
+        """What the user calls this host, which a report for strangers must leave out."""
+        return []
+
     @abstractmethod
     def close(self) -> None: ...
 

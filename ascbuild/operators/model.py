@@ -106,6 +106,8 @@ class Operator:
 
 @dataclass(frozen=True)
 class Problem:
+    """Something wrong with the operator or the file at this path."""
+
     path: Path
     message: str
 

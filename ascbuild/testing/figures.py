@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from ascbuild.files import size_text
 from ascbuild.testing.results import CaseResult, Errors
 
 COLUMNS = ("max abs", "max rel", "max ULP", "cores", "peak UB", "moved")
@@ -11,10 +12,7 @@ def figures(results: Sequence[CaseResult]) -> list[str]:
     errors = Errors.combined(result.errors for result in results)
     measured = [f"{errors.absolute:.2g}", f"{errors.relative:.2g}", f"{errors.ulp:.5g}"] if errors else ["-"] * 3
     stats = [result.stats for result in results if result.stats]
-    used = [_bytes(max(s.peak_ub for s in stats)), _bytes(max(s.bytes_moved for s in stats))] if stats else ["-"] * 2
+    used = (
+        [size_text(max(s.peak_ub for s in stats)), size_text(max(s.bytes_moved for s in stats))] if stats else ["-"] * 2
+    )
     return [*measured, str(max(result.cores for result in results) or "-"), *used]
-
-
-def _bytes(count: int) -> str:
-    power = min(max(count.bit_length() - 1, 0) // 10, 3)
-    return f"{count / 1024**power:.{0 if power == 0 else 1}f} {('B', 'KiB', 'MiB', 'GiB')[power]}"

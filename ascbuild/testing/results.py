@@ -40,6 +40,8 @@ class Errors:
 
 @dataclass(frozen=True)
 class CaseResult:
+    """The verdict on one case. `message` says why it did not pass."""
+
     op: str
     soc: str
     case: str
@@ -72,6 +74,8 @@ class OperatorSummary:
 
 @dataclass(frozen=True)
 class TestReport:
+    """What `Project.test` found. `exit_status` is 0 only if a case passed, and none failed or was unsupported."""
+
     __test__ = False  # Not a pytest class, though its name looks like one.
 
     backend: str

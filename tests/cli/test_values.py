@@ -41,6 +41,7 @@ def test_a_tensor_past_the_limit_is_refused_before_it_is_read(tmp_path):
     np.lib.format.open_memmap(tmp_path / "x.npy", "w+", np.float32, (1 << 36,))
     with pytest.raises(RequestError, match="over the limit of 25 axes and 2147483648 elements"):
         parse_input("x", str(tmp_path / "x.npy"), 0)
+    (tmp_path / "x.npy").unlink()
 
 
 @pytest.mark.parametrize(

@@ -43,6 +43,10 @@ def install(file: str, name: str, prefix: str | None, force: bool) -> dict[str, 
     return {"path": str(target), "kind": manifest["kind"], "environment": environment, "removed": removed}
 
 
+def default_prefix() -> Path:
+    return Path(os.path.expanduser(os.environ.get("XDG_DATA_HOME") or "~/.local/share"), "ascbuild")  # noqa: PTH111
+
+
 def exports(environment: dict[str, str]) -> str:
     """Shell lines that put each folder first in its variable, leaving no empty entry."""
     return "\n".join(
@@ -51,9 +55,8 @@ def exports(environment: dict[str, str]) -> str:
 
 
 def destination(prefix: str | None, vendor: str, kind: str) -> str:
-    default = Path(os.environ.get("XDG_DATA_HOME") or "~/.local/share", "ascbuild")
     # Unlike Path.expanduser, this leaves an unknown ~user as it is.
-    vendors = Path(os.path.realpath(os.path.expanduser(prefix or default))) / "vendors"  # noqa: PTH111
+    vendors = Path(os.path.realpath(os.path.expanduser(prefix or default_prefix()))) / "vendors"  # noqa: PTH111
     for folder in (vendors, *vendors.parents):
         if os.path.lexists(folder) and not folder.is_dir():
             raise Failure(f"{folder} is not a folder; choose another prefix", REQUEST)

@@ -135,6 +135,10 @@ def trim() -> None:
                 file.unlink()
 
 
+def usage() -> dict[str, Any]:
+    return {"folder": str(_root / "store"), "size": sum(size for _, size, _ in _stored()), "limit": _limit}
+
+
 def clean() -> dict[str, Any]:
     stored = _stored()
     for _, _, file in stored:

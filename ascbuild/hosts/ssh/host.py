@@ -45,6 +45,10 @@ class SshHost(Host):
     def arguments(self) -> list[str]:
         return ["--remote", self.name, *(["--ssh-config", str(self.config_file)] if self.config_file else [])]
 
+    @property
+    def private_names(self) -> list[str]:
+        return [self.name, self._address]
+
     def close(self) -> None:
         self._failure = self._failure or HostLostError(f"the connection to {self.name} was closed")
         self._opened.close()
