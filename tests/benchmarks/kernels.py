@@ -24,7 +24,7 @@ TURNS = 5
 TARGETS = {False: 4, True: 10}
 LN2 = np.float32(np.log(2))
 
-# The kernel of sinh also blends in a series near zero, which takes 19 more passes that this formula leaves out.
+# The kernel of sinh also blends in a series near zero, which takes 16 more passes that this formula leaves out.
 FORMULAS = {
     "sigmoid": lambda x: 1 / (1 + np.exp(-x)),
     "sinh": lambda x: np.exp(x - LN2) - np.exp(-x - LN2),
