@@ -87,6 +87,15 @@ IMPL_OP(Attrs).Tiling([](TilingContext* context) {
     return Nothing(context);
 });
 
+IMPL_OP(Private)
+    .PrivateAttr("count", int64_t{7})
+    .PrivateAttr("unset")
+    .PrivateAttr("sizes", std::vector<int64_t>{8, 9})
+    .Tiling([](TilingContext* context) {
+        const gert::RuntimeAttrs& attrs = *context->GetAttrs();
+        return Emit(context, {*attrs.GetInt(0), *attrs.GetInt(1), !attrs.GetInt(2), attrs.GetListInt(3)->GetData()[1]});
+    });
+
 IMPL_OP(Platform).Tiling([](TilingContext* context) {
     using namespace platform_ascendc;
     PlatformAscendC platform(context->GetPlatformInfo());
@@ -156,14 +165,14 @@ static ge::graphStatus Fill(TilingContext* context, bool inPlace) {
     outer.set_flag(1);
     outer.set_pair(pair);
     outer.get_pair()[1] = 3;
-    outer.inner.set_small(4);
+    Inner copy;
+    copy = outer.inner;
+    copy.set_small(4);
     outer.set_after(5);
     outer.set_wide(outer.get_after() + 1);
     outer.set_last(7);
     if (!inPlace) {
-        Outer copy = outer;
-        outer.inner.set_small(99);
-        copy.SaveToBuffer(raw->GetData(), raw->GetCapacity());
+        Outer(outer).SaveToBuffer(raw->GetData(), raw->GetCapacity());
     }
     raw->SetDataSize(outer.GetDataSize());
     return Nothing(context);
@@ -338,6 +347,10 @@ def test_every_attribute_type(run):
     lists = [("list_bool", [False, True]), ("list_int", [1, 2]), ("list_float", [1.0, 2.5])]
     attrs = [*scalars, *lists, ("list_list_int", [[], [3, 4]]), ("int", None)]
     assert run("Attrs", attrs=attrs).log == f"1|{-(2**40)}|0.25|均值 %s|21|2|2.5|4|11"
+
+
+def test_private_attributes_follow_the_definition_s(run):
+    assert integers(run("Private", attrs=[("int", 5)])) == [5, 7, 1, 9]
 
 
 @pytest.mark.parametrize(

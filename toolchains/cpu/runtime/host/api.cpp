@@ -275,6 +275,32 @@ OpImplRegisterV2& OpImplRegisterV2::InferShape(InferShapeKernelFunc function) {
     return *this;
 }
 
+OpImplRegisterV2& OpImplRegisterV2::AddPrivateAttr(const void* value) {
+    implementation_->privateAttrs.push_back(value);
+    return *this;
+}
+
+template <class T>
+static const ContinuousVector* KeptList(const std::vector<T>& values) {
+    return new ContinuousVector((new std::vector<T>(values))->data(), values.size());
+}
+
+OpImplRegisterV2& OpImplRegisterV2::PrivateAttr(const char*) { return AddPrivateAttr(nullptr); }
+OpImplRegisterV2& OpImplRegisterV2::PrivateAttr(const char*, bool value) { return AddPrivateAttr(new bool(value)); }
+OpImplRegisterV2& OpImplRegisterV2::PrivateAttr(const char*, int64_t value) {
+    return AddPrivateAttr(new int64_t(value));
+}
+OpImplRegisterV2& OpImplRegisterV2::PrivateAttr(const char*, float value) { return AddPrivateAttr(new float(value)); }
+OpImplRegisterV2& OpImplRegisterV2::PrivateAttr(const char*, const char* value) {
+    return AddPrivateAttr(strdup(value));
+}
+OpImplRegisterV2& OpImplRegisterV2::PrivateAttr(const char*, const std::vector<int64_t>& values) {
+    return AddPrivateAttr(KeptList(values));
+}
+OpImplRegisterV2& OpImplRegisterV2::PrivateAttr(const char*, const std::vector<float>& values) {
+    return AddPrivateAttr(KeptList(values));
+}
+
 OpImplRegisterV2& OpImplRegisterV2::InferShapeRange(InferShapeRangeKernelFunc function) {
     implementation_->inferShapeRange = function;
     return *this;
@@ -437,6 +463,9 @@ namespace optiling {
 
 constexpr size_t kStructAlignment = 8;
 
+// The words are never freed: a copy may outlive the original, and the program serves one request.
+TilingDef::TilingDef(const char* className) : className_(className), words_(new std::vector<uint64_t>) {}
+
 size_t TilingDef::GetDataSize() const { return RoundUp(std::max<size_t>(end_, 1), kStructAlignment); }
 
 size_t TilingDef::PlaceField(size_t size, size_t alignment) {
@@ -451,8 +480,8 @@ size_t TilingDef::PlaceStruct(const TilingDef& member) {
 }
 
 void* TilingDef::FieldAt(size_t offset) const {
-    words_.resize(GetDataSize() / sizeof(uint64_t));
-    return static_cast<char*>(external_ ? external_ : words_.data()) + offset;
+    words_->resize(GetDataSize() / sizeof(uint64_t));
+    return static_cast<char*>(external_ ? external_ : words_->data()) + offset;
 }
 
 TilingDef& TilingDef::Member(const Nested& nested) const {

@@ -124,6 +124,8 @@ Node ReadNode(Request& request) {
     Node node{request.Bytes(), ReadPorts(request), ReadPorts(request), {}};
     std::vector<const void*> attrs(request.Integer());
     std::generate(attrs.begin(), attrs.end(), [&] { return ReadAttr(request); });
+    const std::vector<const void*>& privateAttrs = ImplementationOf(node.type).privateAttrs;
+    attrs.insert(attrs.end(), privateAttrs.begin(), privateAttrs.end());
     node.attrs = gert::RuntimeAttrs(attrs);
     return node;
 }

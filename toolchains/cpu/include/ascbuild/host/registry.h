@@ -27,6 +27,8 @@ struct Implementation : gert::OpImplKernelRegistry {
     TilingKernelFunc tiling = nullptr;
     TilingParseFunc tilingParse = nullptr;
     void* (*createCompileInfo)() = nullptr;
+    // The defaults of attributes that follow the definition's.
+    std::vector<const void*> privateAttrs;
     // The file that registered tiling, and another one if that did so too.
     const char* tilingFile = nullptr;
     const char* rivalTilingFile = nullptr;
@@ -52,6 +54,14 @@ public:
         return *this;
     }
 
+    OpImplRegisterV2& PrivateAttr(const char* name);
+    OpImplRegisterV2& PrivateAttr(const char* name, bool value);
+    OpImplRegisterV2& PrivateAttr(const char* name, int64_t value);
+    OpImplRegisterV2& PrivateAttr(const char* name, float value);
+    OpImplRegisterV2& PrivateAttr(const char* name, const char* value);
+    OpImplRegisterV2& PrivateAttr(const char* name, const std::vector<int64_t>& values);
+    OpImplRegisterV2& PrivateAttr(const char* name, const std::vector<float>& values);
+
     // The request already settles these: it names the output dtypes, and carries the values that host code reads.
     OpImplRegisterV2& InferDataType(InferDataTypeKernelFunc) { return *this; }
     OpImplRegisterV2& InferOutDataTypeSameWithFirstInput() { return *this; }
@@ -65,6 +75,8 @@ public:
     OpImplRegisterV2& GenSimplifiedKey(ge::graphStatus (*)(TilingContext*, char*)) { return *this; }
 
 private:
+    OpImplRegisterV2& AddPrivateAttr(const void* value);
+
     ascbuild::host::Implementation* implementation_;
     const char* file_;
 };

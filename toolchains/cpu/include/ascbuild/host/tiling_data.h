@@ -20,7 +20,7 @@ public:
     void SetDataPtr(void* buffer);
 
 protected:
-    explicit TilingDef(const char* className) : className_(className) {}
+    explicit TilingDef(const char* className);
     // Each field's initializer calls one of these, so offsets follow declaration order.
     size_t PlaceField(size_t size, size_t alignment);
     size_t PlaceStruct(const TilingDef& member);
@@ -37,7 +37,8 @@ private:
 
     const char* className_;
     size_t end_ = 0;
-    mutable std::vector<uint64_t> words_;
+    // As in the toolkit, a copy shares the fields of the original; tiling code fills a struct through a copy of it.
+    std::vector<uint64_t>* words_;
     std::vector<Nested> nested_;
     void* external_ = nullptr;
 };
