@@ -78,6 +78,12 @@ EVERYWHERE = {
     "CreateVecIndex(y, -3.0f, 130)": first(np.arange(130) - 3),
     "Brcb(y, a, 2, {1, 8})": first(np.repeat(A[:16], 8)),
     "Copy(y, a, 64, 2, {1, 0, 8, 1})": first(np.r_[np.tile(A[:8], 8), np.tile(A[8:16], 8)]),
+    # In counter mode Copy alone counts the elements of each repeat.
+    "SetMaskCount(); Copy(y, a, 70, 3, {1, 1, 10, 0})": at(np.r_[:70, 80:150, 160:230], np.tile(A[:70], 3)),
+    "SetMaskCount(); SetVectorMask<float, MaskMode::COUNTER>(80); Copy<float, false>(y, a, 0, 2, {1, 3, 10, 1})": first(
+        A[blocks(*range(0, 30, 3), *range(1, 31, 3))]
+    ),
+    "SetMaskCount(); Copy(y, a, 70, 0, {1, 1, 8, 8})": Y,
     "Compare(bits, a, b, CMPMODE::LT, 128); Select(y, bits, a, b, SELMODE::VSEL_TENSOR_TENSOR_MODE, 100)": first(
         np.minimum(A, B)[:100]
     ),

@@ -31,10 +31,11 @@ struct KeyField {
     }
 };
 
-template <class... Values>
-std::vector<uint64_t> keyValues(Values... values) {
-    return {static_cast<uint64_t>(values)...};
-}
+// Built from braces, so that a list may end with a comma.
+struct KeyValues : std::vector<uint64_t> {
+    template <class... Values>
+    KeyValues(Values... values) : std::vector<uint64_t>{static_cast<uint64_t>(values)...} {}
+};
 
 inline uint64_t packKey(const std::vector<KeyField>& fields, const std::vector<uint64_t>& arguments) {
     uint64_t key = 0;
@@ -58,7 +59,7 @@ inline uint64_t packKey(const std::vector<KeyField>& fields, const std::vector<u
 }  // namespace ascbuild
 
 #define ASCENDC_TPL_UINT_DECL(name, width, ...) \
-    ::ascbuild::KeyField::listed(#name, width, ::ascbuild::keyValues(__VA_ARGS__))
+    ::ascbuild::KeyField::listed(#name, width, ::ascbuild::KeyValues{__VA_ARGS__})
 #define ASCENDC_TPL_BOOL_DECL(name, ...) (::ascbuild::KeyField{#name, 1, {}})
 #define ASCENDC_TPL_DTYPE_DECL(name, ...) (::ascbuild::KeyField{#name, 8, {}})
 #define ASCENDC_TPL_DATATYPE_DECL ASCENDC_TPL_DTYPE_DECL
@@ -68,5 +69,5 @@ inline uint64_t packKey(const std::vector<KeyField>& fields, const std::vector<u
     static const std::vector<::ascbuild::KeyField> g_tilingDeclareParams { __VA_ARGS__ }
 #define ASCENDC_TPL_SEL(...)
 
-#define GET_TPL_TILING_KEY(...) ::ascbuild::packKey(g_tilingDeclareParams, ::ascbuild::keyValues(__VA_ARGS__))
+#define GET_TPL_TILING_KEY(...) ::ascbuild::packKey(g_tilingDeclareParams, ::ascbuild::KeyValues{__VA_ARGS__})
 #define ASCENDC_TPL_SEL_PARAM(context, ...) (context)->SetTilingKey(GET_TPL_TILING_KEY(__VA_ARGS__))

@@ -116,10 +116,20 @@ template <class T, bool isSetMask = true>
 void Copy(const LocalTensor<T>& dst, const LocalTensor<T>& src, ascbuild::classic::Mask mask, uint8_t repeats,
           const CopyRepeatParams& params, ascbuild::Site site = ascbuild::Site::here()) {
     ASCBUILD_TAKES(Copy, T, Words | Int64s, Words)
-    classic::map(
-        classic::Lanes::masked(classic::widthOf<T>(), mask, repeats, isSetMask), site, [](T value) { return value; },
-        classic::operand(dst, {params.dstStride, params.dstRepeatSize}),
-        classic::operand(src, {params.srcStride, params.srcRepeatSize}));
+    const auto lanes = classic::Lanes::masked(classic::widthOf<T>(), mask, repeats, isSetMask);
+    const auto same = [](T value) { return value; };
+    if (!classic::maskRegister().counts) {
+        return classic::map(lanes, site, same, classic::operand(dst, {params.dstStride, params.dstRepeatSize}),
+                            classic::operand(src, {params.srcStride, params.srcRepeatSize}));
+    }
+    // Unlike any other call's, the count is that of each repeat, which is a row of any number of blocks.
+    auto to = classic::operand(dst, {params.dstStride, uint32_t{params.dstStride} * DEFAULT_BLK_NUM});
+    auto from = classic::operand(src, {params.srcStride, uint32_t{params.srcStride} * DEFAULT_BLK_NUM});
+    for (uint32_t row = 0; row < repeats; ++row) {
+        classic::map(lanes, site, same, to, from);
+        to.base += params.dstRepeatSize * ONE_BLK_SIZE;
+        from.base += params.srcRepeatSize * ONE_BLK_SIZE;
+    }
 }
 
 }  // namespace AscendC

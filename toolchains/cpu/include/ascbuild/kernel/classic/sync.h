@@ -94,6 +94,9 @@ void PipeBarrier(ascbuild::Site site = ascbuild::Site::here()) {
     ascbuild::classic::drain(pipe, site);
 }
 
+// Binds only the compiler, and orders no pipes.
+inline void Barrier() { __asm__ __volatile__("" ::: "memory"); }
+
 template <MemDsbT>
 void DataSyncBarrier(ascbuild::Site site = ascbuild::Site::here()) {
     ascbuild::classic::drain(PIPE_ALL, site);
