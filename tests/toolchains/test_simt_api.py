@@ -66,6 +66,8 @@ VALUES = [
     ("(SetCtrlSpr<60, 60>(0), __float2half_rn_sat(1e9f))", 65504),
     ("Simt::Cast<int32_t, float, RoundMode::CAST_FLOOR>(-0.5f)", -1),
     ("__umulhi(1u << 31, 6) + Simt::Clz(1u) + Simt::Popc(-1) + Simt::Ffs(8)", 70),
+    ("__mul_i32toi64(1u << 31, 6u) >> 32", 3),
+    ("__mul_i32toi64(-(1 << 30), 12) >> 32", -3),
 ]
 FAULTS = [
     ("dim3(2049)", "", "bad-argument", "1 to 2048 threads"),

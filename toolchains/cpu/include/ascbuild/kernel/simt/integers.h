@@ -71,6 +71,7 @@ inline uint32_t __umulhi(uint32_t x, uint32_t y) { return ascbuild::simt::highPr
 inline int64_t __mul64hi(int64_t x, int64_t y) { return ascbuild::simt::highProduct(x, y); }
 inline uint64_t __umul64hi(uint64_t x, uint64_t y) { return ascbuild::simt::highProduct(x, y); }
 inline int64_t __mul_i32toi64(int32_t x, int32_t y) { return int64_t{x} * y; }
+inline uint64_t __mul_i32toi64(uint32_t x, uint32_t y) { return uint64_t{x} * y; }
 
 inline int64_t clz(uint64_t x) { return AscendC::Simt::Clz(x); }
 inline int64_t bcnt1(uint64_t x) { return AscendC::Simt::Popc(x); }
