@@ -4,7 +4,7 @@ import inspect
 import pkgutil
 import types
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -53,8 +53,17 @@ class Golden:
 
     def expected(self, call: Call, case: Case, count: int) -> list[Array | None]:
         """One array for each of the `count` output tensors, or None where the golden leaves it open."""
-        with self.file.blamed("the golden"):
-            results = list(_flatten(call_offering(self.function, self._inputs(call), self._keywords(call, case))))
+        try:
+            results = self._results(call, case)
+        except OperatorError as error:
+            # The vendor's test kit passes no defaults, and some goldens cannot take the definition's.
+            stated = {name: value for name, value in call.attrs.items() if name in case.attrs}
+            if len(stated) == len(call.attrs):
+                raise
+            try:
+                results = self._results(replace(call, attrs=stated), case)
+            except OperatorError:
+                raise error from None
         if len(results) < count or all(result is None for result in results[:count]):
             given = sum(result is not None for result in results)
             raise OperatorError(f"{self.file.label}: the golden returned {given} results for {count} outputs")
@@ -82,6 +91,10 @@ class Golden:
                 raise ValueError("it returned no verdict")
             failed = [verdict for verdict in verdicts if not verdict["pass"]]
         return [f"{self.file.label}: compare says no: {verdict.get('error_info') or verdict}" for verdict in failed]
+
+    def _results(self, call: Call, case: Case) -> list[Array | None]:
+        with self.file.blamed("the golden"):
+            return list(_flatten(call_offering(self.function, self._inputs(call), self._keywords(call, case))))
 
     def _inputs(self, call: Call) -> list[Any]:
         """Copies, since user code may write to them."""

@@ -43,6 +43,7 @@ def expected(target, tmp_path):
         "__spec__ = {'scale': 'S'}\nclass S:\n    def golden(self, factor): return self * factor",
         "class S:\n    golden = staticmethod(lambda x: 2 * x)\n__spec__ = {'scale': S}",
         "__golden__ = {'kernel': {'scale': 'f'}}\ndef f(x, factor_in__, **_): return x * factor_in__",
+        "__golden__ = {'kernel': {'scale': 'f'}}\ndef f(x, factor=None): return x.astype(factor) * 2",
         "from neighbour import double\nclass ScaleTestSpec:\n    golden = 'double'",
     ],
 )
