@@ -2,6 +2,8 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -20,6 +22,9 @@ from ascbuild.operators import Tree
 from ascbuild.operators.model import Kernel, TilingKey, Variant
 from ascbuild.progress import Progress
 from ascbuild.resources import TOOLCHAINS
+
+# A quarter of the reading is Python's, so more threads would only wait for each other.
+_MOST_READERS = 4
 
 
 @dataclass(frozen=True)
@@ -70,6 +75,8 @@ class Builder:
     def plan(self, driver: Driver, jobs: Sequence[Job]) -> Build:
         """Compiles nothing, though a device driver may have its toolchain preprocess the kernels."""
         unscanned, counts = self._scan(driver, jobs) if isinstance(driver, DeviceDriver) else ({}, Counter[str]())
+        if not isinstance(driver, DeviceDriver):
+            self._read_ahead(jobs)
         planned = tuple(unscanned.get(index) or self._plan_job(driver, job) for index, job in enumerate(jobs))
         warnings = [warning for built in planned for kernel in built.kernels.values() for warning in kernel.warnings]
         for warning in dict.fromkeys(warnings):
@@ -127,6 +134,21 @@ class Builder:
         counts = _count(outcomes)
         del counts["failed"]
         return failed, counts
+
+    def _read_ahead(self, jobs: Sequence[Job]) -> None:
+        """Most of planning is spent in libclang, which other threads need not wait for. The tree keeps what it read."""
+
+        def read(job: Job) -> None:
+            with suppress(AscbuildError):
+                for variant in job.variants:
+                    self.tree.kernel(job.target, variant, job.soc)
+
+        if len(jobs) > 1:
+            pool = ThreadPoolExecutor(min(self.parallel or default_jobs(), _MOST_READERS))
+            try:
+                list(pool.map(read, jobs))
+            finally:
+                pool.shutdown(cancel_futures=True)
 
     def _plan_job(self, driver: Driver, job: Job) -> BuiltJob:
         def read(variant: Variant) -> Kernel:

@@ -90,7 +90,7 @@ class CpuDriver:
         target = job.target
         used = [*target.kernel_include_dirs, *target.host_include_dirs]
         used += (source.parent for source in (target.entry_file, *target.host_sources))
-        names = job_folders(self._root, self._build_dir, folder, dict.fromkeys(used))
+        names = job_folders(self._root, target.operator.path, self._build_dir, folder, dict.fromkeys(used))
         places = self._places(names)
         naming = packaging_flags(names, self._root) if job.portable_root else naming_flags(places, self._build_dir)
         return _Setting(places, naming, self._is_local and all(map(_SELF_CONTAINED_FLAG.match, job.settings.flags)))

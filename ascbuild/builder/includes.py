@@ -2,7 +2,8 @@
 
 import os
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from ascbuild.builder.plan import Step
@@ -14,11 +15,15 @@ _HEADER_SUFFIXES = (".h", ".hh", ".hpp", ".inc", ".inl")
 _DEPFILE_WORD = re.compile(r"(?:\\[ #]|\S)+")
 
 
-def included_names(file: str) -> list[str]:
-    try:
-        return _names(Path(file).read_bytes())
-    except OSError:
-        return []
+def included_names(files: Iterable[str]) -> tuple[set[str], bool]:
+    """The names that the files include or ask about, and whether a macro gives any other."""
+    names, is_computed = set[str](), False
+    for file in files:
+        with suppress(OSError):
+            text = Path(file).read_bytes()
+            names.update(_names(text))
+            is_computed = is_computed or bool(_COMPUTED_INCLUDE.search(text))
+    return names, is_computed
 
 
 def _names(text: bytes) -> list[str]:

@@ -48,9 +48,9 @@ def own_folders(build_dir: Path) -> dict[Path, str]:
     return {TOOLCHAINS: "ascbuild", build_dir: "build"}
 
 
-def job_folders(root: Path, build_dir: Path, generated: Path, used: Iterable[Path]) -> dict[Path, str]:
+def job_folders(root: Path, operator: Path, build_dir: Path, generated: Path, used: Iterable[Path]) -> dict[Path, str]:
     """`used` are the folders that the job's sources and headers lie in."""
-    names = {root: "root", **own_folders(build_dir), generated: "generated"}
+    names = {operator: "operator", root: "root", **own_folders(build_dir), generated: "generated"}
     for folder in used:
         if folder.is_relative_to(build_dir):
             # The folders that stand for an installed layout are named after the tree's path.
@@ -70,7 +70,7 @@ def packaging_flags(names: Mapping[Path, str], root: Path) -> tuple[str, ...]:
     """A package's sources go by their paths from `root`. It is stripped, since the host runtime's objects are not."""
 
     def name(folder: Path) -> str:
-        is_users = folder == root or names[folder].startswith("outside")
+        is_users = names[folder].startswith(("root", "operator", "outside"))
         return os.path.relpath(folder, root) if is_users else f"<{names[folder]}>"
 
     folders = sorted(names, key=lambda folder: (len(folder.parts), names[folder]))

@@ -36,13 +36,7 @@ class Survey:
         words = depfile_words(depfile.read_bytes().replace(b"\\\n", b" ").partition(b": ")[2])
         listed = (re.sub(r"\\([ #])", r"\1", word).replace("$$", "$") for word in words)
         headers = {path: self._hashes.of(path) or "" for path in listed if path not in (*step.inputs, step.aid)}
-        folders = searched_folders(step, headers)
-        # A depfile has neither the names as written, nor what `__has_include` or a repeated include looked for.
-        spellings = {name for path in headers if not _is_system(step, path) for name in included_names(path)}
-        spellings.update(name for path in step.inputs for name in included_names(path) if not name.startswith("/"))
-        spellings.update(path.rpartition("/")[2] for path in headers)
-        spellings.update(path[len(top) + 1 :] for path in headers for top in folders if path.startswith(top + "/"))
-        reads = Reads(headers, sorted(spellings))
+        reads = Reads(headers, sorted(_spellings(step, list(headers))))
         reads.candidates = self._candidates(step, reads)
         return reads
 
@@ -83,6 +77,20 @@ def searched_folders(step: Step, headers: Iterable[str]) -> set[str]:
         return set()
     sources = (path for path in (*step.inputs, *headers) if not _is_system(step, path))
     return {*step.search_dirs, *(path.rpartition("/")[0] for path in sources)}
+
+
+def _spellings(step: Step, headers: list[str]) -> set[str]:
+    """A depfile has neither the names as written, nor what `__has_include` or a repeated include looked for."""
+    own = [path for path in headers if not _is_system(step, path)]
+    (in_inputs, computes), (in_headers, computes_later) = included_names(step.inputs), included_names(own)
+    # The inputs' includes by full path are part of the key to the shared cache.
+    spellings = in_headers | {name for name in in_inputs if not name.startswith("/")}
+    spellings.update(path.rpartition("/")[2] for path in headers)
+    endings = () if computes or computes_later else tuple(f"/{name.lstrip('/')}" for name in in_inputs | in_headers)
+    folders = searched_folders(step, own)
+    for path in (path for path in own if not path.endswith(endings)):
+        spellings.update(path[len(folder) + 1 :] for folder in folders if path.startswith(folder + "/"))
+    return spellings
 
 
 def _is_system(step: Step, path: str) -> bool:
