@@ -15,7 +15,7 @@ from ascbuild.progress import Progress
 from ascbuild.version import VERSION
 
 if TYPE_CHECKING:
-    from ascbuild.api.compiling import Artifact, CompileReport
+    from ascbuild.api.compile_report import Artifact, CompileReport
     from ascbuild.api.describing import Description, Listing
     from ascbuild.api.doctor import Check, Diagnosis
     from ascbuild.api.installing import Installation, install
@@ -62,7 +62,7 @@ __all__ = [
 ]
 # Loaded on first use, so that the command line starts quickly.
 _LAZY = {
-    "api.compiling": "Artifact CompileReport",
+    "api.compile_report": "Artifact CompileReport",
     "api.describing": "Description Listing",
     "api.doctor": "Check Diagnosis",
     "api.installing": "Installation install",

@@ -87,13 +87,18 @@ def stamp_of(path: str) -> Stamp | None:
     return status.st_size, status.st_ino, status.st_mtime_ns, status.st_ctime_ns
 
 
+def has_coarse_clock(changed_ns: int) -> bool:
+    return changed_ns % 10_000_000 == 0
+
+
 def is_settled(changed_ns: int, now_ns: int | None = None) -> bool:
-    """Whether any later edit would change the file's times. A round time is taken for a coarse clock's."""
-    return (now_ns or time.time_ns()) - changed_ns > (_TICK_NS if changed_ns % 10_000_000 else _COARSE_TICK_NS)
+    """Whether any later edit would change the file's times."""
+    return (now_ns or time.time_ns()) - changed_ns > (_COARSE_TICK_NS if has_coarse_clock(changed_ns) else _TICK_NS)
 
 
 def let_settle() -> None:
-    time.sleep(_TICK_NS / 1e9)
+    """Waits until what was just written counts as settled, also by the file system's own clock, which lags."""
+    time.sleep(1.5 * _TICK_NS / 1e9)
 
 
 class FileHashes:
@@ -129,3 +134,24 @@ class FileHashes:
         if self._changed:
             write_file(self.store, msgspec.json.encode(self._known))
             self._changed = False
+
+
+def walk(top: Path, suffixes: tuple[str, ...], skipped: tuple[str, ...]) -> Iterator[str]:
+    """The folder, and the visible folders and matching files below it. Links are followed once."""
+    waiting, seen = [str(top)], set[str]()
+    for folder in waiting:
+        try:
+            with os.scandir(folder) as scanned:
+                entries = [entry for entry in scanned if not entry.name.startswith(".") and entry.name not in skipped]
+        except OSError:
+            continue
+        yield folder
+        for entry in entries:
+            if entry.is_symlink() and os.path.isdir(entry):  # noqa: PTH112
+                if (real := os.path.realpath(entry)) not in seen and not top.is_relative_to(real):
+                    seen.add(real)
+                    waiting.append(entry.path)
+            elif entry.is_dir(follow_symlinks=False):
+                waiting.append(entry.path)
+            elif entry.name.endswith(suffixes):
+                yield entry.path

@@ -7,6 +7,9 @@ class Progress:
     def note(self, message: str) -> None:
         """Something that the user should know, such as which backend was chosen, or a warning."""
 
+    def explain(self, step: str, reason: str) -> None:
+        """Why a build step was out of date."""
+
     def start(self, activity: str, total: int) -> None:
         """`total` calls of `advance` follow, then one of `finish`."""
 

@@ -47,6 +47,13 @@ _SYNONYMS = {"attributes": "attrs", "soc_version": "soc", "chip": "soc", "host":
 _Table = TypeVar("_Table", bound=msgspec.Struct)
 
 
+def check_limits(jobs: int | None, timeout: float | None) -> None:
+    if jobs is not None and jobs < 1:
+        raise RequestError(f"the number of jobs must be at least 1, not {jobs}")
+    if timeout is not None and not 0 < timeout <= MAX_TIMEOUT:
+        raise RequestError(f"the timeout must be above 0 and at most {MAX_TIMEOUT} seconds, not {timeout:g}")
+
+
 class Settings(msgspec.Struct, frozen=True):
     soc: str | None = None
     timeout: Annotated[float, msgspec.Meta(gt=0, le=MAX_TIMEOUT)] | None = None

@@ -1,73 +1,55 @@
-"""`compile`."""
+"""`compile`. What reads and plans is imported only when there may be something to do."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from __future__ import annotations
+
+from collections.abc import Callable
+from contextlib import AbstractContextManager, closing
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from ascbuild.api.rehearsing import RemoteWork, rehearse
-from ascbuild.api.workspace import Failure, Workspace
-from ascbuild.builder.build import Build
-from ascbuild.builder.cann.driver import CannDriver
-from ascbuild.builder.plan import Driver, Step
+from ascbuild.api.compile_report import CompileReport, CompileRequest
+from ascbuild.api.remembering import Keeper, Memory
+from ascbuild.builder import folder
+from ascbuild.capacity import default_jobs
+from ascbuild.collector import collector_paused
+from ascbuild.progress import Progress
 
+if TYPE_CHECKING:
+    from ascbuild.api.workspace import Workspace
 
-@dataclass(frozen=True)
-class Artifact:
-    """A compiled kernel."""
-
-    op: str
-    soc: str
-    variant: str
-    path: Path
-    sha256: str
+Opener = Callable[[], AbstractContextManager["Workspace"]]
 
 
-@dataclass(frozen=True)
-class CompileReport:
-    """What `Project.compile` did. The four counts are of build steps."""
-
-    toolchain: str
-    built: int
-    cached: int
-    up_to_date: int
-    failed: int
-    artifacts: tuple[Artifact, ...]
-    failures: tuple[Failure, ...]
-    steps: tuple[Step, ...]
-    provisional: bool = False
-    """A dry run found no toolkit, and assumed one."""
-    remote: RemoteWork | None = None
-    """What a dry run would do on a remote host."""
-
-    @property
-    def exit_status(self) -> int:
-        return min((failure.error.exit_status for failure in self.failures), default=0)
-
-
-def report_build(
-    workspace: Workspace, driver: Driver, build: Build, unplanned: Sequence[Failure], launching: bool = False
+def compile_locally(
+    root: Path, build_dir: Path, request: CompileRequest, progress: Progress, open_workspace: Opener
 ) -> CompileReport:
-    """A dry run has no counts, and so no artifacts."""
-    artifacts, failures = [], list(unplanned)
-    for built in build.jobs:
-        name, soc = built.job.target.operator.name, built.job.soc.name
-        if built.error:
-            failures.append(Failure(name, soc, built.error, built.log))
-        for binary in built.plan.binaries if built.plan and build.counts else ():
-            if binary.variant not in built.broken and (sha256 := workspace.hashes.of(binary.path)):
-                artifacts.append(Artifact(name, soc, binary.variant.name, binary.path, sha256))
-    counts = build.counts
-    # An operator whose source could not even be read counts as one failed step.
-    failed = counts["failed"] + len(unplanned) + sum(built.plan is None for built in build.jobs)
-    return CompileReport(
-        driver.name,
-        counts["built"],
-        counts["cached"],
-        counts["up_to_date"],
-        failed,
-        tuple(artifacts),
-        tuple(failures),
-        build.steps,
-        isinstance(driver, CannDriver) and driver.toolkit.is_provisional,
-        None if counts else rehearse(workspace, build, launching),
-    )
+    keeper = Keeper(root, build_dir, request)
+    folder.create(build_dir)
+    with folder.locked(build_dir, progress):
+        started = folder.time_in(build_dir)
+        with collector_paused():
+            memory = keeper.recall()
+            changed = memory.changed_folders() if memory else []
+            if memory and not changed:
+                memory.repeat_notes(progress)
+                return memory.report()
+        report = None
+        if memory:
+            from ascbuild.builder.scons import SCons
+
+            with closing(SCons(build_dir, request.parallel or default_jobs())) as scons:
+                # It loads while the changed operators are read.
+                scons.start()
+                from ascbuild.api.building import compile_changed
+
+                with open_workspace() as workspace:
+                    report = compile_changed(workspace, request, memory, changed, started, scons)
+        if not report:
+            from ascbuild.api.building import compile_all
+
+            memory = Memory(toolchain) if (toolchain := keeper.toolchain()) else None
+            with open_workspace() as workspace:
+                report = compile_all(workspace, request, memory, started)
+        if memory:
+            keeper.keep(memory)
+        return report

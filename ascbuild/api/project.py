@@ -8,24 +8,25 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from ascbuild.api.compile_report import CompileReport, CompileRequest
 from ascbuild.api.connection import Connection
-from ascbuild.api.describing import Description, Listing, describe, list_operators
 from ascbuild.api.sharding import Shard, own_part
-from ascbuild.api.workspace import Workspace, check_limits, open_workspace
 from ascbuild.builder import folder
 from ascbuild.errors import RequestError
 from ascbuild.progress import Progress
-from ascbuild.settings import DEFAULT_MAX_ELEMENTS
+from ascbuild.settings import DEFAULT_MAX_ELEMENTS, check_limits
 
 if TYPE_CHECKING:
-    from ascbuild.api.compiling import CompileReport
+    from ascbuild.api.describing import Description, Listing
     from ascbuild.api.doctor import Diagnosis
     from ascbuild.api.packaging import PackageReport
     from ascbuild.api.running import RunResult
     from ascbuild.api.selftest import Selftest
+    from ascbuild.api.workspace import Workspace
     from ascbuild.testing.results import TestReport
 
 StrPath = str | os.PathLike[str]
@@ -75,11 +76,15 @@ class Project:
 
     def list(self) -> Listing:
         """The operators, and whatever is wrong with any of them."""
+        from ascbuild.api.describing import list_operators
+
         with self._open() as workspace:
             return list_operators(workspace)
 
     def show(self, op: str, *, soc: str | None = None) -> Description:
         """One operator's signature, variants and tiling keys."""
+        from ascbuild.api.describing import describe
+
         with self._open() as workspace:
             return describe(workspace, op, soc)
 
@@ -101,27 +106,23 @@ class Project:
 
         `shard` is like "2/4". `cluster` is the address of a Dask scheduler, whose workers then do the building.
         """
-        from ascbuild.api.compiling import report_build
-        from ascbuild.api.toolchains import choose_driver, make_builder
-        from ascbuild.builder.compile_commands import write_compile_commands
+        from ascbuild.api.compiling import compile_locally
 
         check_limits(jobs, timeout)
-        part = Shard.parse(shard)
+        wanted = tuple(_names(ops)), tuple(_names(socs)), tuple(_names(dtypes)), Shard.parse(shard)
+        request = CompileRequest(*wanted, toolchain, driver, jobs, timeout, dry_run)
         if cluster is not None:
-            from ascbuild.api.spreading.compiling import CompileRequest, compile_on_cluster
+            from ascbuild.api.spreading.compiling import compile_on_cluster
 
-            request = CompileRequest(toolchain, driver, jobs, timeout, dry_run)
             with self._open() as workspace:
-                return compile_on_cluster(workspace, cluster, _names(ops), _names(socs), _names(dtypes), part, request)
-        with self._open(ask_device=not (socs or dry_run or toolchain == "cpu")) as workspace:
-            wanted, unplanned = workspace.jobs(_names(ops), _names(socs), _names(dtypes))
-            wanted, unplanned = own_part(workspace, part, _names(ops), wanted, unplanned)
-            chosen = choose_driver(workspace, toolchain, driver, dry_run=dry_run)
-            builder = make_builder(workspace, jobs, timeout)
-            build = builder.plan(chosen, wanted) if dry_run else builder.build(chosen, wanted)
-            if not dry_run:
-                write_compile_commands(build.jobs, self.build_dir)
-            return report_build(workspace, chosen, build, unplanned)
+                return compile_on_cluster(workspace, cluster, request)
+        opener = partial(self._open, ask_device=not (socs or dry_run or toolchain == "cpu"))
+        if dry_run or self.remote is not None or self._connection.ssh_config:
+            from ascbuild.api.building import compile_all
+
+            with opener() as workspace:
+                return compile_all(workspace, request)
+        return compile_locally(self.root, self.build_dir, request, self._progress, opener)
 
     def package(
         self,
@@ -276,6 +277,7 @@ class Project:
 
         from ascbuild.api.backends import BackendChoice
         from ascbuild.api.doctor import diagnose
+        from ascbuild.api.workspace import open_workspace
 
         with (
             TemporaryDirectory(prefix="ascbuild-") as scratch,
@@ -314,6 +316,8 @@ class Project:
 
     @contextmanager
     def _open(self, *, ask_device: bool = False, package: StrPath | None = None) -> Iterator[Workspace]:
+        from ascbuild.api.workspace import open_workspace
+
         with open_workspace(self.root, self.build_dir, self._progress, self._connection.host(self.remote)) as workspace:
             if ask_device:
                 from ascbuild.api.device_soc import with_device_soc

@@ -6,7 +6,7 @@ from pathlib import Path
 from ascbuild.api.workspace import Workspace
 from ascbuild.builder.build import Build
 from ascbuild.builder.includes import IncludeScanner
-from ascbuild.builder.plan import Step
+from ascbuild.builder.step import Step
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Literal
 
 from ascbuild.api.backends import BackendChoice
-from ascbuild.api.compiling import CompileReport
+from ascbuild.api.compile_report import CompileReport
 from ascbuild.api.doctor import Diagnosis
 from ascbuild.api.redaction import redacted
 from ascbuild.api.scaffolding import catalogue

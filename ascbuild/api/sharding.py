@@ -1,12 +1,17 @@
 """`--shard I/N`: one machine's part of the operators."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
-from ascbuild.api.workspace import Failure, Workspace
-from ascbuild.builder.plan import Job
 from ascbuild.errors import RequestError
+
+if TYPE_CHECKING:
+    from ascbuild.api.workspace import Failure, Workspace
+    from ascbuild.builder.plan import Job
 
 
 @dataclass(frozen=True)
@@ -15,7 +20,7 @@ class Shard:
     count: int
 
     @staticmethod
-    def parse(text: str | None) -> "Shard | None":
+    def parse(text: str | None) -> Shard | None:
         if text is None:
             return None
         numbers = re.fullmatch(r"\s*(\d{1,9})\s*/\s*(\d{1,9})\s*", text)

@@ -161,13 +161,6 @@ class NotOfferedError(RequestError):
     """An operator lacks a SoC or a dtype."""
 
 
-def check_limits(jobs: int | None, timeout: float | None) -> None:
-    if jobs is not None and jobs < 1:
-        raise RequestError(f"the number of jobs must be at least 1, not {jobs}")
-    if timeout is not None and not 0 < timeout <= MAX_TIMEOUT:
-        raise RequestError(f"the timeout must be above 0 and at most {MAX_TIMEOUT} seconds, not {timeout:g}")
-
-
 @contextmanager
 def open_workspace(
     root: Path, build_dir: Path, progress: Progress, opened: AbstractContextManager[Host] | None = None

@@ -13,11 +13,13 @@ from ascbuild.builder.execution import execute
 from ascbuild.builder.folder import locked
 from ascbuild.builder.mirror import Mirror
 from ascbuild.builder.missing import missing_name
-from ascbuild.builder.plan import DeviceDriver, Driver, Job, JobPlan, Step, merged
-from ascbuild.builder.worker import Outcome
+from ascbuild.builder.orders import Outcome
+from ascbuild.builder.plan import DeviceDriver, Driver, Job, JobPlan, merged
+from ascbuild.builder.scons import SCons
+from ascbuild.builder.step import Step
 from ascbuild.capacity import default_jobs
 from ascbuild.errors import AscbuildError, OperatorError, UnavailableError
-from ascbuild.files import FileHashes, write_file
+from ascbuild.files import FileHashes, let_settle, write_file
 from ascbuild.operators import Tree
 from ascbuild.operators.model import Kernel, TilingKey, Variant
 from ascbuild.progress import Progress
@@ -36,6 +38,10 @@ class BuiltJob:
     """Everything that went wrong. Variants outside `broken` can still run."""
     broken: frozenset[Variant] = frozenset()
     log: str = ""
+
+    @property
+    def warnings(self) -> list[str]:
+        return [f"warning: {warning}" for kernel in self.kernels.values() for warning in kernel.warnings]
 
     @property
     def products(self) -> list[Path]:
@@ -71,6 +77,8 @@ class Builder:
     parallel: int | None = None
     timeout: float | None = None
     mirror: Mirror | None = None
+    scons: SCons | None = None
+    """One that was started ahead of need."""
 
     def plan(self, driver: Driver, jobs: Sequence[Job]) -> Build:
         """Compiles nothing, though a device driver may have its toolchain preprocess the kernels."""
@@ -78,9 +86,8 @@ class Builder:
         if not isinstance(driver, DeviceDriver):
             self._read_ahead(jobs)
         planned = tuple(unscanned.get(index) or self._plan_job(driver, job) for index, job in enumerate(jobs))
-        warnings = [warning for built in planned for kernel in built.kernels.values() for warning in kernel.warnings]
-        for warning in dict.fromkeys(warnings):
-            self.progress.note(f"warning: {warning}")
+        for warning in dict.fromkeys(warning for built in planned for warning in built.warnings):
+            self.progress.note(warning)
         return Build(planned, merged(built.plan for built in planned if built.plan).steps, Counter(), counts)
 
     def build(self, driver: Driver, jobs: Sequence[Job]) -> Build:
@@ -106,10 +113,11 @@ class Builder:
             for path in [path for stage in plan.stages for path in stage.rglob("*")]:
                 if path not in plan.files and not path.is_dir():
                     path.unlink()
-            for path, text in plan.files.items():
-                write_file(path, text)
-            parallel = self.parallel or default_jobs()
-            outcomes = execute(plan.steps, self.folder, self.hashes, parallel, self.timeout, self.progress, self.mirror)
+            # A header as young as a step's start would count as edited while the step ran.
+            if sum(write_file(path, text) for path, text in plan.files.items()) and self.scons:
+                let_settle()
+            scons = self.scons or SCons(self.folder, self.parallel or default_jobs())
+            outcomes = execute(plan.steps, self.tree.root, self.hashes, scons, self.timeout, self.progress, self.mirror)
         for step, outcome in outcomes.items():
             if outcome.status == "built" and (symbols := undefined_symbols(outcome.log)):
                 self.progress.note(f"warning: {step.label} may not load: nothing that it links defines {symbols}")

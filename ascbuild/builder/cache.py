@@ -14,8 +14,8 @@ import msgspec
 
 from ascbuild.builder.cache_space import CacheSpace
 from ascbuild.builder.ledger import Basis, Ledger, Record
-from ascbuild.builder.plan import Step
 from ascbuild.builder.reads import Reads
+from ascbuild.builder.step import Step
 from ascbuild.files import digest, replacing
 
 _FORMAT = 1

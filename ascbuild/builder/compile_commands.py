@@ -33,6 +33,11 @@ class _Entry(msgspec.Struct):
     arguments: list[str]
 
 
+def editor_files(build_dir: Path) -> list[str]:
+    """While these stay as they are, so does all that was written."""
+    return [str(build_dir / name) for name in ("compile_commands.json", "editor", "editor/include")]
+
+
 def write_compile_commands(jobs: Sequence[BuiltJob], build_dir: Path) -> None:
     """Files that these jobs do not use keep their entries. A file that several use takes the first one's."""
     database, folder = build_dir / "compile_commands.json", build_dir / "editor"

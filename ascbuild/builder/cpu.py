@@ -9,7 +9,8 @@ from pathlib import Path
 
 from ascbuild.builder.compiler import Compiler, description
 from ascbuild.builder.places import Places, job_folders, naming_flags, own_folders, packaging_flags
-from ascbuild.builder.plan import Binary, Job, JobPlan, Step
+from ascbuild.builder.plan import Binary, Job, JobPlan
+from ascbuild.builder.step import Step
 from ascbuild.builder.templates import render
 from ascbuild.errors import UnsupportedError
 from ascbuild.files import digest

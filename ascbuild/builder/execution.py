@@ -9,34 +9,37 @@ from ascbuild.builder.cache import Cache
 from ascbuild.builder.cache_space import CacheSpace
 from ascbuild.builder.ledger import Ledger
 from ascbuild.builder.mirror import Mirror
-from ascbuild.builder.plan import Step
+from ascbuild.builder.orders import Orders, Outcome
 from ascbuild.builder.scons import SCons
-from ascbuild.builder.worker import Orders, Outcome
+from ascbuild.builder.step import Step
 from ascbuild.files import FileHashes
 from ascbuild.progress import Progress
 
 
 def execute(
     steps: Sequence[Step],
-    folder: Path,
+    root: Path,
     hashes: FileHashes,
-    jobs: int,
+    scons: SCons,
     timeout: float | None,
     progress: Progress,
     mirror: Mirror | None = None,
 ) -> dict[Step, Outcome]:
     """A step that is missing from the result did not run, because one that it needs failed."""
     space = CacheSpace.configured()
-    outcomes = _settle(steps, Ledger(folder, hashes), space)
+    outcomes = _settle(steps, Ledger(scons.build_dir, hashes), space)
     hashes.save()
+    for step, outcome in outcomes.items():
+        _explain(step, outcome, root, progress)
     if stale := [step for step in steps if step not in outcomes]:
-        orders = Orders(tuple(stale), str(folder), str(hashes.store), space, timeout)
+        orders = Orders(tuple(stale), str(scons.build_dir), str(hashes.store), space, timeout)
         progress.start("compiling", len(stale))
         try:
-            with mirror.serving(stale) if mirror else nullcontext() as relay, closing(SCons(folder, jobs)) as scons:
+            with mirror.serving(stale) if mirror else nullcontext() as relay, closing(scons):
                 for outcome in scons.run(replace(orders, relay=relay)):
                     step = stale[outcome.index]
                     outcomes[step] = outcome
+                    _explain(step, outcome, root, progress)
                     ending = f"{outcome.seconds:.1f} s" if outcome.status == "built" else outcome.status
                     progress.advance(f"{step.label} ({ending.replace('_', ' ')})")
         finally:
@@ -47,6 +50,14 @@ def execute(
         with suppress(OSError):
             space.trim()
     return outcomes
+
+
+def _explain(step: Step, outcome: Outcome, root: Path, progress: Progress) -> None:
+    if outcome.reason:
+        progress.explain(
+            step.label,
+            outcome.reason.replace(f"{root}/", "") + " (taken from the shared cache)" * (outcome.status == "cached"),
+        )
 
 
 def _settle(steps: Sequence[Step], ledger: Ledger, space: CacheSpace) -> dict[Step, Outcome]:

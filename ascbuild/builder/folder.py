@@ -1,16 +1,20 @@
 """The build directory. Everything that ascbuild generates goes here, and nothing else does."""
 
+import fcntl
 import shutil
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from ascbuild.errors import RequestError
-from ascbuild.files import digest
+from ascbuild.files import digest, let_settle
 from ascbuild.progress import Progress
 
 DEFAULT_NAME = ".ascbuild"
 _MARKER = ".ascbuild-folder"
+
+_holders: set[tuple[int, Path]] = set()
 
 
 def locate(root: Path, wanted: Path | None) -> Path:
@@ -29,24 +33,35 @@ def create(folder: Path) -> None:
             folder.mkdir(parents=True, exist_ok=True)
             (folder / _MARKER).touch()
             (folder / ".gitignore").write_text("*\n")
+            # The folder above has changed too, and is often the tree's.
+            let_settle()
     except OSError as error:
         raise RequestError(f"cannot write to {folder}: {error.strerror}; choose a folder with --build-dir") from None
 
 
 @contextmanager
 def locked(folder: Path, progress: Progress) -> Iterator[None]:
-    from filelock import FileLock, Timeout
-
-    lock = FileLock(folder / "lock")
-    try:
-        lock.acquire(blocking=False)
-    except Timeout:
-        progress.note(f"waiting for another ascbuild to finish building in {folder}")
-        lock.acquire()
-    try:
+    """A thread that holds the lock may take it again."""
+    if (holder := (threading.get_ident(), folder)) in _holders:
         yield
-    finally:
-        lock.release()
+        return
+    with (folder / "lock").open("a") as lock:
+        try:
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            progress.note(f"waiting for another ascbuild to finish building in {folder}")
+            fcntl.flock(lock, fcntl.LOCK_EX)
+        _holders.add(holder)
+        try:
+            yield
+        finally:
+            _holders.remove(holder)
+
+
+def time_in(folder: Path) -> int:
+    """Now, by the clock of the folder's file system, which on a network is not this machine's."""
+    (folder / "lock").touch()
+    return (folder / "lock").stat().st_ctime_ns
 
 
 def remove(folder: Path, progress: Progress) -> bool:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from ascbuild.builder.plan import Step
+from ascbuild.builder.step import Step
 
 INCLUDE = re.compile(rb'(#[ \t]*include[ \t]*|__has_include[ \t]*\([ \t]*)(?:"([^"\n]+)"|<([^>\n]+)>)')
 """The start of an include, then its name in quotes or in angle brackets."""

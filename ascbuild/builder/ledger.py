@@ -10,8 +10,8 @@ from pathlib import Path
 
 import msgspec
 
-from ascbuild.builder.plan import Step
 from ascbuild.builder.reads import Reads, Survey
+from ascbuild.builder.step import Step
 from ascbuild.files import FileHashes, Stamp, digest, stamp_of, write_file
 
 
@@ -79,7 +79,9 @@ class Ledger:
         if change := self.survey.change(step, record.reads):
             return change
         for path in step.outputs if needs_outputs else ():
-            if not (hashed := self.hashes.of(path)) or hashed != record.outputs.get(path):
+            if path not in record.outputs:
+                return "a step that uses it must run"
+            if not (hashed := self.hashes.of(path)) or hashed != record.outputs[path]:
                 return f"its output {path} {'was altered' if hashed else 'is missing'}"
         return None
 

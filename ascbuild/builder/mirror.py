@@ -13,8 +13,8 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from ascbuild.builder.includes import IncludeScanner, depfile_words
-from ascbuild.builder.plan import Step
 from ascbuild.builder.relay import Order, Relay, Result, relaying
+from ascbuild.builder.step import Step
 from ascbuild.capacity import cpu_identity, is_tuned, this_cpu
 from ascbuild.errors import UnavailableError
 from ascbuild.files import digest

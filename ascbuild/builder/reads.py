@@ -8,7 +8,7 @@ from pathlib import Path
 import msgspec
 
 from ascbuild.builder.includes import depfile_words, included_names
-from ascbuild.builder.plan import Step
+from ascbuild.builder.step import Step
 from ascbuild.files import FileHashes
 
 

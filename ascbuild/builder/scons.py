@@ -8,10 +8,11 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
+from typing import IO
 
 import msgspec
 
-from ascbuild.builder.worker import Orders, Outcome
+from ascbuild.builder.orders import Orders, Outcome
 from ascbuild.errors import UnavailableError
 from ascbuild.resources import python_environment
 
@@ -19,43 +20,53 @@ _SCONSTRUCT = Path(__file__).resolve().with_name("SConstruct")
 
 
 class SCons:
-    def __init__(self, folder: Path, jobs: int) -> None:
-        command = [sys.executable, "-m", "SCons", "-f", str(_SCONSTRUCT), "--silent", "--keep-going", "--no-site-dir"]
-        self._log = tempfile.TemporaryFile("w+", dir=folder)  # noqa: SIM115
+    def __init__(self, build_dir: Path, jobs: int) -> None:
+        self.build_dir, self._jobs = build_dir, jobs
+        self._started: tuple[subprocess.Popen[bytes], IO[str]] | None = None
         self._is_busy = False
-        # Its own process group lets one signal end SCons and every compiler under it.
-        self._child = subprocess.Popen(
-            [*command, f"--jobs={jobs}"],
-            cwd=folder,
-            env=python_environment() | {"SCONSFLAGS": ""},
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=self._log,
-            start_new_session=True,
-        )
+
+    def start(self) -> tuple[subprocess.Popen[bytes], IO[str]]:
+        """The process and its log. `run` starts it too."""
+        if not self._started:
+            log = tempfile.TemporaryFile("w+", dir=self.build_dir)  # noqa: SIM115
+            options = ["--silent", "--keep-going", "--no-site-dir", f"--jobs={self._jobs}"]
+            # Its own process group lets one signal end SCons and every compiler under it.
+            child = subprocess.Popen(
+                [sys.executable, "-m", "SCons", "-f", str(_SCONSTRUCT), *options],
+                cwd=self.build_dir,
+                env=python_environment() | {"SCONSFLAGS": ""},
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=log,
+                start_new_session=True,
+            )
+            self._started = child, log
+        return self._started
 
     def run(self, orders: Orders) -> Iterator[Outcome]:
-        assert self._child.stdin and self._child.stdout
+        child, log = self.start()
+        assert child.stdin and child.stdout
         self._is_busy, waiting, failed = True, len(orders.steps), False
         with suppress(BrokenPipeError):
-            self._child.stdin.write(msgspec.json.encode(orders) + b"\n")
-            self._child.stdin.flush()
-        while waiting and (line := self._child.stdout.readline()).endswith(b"\n"):
+            child.stdin.write(msgspec.json.encode(orders) + b"\n")
+            child.stdin.flush()
+        while waiting and (line := child.stdout.readline()).endswith(b"\n"):
             outcome = msgspec.json.decode(line, type=Outcome)
             waiting, failed = waiting - 1, failed or outcome.status == "failed"
             yield outcome
         self._is_busy = waiting > 0
         if waiting and not failed:
-            self._log.seek(0)
-            raise UnavailableError(
-                f"SCons stopped before the build was done; run it again.\n{self._log.read()}".strip()
-            )
+            log.seek(0)
+            raise UnavailableError(f"SCons stopped before the build was done; run it again.\n{log.read()}".strip())
 
     def close(self) -> None:
         """SCons gets a moment to remove partial outputs, but no longer: it would wait for a step on a remote host."""
-        with suppress(BrokenPipeError), self._log, self._child, suppress(ProcessLookupError):
+        if not self._started:
+            return
+        (child, log), self._started = self._started, None
+        with suppress(BrokenPipeError), log, child, suppress(ProcessLookupError):
             if self._is_busy:
-                os.killpg(self._child.pid, signal.SIGTERM)
+                os.killpg(child.pid, signal.SIGTERM)
                 with suppress(subprocess.TimeoutExpired):
-                    self._child.wait(1)
-            os.killpg(self._child.pid, signal.SIGKILL)
+                    child.wait(1)
+            os.killpg(child.pid, signal.SIGKILL)

@@ -11,51 +11,26 @@ import threading
 import time
 import uuid
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 import msgspec
 
 from ascbuild.builder.cache import Cache
-from ascbuild.builder.cache_space import CacheSpace
 from ascbuild.builder.cann.outputs import finish_kernel
 from ascbuild.builder.diagnostics import has_errors
 from ascbuild.builder.ledger import Ledger
-from ascbuild.builder.plan import Step
-from ascbuild.builder.relay import Order, Relay, ask
+from ascbuild.builder.orders import Orders, Outcome
+from ascbuild.builder.relay import Order, ask
+from ascbuild.builder.step import Step
 from ascbuild.files import FileHashes
 from ascbuild.hosts.runner import processes
 
 # Diagnostics are parsed, so they must be in English.
 _ENGLISH = {"LC_ALL": "C.UTF-8", "LANGUAGE": ""}
 _DISK_FULL = "the disk is full; free some space, or choose another --build-dir"
-
-
-@dataclass(frozen=True)
-class Orders:
-    steps: tuple[Step, ...]
-    build_dir: str
-    hashes: str
-    space: CacheSpace
-    timeout: float | None
-    relay: Relay | None = None
-
-
-@dataclass(frozen=True)
-class Outcome:
-    status: Literal["built", "cached", "up_to_date", "failed"]
-    reason: str = ""
-    """Why the step was out of date."""
-    log: str = ""
-    seconds: float = 0.0
-    broken_tool: bool = False
-    """The command did not get to judge the source: it was killed, timed out, or wrote nothing."""
-    unstored: str = ""
-    """Why the shared cache could not take the outputs."""
-    index: int = 0
-    """The step's position in the orders."""
 
 
 def declare(environment: Any) -> list[Any]:

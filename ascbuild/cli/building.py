@@ -12,8 +12,8 @@ from ascbuild.cli import options
 from ascbuild.cli.terminal import counted, paint, say, say_json, working
 
 if TYPE_CHECKING:
-    from ascbuild.api.compiling import CompileReport
-    from ascbuild.builder.plan import Step
+    from ascbuild.api.compile_report import CompileReport
+    from ascbuild.builder.step import Step
 
 
 def compile_operators(
@@ -30,7 +30,7 @@ def compile_operators(
 
     Example: ascbuild compile sinh --soc ascend910b --soc ascend950
     """
-    with working(common) as project:
+    with working(common, explain=build.explain) as project:
         report = project.compile(ops or (), shard=shard, cluster=cluster, **build.keywords)
     end_build(report, build.dry_run, common)
 

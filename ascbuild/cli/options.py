@@ -39,10 +39,11 @@ Socs = Annotated[list[str] | None, soc_option(f"{_DEFAULT_SOC} Repeatable.")]
 Dtypes = Annotated[
     list[str] | None, Option("--dtype", metavar="DTYPE", help=_DTYPE_HELP, autocompletion=completion.dtypes)
 ]
-Jobs = Annotated[int | None, Option("--jobs", "-j", metavar="N", help="How much to run at once. Default: the CPUs.")]
+Jobs = Annotated[int | None, Option("--jobs", "-j", metavar="N", help="How much to run at once. Default: what the CPUs and memory allow.")]
 Driver = Annotated[str, choice("--driver", "NAME", "auto opc bisheng", "How CANN compiles kernels")]
 Device = Annotated[int | None, Option("--device", metavar="N", help="Which NPU to use. Default: 0.")]
 DryRun = Annotated[bool, Option("--dry-run", help="Print the commands instead of running them.")]
+Explain = Annotated[bool, Option("--explain", help="Say why each build step runs.")]
 Remote = Annotated[str | None, Option("--remote", metavar="HOST", help=_REMOTE_HELP, autocompletion=completion.hosts)]
 Shard = Annotated[
     str | None, Option("--shard", metavar="I/N", help="Only part I of N of the operators, for a CI matrix.")
@@ -84,6 +85,7 @@ class Building:
     dtypes: Dtypes = None
     jobs: Jobs = None
     dry_run: DryRun = False
+    explain: Explain = False
     timeout: Annotated[float | None, Option("--timeout", metavar="SECONDS", help="The limit for each build step.")] = (
         None
     )
@@ -91,7 +93,8 @@ class Building:
     @property
     def keywords(self) -> dict[str, Any]:
         """For `Project.compile` and `Project.package`."""
-        return vars(self) | {"socs": self.socs or (), "dtypes": self.dtypes or ()}
+        given = {name: value for name, value in vars(self).items() if name != "explain"}
+        return given | {"socs": self.socs or (), "dtypes": self.dtypes or ()}
 
 
 @dataclass(frozen=True)
@@ -108,6 +111,7 @@ class Launching:
     ] = None
     no_check: Annotated[bool, Option("--no-check", help="Run on the CPU without the kernel checker.")] = False
     dry_run: DryRun = False
+    explain: Explain = False
 
     def __post_init__(self) -> None:
         if self.dry_run and self.package:

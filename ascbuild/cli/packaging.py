@@ -41,7 +41,7 @@ def package(
     """
     from msgspec import to_builtins
 
-    with working(common) as project:
+    with working(common, explain=build.explain) as project:
         report = project.package(ops or (), out=out, vendor=vendor, format=package_format, **build.keywords)
     dry_run = build.dry_run
     if common.as_json:

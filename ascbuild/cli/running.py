@@ -63,7 +63,7 @@ def run(
             plan = project.dry_run(op, arrays, values, backend=launch.backend, socs=soc or (), output_dtypes=dtypes)
         end_build(plan, True, common)
     shapes = {name: parse_shape(name, text) for name, text in assignments("--output-shape", output_shapes).items()}
-    with working(common) as project:
+    with working(common, explain=launch.explain) as project:
         result = project.run(
             op,
             arrays,

@@ -63,13 +63,18 @@ def counted(count: int, noun: str) -> str:
 class TerminalProgress(Progress):
     """A bar on a terminal, plain lines in a log."""
 
-    def __init__(self, verbose: bool) -> None:
-        self._animated = sys.stderr.isatty() and os.environ.get("TERM") != "dumb" and not verbose
+    def __init__(self, verbose: bool, explains: bool = False) -> None:
+        self._explains = explains
+        self._animated = sys.stderr.isatty() and os.environ.get("TERM") != "dumb" and not (verbose or explains)
         self._bar: rich.progress.Progress | None = None
         self._activity, self._done, self._total = "", 0, 0
 
     def note(self, message: str) -> None:
         print(message, file=sys.stderr)
+
+    def explain(self, step: str, reason: str) -> None:
+        if self._explains:
+            self.note(f"explain: {step}: {reason}")
 
     def start(self, activity: str, total: int) -> None:
         self._activity, self._done, self._total = activity, 0, total
@@ -104,7 +109,7 @@ class TerminalProgress(Progress):
 
 
 @contextmanager
-def working(given: Local) -> Iterator[Project]:
+def working(given: Local, *, explain: bool = False) -> Iterator[Project]:
     """The project. Until the block ends, whatever a golden or its libraries print goes to standard error."""
     from ascbuild.api.project import Project
 
@@ -113,7 +118,7 @@ def working(given: Local) -> Iterator[Project]:
     os.dup2(2, 1)
     try:
         remote, config = (given.remote, given.ssh_config) if isinstance(given, Common) else (None, None)
-        progress = TerminalProgress(given.verbose)
+        progress = TerminalProgress(given.verbose, explain)
         yield Project(given.root, build_dir=given.build_dir, remote=remote, ssh_config=config, progress=progress)
     finally:
         sys.stdout.flush()

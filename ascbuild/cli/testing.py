@@ -63,7 +63,7 @@ def check(
         with working(common) as project:
             plan = project.dry_run(ops or (), backend=launch.backend, socs=socs or (), dtypes=dtypes or (), shard=shard)
         end_build(plan, True, common)
-    with working(common) as project:
+    with working(common, explain=launch.explain) as project:
         report = project.test(
             ops or (),
             socs=socs or (),

@@ -6,10 +6,12 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
+from ascbuild.files import walk
 from ascbuild.operators.cmake import CMake
 
 SOURCE_SUFFIXES = (".cpp", ".cc", ".asc")
 _SUFFIXES = (*SOURCE_SUFFIXES, ".h", ".hpp")
+_LANDMARKS = (*_SUFFIXES, "CMakeLists.txt", ".json", ".toml")
 _OPERATOR_PARTS = {"op_host", "op_kernel", "op_api", "op_graph", "op_kernel_aicpu"}
 _NEVER_OPERATORS = {"tests", "build_out", "CMakeFiles", "third_party", "site-packages", "node_modules", "__pycache__"}
 _REPOSITORY_TOOLING = {"scripts", "docs", "common", "torch_extension", "build"}
@@ -43,6 +45,12 @@ class Folder:
         """Whether its one operator goes by the folder's name, which can be told without reading a file."""
         return not self.is_flat and sum(entry.name.endswith("_def.cpp") for entry in _entries(self.host_dir)) == 1
 
+    def landmarks(self) -> Iterator[str]:
+        """The folders and files that decide what it holds."""
+        if not self.is_flat:
+            return walk(self.path, _LANDMARKS, ("tests", "__pycache__"))
+        return (entry.path for entry in _entries(self.path) if entry.name.endswith(_LANDMARKS))
+
     @cached_property
     def cmake(self) -> CMake:
         return CMake(self.path)
@@ -57,9 +65,12 @@ def is_repository(path: Path) -> bool:
     return (path / "common/inc").is_dir() or ((path / "cmake").is_dir() and (path / "build.sh").is_file())
 
 
-def find_folders(top: Path, skip: Path, depth: int = -1) -> list[Folder]:
-    """At most `depth` levels down. Links are followed last, so a folder goes by its own path if it is in the tree."""
-    found = []
+def find_folders(top: Path, skip: Path, depth: int = -1, visited: list[str] | None = None) -> list[Folder]:
+    """At most `depth` levels down. Links are followed last, so a folder goes by its own path if it is in the tree.
+
+    `visited` gains the folders in which others were looked for.
+    """
+    found, visited = [], [] if visited is None else visited
     seen = {os.fspath(skip)}
     pending, links = [(top, os.fspath(top), depth)], list[tuple[Path, str, int]]()
     while pending or links:
@@ -72,6 +83,8 @@ def find_folders(top: Path, skip: Path, depth: int = -1) -> list[Folder]:
         if _OPERATOR_PARTS & folders.keys():
             found.append(Folder(path, is_flat=False))
             continue
+        visited.append(str(path))
+        visited += (entry.path for entry in entries if entry.is_symlink() and entry.name not in folders)
         if any(entry.name.endswith(SOURCE_SUFFIXES) for entry in entries):
             found.append(Folder(path, is_flat=True))
         tooling = _REPOSITORY_TOOLING if _REPOSITORY_TOOLING & folders.keys() and is_repository(path) else set()

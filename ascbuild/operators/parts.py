@@ -120,6 +120,8 @@ class Parts:
         scan = self._reader.scan
         declared = set(scan(header).records)
         folders = dict.fromkeys([header.parent, Path(str(header.parent).replace("/common/inc", "/common/src"))])
+        for folder in folders:
+            self._reader.note(str(folder))
         return [
             file
             for folder in folders

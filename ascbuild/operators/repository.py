@@ -2,19 +2,23 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import cached_property
 from pathlib import Path
 
 import msgspec
 
 from ascbuild.errors import OperatorError
-from ascbuild.files import digest, replacing
-from ascbuild.operators.folders import Folder, is_source
+from ascbuild.files import digest, replacing, walk
+from ascbuild.operators.folders import SOURCE_SUFFIXES, Folder, is_source
 from ascbuild.source import Reader
 
 _OVERLAYS = ("experimental", "examples")
 _ANCHORS = (".1", ".1/.2", ".1/.2/.3", ".1/.2/.3/.4")
+_CONFIG = "scripts/kernel/binary_config/ascendc_config.json"
+_SHARED_HOST_DIRS = ("common/inc", "common/inc/op_host", "common/inc/op_api")
+MARKS = (".git", "cmake", "build.sh", "common", *_SHARED_HOST_DIRS)
+"""Whether a folder above an operator has these decides its repository and its include folders."""
 
 
 class KernelConfig(msgspec.Struct):
@@ -61,6 +65,13 @@ class Repository:
     def kernel_config(self, op_type: str, soc: str) -> KernelConfig:
         return next((one for one in self._configs if one.name == op_type and soc in one.compute_units), KernelConfig())
 
+    def landmarks(self) -> Iterator[str]:
+        """What its answers so far depend on, besides which folders there are."""
+        yield str(self.path / _CONFIG)
+        for folder in self._folders if "_hosts" in vars(self) else ():
+            if not folder.is_flat:
+                yield from (str(folder.path), *walk(folder.host_dir, SOURCE_SUFFIXES, ()))
+
     def _overlay(self, folder: Folder) -> str:
         top = "".join(folder.path.parts[len(self.path.parts) :][:1])
         return top if top in _OVERLAYS else ""
@@ -76,8 +87,7 @@ class Repository:
 
     @cached_property
     def _shared_host_dirs(self) -> list[Path]:
-        parts = ("", "common/inc", "common/inc/op_host", "common/inc/op_api")
-        return [path for part in parts if (path := self.path / part).is_dir()]
+        return [path for part in ("", *_SHARED_HOST_DIRS) if (path := self.path / part).is_dir()]
 
     @cached_property
     def _hosts(self) -> dict[str, list[Folder]]:
@@ -92,7 +102,7 @@ class Repository:
 
     @cached_property
     def _configs(self) -> list[KernelConfig]:
-        file = self.path / "scripts/kernel/binary_config/ascendc_config.json"
+        file = self.path / _CONFIG
         try:
             return msgspec.json.decode(file.read_text("utf-8-sig"), type=list[KernelConfig]) if file.is_file() else []
         except (OSError, ValueError, msgspec.DecodeError) as error:

@@ -1,7 +1,8 @@
 """A tree of operators. Nothing is read until it is asked for."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Container, Iterable, Iterator, Sequence
 from fnmatch import fnmatchcase
 from functools import cached_property
 from pathlib import Path
@@ -16,7 +17,7 @@ from ascbuild.operators.folders import Folder, find_folders, is_repository
 from ascbuild.operators.kernels import Kernels
 from ascbuild.operators.model import Kernel, Operator, Problem, Target, Variant
 from ascbuild.operators.parts import Parts
-from ascbuild.operators.repository import Repository
+from ascbuild.operators.repository import MARKS, Repository
 from ascbuild.resources import PACKAGE, TOOLCHAINS
 from ascbuild.socs import Soc, families
 from ascbuild.source import Dag, Reader
@@ -38,6 +39,8 @@ class Tree:
         self._parts: dict[tuple[Path, str], Parts] = {}
         self._repositories: dict[Path, Repository] = {}
         self._kernels: dict[object, Kernels] = {}
+        self._visited: list[str] = []
+        self._looked_at: dict[Path, set[str]] = defaultdict(set)
 
     def __enter__(self) -> "Tree":
         return self
@@ -53,7 +56,7 @@ class Tree:
         definitions = [(file, parts.host_include_dirs) for parts in found if (file := parts.candidate.definition)]
         # Only parsing leaves garbage, and a tree with no new file needs next to none of that.
         with reading_ahead(self._reader, definitions, HOST_MACROS) if self._reader.new_scans else collector_paused():
-            return tuple(parts.operator for parts in found)
+            return tuple(map(self._operator, found))
 
     @cached_property
     def problems(self) -> tuple[Problem, ...]:
@@ -72,9 +75,17 @@ class Tree:
         if not patterns:
             return list(self.operators)
         chosen = dict.fromkeys(candidate for pattern in patterns for candidate in self._match(pattern))
-        return [self._parts_of(candidate).operator for candidate in chosen]
+        return [self._operator(self._parts_of(candidate)) for candidate in chosen]
+
+    def _operator(self, parts: Parts) -> Operator:
+        with self._reader.noting(self._looked_at[parts.candidate.folder.path]):
+            return parts.operator
 
     def target(self, operator: Operator, soc: Soc) -> Target:
+        with self._reader.noting(self._looked_at[operator.path]):
+            return self._target(operator, soc)
+
+    def _target(self, operator: Operator, soc: Soc) -> Target:
         parts = self._parts[operator.path, operator.name]
         definition, folder = parts.definition, parts.candidate.folder
         if soc.name not in definition.socs:
@@ -113,6 +124,23 @@ class Tree:
     def folder_count(self) -> int:
         return len(self._folders)
 
+    def landmarks_of(self, path: Path) -> list[str]:
+        """The paths, present or not, that all that was told of the operators in this folder depends on."""
+        return [*self._by_path[path].landmarks(), *self._looked_at[path]]
+
+    def shared_landmarks(self) -> list[str]:
+        """Those that any operator may depend on."""
+        return [*self._visited, *(path for one in self._repositories.values() for path in one.landmarks())]
+
+    def landmarks(self, besides: Container[Path]) -> Iterator[str]:
+        """Those of the other folders, which decide what a selection finds."""
+        return (path for folder in self._by_path if folder not in besides for path in self.landmarks_of(folder))
+
+    def repository_marks(self) -> list[Path]:
+        """Paths of which only the presence counts."""
+        above = {parent for folder in self._by_path for parent in folder.parents[:_REPOSITORY_DEPTH]}
+        return [parent / mark for parent in above for mark in MARKS]
+
     def is_self_contained(self) -> bool:
         """Whether all that has been looked at lies in plain sight below the root, or is ours."""
         inside = tuple(f"{folder}/" for folder in (self._build_dir, TOOLCHAINS, PACKAGE))
@@ -128,9 +156,10 @@ class Tree:
 
     def kernel(self, target: Target, variant: Variant, soc: Soc) -> Kernel:
         key = (target.entry_file, target.operator.name, target.kernel_include_dirs, target.kernel_options, soc.chip)
-        if key not in self._kernels:
-            self._kernels[key] = Kernels(self._reader, target, soc)
-        return self._kernels[key].of(variant)
+        with self._reader.noting(self._looked_at[target.operator.path]):
+            if key not in self._kernels:
+                self._kernels[key] = Kernels(self._reader, target, soc)
+            return self._kernels[key].of(variant)
 
     def dags(self, target: Target, variant: Variant, soc: Soc) -> tuple[Dag, ...]:
         """The DAGs that the entry uses. Empty if they cannot be read."""
@@ -163,7 +192,7 @@ class Tree:
 
     def _match(self, pattern: str) -> list[Candidate]:
         path = Path(os.path.normpath(self.root / pattern))
-        at_path = self._candidates_in(folder for folder in self._folders if folder.path == path)
+        at_path = self._candidates_in([self._by_path[path]] if path in self._by_path else [])
         if at_path and ("/" in pattern or len(at_path) == 1):
             return at_path
         # A folder that is named for another operator need not be read.
@@ -192,7 +221,11 @@ class Tree:
 
     @cached_property
     def _folders(self) -> list[Folder]:
-        return find_folders(self.root, self._build_dir)
+        return find_folders(self.root, self._build_dir, visited=self._visited)
+
+    @cached_property
+    def _by_path(self) -> dict[Path, Folder]:
+        return {folder.path: folder for folder in self._folders}
 
     def _candidates_in(self, folders: Iterable[Folder]) -> list[Candidate]:
         found = []
@@ -219,7 +252,7 @@ class Tree:
         if top not in self._repositories:
 
             def folders() -> list[Folder]:
-                return self._folders if top == self.root else find_folders(top, self._build_dir, depth)
+                return self._folders if top == self.root else find_folders(top, self._build_dir, depth, self._visited)
 
             self._repositories[top] = Repository(top, folders, self._reader, self._build_dir)
         return self._repositories[top]

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from contextlib import closing
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager
+from contextvars import ContextVar
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -43,6 +44,7 @@ class Reader:
         self.folder = folder
         self._hashes = FileHashes(folder / "hashes.json")
         self._seen: dict[str, str | None] = {}
+        self._noted: ContextVar[set[str] | None] = ContextVar("noted", default=None)
         self.new_scans = 0
         self._forwarders: dict[Purpose, Forwarders] = {}
 
@@ -50,6 +52,19 @@ class Reader:
     def looked_at(self) -> list[str]:
         """Every path that a result so far depends on, whether or not there is a file."""
         return list(self._seen)
+
+    @contextmanager
+    def noting(self, paths: set[str]) -> Iterator[None]:
+        """Adds to `paths` those that this thread's results depend on."""
+        token = self._noted.set(paths)
+        try:
+            yield
+        finally:
+            self._noted.reset(token)
+
+    def note(self, path: str) -> None:
+        if (noted := self._noted.get()) is not None:
+            noted.add(path)
 
     def save(self) -> None:
         if self.new_scans:
@@ -188,9 +203,12 @@ class Reader:
                             break
         for name in unit.missing_includes:
             files |= {f"{folder}/{name}": None for folder in (*include_dirs, *ours[2:])}
+        for path in (*files, *read):
+            self.note(path)
         return files | read
 
     def _hash(self, path: str) -> str | None:
+        self.note(path)
         if path not in self._seen:
             self._seen[path] = self._hashes.of(path)
         return self._seen[path]

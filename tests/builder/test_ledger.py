@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from ascbuild.builder.ledger import Ledger
-from ascbuild.builder.plan import Step
+from ascbuild.builder.step import Step
 from ascbuild.files import FileHashes, write_file
 from tests.support.projects import edit
 

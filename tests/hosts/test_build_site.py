@@ -11,7 +11,7 @@ from ascbuild import Project, UnavailableError
 from ascbuild.api.toolchains import choose_driver
 from ascbuild.api.workspace import open_workspace
 from ascbuild.builder import mirror
-from ascbuild.builder.plan import Step
+from ascbuild.builder.step import Step
 from tests.standin.toolkit import make_toolkit
 from tests.support.projects import write_scale
 

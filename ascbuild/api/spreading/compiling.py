@@ -7,8 +7,9 @@ from functools import partial
 from itertools import groupby
 from pathlib import Path
 
-from ascbuild.api.compiling import Artifact, CompileReport, report_build
-from ascbuild.api.sharding import Shard, own_part
+from ascbuild.api.building import report_build
+from ascbuild.api.compile_report import Artifact, CompileReport, CompileRequest
+from ascbuild.api.sharding import own_part
 from ascbuild.api.spreading.sources import Sources, with_mirrored_flags
 from ascbuild.api.spreading.workers import Workers, open_workers
 from ascbuild.api.toolchains import check_toolchain, choose_driver, make_builder
@@ -22,30 +23,14 @@ from ascbuild.files import digest, write_file
 
 
 @dataclass(frozen=True)
-class CompileRequest:
-    toolchain: str
-    driver: str
-    parallel: int | None
-    timeout: float | None
-    dry_run: bool
-
-
-@dataclass(frozen=True)
 class _Built:
     report: CompileReport
     files: dict[Path, bytes]
     """Its artifacts and the kernel JSON beside them, unless they must stay on the worker."""
 
 
-def compile_on_cluster(
-    workspace: Workspace,
-    address: str,
-    ops: Sequence[str],
-    socs: Sequence[str],
-    dtypes: Sequence[str],
-    shard: Shard | None,
-    request: CompileRequest,
-) -> CompileReport:
+def compile_on_cluster(workspace: Workspace, address: str, request: CompileRequest) -> CompileReport:
+    ops, socs = request.ops, request.socs
     if request.dry_run:
         raise RequestError("--dry-run prints this machine's commands, and each worker plans its own; drop --cluster")
     check_toolchain(request.toolchain, request.driver)
@@ -57,7 +42,7 @@ def compile_on_cluster(
             )
         if request.toolchain == "cann" and not (socs or workspace.settings.for_operator("", workspace.tree.root).soc):
             workspace = replace(workspace, device_soc=workers.default_soc)
-        jobs, unplanned = own_part(workspace, shard, ops, *workspace.jobs(ops, socs, dtypes))
+        jobs, unplanned = own_part(workspace, request.shard, ops, *workspace.jobs(ops, socs, request.dtypes))
         return _compile(workers, workspace, jobs, unplanned, request)
 
 

@@ -15,7 +15,8 @@ from ascbuild.builder.cann.driver import CannDriver
 from ascbuild.builder.cann.failures import restore_paths
 from ascbuild.builder.cann.kernel_json import draft_kernel_json
 from ascbuild.builder.cann.markers import read_markers
-from ascbuild.builder.plan import Binary, Job, JobPlan, KernelCheck, Step, merged
+from ascbuild.builder.plan import Binary, Job, JobPlan, merged
+from ascbuild.builder.step import KernelCheck, Step
 from ascbuild.builder.templates import render
 from ascbuild.errors import OperatorError, UnavailableError, UnsupportedError
 from ascbuild.files import write_file

@@ -9,7 +9,8 @@ from ascbuild.builder.cann.failures import explain_steps
 from ascbuild.builder.cann.host_code import HostCode
 from ascbuild.builder.cann.staging import PLAIN_WORD, Stage, stage_kernel, staging_folder
 from ascbuild.builder.cann.toolkit import Toolkit
-from ascbuild.builder.plan import Job, JobPlan, Step, merged
+from ascbuild.builder.plan import Job, JobPlan, merged
+from ascbuild.builder.step import Step
 from ascbuild.errors import AscbuildError, UnavailableError
 from ascbuild.files import FileHashes, digest
 from ascbuild.operators.model import Kernel, Variant

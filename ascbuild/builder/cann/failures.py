@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ascbuild.builder.cann.toolkit import Toolkit
 from ascbuild.builder.diagnostics import explain
-from ascbuild.builder.plan import Step
+from ascbuild.builder.step import Step
 from ascbuild.errors import AscbuildError, UnavailableError
 
 MISSING_OPBASE_CODE = r"undefined (?:reference to .|symbol:? )(?:\w+ )*Ops::Base::"

@@ -9,7 +9,8 @@ from ascbuild.builder.cann.description import toolchain
 from ascbuild.builder.cann.failures import MISSING_OPBASE_CODE
 from ascbuild.builder.cann.staging import Stage, stage_host_source
 from ascbuild.builder.cann.toolkit import Toolkit
-from ascbuild.builder.plan import Job, JobPlan, Step, merged
+from ascbuild.builder.plan import Job, JobPlan, merged
+from ascbuild.builder.step import Step
 from ascbuild.files import digest
 from ascbuild.operators.candidates import snake_case
 

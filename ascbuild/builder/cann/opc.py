@@ -8,7 +8,8 @@ from pathlib import PurePath
 
 from ascbuild.builder.cann import description, parameters
 from ascbuild.builder.cann.driver import CannDriver
-from ascbuild.builder.plan import Binary, Job, JobPlan, KernelCheck, Step, merged
+from ascbuild.builder.plan import Binary, Job, JobPlan, merged
+from ascbuild.builder.step import KernelCheck, Step
 from ascbuild.builder.templates import render
 from ascbuild.errors import UnsupportedError
 from ascbuild.operators.model import Kernel, Variant

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import msgspec
 
-from ascbuild.builder.plan import KernelCheck
+from ascbuild.builder.step import KernelCheck
 from ascbuild.files import digest
 
 _TILING_SIZE = re.compile(r"Contents of section \.ascendc_tiling\..*\n *\w+ ([0-9a-f]{8}) ([0-9a-f]{8})")

@@ -69,6 +69,13 @@ def find(home: str | None = None, probes: list[str] | None = None) -> dict[str, 
     }
 
 
+def is_installed() -> bool:
+    try:
+        return bool(_root(os.environ.get("ASCEND_HOME_PATH"), platform.machine()))
+    except Failure:
+        return False
+
+
 def _below(root: Path, cpu: str, name: str) -> Path:
     return root / name.format(cpu=cpu + "-linux")
 
