@@ -97,7 +97,7 @@ class Cache:
         inputs = [_named_hash(step, path, hashed) if step.depfile else hashed for path, hashed in basis.inputs.items()]
         # An aid holds the real paths of its headers.
         bound = step.inputs if step.is_aid and with_outputs else ()
-        command = list(map(step.places.named_word, step.argv))
+        command = step.places.named_command(step.argv)
         return digest(repr((_FORMAT, command, basis.tool, inputs, basis.aid, bound)))[:40] if all(inputs) else None
 
     def _entries(self, key: str) -> list[Path]:

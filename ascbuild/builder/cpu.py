@@ -23,7 +23,9 @@ _SIMT_ARCH = 3510
 _KERNEL_SUFFIXES = (".h", ".hpp", ".cpp", ".cc", ".asc")
 _MACRO_FLAG = re.compile("-[DU]")
 # Any other option may bring in a file or a folder that no depfile tells of.
-_SELF_CONTAINED_FLAG = re.compile(r"-(?:[DUOgm]|std=|W(?![alp],)|w$|f(?!plugin|profile|auto-profile|use-ld|.*list))")
+_SELF_CONTAINED_FLAG = re.compile(
+    r"-(?:[DUOgm]|std=|W(?![alp],)|w$|f(?!plugin|profile|auto-profile|use-ld|.*list|.*-map))"
+)
 _THREADS = re.compile(rb"__simt_vf__|Simt::|threadIdx")
 
 
@@ -70,9 +72,10 @@ class CpuDriver:
         steps = [*self._support_steps, *self._host_steps(job, setting, folder / "objects", host_program)]
         binaries = []
         watches = self.watches_threads and job.soc.npu_arch == _SIMT_ARCH and _has_threads(job.target)
+        # Other flags can bring in headers that the scan for a variant's macros has not seen.
+        may_share = all(map(_MACRO_FLAG.match, job.settings.flags))
         for variant, kernel in kernels.items():
-            # Other flags can bring in headers that the scan for a variant's macros has not seen.
-            model = (all(map(_MACRO_FLAG.match, job.settings.flags)) and kernel.compiled_as) or variant
+            model = (may_share and kernel.compiled_as) or variant
             groups = _key_groups(kernel)
             for keys in groups:
                 stem = model.name if len(groups) == 1 else f"{model.name}.{keys[0].key}"
@@ -80,7 +83,7 @@ class CpuDriver:
                 wrapper, library = folder / job.soc.name / f"{stem}.cpp", folder / job.soc.name / f"{stem}.so"
                 watched = library.with_suffix(".watched.so") if watches else None
                 if wrapper not in files:
-                    files[wrapper] = wrapper_source(job, kernel, keys)
+                    files[wrapper] = wrapper_source(job, kernel, keys, kernel.unused_macros * may_share)
                     for output in filter(None, (library, watched)):
                         steps += self._kernel_steps(job, setting, model, wrapper, output, files, output == watched)
                 binaries.append(Binary(variant, tuple(key.key for key in keys), library, watched))
@@ -241,7 +244,7 @@ def entry_symbol(target: Target) -> str:
     return target.entry_function + "_entry" * hasattr(ctypes.CDLL(None), target.entry_function)
 
 
-def wrapper_source(job: Job, kernel: Kernel, keys: list[TilingKey]) -> str:
+def wrapper_source(job: Job, kernel: Kernel, keys: list[TilingKey], barred_macros: Sequence[str] = ()) -> str:
     target = job.target
     shape_buffer = any(output.computed_shape for output in target.outputs)
     return render(
@@ -253,5 +256,6 @@ def wrapper_source(job: Job, kernel: Kernel, keys: list[TilingKey]) -> str:
         structs=kernel.host_structs,
         tiling_struct=kernel.struct_read_under(keys[0]),
         keys=keys,
+        barred_macros=barred_macros,
         reads_key_macro=kernel.reads_key_macro,
     )

@@ -9,6 +9,8 @@ from ascbuild.builder.reads import searched_folders
 from ascbuild.builder.step import Step
 from ascbuild.builder.watch import Watch, Watcher
 
+_USUAL = ("/usr/include/", "/usr/lib/", "/<build>/")
+
 
 def watch_steps(build: Build, ledger: Ledger, watcher: Watcher, watches: Mapping[Path, Watch]) -> None:
     """`watches` has one for each operator's folder. The steps that all jobs share go to the common one."""
@@ -27,6 +29,8 @@ def _watch_step(step: Step, ledger: Ledger, watcher: Watcher, watch: Watch) -> b
     if not (record := ledger.find(step)):
         return False
     reads = record.reads
+    # Most steps read the same system and forwarding headers.
+    watcher.expect(watcher.common, (path for path in reads.headers if step.places.named(path).startswith(_USUAL)))
     watcher.expect(watch, [*step.inputs, *reads.headers, *reads.candidates, *(() if step.is_aid else step.outputs)])
     watcher.notice(watch, [*searched_folders(step, reads.headers), *ledger.survey.probes(step, reads)])
     return True

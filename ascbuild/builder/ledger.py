@@ -116,7 +116,7 @@ class Ledger:
             # Its bytes differ from run to run, and its headers are too many to list for every step that uses it.
             sources = record.basis.inputs | record.reads.headers
             named = sorted((step.places.named(path), hashed) for path, hashed in sources.items())
-            origin = digest(repr((list(map(step.places.named_word, step.argv)), step.tool, named)))
+            origin = digest(repr((step.places.named_command(step.argv), step.tool, named)))
             record = _AidRecord(record.basis, record.reads, record.outputs, origin)
         write_file(self._path(step.outputs[0]), msgspec.json.encode(record))
 

@@ -8,7 +8,8 @@ from pathlib import Path
 
 from ascbuild.resources import TOOLCHAINS
 
-_PATH_OPTION = re.compile(r"(?:-I|-f\w+-prefix-map=)?(?=/)")
+_PREFIX_MAP = re.compile(r"-f\w+-prefix-map=")
+_PATH_OPTION = re.compile(rf"(?:-I|{_PREFIX_MAP.pattern})?(?=/)")
 
 
 @dataclass(frozen=True)
@@ -28,8 +29,13 @@ class Places:
                 return name[:-1] + path[len(folder) - 1 :]
         return path
 
-    def named_word(self, word: str) -> str:
-        """For an argument of a compiler. A path in any other, such as a macro's value, could end up in the output."""
+    def named_command(self, argv: Iterable[str]) -> list[str]:
+        """The order of the prefix maps only tells how deep the folders lie."""
+        words = list(map(self._named_word, argv))
+        return sorted(words, key=lambda word: word if _PREFIX_MAP.match(word) else "")
+
+    def _named_word(self, word: str) -> str:
+        """A path in any other option, such as a macro's value, could end up in the output."""
         if not (option := _PATH_OPTION.match(word)):
             return word
         rest = word[option.end() :]
@@ -61,9 +67,10 @@ def job_folders(root: Path, operator: Path, build_dir: Path, generated: Path, us
 
 
 def naming_flags(places: Places, working_dir: Path) -> tuple[str, ...]:
-    """Debug information also has the compiler's working folder. The last match wins."""
-    maps = [f"-ffile-prefix-map={folder}={name}" for folder, name in reversed(places.pairs)]
-    return (f"-fdebug-prefix-map={working_dir}=/<build>", *maps) if maps else ()
+    """Debug information also has the compiler's working folder. The last match wins, so inner ones come last."""
+    flags = {folder: f"-ffile-prefix-map={folder}={name}" for folder, name in reversed(places.pairs)}
+    flags |= {str(working_dir): f"-fdebug-prefix-map={working_dir}=/<build>"} if flags else {}
+    return tuple(flags[folder] for folder in sorted(flags, key=lambda folder: folder.count("/")))
 
 
 def packaging_flags(names: Mapping[Path, str], root: Path) -> tuple[str, ...]:

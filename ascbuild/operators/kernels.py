@@ -1,7 +1,7 @@
 """The keys, kernel types and tiling structs of one variant, from what the preprocessor records."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 
@@ -44,10 +44,15 @@ class Kernels:
         self._alike: dict[tuple[tuple[str, str], ...], list[Variant]] = defaultdict(list)
         for variant in target.variants:
             self._alike[self._used_macros(variant)].append(variant)
+        self._differing: dict[tuple[tuple[str, str], ...], tuple[str, ...]] = defaultdict(tuple)
+        for used, peers in self._alike.items():
+            counts = Counter(macro for peer in peers for macro in peer.macros.items())
+            self._differing[used] = tuple(sorted({name for (name, _), count in counts.items() if count < len(peers)}))
 
     def of(self, variant: Variant) -> Kernel:
         kernel = self._kernel(variant)
-        return replace(kernel, compiled_as=next(one for one in self._peers(variant) if self._has(one, kernel.keys)))
+        model = next(one for one in self._peers(variant) if self._has(one, kernel.keys))
+        return replace(kernel, compiled_as=model, unused_macros=self._differing[self._used_macros(variant)])
 
     def _used_macros(self, variant: Variant) -> tuple[tuple[str, str], ...]:
         return tuple(macro for macro in variant.macros.items() if macro[0].startswith(self._words))

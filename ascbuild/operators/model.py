@@ -186,6 +186,8 @@ class Kernel:
     """From `REGISTER_TILING_DEFAULT`."""
     compiled_as: Variant | None = None
     """The target's first variant that has these keys, and the same values for the macros that the source uses."""
+    unused_macros: tuple[str, ...] = ()
+    """Those that differ between such variants."""
 
     def struct_read_under(self, key: TilingKey) -> str | None:
         """What `GET_TILING_DATA` reads. It follows the key only for structs that host code registers."""

@@ -1,12 +1,12 @@
 """Whole builds through SCons, proved by which commands the compiler was asked to run."""
 
-import shlex
 import shutil
 from pathlib import Path
 
 import pytest
 
 from ascbuild import Project
+from tests.support.marked import LOGGING_COMPILER
 from tests.support.projects import ascbuild, edit, write_scale
 
 
@@ -15,21 +15,15 @@ class Workshop:
 
     def __init__(self, folder):
         self.root = folder / "算子 tree"
-        self.log, self.mischief, self.compiler = folder / "calls", folder / "mischief", folder / "cxx"
+        self.log = folder / "calls"
         self.alpha, self.beta = write_scale(self.root, "alpha"), write_scale(self.root, "beta")
-        log, mischief = shlex.quote(str(self.log)), shlex.quote(str(self.mischief))
-        self.compiler.write_text(
-            f'#!/bin/sh\nprintf "%s\\n" "$*" >> {log}\n[ -f {mischief} ] && . {mischief}\nexec c++ "$@"\n'
-        )
-        self.compiler.chmod(0o755)
 
     def compile(self, **options):
         self.log.write_text("")
         self.report = Project(self.root).compile(toolchain="cpu", **options)
         calls = self.log.read_text().splitlines()
-        return sorted(
-            step.label for step in self.report.steps if any(f"-o {step.outputs[0]}" in call for call in calls)
-        )
+        steps = (step for step in self.report.steps if not step.is_aid)
+        return sorted(step.label for step in steps if any(f"-o {step.outputs[0]}" in call for call in calls))
 
 
 @pytest.fixture(scope="module")
@@ -39,13 +33,13 @@ def built(tmp_path_factory):
 
 @pytest.fixture
 def shop(built, monkeypatch):
-    monkeypatch.setenv("CXX", str(built.compiler))
-    monkeypatch.setenv("ASCBUILD_CACHE_SIZE", "0")
-    built.mischief.unlink(missing_ok=True)
+    monkeypatch.setenv("CXX", str(LOGGING_COMPILER))
+    monkeypatch.setenv("COMPILER_LOG", str(built.log))
     (built.root / "ascbuild.toml").unlink(missing_ok=True)
     write_scale(built.root, "alpha")
     built.compile()
     assert built.report.exit_status == 0, built.report.failures
+    monkeypatch.setenv("ASCBUILD_CACHE_SIZE", "0")
     return built
 
 
@@ -85,17 +79,16 @@ def test_lost_and_damaged_outputs_are_rebuilt(shop):
     assert {first, second} < set(shop.report.artifacts)
 
 
-def test_a_changed_compiler_runs_every_step_again(shop):
-    original = shop.compiler.read_text()
-    folder = shop.root / ".ascbuild"
-    shutil.copytree(folder, shop.root / ".saved", symlinks=True)
-    try:
-        shop.compiler.write_text(original + "# a newer version\n")
-        assert len(shop.compile(ops="alpha", dtypes="float32")) == len(shop.report.steps)
-    finally:
-        shop.compiler.write_text(original)
-        shutil.rmtree(folder)
-        (shop.root / ".saved").rename(folder)
+def test_a_changed_compiler_leaves_no_step_up_to_date(shop, tmp_path, monkeypatch):
+    monkeypatch.setenv("CXX", str(compiler := shutil.copy(LOGGING_COMPILER, tmp_path)))
+    # Real compiles would only take time.
+    fake = 'for word; do case $last in -o) echo x > "$word";; -MF) echo o: > "$word";; esac; last=$word; done'
+    monkeypatch.setenv("COMPILER_MISCHIEF", f'case "$*" in *" -o "*) {fake}; exit;; esac')
+    project = Project(shop.root, build_dir=tmp_path / "build")
+    steps = project.compile("alpha", toolchain="cpu").steps
+    assert project.compile("alpha", toolchain="cpu").built == 0
+    edit(Path(compiler), "exec", "# a newer version\nexec")
+    assert project.compile("alpha", toolchain="cpu").built == len(steps)
 
 
 def test_a_compile_error_is_shown_once_at_the_user_s_line_and_spares_the_others(shop):
@@ -115,10 +108,10 @@ def test_a_compile_error_is_shown_once_at_the_user_s_line_and_spares_the_others(
     ("mischief", "words"),
     [("exit 0", "did not write"), ("kill -9 $$", "memory ran out"), ("exec sleep 60", "--timeout")],
 )
-def test_a_compiler_that_misbehaves_is_the_environment_s_fault(shop, mischief, words):
+def test_a_compiler_that_misbehaves_is_the_environment_s_fault(shop, monkeypatch, mischief, words):
     lost = shop.report.artifacts[0].path
     lost.unlink()
-    shop.mischief.write_text(mischief)
+    monkeypatch.setenv("COMPILER_MISCHIEF", mischief)
     shop.compile(timeout=1 if "sleep" in mischief else None)
     assert shop.report.exit_status == 3
     assert words in str(shop.report.failures[0].error)

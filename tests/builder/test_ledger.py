@@ -1,54 +1,18 @@
 """What counts as out of date, judged with a real compiler on tiny sources."""
 
 import os
-import subprocess
-import time
 from dataclasses import replace
-from pathlib import Path
 
 import pytest
 
-from ascbuild.builder.ledger import Ledger
-from ascbuild.builder.step import Step
-from ascbuild.files import FileHashes, write_file
+from ascbuild.files import FileHashes, let_settle, write_file
 from tests.support.projects import edit
-
-
-class Project:
-    def __init__(self, folder):
-        self.folder = folder
-        self.header = folder / "second/deep/value.h"
-        write_file(folder / "src/main.cpp", '#include "outer.h"\nint value = VALUE;\n')
-        write_file(folder / "src/outer.h", '#include "deep/value.h"\n')
-        write_file(self.header, "#define VALUE 1\n")
-        (folder / "first").mkdir()
-        search = (str(folder / "first"), str(folder / "second"))
-        source, output, depfile = (str(folder / name) for name in ("src/main.cpp", "main.o", "main.d"))
-        argv = ("c++", "-c", *(f"-I{path}" for path in search), "-MD", "-MT", "o", "-MF", depfile, source, "-o", output)
-        self.step = Step("main", argv, (source,), (output,), "tool", depfile, search)
-
-    def ledger(self):
-        return Ledger(self.folder, FileHashes(self.folder / "hashes.json"))
-
-    def build(self, meanwhile=lambda: None):
-        # Files as young as the step's start count as edited while it ran.
-        time.sleep(0.02)
-        ledger = self.ledger()
-        start = ledger.begin(self.step)
-        subprocess.run(self.step.argv, check=True)
-        meanwhile()
-        written = {path: Path(path) for path in (*self.step.outputs, self.step.depfile)}
-        if record := ledger.witness(self.step, start, written):
-            ledger.keep(self.step, record)
-
-    @property
-    def current(self):
-        return not self.ledger().why(self.step)
+from tests.support.steps import Checkout
 
 
 @pytest.fixture
 def project(tmp_path):
-    project = Project(tmp_path / "a $b #c 算子")
+    project = Checkout(tmp_path / "a $b #c 算子")
     assert not project.current
     project.build()
     assert project.current
@@ -63,6 +27,7 @@ def test_an_edit_that_keeps_size_and_time_is_seen(project):
 
 
 def test_a_remembered_hash_does_not_outlive_such_an_edit(project):
+    let_settle()
     hashes = FileHashes(project.folder / "hashes.json")
     assert hashes.of(project.header)
     hashes.save()
