@@ -26,7 +26,7 @@ class Connection:
     """`root` holds the ascbuild.toml that may name the host."""
 
     def __init__(self, root: Path, progress: Progress, ssh_config: Path | None) -> None:
-        self._root, self._progress, self._ssh_config = root, progress, ssh_config
+        self._root, self._progress, self.ssh_config = root, progress, ssh_config
         self._lock = threading.Lock()
         self._holders = 0
         self._kept: dict[str, Host] = {}
@@ -46,7 +46,7 @@ class Connection:
     def host(self, remote: str | None) -> Iterator[Host]:
         with self._lock:
             host = self._kept.get(remote) if remote else None
-            host = host or open_host(ProjectSettings(self._root), self._progress, remote, self._ssh_config)
+            host = host or open_host(ProjectSettings(self._root), self._progress, remote, self.ssh_config)
             if is_kept := bool(remote and self._holders):
                 self._kept[host.name] = host
         try:

@@ -17,7 +17,7 @@ from ascbuild.hosts.local import LocalHost
 from ascbuild.operators import Tree
 from ascbuild.operators.model import Operator
 from ascbuild.progress import Progress
-from ascbuild.settings import FILE_NAME, MAX_TIMEOUT, ProjectSettings
+from ascbuild.settings import FILE_NAME, ProjectSettings
 from ascbuild.socs import Soc, families, find_soc
 
 if TYPE_CHECKING:

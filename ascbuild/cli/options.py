@@ -39,7 +39,10 @@ Socs = Annotated[list[str] | None, soc_option(f"{_DEFAULT_SOC} Repeatable.")]
 Dtypes = Annotated[
     list[str] | None, Option("--dtype", metavar="DTYPE", help=_DTYPE_HELP, autocompletion=completion.dtypes)
 ]
-Jobs = Annotated[int | None, Option("--jobs", "-j", metavar="N", help="How much to run at once. Default: what the CPUs and memory allow.")]
+Jobs = Annotated[
+    int | None,
+    Option("--jobs", "-j", metavar="N", help="How much to run at once. Default: what the CPUs and memory allow."),
+]
 Driver = Annotated[str, choice("--driver", "NAME", "auto opc bisheng", "How CANN compiles kernels")]
 Device = Annotated[int | None, Option("--device", metavar="N", help="Which NPU to use. Default: 0.")]
 DryRun = Annotated[bool, Option("--dry-run", help="Print the commands instead of running them.")]
