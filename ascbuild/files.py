@@ -53,6 +53,20 @@ def read_limited(path: Path, label: str, limit: int) -> bytes:
     return content
 
 
+def unwritable_part(path: Path) -> Path | None:
+    """What keeps this folder from being made and written in, if anything does."""
+    nearest = next(folder for folder in (path, *path.absolute().parents) if os.path.lexists(folder))
+    return None if nearest.is_dir() and os.access(nearest, os.W_OK) else nearest
+
+
+def check_report_file(file: Path) -> None:
+    """Before the work, whose results would otherwise be lost."""
+    if file.is_dir():
+        raise RequestError(f"a report needs a file name, and {file} is a folder")
+    if obstacle := unwritable_part(file.parent):
+        raise RequestError(f"cannot write {file}, since {obstacle} is not a folder that you may write in")
+
+
 def shown(path: Path, root: Path) -> str:
     """A source path as messages and reports give it: relative to the root when it lies below."""
     return "." if path == root else str(path).removeprefix(str(root).rstrip("/") + "/")

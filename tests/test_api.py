@@ -74,3 +74,15 @@ def test_a_with_block_shares_one_login_and_replaces_a_lost_one(tmp_path):
         sshd.wait_until_idle()
         project.clean_remote()
         sshd.wait_until_idle()
+
+
+def test_a_report_that_cannot_be_written_is_refused_before_the_work(tmp_path):
+    (tmp_path / "file").touch()
+    with pytest.raises(ascbuild.RequestError, match="file is not a folder that you may write in"):
+        ascbuild.Project(tmp_path).test(junit=tmp_path / "file/below/results.xml")
+
+
+def test_the_command_that_repeats_a_case_keeps_the_timeout(tmp_path):
+    write_scale(tmp_path)
+    (result,) = ascbuild.Project(tmp_path).test(backend="numpy", keyword="float32-7", timeout=2.5).results
+    assert result.repeat.endswith("--backend numpy --timeout 2.5 -k float32-7")

@@ -1,6 +1,5 @@
 """`doctor`: what a machine has, what it lacks, and which backend that leaves."""
 
-import os
 import platform
 import shlex
 import shutil
@@ -19,7 +18,7 @@ from ascbuild.backends.npu.device import Device
 from ascbuild.builder.cache_space import CacheSpace
 from ascbuild.builder.cann.toolkit import Toolkit, find_toolkit
 from ascbuild.errors import AscbuildError, RequestError, UnavailableError
-from ascbuild.files import size_text
+from ascbuild.files import size_text, unwritable_part
 from ascbuild.hosts.base import Host, HostLostError
 from ascbuild.hosts.runner.installing import ENVIRONMENT_SCRIPT
 from ascbuild.progress import Progress
@@ -187,9 +186,8 @@ def _cache() -> str:
     space = CacheSpace.configured()
     if not space.limit:
         return "off, since ASCBUILD_CACHE_SIZE is 0"
-    nearest = next(path for path in (Path(space.folder), *Path(space.folder).parents) if os.path.lexists(path))
-    if not (nearest.is_dir() and os.access(nearest, os.W_OK)):
-        raise UnavailableError(f"cannot write in {nearest}; set ASCBUILD_CACHE_DIR to a folder of your own")
+    if obstacle := unwritable_part(Path(space.folder)):
+        raise UnavailableError(f"cannot write in {obstacle}; set ASCBUILD_CACHE_DIR to a folder of your own")
     return f"{size_text(space.used())} of {size_text(space.limit)} in {space.folder}"
 
 

@@ -214,7 +214,8 @@ class Project:
     ) -> TestReport:
         """Run each operator's cases and compare the outputs with its golden. See `compile` for the last two."""
         from ascbuild.api.backends import BackendChoice
-        from ascbuild.api.testing import TestRequest, check_operators
+        from ascbuild.api.suites import TestRequest
+        from ascbuild.api.testing import check_operators
 
         check_limits(jobs, timeout)
         reports = _path(junit), _path(html)

@@ -1,80 +1,38 @@
-"""The vendor's kernel case CSV. A case file is data: nothing in it is evaluated."""
+"""What the columns of the vendor's kernel case CSV mean. A case file is data: nothing in it is evaluated."""
 
-import csv
-import io
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from difflib import get_close_matches
-from pathlib import Path
 from typing import Any
 
 from ascbuild.backends.call import Shape, list_name, matching_signatures, member_names, whole_sizes
 from ascbuild.dtypes import find_dtype
 from ascbuild.errors import RequestError, UnsupportedError
-from ascbuild.files import read_limited
 from ascbuild.literals import parse_literal
 from ascbuild.operators.model import Target, TensorDef
 from ascbuild.socs import Soc
+from ascbuild.testing.case_table import Line, Row
 from ascbuild.testing.cases import Case, TensorSpec
 from ascbuild.testing.results import Status
 
-MAX_FILE_BYTES = 64 << 20
-MAX_CASES = 100_000
-_REQUIRED = ("input_shapes", "input_dtypes")
 _OUT_OF_REACH = ("manual_input_binaries", "manual_golden_binaries")
 _ORIGINALS = ("input_ori_shapes", "output_ori_shapes", "input_ori_formats", "output_ori_formats")
 _SYNONYMS = {"axis": "axes", "axes": "axis"}
 
-Row = dict[str, str]
 
-
-def read_cases(file: Path, label: str, target: Target, soc: Soc, other_names: Sequence[str] = ()) -> list[Case]:
-    """A broken row becomes a case that reports the row. Rows whose `op_name` is in `other_names` are left out."""
+def cases_of(lines: Sequence[Line], target: Target, soc: Soc) -> list[Case]:
+    """A broken row becomes a case that reports the row."""
     cases = []
-    for line, row, surplus in _rows(file, label):
-        if _plain(row.get("op_name", "")) in map(_plain, other_names):
-            continue
-        name = row.get("testcase_name") or f"{file.stem}-{line}"
+    for place, name, row, has_surplus in lines:
         try:
-            if surplus:
+            if has_surplus:
                 raise RequestError("it has more cells than the header; put quotes around cells that hold commas")
             case = _case(name, row, target)
             cases.append(replace(case, obstacle=("skipped", reason)) if (reason := _excluded(row, soc)) else case)
         except (RequestError, UnsupportedError) as error:
             status: Status = "unsupported" if isinstance(error, UnsupportedError) else "error"
-            cases.append(Case(name, obstacle=(status, f"{label}:{line}: {error}")))
+            cases.append(Case(name, obstacle=(status, f"{place}: {error}")))
     return cases
-
-
-def _plain(name: str) -> str:
-    return name.replace("_", "").lower()
-
-
-def _rows(file: Path, label: str) -> list[tuple[int, Row, bool]]:
-    """Line number, cells by column, and whether cells lie beyond the header."""
-    content = read_limited(file, label, MAX_FILE_BYTES)
-    text = io.TextIOWrapper(io.BytesIO(content), encoding="utf-8-sig", errors="replace").read()
-    if "\0" in text:
-        raise RequestError(f"{label} is not UTF-8 text; save it as 'CSV UTF-8'")
-    if text.count("\n") > MAX_CASES:
-        raise RequestError(f"{label} is over the limit of {MAX_CASES} lines for a case file; split it")
-    for delimiter in ",;\t":
-        reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
-        try:
-            lines = [(reader.line_num, [cell.strip() for cell in cells]) for cells in reader]
-        except csv.Error as error:
-            raise RequestError(
-                f"{label}:{reader.line_num}: {error}; shorten the cell, or look for an unclosed quote"
-            ) from None
-        for position, (_, cells) in enumerate(lines):
-            header = [cell.lower().replace(" ", "_") for cell in cells]
-            if all(column in header for column in _REQUIRED):
-                return [
-                    (line, dict(zip(header, values, strict=False)), any(values[len(header) :]))
-                    for line, values in lines[position + 1 :]
-                    if any(values) and values != cells and not values[0].startswith("#")
-                ]
-    raise RequestError(f"{label} is not a kernel case file: no header row has the columns {' and '.join(_REQUIRED)}")
 
 
 def _cell(row: Row, column: str, default: Any = None) -> Any:

@@ -12,7 +12,8 @@ from ascbuild.errors import AscbuildError, OperatorError, RequestError, Unavaila
 from ascbuild.progress import Progress
 from ascbuild.testing.cases import Case
 from ascbuild.testing.generation import generated_case
-from ascbuild.testing.golden import Golden, load_golden, starter_golden
+from ascbuild.testing.golden import Golden
+from ascbuild.testing.golden_files import load_golden, starter_golden
 from ascbuild.testing.judge import Judge
 from ascbuild.testing.results import CaseResult, OperatorSummary
 from ascbuild.testing.shrinking import shrink

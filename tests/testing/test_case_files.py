@@ -6,7 +6,8 @@ import pytest
 from ascbuild.errors import RequestError
 from ascbuild.operators import AttrDef, TensorDef
 from ascbuild.socs import find_soc
-from ascbuild.testing.case_files import read_cases
+from ascbuild.testing.case_files import cases_of
+from ascbuild.testing.case_table import lines_for, read_table
 from ascbuild.testing.cases import Case, TensorSpec
 
 TARGET = SimpleNamespace(
@@ -46,9 +47,9 @@ def table(*rows, delimiter=",", end="\n"):
 
 @pytest.fixture
 def read(tmp_path):
-    def run(text, encoding="utf-8", **options):
+    def run(text, encoding="utf-8"):
         (tmp_path / "cases.csv").write_bytes(text.encode(encoding))
-        return read_cases(tmp_path / "cases.csv", "cases.csv", TARGET, find_soc("ascend950"), **options)
+        return cases_of(read_table(tmp_path / "cases.csv", "cases.csv"), TARGET, find_soc("ascend950"))
 
     return run
 
@@ -97,8 +98,19 @@ def test_soc_series(read, series, runs):
     assert (case.obstacle is None) == runs
 
 
-def test_rows_of_other_operators_are_left_to_them(read):
-    assert read(table(HEADER, ROW), other_names=["Sum"]) == []
+@pytest.mark.parametrize(
+    ("name", "selected", "expected"),
+    [
+        ("reduce_sum", ["reduce_sum"], "ac"),
+        ("abs", ["abs", "reduce_sum"], "bc"),
+        ("new", ["new", "abs"], "c"),
+        ("new", ["new"], "abc"),
+    ],
+)
+def test_rows_of_other_operators_are_left_to_them_unless_the_file_is_borrowed(tmp_path, name, selected, expected):
+    (tmp_path / "all.csv").write_text(table(HEADER, ["a", "ReduceSum"], ["b", "abs"], ["c", ""]))
+    lines = lines_for(name, read_table(tmp_path / "all.csv", "all.csv"), set(selected))
+    assert "".join(line.name for line in lines) == expected
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ from ascbuild.errors import OperatorError
 from ascbuild.operators import Tree
 from ascbuild.socs import find_soc
 from ascbuild.testing.cases import Case, TensorSpec
-from ascbuild.testing.golden import load_golden, starter_golden
+from ascbuild.testing.golden_files import load_golden, starter_golden
 from tests.support.projects import write_scale
 
 SOC = find_soc("ascend950")

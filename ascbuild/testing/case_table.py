@@ -1,0 +1,73 @@
+"""The rows of a case CSV, however it was saved. `case_files` says what they mean."""
+
+import csv
+import io
+from pathlib import Path
+from typing import NamedTuple
+
+from ascbuild.errors import RequestError
+from ascbuild.files import read_limited
+
+MAX_FILE_BYTES = 64 << 20
+MAX_CASES = 100_000
+_REQUIRED = ("input_shapes", "input_dtypes")
+
+Row = dict[str, str]
+
+
+class Line(NamedTuple):
+    place: str
+    """`FILE:LINE`."""
+    name: str
+    row: Row
+    has_surplus: bool
+    """Cells lie beyond the header."""
+
+
+def read_table(file: Path, label: str) -> list[Line]:
+    """`label` is what messages call the file."""
+    content = read_limited(file, label, MAX_FILE_BYTES)
+    text = io.TextIOWrapper(io.BytesIO(content), encoding="utf-8-sig", errors="replace").read()
+    if "\0" in text:
+        raise RequestError(f"{label} is not UTF-8 text; save it as 'CSV UTF-8'")
+    if text.count("\n") > MAX_CASES:
+        raise RequestError(f"{label} is over the limit of {MAX_CASES} lines for a case file; split it")
+    for delimiter in ",;\t":
+        reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
+        try:
+            lines = [(reader.line_num, [cell.strip() for cell in cells]) for cells in reader]
+        except csv.Error as error:
+            raise RequestError(
+                f"{label}:{reader.line_num}: {error}; shorten the cell, or look for an unclosed quote"
+            ) from None
+        for position, (_, cells) in enumerate(lines):
+            header = [cell.lower().replace(" ", "_") for cell in cells]
+            if all(column in header for column in _REQUIRED):
+                return [
+                    _line(file, label, line, header, values)
+                    for line, values in lines[position + 1 :]
+                    if any(values) and values != cells and not values[0].startswith("#")
+                ]
+    raise RequestError(f"{label} is not a kernel case file: no header row has the columns {' and '.join(_REQUIRED)}")
+
+
+def _line(file: Path, label: str, number: int, header: list[str], cells: list[str]) -> Line:
+    row = dict(zip(header, cells, strict=False))
+    return Line(
+        f"{label}:{number}", row.get("testcase_name") or f"{file.stem}-{number}", row, any(cells[len(header) :])
+    )
+
+
+def lines_for(name: str, lines: list[Line], selected: set[str]) -> list[Line]:
+    """The part of a table that several operators may share, which is for the one of that name.
+
+    A table that names none of the selected operators is taken to be borrowed from another, and is for them all.
+    """
+    owners = [_plain(line.row.get("op_name", "")) for line in lines]
+    if set(owners).isdisjoint(map(_plain, selected)):
+        return lines
+    return [line for line, owner in zip(lines, owners, strict=True) if owner in ("", _plain(name))]
+
+
+def _plain(name: str) -> str:
+    return name.replace("_", "").lower()
