@@ -12,6 +12,16 @@ API_TABLE = CPU_TOOLCHAIN / "api.toml"
 _QUOTES = str.maketrans("\N{LEFT SINGLE QUOTATION MARK}\N{RIGHT SINGLE QUOTATION MARK}", "''")
 _NO_HEADER = re.compile(r"(.+): No such file or directory|'(.+)' file not found")
 _LAUNCH = re.compile(r"\w\s*<<<")
+_PRIVATE_HEADER = re.compile(r"(impl/)?dav_\w+/|impl/(basic_api|adv_api|simt_api)/")
+# C++ that the device compiler accepts, and that our way of declaring things cannot.
+_IDIOMS = {
+    "?: between a 16-bit float and a number of another type": re.compile(
+        r"(operands to '\?:' have different types|conditional expression is ambiguous).*(Float16<|'half'|'bfloat16_t')"
+    ),
+    "pointers to Ascend C calls": re.compile(
+        r"cannot convert '<unresolved overloaded function type>' to '\w+ \(\*\)\(const AscendC::LocalTensor"
+    ),
+}
 # As g++ words it, and then clang.
 _UNDECLARED = [
     re.compile(pattern)
@@ -50,10 +60,14 @@ def missing_name(message: str) -> str | None:
     message = message.translate(_QUOTES)
     if _LAUNCH.search(message):
         return "kernel launches with <<<...>>>"
+    if idiom := next((name for name, pattern in _IDIOMS.items() if pattern.match(message)), None):
+        return idiom
     if found := _NO_HEADER.match(message):
         header = found[1] or found[2]
-        # The toolkit has the high-level headers under all three folders.
-        folder, _, file = re.sub(r"^lib/|^tiling/(?=\w+/)", "adv_api/", header).rpartition("/")
+        if _PRIVATE_HEADER.match(header):
+            return header
+        # The toolkit has the high-level headers under all three folders, and matmul's under none too.
+        folder, _, file = re.sub(r"^lib/|^tiling/(?=\w+/)|^(?=matmul/)", "adv_api/", header).rpartition("/")
         return header if file in _table().headers.get(folder, "").split() else None
     if found := next(filter(None, (pattern.match(message) for pattern in _UNDECLARED)), None):
         parts = found.groupdict()

@@ -18,7 +18,7 @@ namespace Reg {}
 namespace MicroAPI = Reg;
 }
 namespace Ops::Base { struct BroadcastTilingParams {}; }
-namespace mine { struct Helper {}; }
+namespace mine { struct Helper {}; } template <int> struct Float16 { Float16(int); operator float(); };
 """
 MISSING = {
     "AscendC::Mmad(1);": "Mmad",
@@ -33,6 +33,9 @@ MISSING = {
     "Ops::Base::MurmurHash(1);": "MurmurHash",
     "asc_copy_l12fb(1);": "asc_copy_l12fb",
     '\n#include "lib/hccl/hccl.h"\n': "lib/hccl/hccl.h",
+    '\n#include "matmul/tiling.h"\n': "matmul/tiling.h",
+    '\n#include "impl/dav_c220/kernel_operator_mm_impl.h"\n': "impl/dav_c220/kernel_operator_mm_impl.h",
+    "Float16<1> x(1); auto y = x ? 0 : x;": "?: between a 16-bit float and a number of another type",
 }
 MISTAKES = [
     "AscendC::Mmadd(1);",
@@ -42,6 +45,7 @@ MISTAKES = [
     "AscendC::MicroAPI::Mmad(1);",
     '\n#include "lib/matmul/matmull.h"\n',
     '\n#include "matmul.h"\n',
+    '\n#include "impl/mine.h"\n',
 ]
 
 

@@ -75,7 +75,7 @@ constexpr bool isAnyKey(uint64_t key, Keys... keys) {
 #define GET_TILING_DATA_MEMBER(Struct, member, name, address)                                                \
     auto name = ::ascbuild::loadTiling<decltype(Struct::member)>(reinterpret_cast<const uint8_t*>(address) + \
                                                                  __builtin_offsetof(Struct, member));
-#define GET_TILING_DATA_PTR_WITH_STRUCT(Struct, name, address) Struct* name = reinterpret_cast<Struct*>(address);
+#define GET_TILING_DATA_PTR_WITH_STRUCT(Struct, name, address) Struct* name = (Struct*)(address);
 #define COPY_TILING_WITH_STRUCT(Struct, source, name) const Struct* name = reinterpret_cast<const Struct*>(&(source));
 #define COPY_TILING_WITH_ARRAY(Element, count, source, name) \
     const Element(*name)[count] = reinterpret_cast<const Element(*)[count]>(&(source));

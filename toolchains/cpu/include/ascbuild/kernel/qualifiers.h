@@ -22,6 +22,12 @@
 #define __forceinline__ inline
 #define __VEC_SCOPE__
 
+#define __bf16 bfloat16_t
+#ifndef __clang__
+// g++ would ignore the attribute, and take the vector for one element.
+#define ext_vector_type(lanes) _Pragma("GCC error \"ascbuild does not implement ext_vector_type with g++\"")
+#endif
+
 #define GM_ADDR uint8_t*
 
 #define likely(condition) __builtin_expect(!!(condition), 1)

@@ -11,6 +11,7 @@
 #include <ascbuild/kernel/classic/fill.h>
 #include <ascbuild/kernel/classic/fused_casts.h>
 #include <ascbuild/kernel/classic/interleave.h>
+#include <ascbuild/kernel/classic/internals.h>
 #include <ascbuild/kernel/classic/operators.h>
 #include <ascbuild/kernel/classic/pipe.h>
 #include <ascbuild/kernel/classic/rearrange.h>

@@ -48,19 +48,6 @@ inline void set_mask_norm() { AscendC::SetMaskNorm(); }
 inline void set_vector_mask(uint64_t high, uint64_t low) { AscendC::SetVectorMask<uint8_t>(high, low); }
 inline int64_t get_rsvd_cnt() { return ascbuild::coreState<ascbuild::classic::KeptCount>().value; }
 
-namespace AscendC {
-
-// The toolkit's own helper, which operators call although it is not public.
-struct AscendCUtils {
-    static int64_t GetRsvdCnt() { return get_rsvd_cnt(); }
-    template <class T>
-    static void SetMask(int32_t count) {
-        SetVectorMask<T>(count);
-    }
-};
-
-}  // namespace AscendC
-
 inline int64_t get_ctrl() { return ascbuild::classic::control().bits; }
 template <int first = 0>
 void set_ctrl(uint64_t bits, ascbuild::Site site = ascbuild::Site::here()) {

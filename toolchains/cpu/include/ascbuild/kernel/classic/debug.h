@@ -112,6 +112,9 @@ using AscendC::printf;
 #ifndef assert
 #define assert ascendc_assert
 #endif
+#define ASSERT_MSG ascendc_assert
+// Printing is always on.
+#define ENABLE_PRINTF()
 // A release build for the device drops these three. We check them, as the toolkit's debug build does.
 #define ASSERT(...) ::ascbuild::classic::check(static_cast<bool>(__VA_ARGS__), #__VA_ARGS__);
 #define ASCENDC_ASSERT(condition, ...) ASSERT(condition)

@@ -94,6 +94,25 @@ class Arena;
 
 namespace AscendC {
 
+// Apart from the first two, these only let the device compiler drop bookkeeping.
+struct TQueConfig {
+    bool nd2nz = false;
+    bool nz2nd = false;
+    bool scmBlockGroup = false;
+    uint32_t bufferLen = 0;
+    uint32_t bufferNumber = 0;
+    uint32_t consumerSize = 0;
+    TPosition consumer[8] = {};
+    bool enableStaticEvtId = false;
+    bool enableLoopQueue = false;
+
+    static constexpr bool convertsLayout(const TQueConfig* config) { return config->nd2nz || config->nz2nd; }
+    template <class Bits, ascbuild::EnableIf<ascbuild::isInteger<Bits>> = 0>
+    static constexpr bool convertsLayout(Bits mask) {
+        return (mask & 3) != 0;
+    }
+};
+
 // With depth 0 the kernel keeps its tensors, and names the one to dequeue.
 template <TPosition from, TPosition to, int32_t depth, auto mask = 0>
 class TQueBind {
@@ -103,6 +122,8 @@ class TQueBind {
     static_assert((from == TPosition::GM || ascbuild::classic::isInUb(from)) &&
                       (to == TPosition::GM || ascbuild::classic::isInUb(to)),
                   "ascbuild does not implement queues at the cube unit's positions");
+    static_assert(!TQueConfig::convertsLayout(mask),
+                  "ascbuild does not implement queues that convert between ND and NZ");
 
 public:
     template <class T>

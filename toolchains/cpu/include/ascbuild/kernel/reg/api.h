@@ -3,6 +3,7 @@
 
 #include <ascbuild/kernel/reg/arithmetic.h>
 #include <ascbuild/kernel/reg/arrange.h>
+#include <ascbuild/kernel/reg/builtins.h>
 #include <ascbuild/kernel/reg/cast.h>
 #include <ascbuild/kernel/reg/masks.h>
 #include <ascbuild/kernel/reg/reduce.h>
@@ -26,4 +27,8 @@ template <class>
 void LoadUnAlign() = delete;
 template <class>
 void StoreUnAlign() = delete;
+template <class>
+void Move() = delete;
+template <class>
+void Reduce() = delete;
 }  // namespace AscendC

@@ -4,6 +4,10 @@
 
 #include <ascbuild/kernel/instructions.h>
 
+#ifndef INFINITY
+#define INFINITY (__builtin_inff())
+#endif
+
 namespace ascbuild::simt {
 
 constexpr double kPi = 3.14159265358979323846;
@@ -221,3 +225,9 @@ ASCBUILD_GENERIC(void, Sincospi(T x, T& sine, T& cosine), sincospif<>(x, &sine, 
 #define ASCRT_PIO4_F (ASCRT_PI_F / 4)
 #define ASCRT_LN2_F 0.69314718055994530942f
 #define ASCRT_L2E_F 1.44269504088896340736f
+
+// The device compiler's own spelling.
+template <int = 0>
+float __floorf(float x) {
+    return __builtin_floorf(x);
+}

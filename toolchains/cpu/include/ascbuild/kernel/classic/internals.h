@@ -1,0 +1,42 @@
+// What the toolkit declares for its own use, and operators use although it is not public.
+#pragma once
+
+#include <ascbuild/kernel/classic/builtins.h>
+#include <ascbuild/kernel/classic/copy.h>
+#include <ascbuild/kernel/classic/rearrange.h>
+
+// The toolkit's TopK leaves these in the global scope.
+namespace {
+constexpr uint32_t TWO = 2, THREE = 3, FOUR = 4, EIGHT = 8, SIXTEEN = 16;
+}  // namespace
+
+namespace AscendC {
+
+struct AscendCUtils {
+    static int64_t GetRsvdCnt() { return get_rsvd_cnt(); }
+    static int32_t GetBitSize(int32_t bytes) { return bytes * ONE_BYTE_BIT_SIZE; }
+    static int32_t GetC0Size() { return DEFAULT_C0_SIZE; }
+    static int32_t GetC0Count(int32_t elementBytes) { return DEFAULT_C0_SIZE / elementBytes; }
+    template <class T>
+    static void SetMask(int32_t count) {
+        SetVectorMask<T>(count);
+    }
+};
+
+template <class T>
+void TransDataTo5HDImpl(T* const* dsts, T* const* srcs, const TransDataTo5HDParams& params,
+                        ascbuild::Site site = ascbuild::Site::here()) {
+    AscendC::TransDataTo5HD<T>(reinterpret_cast<const uint64_t*>(dsts), reinterpret_cast<const uint64_t*>(srcs), params,
+                               site);
+}
+
+template <class T, PaddingMode mode = PaddingMode::Normal>
+void DataCopyPadGm2UBImpl(T* dst, T* src, const DataCopyExtParams& params, const DataCopyPadExtParams<T>& pad,
+                          uint8_t /* cacheMode */ = 0, ascbuild::Site site = ascbuild::Site::here()) {
+    ascbuild::classic::copyInPadded<mode>(dst, src, params, pad, site);
+}
+
+}  // namespace AscendC
+
+// Fetches instructions ahead, which changes no result.
+#define PRELOAD(length) static_cast<void>(length)
