@@ -9,9 +9,19 @@ def find_test_files(tests: Path, name: str) -> tuple[Path | None, tuple[Path, ..
     files = [f"{folder}/{file}"[len(top) + 1 :] for folder, _, names in os.walk(top) for file in names]
     usual = [f"assets/{file}" for file in (f"{name}_golden.py", "golden.py", f"{name}_spec.py")]
     elsewhere = sorted((file for file in files if f"/{file}".endswith("/golden.py")), key=lambda f: (f.count("/"), f))
-    golden = next((tests / file for file in (*usual, *elsewhere) if file in files), None)
+    golden = next((tests / file for file in usual if file in files), None)
+    golden = golden or next((tests / file for file in elsewhere if _registers_golden(tests / file)), None)
     tables = sorted(tests / file for file in files if file.startswith(("st/", "ttk/")) and file.endswith(".csv"))
     return golden, tuple(filter(_is_for_kernels, tables))
+
+
+def _registers_golden(file: Path) -> bool:
+    """Outside `assets`, a golden.py may be a script of some other test, which must not be run."""
+    try:
+        text = file.read_bytes()
+    except OSError:
+        return True  # Loading it will say what is wrong.
+    return any(word in text for word in (b"__golden__", b"__spec__", b"TestSpec"))
 
 
 def _is_for_kernels(file: Path) -> bool:

@@ -39,6 +39,13 @@ def test_parts_are_classified_by_content(tmp_path):
     assert names([found.golden, *found.cases]) == ["golden.py", "cases.csv"]
 
 
+def test_a_golden_outside_assets_must_register_itself(tmp_path):
+    operator(tmp_path / "demo", {"tests/st/torch/golden.py": "def main(): pass"})
+    assert open_tree(tmp_path).operators[0].golden is None
+    write(tmp_path / "demo", {"tests/ut/data/deep/golden.py": "__golden__ = {}"})
+    assert open_tree(tmp_path).operators[0].golden.parent.name == "deep"
+
+
 def test_what_is_not_an_operator(tmp_path):
     write(tmp_path, {"common/inc/x.h": "", "host_only/op_host/x_def.cpp": definition("X"), "library/op_kernel/x.h": ""})
     for folder in ("scripts/template/demo", ".hidden/demo", "out/demo", "math/tests/demo"):
