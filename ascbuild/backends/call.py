@@ -211,8 +211,8 @@ def complete_attrs(target: Target, given: Mapping[str, Any]) -> dict[str, Any]:
                 raise RequestError(f"attribute '{attr.name}' must be {kind}, not {given[attr.name]!r}") from None
         elif attr.required:
             raise RequestError(f"attribute '{attr.name}' ({attr.type}) is required; give it with -a {attr.name}=VALUE")
-        elif attr.default is not None:
-            attrs[attr.name] = _typed(attr.type, attr.default)
+        else:
+            attrs[attr.name] = _typed(attr.type, attr.implied)
     return attrs
 
 

@@ -99,7 +99,7 @@ def show(
             for t in tensors
         ]
         _section(title, rows)
-    _section("attributes", ([a.name, a.type, "required" if a.required else f"= {a.default!r}"] for a in target.attrs))
+    _section("attributes", ([a.name, a.type, "required" if a.required else f"= {a.implied!r}"] for a in target.attrs))
     _section("variants", ([variant["name"], _variant_text(variant)] for variant in document["variants"]))
     keys = description.keys if common.verbose else description.keys[:_SHOWN_KEYS]
     rows = [[str(key.key), " ".join(f"{n}={v}" for n, v in key.args), key.kernel_type or ""] for key in keys]

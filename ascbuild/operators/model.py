@@ -38,6 +38,12 @@ class AttrDef:
     required: bool
     default: Any = None
 
+    @property
+    def implied(self) -> Any:
+        """The value when none is given. As in the vendor's builds, it is zero or empty if no default is stated."""
+        blank = () if self.type.startswith("list") else {"bool": False, "str": ""}.get(self.type, 0)
+        return blank if self.default is None else self.default
+
 
 @dataclass(frozen=True)
 class TensorType:

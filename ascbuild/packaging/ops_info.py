@@ -51,8 +51,7 @@ def _attr(attr: AttrDef) -> dict[str, str]:
     entry = {"type": _ATTR_TYPES.get(attr.type, attr.type), "value": "all"}
     if attr.required:
         return entry | {"paramType": "required"}
-    blank = [] if attr.type.startswith("list") else {"bool": False, "str": ""}.get(attr.type, 0)
-    return entry | {"paramType": "optional", "defaultValue": _text(blank if attr.default is None else attr.default)}
+    return entry | {"paramType": "optional", "defaultValue": _text(attr.implied)}
 
 
 def _text(value: Any) -> str:

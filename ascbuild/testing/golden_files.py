@@ -57,7 +57,7 @@ def starter_golden(target: Target) -> tuple[Path, str]:
     file_name = "golden.py" if _has_own_folder(target) else f"{target.operator.name}_golden.py"
     name = target.operator.name if target.operator.name.isidentifier() else "operator"
     inputs = [tensor.name + "=None" * (tensor.presence == "optional") for tensor in target.inputs]
-    attrs = [attr.name + ("" if attr.required else f"={attr.default!r}") for attr in target.attrs]
+    attrs = [attr.name + ("" if attr.required else f"={attr.implied!r}") for attr in target.attrs]
     # Python allows no required parameter after an optional one.
     last_required = max((i for i, text in enumerate(inputs) if "=" not in text), default=0)
     inputs[:last_required] = [text.partition("=")[0] for text in inputs[:last_required]]

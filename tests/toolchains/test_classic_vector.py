@@ -73,7 +73,7 @@ EVERYWHERE = {
     ),
     "SetMaskCount(); Muls(y, a, 2.0f, 70, 1, {1, 1, 16, 8})": at(np.r_[:64, 128:134], 2 * A[:70]),
     "SetVectorMask<float>(3); ResetMask(); Relu<float, false>(y, a, 0, 1, {})": first(np.maximum(A, 0)[:64]),
-    "Duplicate(y, 5.0f, 9)": first([5] * 9),
+    "Duplicate(y, 5.0f, 9); Barrier()": first([5] * 9),
     "Duplicate(y, 5.0f, 16, 2, 2, 9)": at(blocks(0, 2, 9, 11), 5),
     "CreateVecIndex(y, -3.0f, 130)": first(np.arange(130) - 3),
     "Brcb(y, a, 2, {1, 8})": first(np.repeat(A[:16], 8)),

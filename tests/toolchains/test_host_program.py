@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from ascbuild.backends.call import complete_attrs
 from ascbuild.backends.cpu.host_program import decode_answer, run_host_program
 from ascbuild.backends.cpu.host_request import HostOutput, HostTensor
 from ascbuild.dtypes import DTYPES, FORMAT_IDS
@@ -457,3 +458,9 @@ def test_bad_requests(run, arguments, message):
 def test_a_missing_program():
     with pytest.raises(UnavailableError, match="cannot start"):
         run_host_program(Path("absent"), target_of("X", 0, 0), find_soc("ascend950"), [], [], {}, 1)
+
+
+def test_an_optional_attribute_with_no_stated_default_is_zero_or_empty():
+    blanks = [("int", 0), ("float", 0.0), ("bool", False), ("str", ""), ("list_int", []), ("list_list_int", [])]
+    completed = complete_attrs(target_of("Attrs", attrs=blanks), {})
+    assert list(map(repr, completed.values())) == [repr(blank) for _, blank in blanks]
