@@ -292,7 +292,7 @@ OpImplRegisterV2& OpImplRegisterV2::PrivateAttr(const char*, int64_t value) {
 }
 OpImplRegisterV2& OpImplRegisterV2::PrivateAttr(const char*, float value) { return AddPrivateAttr(new float(value)); }
 OpImplRegisterV2& OpImplRegisterV2::PrivateAttr(const char*, const char* value) {
-    return AddPrivateAttr(strdup(value));
+    return AddPrivateAttr((new std::string(value))->c_str());
 }
 OpImplRegisterV2& OpImplRegisterV2::PrivateAttr(const char*, const std::vector<int64_t>& values) {
     return AddPrivateAttr(KeptList(values));
