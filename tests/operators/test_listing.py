@@ -14,7 +14,7 @@ from tests.support.projects import edit, write_scale
 def project(tmp_path, monkeypatch):
     monkeypatch.setattr("ascbuild.operators.listing._WORTH_REMEMBERING", 1)
     monkeypatch.setattr("ascbuild.source.ahead._FILES_PER_HELPER", 1)
-    monkeypatch.setattr("ascbuild.files._TICK_NS", -(10**9))
+    monkeypatch.setattr("ascbuild.operators.listing.is_settled", lambda _: True)
     for name in ("alpha", "beta"):
         write_scale(tmp_path / "tree", name)
     return Project(tmp_path / "tree")
