@@ -91,15 +91,26 @@ class Parts:
             'ExtendCfgInfo("opFile.value", ...) in the definition or KERNEL_SRC in CMakeLists.txt.'
         )
 
+    @cached_property
+    def linked_include_dirs(self) -> tuple[Path, ...]:
+        """Tiling code also finds the host headers of its dependencies by their bare names."""
+        return (*self.host_include_dirs, *(other.host_dir for other in self.repository.dependencies_of(self._folder)))
+
     def host_sources(self, soc: Soc) -> tuple[Path, ...]:
         own = [file for file in self._own_host_files if is_source(file) and _serves(file, self._folder, soc)]
         sources = [file for file in own if file == self.candidate.definition or self._is_host_code(file)]
         sources += self._find(self._tiles, soc) + self._find(self._infers, soc)
+        sources += [
+            file
+            for other in self.repository.dependencies_of(self._folder)
+            for file in other.host_files
+            if is_source(file) and _serves(file, other, soc) and self._type in self._reader.scan(file).tiling_templates
+        ]
         sources = list(dict.fromkeys(sources))
         has_tiling = any(self._type in self._reader.scan(file).tiles for file in sources)
         visited: set[Path] = set()
         while reached := [
-            file for file in self._reader.closure(sources, self.host_include_dirs) if file not in visited
+            file for file in self._reader.closure(sources, self.linked_include_dirs) if file not in visited
         ]:
             visited.update(reached)
             for file in (file for header in reached if not is_source(header) for file in self._implementing(header)):

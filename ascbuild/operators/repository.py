@@ -62,6 +62,11 @@ class Repository:
         """The other folders that register tiling or shape inference for this type, nearest first."""
         return [folder for folder in self._visible(near, self._hosts.get(op_type, [])) if folder != near]
 
+    def dependencies_of(self, folder: Folder) -> list[Folder]:
+        """The folders that its CMakeLists.txt names under DEPENDENCIES."""
+        names = folder.cmake.dependencies
+        return [other for other in self._visible(folder, self._folders) if other.path.name in names] if names else []
+
     def kernel_config(self, op_type: str, soc: str) -> KernelConfig:
         return next((one for one in self._configs if one.name == op_type and soc in one.compute_units), KernelConfig())
 

@@ -113,7 +113,7 @@ class Tree:
             kernel_options=(*options, *folder.cmake.project_options(operator.type, soc.name)),
             auto_sync=auto_sync and "false" not in map(str.lower, settings.get("AUTO_SYNC", [])),
             host_sources=parts.host_sources(soc),
-            host_include_dirs=(*parts.host_include_dirs, *parts.repository.staged_include_dirs(folder)),
+            host_include_dirs=(*parts.linked_include_dirs, *parts.repository.staged_include_dirs(folder)),
             dependencies=folder.cmake.dependencies,
             config=tuple(definition.config(soc.name).items()),
             aclnn_type=folder.cmake.aclnn_type(operator.name),

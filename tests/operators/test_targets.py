@@ -109,6 +109,15 @@ def test_cmake_pairs_socs_with_tiling_folders(tmp_path):
     assert (names(target.host_sources), target.dependencies) == (["demo_def.cpp", "new_tiling.cpp"], ("a", "b"))
 
 
+def test_a_dependency_lends_its_host_headers_and_tiling_templates(tmp_path):
+    files = {"op_host/demo_tiling.cpp": '#include "lent.h"\nIMPL_OP_OPTILING(Demo).Tiling(T);'}
+    operator(tmp_path / "nn/demo", files | {"CMakeLists.txt": "add_modules_sources(DEPENDENCIES utils)"})
+    lent = {"lent.h": "", "lent.cpp": "", "big.cpp": "REGISTER_TILING_TEMPLATE(Demo, Big, 1);", "other.cpp": ""}
+    write(tmp_path, {"common/inc/x.h": "", "nn/utils/op_kernel/x.h": ""})
+    write(tmp_path / "nn/utils/op_host", lent)
+    assert sorted(names(target_of(tmp_path).host_sources)) == ["big.cpp", "demo_def.cpp", "demo_tiling.cpp", "lent.cpp"]
+
+
 TWO_INPUTS = """
     Input("x").DataType({ge::DT_FLOAT, ge::DT_FLOAT, ge::DT_FLOAT, ge::DT_INT64, ge::DT_INT64})
         .Format({ge::FORMAT_ND, ge::FORMAT_ND, ge::FORMAT_ND, ge::FORMAT_ND, ge::FORMAT_NCHW});
