@@ -135,6 +135,16 @@ IMPL_OP(Scratch).Tiling([](TilingContext* context) {
     return Emit(context, {n[0], n[1], n[2], n[3], n[4], n[5], n[6], n[8]});
 });
 
+IMPL_OP(RowTilings).Tiling([](TilingContext* context) {
+    const ge::Shape shape({2, 3, 32});
+    optiling::SoftMaxTiling softmax;
+    AscendC::SoftMaxTilingFunc(shape, 2, AscendC::GetSoftMaxMaxTmpSize(shape, 2, false), softmax);
+    AscendC::tiling::LayerNormSeparateTiling norm;
+    AscendC::GetLayerNormNDTilingInfo(shape, 0, 4, false, true, norm);
+    return Emit(context, {softmax.get_srcM(), softmax.get_srcK(), softmax.get_outMaxK(), norm.rLength,
+                          softmax.GetDataSize() == sizeof(AscendC::tiling::SoftMaxTiling)});
+});
+
 IMPL_OP(Numbers).Tiling([](TilingContext* context) {
     char text[4] = "a";
     std::cout << strcat_s(text, 4, "bc") << text << (strcat_s(text, 4, "d") != EOK);
@@ -306,6 +316,10 @@ def test_scratch_sizes_of_high_level_calls(run):
     shared = [4 * 2000, 4 * 256, 2 * 256, 2 * 256]
     assert integers(run("Scratch")) == [*shared, 3 * 4000, 3 * 4000, 512 + 15 * 1024, 4 * 128 * 4]
     assert integers(run("Scratch", soc="ascend910b"))[:6] == [*shared, 5 * 4000 + 256, 5 * 256 + 256]
+
+
+def test_tilings_of_softmax_and_layer_norm_hold_the_shape(run):
+    assert integers(run("RowTilings")) == [6, 32, 16, 32, 1]
 
 
 def test_log_level_shows_debug_lines(run, monkeypatch):

@@ -24,6 +24,7 @@ BODIES = {
         TransDataTo5HDImpl(to, from, TransDataTo5HDParams(false, false, 1, 0, 0))""",
     "copy": """DataCopyPadGm2UBImpl(at<float>(0), reinterpret_cast<float*>(ascbuild::launch->arguments[0]) + 256,
         {1, 12, 0, 0, 0}, {true, 0, 5, 9.0f})""",
+    "sum_bits": "ReduceSum(F(1), F(1), F(2), 3); U(0).SetValue(0, GetAccVal())",
     "assertion": 'ASSERT_MSG(AscendCUtils::GetC0Count(4) != AscendCUtils::GetBitSize(1), "both are %d", 8)',
 }
 
@@ -49,3 +50,7 @@ def test_calls_on_raw_addresses(run):
 
 def test_an_assertion_with_a_message(run):
     assert "both are 8" in str(run.finding("assertion"))
+
+
+def test_the_last_sum_as_bits(run):
+    assert run("sum_bits", np.float32([0]), np.float32([1, 2, 4]))[0] == 7

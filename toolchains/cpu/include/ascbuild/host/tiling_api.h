@@ -1,8 +1,9 @@
-// What `tiling/tiling_api.h` brings. The tiling functions of matmul, softmax and the normalisations are absent.
+// What `tiling/tiling_api.h` brings. The tiling functions of matmul and convolution are absent.
 #pragma once
 
 #include <ascbuild/host/graph.h>
 #include <ascbuild/host/platform_info.h>
+#include <ascbuild/host/row_tilings.h>
 #include <ascbuild/host/scratch_sizes.h>
 #include <ascbuild/host/tiling_data.h>
 

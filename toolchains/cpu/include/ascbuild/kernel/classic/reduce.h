@@ -150,9 +150,9 @@ Summation countedSummation(uint64_t count) {
     return kIs910 ? Summation::InOrder : kIs950 && (small || sizeof(T) == 8) ? Summation::LaneByLane : Summation::Tree;
 }
 
-template <class T>
+// One register serves both dtypes.
 struct LastSum {
-    T value{};
+    uint32_t bits = 0;
 };
 
 template <class T>
@@ -189,7 +189,8 @@ void sum(const Lanes& lanes, Site site, Summation summation, T* dst, Typed<T> sr
         }
         total = merged.reduce();
     }
-    classic::store(dst, coreState<LastSum<T>>().value = total, site);
+    coreState<LastSum>().bits = bitCast<Unsigned<sizeof(T)>>(total);
+    classic::store(dst, total, site);
 }
 
 }  // namespace ascbuild::classic
@@ -306,12 +307,17 @@ void ReduceSum(const LocalTensor<T>& dst, const LocalTensor<T>& src, const Local
 template <class T>
 T GetReduceRepeatSumSpr() {
     ASCBUILD_TAKES(GetReduceRepeatSumSpr or GetAccVal, T, Floats, Floats)
-    return ascbuild::coreState<classic::LastSum<T>>().value;
+    return ascbuild::bitCast<T>(
+        static_cast<ascbuild::Unsigned<sizeof(T)>>(ascbuild::coreState<classic::LastSum>().bits));
 }
 
 template <class T>
 T GetAccVal() {
     return GetReduceRepeatSumSpr<T>();
 }
+
+// The sum's bits.
+inline int64_t GetReduceRepeatSumSpr() { return ascbuild::coreState<ascbuild::classic::LastSum>().bits; }
+inline int64_t GetAccVal() { return GetReduceRepeatSumSpr(); }
 
 }  // namespace AscendC
