@@ -14,6 +14,7 @@ def test_the_wheel_tests_an_operator_from_another_folder(tmp_path):
     )
     (wheel,) = tmp_path.glob("*.whl")
     zipfile.ZipFile(wheel).extractall(tmp_path / "site")
+    assert (tmp_path / "site/ascbuild/py.typed").exists()
     root = write_scale(tmp_path / "tree").parent
 
     def ascbuild(*arguments):

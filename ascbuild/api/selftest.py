@@ -59,6 +59,7 @@ class Selftest:
     diagnosis: Diagnosis
     backend: str
     """`npu`, or `cpu` when no device was involved."""
+    driver: str
     steps: tuple[SelftestStep, ...]
     report: Path
 
@@ -126,7 +127,7 @@ def run_selftest(samples: Project, diagnosis: Diagnosis, request: SelftestReques
             progress.note(f"selftest {step.kind} {step.stage}: {step.status}")
             steps.append(step)
         is_lost = is_lost or sample.is_lost
-    return Selftest(diagnosis, backend, tuple(steps), request.report)
+    return Selftest(diagnosis, backend, request.driver, tuple(steps), request.report)
 
 
 def write_report(selftest: Selftest, private: Mapping[str, str]) -> None:

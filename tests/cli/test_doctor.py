@@ -119,7 +119,8 @@ def test_the_npu_is_never_replaced_by_the_cpu(tmp_path):
     done = ascbuild("doctor", "--selftest", *options, cwd=tmp_path, ASCEND_HOME_PATH="/nonexistent")
     assert done.status == 3
     assert steps(done)[::3] == [(kind, "compile", "unsupported") for kind in ("elementwise", "reduce", "simt", "queue")]
-    assert "0 of 12 steps passed" in (tmp_path / "out/r.txt").read_text()
+    report = (tmp_path / "out/r.txt").read_text()
+    assert "0 of 12 steps passed" in report and "\n--backend npu --driver auto\n" in report
 
 
 @pytest.mark.parametrize(
