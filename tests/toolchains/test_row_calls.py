@@ -1,4 +1,4 @@
-"""SoftMax and the normalisations, against NumPy."""
+"""SoftMax, the normalisations and the Select that goes with them, against NumPy."""
 
 import numpy as np
 import pytest
@@ -32,6 +32,8 @@ BODIES = {
         WelfordFinalize(F(0), F(0)[1], F(1), F(2), SCRATCH, para);
         WelfordFinalize<false, corrected>(F(0)[2], F(0)[3], F(1), F(2), I(4), para)""",
     "other_tiling": "LayerNorm(F(0), F(1), F(2), F(3), F(4), F(5), 0.25f, {3, 11, 16}, {3, 12})",
+    "select": """Select(F(0), F(2), 9.0f, B(3), SCRATCH, {3, 16, 32});
+        SelectWithBytesMask(F(1), 9.0f, F(2), B(3), SCRATCH, {3, 16, 32})""",
     "ragged": "SoftMax(F(0), F(1), plan, {3, 11, 3, 11})",
 }
 X, Y = np.random.default_rng(0).normal(1, 2, (2, 3, 16)).astype("f4")
@@ -90,6 +92,13 @@ def test_welford_merges_pieces(run):
     assert_close(run("even", *arrays)[0][:2], [X.mean(), X.var()])
     x = X.ravel()[:37]
     assert_close(run("tail", *arrays)[0], [x.mean(), x.var(), x.mean(), x.var(ddof=1)])
+
+
+def test_select_by_a_mask_with_longer_rows(run):
+    mask = np.arange(96).reshape(3, 32) % 5 == 0
+    first, second, *_ = run("select", blank(3, 16), blank(3, 16), X, mask)
+    np.testing.assert_array_equal(first, np.where(mask[:, :16], 9, X))
+    np.testing.assert_array_equal(second, np.where(mask[:, :16], X, 9))
 
 
 @pytest.mark.parametrize(("name", "text"), [("other_tiling", "a tiling for 12"), ("ragged", "whole blocks")])

@@ -5,6 +5,7 @@
 #include <ascbuild/kernel/math/functions.h>
 #include <ascbuild/kernel/math/reduce.h>
 #include <ascbuild/kernel/math/normalize.h>
+#include <ascbuild/kernel/math/select.h>
 #include <ascbuild/kernel/math/softmax.h>
 #include <ascbuild/kernel/math/sort.h>
 #include <ascbuild/kernel/math/welford.h>
