@@ -142,6 +142,19 @@ float Objects(float a, float b) {
     return half(total) * half(0.5f) + bfloat16_t(x < y ? x : y);
 }
 
+float Wide(float a, float b) {
+    const uint32_t x = *reinterpret_cast<uint32_t*>(&a), y = *reinterpret_cast<uint32_t*>(&b);
+    const uint64_t big = uint64_t(x) << 32 | y;
+    uint32_t magic, shift;
+    uint64_t bigMagic, bigShift;
+    AscendC::GetUintDivMagicAndShift(magic, shift, y);
+    AscendC::GetUintDivMagicAndShift(bigMagic, bigShift, big >> y % 64);
+    uint64_t mixed = AscendC::Simt::UintDiv(x, magic, shift) + 3 * AscendC::Simt::UintDiv(~big, bigMagic, bigShift);
+    mixed += magic + bigMagic;
+    mixed += AscendC::Simt::MulHi(int32_t(x), int32_t(y)) ^ AscendC::Simt::MulHi(int64_t(big), int64_t(big * big));
+    return mixed % 1000003;
+}
+
 float Fused(float a, float b) { return fmaf(a, b, -a * b) + roundf(a) + remainderf(a, b); }
 """
 EXACT = {
@@ -151,6 +164,7 @@ EXACT = {
     "subclass": "Schedule<Bind<NotQuiteAdd, A, B>>",
     "branching": "Threads<Branching>",
     "objects": "Threads<Objects>",
+    "wide": "Threads<Wide>",
     "fused": "Threads<Fused>",
 }
 FUNCTIONS = ("Exp", "Log", "Sin", "Cos", "AtanPolyApprox", "Erf", "Erfc")

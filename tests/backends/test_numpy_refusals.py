@@ -19,6 +19,9 @@ float Unset(float a, float b) {
     float never;
     return a + never;
 }
+float TooWide(float a, float b) {
+    return bool(__int128(int(a)));
+}
 struct Guard { float& value; ~Guard() { value = 0; } };
 float Destructs(float a, float b) {
     { Guard guard{a}; }
@@ -48,6 +51,7 @@ void Overruns(Call call) { asc_vf_call<PastTheEnd>(dim3(64), (float*)call.y); }
 REFUSED = {
     "Threads<Jumps>": ("goto end", "this kind of statement"),
     "Threads<Unset>": ("a + never", "the use of a variable that has no value yet"),
+    "Threads<TooWide>": ("__int128", "a number of more than 64 bits"),
     "Threads<Destructs>": ("Guard guard", "the destructor of Guard"),
     "Schedule<Bind<Late, A>>": ("Late(Local", "the destructor of Late"),
     "Atomic": ("asc_atomic_add", "an atomic operation"),

@@ -5,6 +5,7 @@ import pytest
 
 from ascbuild.errors import OperatorError, UnsupportedError
 from ascbuild.operators import TilingField, TilingStruct
+from ascbuild.operators.kernels import macros_after
 from ascbuild.operators.key_templates import KERNEL_TYPES
 from tests.operators.trees import SOC, kernel, kernels_of, keys_of, open_tree, operator
 
@@ -64,6 +65,11 @@ def test_plain_keys_follow_each_variants_macros(tmp_path):
     found = kernels_of(demo(tmp_path, body, "#define WIDE 10000000000000000001UL"))
     assert [key.key for key in found["float32"].keys] == [10000000000000000001]
     assert [key.key for key in found["float16"].keys] == [10000000000000000001, 3]
+
+
+def test_the_last_option_for_a_macro_counts():
+    options = ["-DGONE", "-O2", "-UGONE", "-UOLD", "-DSUM=a=b", "-UBARE", "-DBARE"]
+    assert macros_after(options, {"OLD": "1", "KEPT": "2"}) == {"KEPT": "2", "SUM": "a=b", "BARE": "1"}
 
 
 def test_keys_survive_errors_and_missing_includes(tmp_path):

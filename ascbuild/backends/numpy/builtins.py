@@ -64,7 +64,7 @@ _APPROXIMATE: dict[str, Callable[..., Any]] = {
 }
 
 
-def _elementwise(function: Callable[..., Any]) -> Native:
+def elementwise(function: Callable[..., Any]) -> Native:
     def make(declared: Declared) -> Routine:
         types, result = declared.parameters, declared.result
 
@@ -183,15 +183,13 @@ def _abort(_machine: Machine, _this: Any, _args: list[Any]) -> None:
 
 
 BUILTINS: dict[str, Native] = {
-    **{f"__builtin_{name}{f}": _elementwise(exact) for name, exact in _EXACT.items() for f in ("", "f")},
-    **{
-        f"__builtin_{name}{f}": _elementwise(_in_double(near)) for name, near in _APPROXIMATE.items() for f in ("", "f")
-    },
+    **{f"__builtin_{name}{f}": elementwise(exact) for name, exact in _EXACT.items() for f in ("", "f")},
+    **{f"__builtin_{name}{f}": elementwise(_in_double(near)) for name, near in _APPROXIMATE.items() for f in ("", "f")},
     # The one that large tensors spend their time in. It is off by at most three last places.
-    "__builtin_expf": _elementwise(np.exp),
-    **{f"__builtin_{name}": _elementwise(getattr(np, name)) for name in ("isnan", "isinf", "isfinite", "signbit")},
-    **{f"__builtin_{size}abs": _elementwise(np.abs) for size in ("", "l", "ll")},
-    **{f"__builtin_{name}{size}": _elementwise(count) for name, count in _BITS.items() for size in ("", "l", "ll")},
+    "__builtin_expf": elementwise(np.exp),
+    **{f"__builtin_{name}": elementwise(getattr(np, name)) for name in ("isnan", "isinf", "isfinite", "signbit")},
+    **{f"__builtin_{size}abs": elementwise(np.abs) for size in ("", "l", "ll")},
+    **{f"__builtin_{name}{size}": elementwise(count) for name, count in _BITS.items() for size in ("", "l", "ll")},
     "__builtin_expect": plain(lambda _machine, _this, args: args[0]),
     "__builtin_memcpy": plain(_copy),
     "__builtin_memmove": plain(_copy),

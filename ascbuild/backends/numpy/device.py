@@ -2,14 +2,14 @@
 
 Nearly all of the Ascend C API is interpreted from `toolchains/cpu/include`, so each instruction means the same on both
 backends. This module names the loops there that may run all their turns at once, and replaces the few functions that
-walk memory piece by piece.
+walk memory piece by piece or need wider numbers than NumPy has.
 """
 
 from typing import Any
 
 import numpy as np
 
-from ascbuild.backends.numpy.builtins import BUILTINS, copy_bytes
+from ascbuild.backends.numpy.builtins import BUILTINS, copy_bytes, elementwise
 from ascbuild.backends.numpy.containers import CONTAINERS
 from ascbuild.backends.numpy.linking import Declared, Native, plain
 from ascbuild.backends.numpy.machine import Machine, Routine
@@ -17,6 +17,7 @@ from ascbuild.backends.numpy.masks import running, settled
 from ascbuild.backends.numpy.memory import gather, row_of
 from ascbuild.backends.numpy.numbers import Many, as_many, one_or_many
 from ascbuild.backends.numpy.repeats import execute
+from ascbuild.backends.numpy.special import high_product
 from ascbuild.backends.numpy.stops import FaultError, RefusedError
 from ascbuild.backends.numpy.values import Address, Ref, Type, null_access, raw
 from ascbuild.source.program import Cuts
@@ -164,6 +165,21 @@ def _spread(declared: Declared) -> Routine:
     return spread
 
 
+def _magic_and_shift(declared: Declared) -> Routine:
+    of = declared.parameters[2]
+
+    def both(divisor: int) -> tuple[int, int]:
+        shift = max(divisor - 1, 0).bit_length()
+        return divisor and (((1 << shift) - divisor) << 8 * of.size) // divisor + 1, shift
+
+    def prepare(machine: Machine, _this: Any, args: list[Any]) -> None:
+        results = np.frompyfunc(both, 1, 2)(as_many(args[2], of.dtype))
+        for place, values in zip(args, results, strict=False):
+            of.store(place, one_or_many(values.astype(of.dtype)), machine.mask)
+
+    return prepare
+
+
 def _barrier(machine: Machine, _this: Any, _args: list[Any]) -> None:
     """Threads run in step, so all that reach a barrier together have nothing to wait for."""
     if machine.mask is not True and (machine.mask.any(axis=1) != machine.mask.all(axis=1)).any():
@@ -184,6 +200,9 @@ _REPLACED: dict[str, Native] = {
     "ascbuild::reg::blend": _blend,
     "ascbuild::reg::writeActive": _write_active,
     "ascbuild::simt::barrier": plain(_barrier),
+    # These work in 128 bits, which NumPy lacks.
+    "ascbuild::simt::highProduct": elementwise(high_product),
+    "AscendC::GetUintDivMagicAndShift": _magic_and_shift,
     # These serve the cpu backend's checks of memory and synchronisation. Work here takes effect in program order.
     **{f"ascbuild::{name}": _first_argument for name in ("readUb", "peekUb", "writeUb", "readGlobal", "writeGlobal")},
     **{f"AscendC::{name}": _nothing for name in ("PipeBarrier", "SetFlag", "WaitFlag")},

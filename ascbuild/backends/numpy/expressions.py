@@ -32,6 +32,7 @@ from ascbuild.source.program import Op
 Code = Callable[[Frame], Any]
 _PLACES = ("local", "static", "deref", "member", "assign", "update", "step", "text")
 _MOST_OBJECTS = 1 << 20
+_TOO_WIDE = Op("refuse", value="a number of more than 64 bits")
 
 
 class Expressions(ABC):
@@ -180,6 +181,8 @@ class Expressions(ABC):
         return lambda frame: either(frame, lambda mask, _, rest: mask | (rest if type(rest) is Many else bool(rest)))
 
     def _constant(self, op: Op) -> Code:
+        if not self.types[op.type].is_number:
+            return self._refuse(_TOO_WIDE)
         value = self.types[op.type].dtype.type(float.fromhex(op.value)) if type(op.value) is str else op.value
         return lambda _: value
 
@@ -223,6 +226,8 @@ class Expressions(ABC):
 
     def _convert(self, op: Op) -> Code:
         (source,) = op.args
+        if self.types[op.type].category == "other":
+            return self._refuse(_TOO_WIDE)
         value = self.value(source)
         convert = operators.conversion(self.types[source.type] if source.type >= 0 else None, self.types[op.type])
         return lambda frame: convert(value(frame))

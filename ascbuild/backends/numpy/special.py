@@ -29,6 +29,20 @@ def fused_multiply_add(a: Any, b: Any, c: Any) -> Any:
     return np.where(is_inexact, np.nextafter(total, np.copysign(np.inf, error)), total)
 
 
+def high_product(a: Any, b: Any) -> Any:
+    """The upper half of the product of two integers of one type."""
+    if a.itemsize < 8:
+        wide = f"{a.dtype.kind}8"
+        return (a.astype(wide) * b.astype(wide) >> np.array(8 * a.itemsize, wide)).astype(a.dtype)
+    half, low = np.uint64(32), np.uint64(0xFFFFFFFF)
+    x, y = a.astype(np.uint64), b.astype(np.uint64)
+    first = (x >> half) * (y & low) + ((x & low) * (y & low) >> half)
+    second = (x & low) * (y >> half) + (first & low)
+    high = ((x >> half) * (y >> half) + (first >> half) + (second >> half)).astype(a.dtype)
+    # A negative factor was read as 2^64 more than it is.
+    return high - b * (a < 0) - a * (b < 0)
+
+
 def erf(x: Any) -> Any:
     size = np.abs(x)
     return np.copysign(np.where(size < _SERIES_LIMIT, _series(size), 1 - _tail(size)), x)
