@@ -26,6 +26,7 @@ _MACRO_FLAG = re.compile("-[DU]")
 _SELF_CONTAINED_FLAG = re.compile(
     r"-(?:[DUOgm]|std=|W(?![alp],)|w$|f(?!plugin|profile|auto-profile|use-ld|.*list|.*-map))"
 )
+_LAUNCH_SETTINGS = re.compile(r"<<<[^;{}]*?>>>(?=\s*\()")
 _THREADS = re.compile(rb"__simt_vf__|Simt::|threadIdx")
 
 
@@ -74,6 +75,11 @@ class CpuDriver:
         watches = self.watches_threads and job.soc.npu_arch == _SIMT_ARCH and _has_threads(job.target)
         # Other flags can bring in headers that the scan for a variant's macros has not seen.
         may_share = all(map(_MACRO_FLAG.match, job.settings.flags))
+        entry_text = _without_launches(job.target.entry_file)
+        if entry_text:
+            # The text is compiled from the wrapper, but its includes are looked for beside the entry file.
+            include_dirs = (job.target.entry_file.parent, *job.target.kernel_include_dirs)
+            job = replace(job, target=replace(job.target, kernel_include_dirs=include_dirs))
         for variant, kernel in kernels.items():
             model = (may_share and kernel.compiled_as) or variant
             groups = _key_groups(kernel)
@@ -83,7 +89,7 @@ class CpuDriver:
                 wrapper, library = folder / job.soc.name / f"{stem}.cpp", folder / job.soc.name / f"{stem}.so"
                 watched = library.with_suffix(".watched.so") if watches else None
                 if wrapper not in files:
-                    files[wrapper] = wrapper_source(job, kernel, keys, kernel.unused_macros * may_share)
+                    files[wrapper] = wrapper_source(job, kernel, keys, kernel.unused_macros * may_share, entry_text)
                     for output in filter(None, (library, watched)):
                         steps += self._kernel_steps(job, setting, model, wrapper, output, files, output == watched)
                 binaries.append(Binary(variant, tuple(key.key for key in keys), library, watched))
@@ -135,6 +141,7 @@ class CpuDriver:
         step = self._compile(
             label, setting, wrapper, library, flags, (*job.target.kernel_include_dirs, self._spellings)
         )
+        step = replace(step, inputs=(*step.inputs, str(job.target.entry_file)))
         return [*aids, replace(step, aid=aids[0].outputs[0]) if aids else step]
 
     @cached_property
@@ -244,12 +251,26 @@ def entry_symbol(target: Target) -> str:
     return target.entry_function + "_entry" * hasattr(ctypes.CDLL(None), target.entry_function)
 
 
-def wrapper_source(job: Job, kernel: Kernel, keys: list[TilingKey], barred_macros: Sequence[str] = ()) -> str:
+def _without_launches(file: Path) -> str | None:
+    """The text of an entry file that has `kernel<<<...>>>(...)`, which no host compiler reads, or else None.
+
+    Such a launch is in host code, which a kernel cannot call. It becomes a plain call, on the same lines.
+    """
+    text = file.read_text(encoding="utf-8-sig", errors="replace")
+    plain, count = _LAUNCH_SETTINGS.subn(lambda found: "\n" * found[0].count("\n"), text)
+    return plain if count else None
+
+
+def wrapper_source(
+    job: Job, kernel: Kernel, keys: list[TilingKey], barred_macros: Sequence[str] = (), entry_text: str | None = None
+) -> str:
+    """It includes the entry file, unless `entry_text` stands in for that."""
     target = job.target
     shape_buffer = any(output.computed_shape for output in target.outputs)
     return render(
         "cpu/templates/kernel.cpp.j2",
         entry_file=target.entry_file,
+        entry_text=entry_text,
         entry=target.entry_function,
         is_c_function=entry_symbol(target) != target.entry_function,
         argument_count=len(target.inputs) + len(target.outputs) + shape_buffer + 2,
