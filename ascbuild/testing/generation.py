@@ -30,7 +30,7 @@ def generate_cases(job: Job, shapes: Sequence[Shape]) -> list[Case]:
     """
     target, settings = job.target, job.settings
     needed = [f"inputs.{t.name}" for t in target.inputs if t.value_dependent and t.presence != "optional"]
-    needed += [f"attrs.{attr.name}" for attr in target.attrs if attr.required]
+    needed += [f"attrs.{attr.name}" for attr in target.attrs if attr.required and attr.default is None]
     given = {f"inputs.{name}" for name in settings.inputs} | {f"attrs.{name}" for name in settings.attrs}
     strangers = {
         kind: f"ascbuild.toml, for {target.operator.name}: {unknown_name(kind, name, known)}"
@@ -71,7 +71,9 @@ def generated_case(job: Job, signature: Signature, shape: Shape) -> Case:
     dtypes = (*signature.inputs, *signature.outputs)
     name = f"{dtypes[0] if len(set(dtypes)) == 1 else '-'.join(dtypes)}-{'x'.join(map(str, shape)) or 'scalar'}"
     outputs = {tensor.name: dtype for tensor, dtype in zip(target.outputs, signature.outputs, strict=True)}
-    return Case(name, inputs, dict(job.settings.attrs), outputs, shape=shape)
+    # A caller must give a required attribute, but some definitions state a value for it all the same.
+    stated = {attr.name: attr.default for attr in target.attrs if attr.required and attr.default is not None}
+    return Case(name, inputs, stated | job.settings.attrs, outputs, shape=shape)
 
 
 def _shapes(soc: Soc, width: int) -> Iterator[Shape]:

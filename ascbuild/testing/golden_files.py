@@ -6,6 +6,7 @@ import types
 from pathlib import Path
 from typing import Any
 
+from ascbuild.backends.base import DEFAULT_TIMEOUT
 from ascbuild.errors import OperatorError, RequestError, unknown_name
 from ascbuild.files import shown
 from ascbuild.operators.model import Target
@@ -14,9 +15,11 @@ from ascbuild.testing.golden import Golden
 from ascbuild.testing.user_code import UserFile
 
 
-def load_golden(path: Path, root: Path, target: Target, soc: Soc, function_name: str | None = None) -> Golden:
+def load_golden(
+    path: Path, root: Path, target: Target, soc: Soc, function_name: str | None = None, seconds: float = DEFAULT_TIMEOUT
+) -> Golden:
     """The golden that the file registers for this operator, or else its function of the given name."""
-    file = UserFile(path, shown(path, root))
+    file = UserFile(path, shown(path, root), seconds)
     module = file.execute()
     if function_name:
         if not callable(function := getattr(module, function_name, None)):
@@ -37,7 +40,7 @@ def load_golden(path: Path, root: Path, target: Target, soc: Soc, function_name:
     repair = getattr(spec, "customize_inputs", None) or _kernel_entry(module, file, target, "__input__")
     plugin_file = file
     if not repair and (neighbour := path.with_name("input.py")).is_file():
-        plugin_file = UserFile(neighbour, shown(neighbour, root))
+        plugin_file = UserFile(neighbour, shown(neighbour, root), seconds)
         repair = _kernel_entry(plugin_file.execute(), plugin_file, target, "__input__")
     tolerances = getattr(spec, "tolerance", None)
     return Golden(

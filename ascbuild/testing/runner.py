@@ -56,7 +56,7 @@ class Runner:
                 golden,
                 self.root,
                 self.method,
-                self.timeout or suite.job.settings.timeout or DEFAULT_TIMEOUT,
+                self._timeout(suite.job),
             )
             for suite, golden in zip(suites, goldens, strict=True)
         ]
@@ -96,10 +96,17 @@ class Runner:
         variants = tuple(variant for variant in suite.job.target.variants if variant in needed)
         return replace(suite, job=replace(suite.job, variants=variants), cases=tuple(cases))
 
+    def _timeout(self, job: Job) -> float:
+        return self.timeout or job.settings.timeout or DEFAULT_TIMEOUT
+
     def _golden(self, job: Job) -> Golden | AscbuildError | None:
         file, function = self.golden or (job.target.operator.golden, None)
+        if not file or not job.variants:
+            return None
+        # A short limit is meant for a kernel that hangs, not for a golden that imports PyTorch.
+        seconds = max(self._timeout(job), DEFAULT_TIMEOUT)
         try:
-            return load_golden(file, self.root, job.target, job.soc, function) if file and job.variants else None
+            return load_golden(file, self.root, job.target, job.soc, function, seconds)
         except (OperatorError, UnavailableError) as error:
             return error
 

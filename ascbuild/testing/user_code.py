@@ -1,7 +1,9 @@
 """Running the Python that comes with an operator, and blaming its own line when it fails."""
 
+import ctypes
 import inspect
 import sys
+import threading
 import traceback
 import types
 import uuid
@@ -20,10 +22,30 @@ class MissingPackageError(UnavailableError):
     """The operator's Python needs a package that is not installed."""
 
 
+class _OutOfTime(BaseException):
+    """Not an Exception, so that the user's own handlers let it through."""
+
+
+@contextmanager
+def _time_limit(seconds: float) -> Iterator[None]:
+    """Cases run in threads, which no signal reaches. A call into a library ends first."""
+    thread, raise_in = ctypes.c_ulong(threading.get_ident()), ctypes.pythonapi.PyThreadState_SetAsyncExc
+    timer = threading.Timer(seconds, raise_in, (thread, ctypes.py_object(_OutOfTime)))
+    timer.daemon = True
+    timer.start()
+    try:
+        yield
+    finally:
+        timer.cancel()
+        timer.join()
+
+
 @dataclass(frozen=True)
 class UserFile:
     path: Path
     label: str
+    seconds: float
+    """How long one call into the file may take."""
 
     def execute(self) -> types.ModuleType:
         """Run the file as a module that can import its neighbours, leaving no bytecode in the user's tree."""
@@ -48,15 +70,18 @@ class UserFile:
     @contextmanager
     def blamed(self, actor: str) -> Iterator[None]:
         try:
-            with np.errstate(all="ignore"):
+            with np.errstate(all="ignore"), _time_limit(self.seconds):
                 yield
         except ModuleNotFoundError as error:
             raise MissingPackageError(f"{self.label} needs the Python package '{error.name}'; install it") from None
-        except (Exception, SystemExit) as error:
+        except (Exception, SystemExit, _OutOfTime) as error:
             frames = traceback.extract_tb(error.__traceback__)
             lines = [frame.lineno for frame in frames if frame.filename == str(self.path)]
             line = lines[-1] if lines else getattr(error, "lineno", None)
             place = f"{self.label}:{line}" if line else self.label
+            if isinstance(error, _OutOfTime):
+                remedy = "raise --timeout, or lower --max-elements"
+                raise OperatorError(f"{place}: {actor} was still running after {self.seconds:g} s; {remedy}") from None
             raise OperatorError(f"{place}: {actor} raised {type(error).__name__}: {error}") from None
 
 

@@ -141,3 +141,22 @@ def test_an_input_plugin_is_blamed_only_for_shapes_that_tiling_takes(check, fold
         golden.write('__input__ = {"kernel": {"scale": "repair"}}\ndef repair(x, **kwargs):\n    (size,) = x.shape\n')
     done = check("--shape", "1,1,1,1,1", "--shape", "2,2", "--shape", "4", "--dtype", "float32", "--json")
     assert statuses(done) == {"float32-1x1x1x1x1": "skipped", "float32-2x2": "error", "float32-4": "passed"}
+
+
+def test_a_required_attribute_takes_only_a_value_that_the_definition_states(check, folder):
+    arguments = ("--shape", "5", "--dtype", "float32", "--json")
+    edit(folder / "op_host/scale_def.cpp", "AttrType(OPTIONAL)", "AttrType(REQUIRED)")
+    assert statuses(check(*arguments)) == {"float32-5": "passed"}
+    edit(folder / "op_host/scale_def.cpp", "Float(2.0)", "Float()")
+    assert "cannot invent attrs.factor" in check(*arguments).json["results"][0]["message"]
+
+
+def test_an_entry_file_may_hold_a_launch_for_host_code(check, folder):
+    kernel, arguments = folder / "op_kernel/scale.cpp", ("--shape", "5", "--dtype", "float32", "--json")
+    launch = "void scale_do(uint32_t n, void* stream, uint8_t* x) {\n scale<<<n,\n 0, stream>>>(x, x, x, x); }\n"
+    declaration = 'extern "C" __global__ __aicore__ void scale(GM_ADDR, GM_ADDR, GM_ADDR, GM_ADDR);\n'
+    edit(kernel, "using namespace AscendC;\n", f"using namespace AscendC;\n{declaration}{launch}")
+    assert statuses(check(*arguments)) == {"float32-5": "passed"}
+    line = edit(kernel, "DataCopyPad(result[start], b, copy)", "DataCopy(result[start], b, TILE)")
+    (finding, *_) = check(*arguments).json["results"][0]["findings"]
+    assert (finding["file"], finding["line"]) == ("scale/op_kernel/scale.cpp", line)

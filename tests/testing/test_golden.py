@@ -22,10 +22,10 @@ def target(tmp_path_factory):
 
 @pytest.fixture
 def expected(target, tmp_path):
-    def run(text):
+    def run(text, seconds=60):
         (tmp_path / "neighbour.py").write_text("def double(x): return x + x")
         (tmp_path / "golden.py").write_text(text, encoding="utf-8-sig")
-        golden = load_golden(tmp_path / "golden.py", tmp_path, target, SOC)
+        golden = load_golden(tmp_path / "golden.py", tmp_path, target, SOC, seconds=seconds)
         case = Case("case", {"x": TensorSpec((2,), "float32", constant=(1, 2))})
         call = golden.call(case)
         (result,) = golden.expected(call, case, 1)
@@ -71,3 +71,9 @@ def test_operators_that_share_a_folder_never_take_each_other_s_golden(target, tm
     with pytest.raises(OperatorError, match="registers no kernel golden for scale"):
         load_golden(tmp_path / "golden.py", tmp_path, sharing, SOC)
     assert starter_golden(sharing)[0] == tmp_path / "tests/assets/scale_golden.py"
+
+
+def test_a_golden_that_never_returns_is_stopped(expected):
+    text = "__golden__ = {'kernel': {'scale': 'f'}}\ndef f(x):\n    while sum(range(9)): pass"
+    with pytest.raises(OperatorError, match=r"was still running after 0\.5 s; raise --timeout"):
+        expected(text, seconds=0.5)
