@@ -118,6 +118,11 @@ def test_host_code_runs_with_its_classes_and_containers(tmp_path, build_dir):
 
 def test_host_code_with_a_table_of_functions_and_odd_corners_of_the_library(tmp_path, build_dir):
     table = """
+    struct Keys : std::vector<int> {
+        Keys() { push_back(5); }
+        template <class... Each> Keys(Each... each) : std::vector<int>{each...} {}
+    };
+    struct Holder { Keys keys; };
     constexpr int FLT_EPSILON = 7;
     static int Doubled(int n) { return 2 * n; }
     static const std::map<int, std::function<int64_t(int)>> kSteps = {
@@ -130,7 +135,8 @@ def test_host_code_with_a_table_of_functions_and_odd_corners_of_the_library(tmp_
     text << "dropped";
     text.str("abc");
     text << key;
-    const std::vector<int> keys{5, key};
+    std::vector<int> keys = Holder().keys;
+    for (int each : Keys{key, 2}) keys.push_back(each);
     const bool isRight = text.str() == "13c" && std::memcmp("abc", "abd", 2) == 0 && std::memcmp("abc", "abd", 3) < 0;
     context->SetTilingKey(isRight ? find(keys.begin(), keys.end(), 13) - keys.begin() : 0);"""
     write_probe(tmp_path, "", ["Schedule<A>", "Schedule<A>"], (table, choice))

@@ -81,6 +81,9 @@ class Statements(Expressions):
             if of.is_number and into:
                 return into(frame, frame.this)
             fields = frame.this.get()
+            if into is None and type(fields) is list:
+                fields[:] = value(frame)
+                return None
             if into is None:
                 fields |= of.as_base(value(frame))
                 return None

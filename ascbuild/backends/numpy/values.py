@@ -104,8 +104,8 @@ class Type:
         return UNSET
 
     def as_base(self, value: Any) -> Any:
-        if self.is_raw:
-            raise RefusedError(f"a class derived from {self.name}")
+        if self.is_raw or self.category in ("list", "string"):
+            raise RefusedError(f"a class that adds fields to a {self.name or self.category}")
         return value
 
     def load(self, place: Any, mask: Mask, *, per_thread: bool = False) -> Any:

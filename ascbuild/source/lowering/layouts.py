@@ -84,6 +84,9 @@ class Layouts:
         layout.is_plain = plain_bases and not is_virtual and all(part.is_plain for part in parts)
         is_union = of.declaration.kind == Kind.UNION
         layout.is_raw = layout.is_plain and not bases and bool(parts) and (is_union or all(p.is_raw for p in parts))
+        if len(bases) == len(layout.bases) == 1 and not parts and self[bases[0]].category == "list":
+            # A class that only adds methods to a vector is kept as one.
+            layout.category, layout.element = "list", self[bases[0]].element
         if has_bit_field or (is_union and not layout.is_raw):
             layout.category, layout.is_plain, layout.is_raw = "other", False, False
         else:

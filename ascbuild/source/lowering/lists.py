@@ -46,7 +46,7 @@ class Lists(Lambdas):
         is_whole = len(items) == 1 and items[0].kind != Kind.BRACES and self.layouts[items[0].type] is layout
         if len(items) == 1 and (is_whole or layout.category in ("number", "pointer", "string")):
             return self.op("copy", target, self._item(items[0], target))
-        if layout.category in ("array", "list"):
+        if layout.category in ("array", "list") and not layout.bases:
             return self.op("items", target, *(self._item(item, target.element) for item in items))
         if target.library_name == "array" and items[0].kind != Kind.BRACES:
             whole = self._listed(items, target.fields[0].type)

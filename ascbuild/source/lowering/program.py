@@ -37,6 +37,10 @@ def lower_unit(unit: Unit, cuts: Cuts, *, is_host: bool) -> Program:
     return lowering.program
 
 
+def _may_need_setup(layout: Layout) -> bool:
+    return layout.category in ("record", "array") or bool(layout.bases)
+
+
 class _Lowering(Statements):
     def export(self, node: Node) -> None:
         in_header = is_ours(node.file) and node.file.endswith(".h")
@@ -85,8 +89,7 @@ class _Lowering(Statements):
     def plan_setup(self, record: Type, layout: Layout) -> None:
         parts = [self.layouts.table[n] for n in (*layout.bases, *(member.type for member in layout.members))]
         members = pattern_of(record).children
-        is_idle = all(part.category in ("number", "pointer", "string", "list") or part.is_raw for part in parts)
-        is_idle = is_idle and not any(part.category == "record" for part in parts)
+        is_idle = not any(_may_need_setup(part) and not (part.category == "array" and part.is_raw) for part in parts)
         is_idle = is_idle and not any(m.is_virtual or (m.kind == Kind.FIELD and m.default_value) for m in members)
         if is_idle and not has_constructor(record) and not destructs(record):
             return
@@ -148,7 +151,7 @@ class _Lowering(Statements):
             place = self.field(Op("this"), field)
             if source := written.get(field) or field.default_value:
                 steps.append(Op("initialize", args=[place, self._member_value(source, field.type)]))
-            elif self.layouts[field.type].category in ("record", "array") and record.declaration.kind != Kind.UNION:
+            elif _may_need_setup(self.layouts[field.type]) and record.declaration.kind != Kind.UNION:
                 steps.append(self.op("setup", field.type, self.address(place)))
         return Op("block", args=steps)
 

@@ -5,7 +5,7 @@ from ascbuild.source.lowering.calls import Calls
 from ascbuild.source.lowering.context import destructs, qualified_name
 from ascbuild.source.nodes import Node
 from ascbuild.source.program import Op
-from ascbuild.source.syntax import For, If, UnreadableError, for_parts, if_parts, switch_parts, unwrapped
+from ascbuild.source.syntax import For, If, UnreadableError, bases_of, for_parts, if_parts, switch_parts, unwrapped
 
 
 def _block(*statements: Op) -> Op:
@@ -122,6 +122,8 @@ class Statements(Calls):
         of, whole = source.type, self.address(self.expression(source))
         if of.library_name in ("map", "unordered_map", "set", "array"):
             whole, of = self.address(self.field(whole, of.fields[0])), of.fields[0].type
+        while self.layouts[of].category == "list" and not of.library_name:
+            (of,) = bases_of(of)
         if self.layouts[of].category not in ("array", "list"):
             raise UnreadableError(f"a loop over a {of.declaration.name}")
         cursor = self.local(source)
