@@ -27,6 +27,7 @@ RESULTS = {
     "DataCopy(ub, x, 64); DataCopy(y, ub, {2, 1, 2, 1})": [*X[:8], *[1] * 8, *X[24:32], 1],
     "DataCopy(ub[64], x, 64); DataCopy(ub, ub[64], {2, 1, 1, 0})" + SHOW: [*X[:8], *X[16:24], -1],
     "DataCopyPad(ub, x, {2, 12, 4, 0, 0}, {})" + SHOW: [*X[:3], *[100] * 5, *X[4:7], *[104] * 5, -1],
+    "DataCopyPad(ub, x, {1, 12, 0, 0, 0}, {true, 0, 0, 9})" + SHOW: [*X[:3], *[9] * 5, -1],
     "DataCopyPad(ub, x, {2, 12, 0, 1, 0}, {true, 1, 2, 9})" + SHOW: [9, *X[:3], 9, 9, 9, 9, *[-1] * 8, 9, *X[3:6], 9],
     "SetPadValue(7); DataCopyPad(ub, x, DataCopyParams{1, 8, 0, 0}, {false, 0, 1, 0})" + SHOW: [100, 101, *[7] * 6, -1],
     "DataCopy(ub, x, 64); DataCopyPad(y, ub, {2, 12, 1, 8, 0})": [*X[:3], 1, 1, *X[16:19], 1],

@@ -105,7 +105,8 @@ void copyInPadded(T* dst, const T* src, const Params& params, const Pad& pad, Si
     }
     const Rows rows{rowCount(params.blockCount, site), params.blockLen, int64_t{params.blockLen} + params.srcStride,
                     ubStep(left + params.blockLen + right, params.dstStride, compact)};
-    copyIn(dst, src, rows, {sizeof(T), left, right, compact, left + right != 0 || (compact && pad.isPad)}, site);
+    // On ascend950 `isPad` alone chooses the value that fills out a block.
+    copyIn(dst, src, rows, {sizeof(T), left, right, compact, left + right != 0 || (kIs950 && pad.isPad)}, site);
 }
 
 template <AscendC::PaddingMode mode, class T, class Params>
