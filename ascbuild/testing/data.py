@@ -10,7 +10,8 @@ from ascbuild.dtypes import DTYPES
 from ascbuild.errors import RequestError, UnsupportedError
 
 ValueRange = tuple[float | None, ...]
-"""Low, high, then values that must occur. A missing bound is -2 or 2."""
+"""Low, high, then values that must occur. A missing bound is the usual one."""
+USUAL_RANGE = (-2, 2)
 
 SPECIAL_VALUES = ("nan", "inf", "zeros", "subnormals", "ties")
 
@@ -38,7 +39,7 @@ def random_tensor(random: np.random.Generator, shape: Shape, dtype: str, value_r
         real, imaginary = (random_tensor(random, shape, f"float{kind.itemsize * 4}", value_range) for _ in range(2))
         return np.asarray(real + 1j * imaginary, kind)
     low, high = (*value_range, None, None)[:2]
-    low, high = -2 if low is None else low, 2 if high is None else high
+    low, high = USUAL_RANGE[0] if low is None else low, USUAL_RANGE[1] if high is None else high
     if low == high or (math.isnan(low) and math.isnan(high)):
         values = _cast(np.full(size, low, object), dtype)
     else:

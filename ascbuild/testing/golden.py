@@ -12,6 +12,7 @@ from ascbuild.errors import OperatorError
 from ascbuild.operators.model import Target
 from ascbuild.socs import Soc
 from ascbuild.testing.cases import Case
+from ascbuild.testing.data import USUAL_RANGE
 from ascbuild.testing.user_code import UserFile, call_offering
 
 Function = Callable[..., Any]
@@ -35,7 +36,7 @@ class Golden:
             return call
         file, function = self.plugin
         inputs = self._inputs(call)
-        ranges = tuple(spec.value_range for spec in case.inputs.values())
+        ranges = tuple(spec.value_range or USUAL_RANGE for spec in case.inputs.values())
         with file.blamed("the input plugin"):
             result = call_offering(function, inputs, self._keywords(call, case) | {"input_ranges": ranges})
             # A plugin may also repair its arguments in place and return nothing.

@@ -138,7 +138,8 @@ def test_without_shape_inference_outputs_take_the_golden_s_shapes(check, folder)
 
 def test_an_input_plugin_is_blamed_only_for_shapes_that_tiling_takes(check, folder):
     with (folder / "tests/assets/golden.py").open("a") as golden:
-        golden.write('__input__ = {"kernel": {"scale": "repair"}}\ndef repair(x, **kwargs):\n    (size,) = x.shape\n')
+        golden.write('__input__ = {"kernel": {"scale": "repair"}}\ndef repair(x, input_ranges):\n')
+        golden.write("    (size,), ((low, high),) = x.shape, input_ranges\n")
     done = check("--shape", "1,1,1,1,1", "--shape", "2,2", "--shape", "4", "--dtype", "float32", "--json")
     assert statuses(done) == {"float32-1x1x1x1x1": "skipped", "float32-2x2": "error", "float32-4": "passed"}
 
