@@ -37,7 +37,7 @@ def compile_locally(
         if memory:
             from ascbuild.builder.scons import SCons
 
-            with closing(SCons(build_dir, request.parallel or default_jobs())) as scons:
+            with closing(SCons(build_dir, request.parallel or default_jobs())) as scons, collector_paused():
                 # It loads while the changed operators are read.
                 scons.start()
                 from ascbuild.api.building import compile_changed

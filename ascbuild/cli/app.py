@@ -9,6 +9,7 @@ from typing import Annotated, Any, get_type_hints
 import typer
 
 from ascbuild.cli import building, describing, doctor, packaging, running, scaffolding, testing
+from ascbuild.cli.shortcut import plain_values
 from ascbuild.cli.terminal import say
 from ascbuild.errors import RequestError
 from ascbuild.version import VERSION
@@ -25,6 +26,8 @@ COMMANDS: dict[str, Callable[..., None]] = {
     "doctor": doctor.doctor,
     "clean": building.clean,
 }
+QUICK_COMMANDS = ("compile", "test", "list")
+"""Those that are run over and over, and have no argument that must be given."""
 # A paragraph that starts with this is not wrapped, so that a command in it can be copied.
 _VERBATIM = "\b\n"
 # Typer's parser is click's, but only some versions expose it under that name.
@@ -34,7 +37,14 @@ _UsageError: Any = typer.BadParameter.__mro__[1]
 def run_command() -> int:
     """The exit status of the command in `sys.argv`."""
     try:
+        if sys.argv[1:] and sys.argv[1] in QUICK_COMMANDS:
+            command = with_groups_spread(COMMANDS[sys.argv[1]])
+            if (values := plain_values(command, sys.argv[2:])) is not None:
+                command(**values)
+                return 0
         return int(make_app()(prog_name="ascbuild", standalone_mode=False) or 0)
+    except typer.Exit as ending:
+        return ending.exit_code
     except typer.Abort:
         raise KeyboardInterrupt from None
     except SystemExit as ending:
@@ -43,12 +53,12 @@ def run_command() -> int:
             raise ending.__context__ from None
         raise
     except _UsageError as error:
-        command = error.ctx.command_path if error.ctx else "ascbuild"
+        path = error.ctx.command_path if error.ctx else "ascbuild"
         message = error.format_message()
         message += "." * (not message.endswith((".", "?")))
-        if command == "ascbuild" and sys.argv[1].startswith("-") and COMMANDS.keys() & sys.argv:
+        if path == "ascbuild" and sys.argv[1].startswith("-") and COMMANDS.keys() & sys.argv:
             message += " Options follow the command."
-        raise RequestError(f"{message} See '{command} --help'.") from None
+        raise RequestError(f"{message} See '{path} --help'.") from None
 
 
 def make_app() -> typer.Typer:
@@ -63,7 +73,7 @@ def make_app() -> typer.Typer:
     app.callback(invoke_without_command=True)(_before_command)
     for name, function in COMMANDS.items():
         text = inspect.cleandoc(function.__doc__ or "").replace("Example:", f"{_VERBATIM}Example:")
-        app.command(name, help=text)(_with_groups_spread(function))
+        app.command(name, help=text)(with_groups_spread(function))
     return app
 
 
@@ -78,7 +88,7 @@ def _before_command(
         raise typer.Exit(RequestError.exit_status)
 
 
-def _with_groups_spread(function: Callable[..., None]) -> Callable[..., None]:
+def with_groups_spread(function: Callable[..., None]) -> Callable[..., None]:
     """The function as Typer must see it: a parameter that is a dataclass of options gives way to its fields."""
     groups: dict[str, Any] = {}
     parameters = []

@@ -1,11 +1,13 @@
 """The one place where a failure, a signal or a closed pipe becomes an exit status."""
 
+import gc
 import io
 import os
 import signal
 import sys
 from typing import NoReturn
 
+from ascbuild.collector import collector_paused
 from ascbuild.errors import AscbuildError, UnavailableError
 
 
@@ -39,13 +41,18 @@ def main() -> NoReturn:
     if signal.getsignal(signal.SIGINT) == signal.default_int_handler:
         # A Ctrl-C while the interpreter waits for its threads would print a traceback.
         signal.signal(signal.SIGINT, signal.SIG_DFL)
+    # The interpreter would spend a tenth of a short command on looking for garbage as it ends.
+    gc.freeze()
     sys.exit(status)
 
 
 def _explained_run() -> int:
     # Imported here, so that a Ctrl-C during start-up is as quiet as any other.
-    from ascbuild.cli.app import run_command
-    from ascbuild.cli.terminal import say_error, say_json
+    with collector_paused():
+        from ascbuild.cli.app import run_command
+        from ascbuild.cli.terminal import say_error, say_json
+    # Modules are never garbage.
+    gc.freeze()
 
     try:
         return run_command()
