@@ -92,7 +92,7 @@ def digest(content: str | bytes) -> str:
     return hashlib.sha256(os.fsencode(content)).hexdigest()
 
 
-def stamp_of(path: str) -> Stamp | None:
+def stamp_of(path: str | bytes) -> Stamp | None:
     """A file's size, inode, and times of modification and of change. None if there is no such file."""
     try:
         status = os.stat(path)  # noqa: PTH116  (building a Path costs more than the call)

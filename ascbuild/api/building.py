@@ -3,24 +3,17 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from ascbuild.api.compile_report import Artifact, CompileReport, CompileRequest
-from ascbuild.api.rehearsing import rehearse
-from ascbuild.api.remembering import Done, Memory
+from ascbuild.api.compile_report import CompileReport, CompileRequest
+from ascbuild.api.remembering import Memory
+from ascbuild.api.reporting import report_build
 from ascbuild.api.sharding import own_part
 from ascbuild.api.toolchains import choose_driver, make_builder
-from ascbuild.api.workspace import Failure, Workspace
-from ascbuild.builder.build import Build, BuiltJob
-from ascbuild.builder.cann.driver import CannDriver
-from ascbuild.builder.compile_commands import editor_files, write_compile_commands
-from ascbuild.builder.evidence import watch_steps
-from ascbuild.builder.ledger import Ledger
-from ascbuild.builder.plan import Driver, Job
+from ascbuild.api.watching import done_of, identity_of, watch_build
+from ascbuild.api.workspace import Workspace
+from ascbuild.builder.compile_commands import write_compile_commands
 from ascbuild.builder.scons import SCons
-from ascbuild.builder.watch import Watch, Watcher
 from ascbuild.errors import RequestError
-from ascbuild.files import walk
 from ascbuild.progress import Progress
-from ascbuild.resources import PACKAGE, TOOLCHAINS
 
 
 def compile_all(
@@ -39,9 +32,9 @@ def compile_all(
     build = builder.build(driver, jobs)
     write_compile_commands(build.jobs, workspace.build_dir)
     if memory:
-        memory.notes, memory.jobs = notes.messages, [_done(workspace, built) for built in build.jobs]
+        memory.notes, memory.jobs = notes.messages, [done_of(workspace, built) for built in build.jobs]
         memory.unplanned = [(failure.op, failure.soc) for failure in unplanned]
-        _watch(workspace, memory, build, unplanned, started, is_whole=True)
+        watch_build(workspace, memory, build, unplanned, started, is_whole=True)
     return report_build(workspace, driver, build, unplanned)
 
 
@@ -50,13 +43,14 @@ def compile_changed(
 ) -> CompileReport | None:
     """Brings `memory` up to date. None, with nothing done, if the folders no longer hold the same jobs."""
     quiet = replace(workspace, progress=Progress())
-    positions = [position for position, job in enumerate(memory.jobs) if job.folder in folders]
+    changed = set(folders)
+    positions = [position for position, job in enumerate(memory.jobs) if job.folder in changed]
     known = [(job.folder, job.op, job.type, job.soc) for job in (memory.jobs[position] for position in positions)]
     try:
         jobs, unplanned = quiet.jobs(folders, request.socs, request.dtypes)
     except RequestError:
         return None
-    if list(map(_identity, jobs)) != known or sorted((one.op, one.soc) for one in unplanned) != sorted(
+    if list(map(identity_of, jobs)) != known or sorted((one.op, one.soc) for one in unplanned) != sorted(
         memory.unplanned
     ):
         return None
@@ -67,43 +61,11 @@ def compile_changed(
     build = replace(make_builder(workspace, request.parallel, request.timeout), scons=scons).build(driver, jobs)
     write_compile_commands(build.jobs, workspace.build_dir)
     for position, built in zip(positions, build.jobs, strict=True):
-        memory.jobs[position] = _done(workspace, built)
-    _watch(workspace, memory, build, unplanned, started, is_whole=False)
+        memory.jobs[position] = done_of(workspace, built)
+    watch_build(workspace, memory, build, unplanned, started, is_whole=False)
     part, whole = report_build(workspace, driver, build, unplanned), memory.report()
     spared = len(whole.steps) - len(part.steps)
     return replace(part, up_to_date=part.up_to_date + spared, artifacts=whole.artifacts, steps=whole.steps)
-
-
-def report_build(
-    workspace: Workspace, driver: Driver, build: Build, unplanned: Sequence[Failure], launching: bool = False
-) -> CompileReport:
-    """A dry run has no counts, and so no artifacts."""
-    counts = build.counts
-    failures = [
-        Failure(one.job.target.operator.name, one.job.soc.name, one.error, one.log) for one in build.jobs if one.error
-    ]
-    # An operator whose source could not even be read counts as one failed step.
-    failed = counts["failed"] + len(unplanned) + sum(built.plan is None for built in build.jobs)
-    return CompileReport(
-        driver.name,
-        counts["built"],
-        counts["cached"],
-        counts["up_to_date"],
-        failed,
-        tuple(artifact for built in build.jobs if counts for artifact in _artifacts(workspace, built)),
-        (*unplanned, *failures),
-        build.steps,
-        isinstance(driver, CannDriver) and driver.toolkit.is_provisional,
-        None if counts else rehearse(workspace, build, launching),
-    )
-
-
-def _artifacts(workspace: Workspace, built: BuiltJob) -> list[Artifact]:
-    return [
-        Artifact(built.job.target.operator.name, built.job.soc.name, binary.variant.name, binary.path, sha256)
-        for binary in (built.plan.binaries if built.plan else ())
-        if binary.variant not in built.broken and (sha256 := workspace.hashes.of(binary.path))
-    ]
 
 
 class _Notes(Progress):
@@ -113,38 +75,3 @@ class _Notes(Progress):
     def note(self, message: str) -> None:
         self.messages.append(message)
         self._progress.note(message)
-
-
-def _identity(job: Job) -> tuple[str, str, str, str]:
-    operator = job.target.operator
-    return str(operator.path), operator.name, operator.type, job.soc.name
-
-
-def _done(workspace: Workspace, built: BuiltJob) -> Done:
-    steps = [step.outputs[0] for step in built.plan.steps] if built.plan else []
-    artifacts = [(one.variant, str(one.path), one.sha256) for one in _artifacts(workspace, built)]
-    return Done(*_identity(built.job), steps, artifacts, built.warnings)
-
-
-def _watch(
-    workspace: Workspace, memory: Memory, build: Build, unplanned: Sequence[Failure], started: int, *, is_whole: bool
-) -> None:
-    """Unless the build `is_whole`, the memory already has the rest of the tree."""
-    tree, common = workspace.tree, memory.common
-    watcher = Watcher(common, workspace.build_dir, started)
-    watches = {built.job.target.operator.path: Watch() for built in build.jobs}
-    watches |= {failure.operator.path: Watch(is_trusted=False) for failure in unplanned if failure.operator}
-    if is_whole:
-        watcher.expect(common, [*walk(PACKAGE, ("",), ("__pycache__",)), *walk(TOOLCHAINS, ("",), ())])
-        watcher.notice(common, [*tree.landmarks(besides=watches), str(workspace.settings.file)])
-        common.presence |= {str(path): path.exists() for path in tree.repository_marks()}
-    watcher.notice(common, tree.shared_landmarks())
-    for path in editor_files(workspace.build_dir):
-        common.stamps.pop(path, None)
-        watcher.expect(common, [path])
-    for folder, watch in watches.items():
-        watcher.notice(watch, tree.landmarks_of(folder))
-    watch_steps(build, Ledger(workspace.build_dir, workspace.hashes), watcher, watches)
-    memory.folders |= {str(folder): watch for folder, watch in watches.items()}
-    steps = memory.steps | {step.outputs[0]: step for step in build.steps}
-    memory.steps = {name: steps[name] for job in memory.jobs for name in job.steps}

@@ -8,9 +8,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from ascbuild.api.building import report_build
 from ascbuild.api.compile_report import CompileReport
 from ascbuild.api.package_jobs import jobs_to_ship
+from ascbuild.api.reporting import report_build
 from ascbuild.api.toolchains import choose_driver, make_builder
 from ascbuild.api.workspace import Workspace
 from ascbuild.backends.npu.shapes import build_shape_inference

@@ -15,7 +15,7 @@ from ascbuild.builder.step import Step
 from ascbuild.builder.watch import Watch
 from ascbuild.capacity import this_cpu
 from ascbuild.errors import UnavailableError
-from ascbuild.files import FileHashes, digest, write_file
+from ascbuild.files import digest, write_file
 from ascbuild.hosts.runner import toolkit
 from ascbuild.progress import Progress
 from ascbuild.resources import PACKAGE
@@ -98,13 +98,10 @@ class Keeper:
             return None
         if request.toolchain == "auto" and toolkit.is_installed():
             return None
-        # Not the workspace's, which take long to load in a large build.
-        hashes = FileHashes(self.build_dir / "cpu/hashes.json")
         try:
-            compiler = find_compiler(self.build_dir / "cpu", hashes)
+            compiler = find_compiler(self.build_dir / "cpu")
         except UnavailableError:
             return None
-        hashes.save()
         return digest(repr((compiler.fingerprint, this_cpu(), os.environ.get("ASCEND_HOME_PATH"))))
 
     @property

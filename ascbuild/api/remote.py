@@ -21,7 +21,7 @@ def remote_cpu_driver(workspace: Workspace, dry_run: bool) -> CpuDriver:
     """A dry run asks the host nothing, so it assumes one that is like this machine."""
     host = workspace.host
     try:
-        compiler = find_compiler(workspace.build_dir / "cpu", workspace.hashes)
+        compiler = find_compiler(workspace.build_dir / "cpu")
     except UnavailableError as error:
         reason = str(error).partition(". ")[0]
     else:

@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 
 from ascbuild.api.backends import BackendChoice, open_backend
-from ascbuild.api.building import report_build
 from ascbuild.api.compile_report import CompileReport
+from ascbuild.api.reporting import report_build
 from ascbuild.api.toolchains import choose_driver, make_builder
 from ascbuild.api.workspace import Failure, Workspace
 from ascbuild.backends.base import DEFAULT_TIMEOUT, Stats

@@ -80,5 +80,5 @@ def cann_driver(workspace: Workspace, toolkit: Toolkit, driver: str = "auto") ->
 def cpu_driver(workspace: Workspace, dry_run: bool = False) -> CpuDriver:
     if workspace.mirror:
         return remote_cpu_driver(workspace, dry_run)
-    compiler = find_compiler(workspace.build_dir / "cpu", workspace.hashes)
+    compiler = find_compiler(workspace.build_dir / "cpu")
     return CpuDriver(compiler, workspace.tree.root, workspace.build_dir)

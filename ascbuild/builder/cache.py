@@ -6,6 +6,7 @@ a line with the hash of the next, a line of JSON, then the outputs. So nothing i
 """
 
 import os
+import re
 from contextlib import suppress
 from pathlib import Path
 from typing import BinaryIO
@@ -21,6 +22,7 @@ from ascbuild.files import digest, replacing
 _FORMAT = 1
 # Every edit of a header adds an entry under the same key, and a miss reads them all.
 _ENTRIES_PER_KEY = 32
+_NAMES_FILE = re.compile(r'^(#include "|#line \d+ ")([^"\n]*)', re.MULTILINE)
 
 
 class _Output(msgspec.Struct):
@@ -111,16 +113,14 @@ class Cache:
 
 
 def _named_hash(step: Step, source: str, hashed: str | None) -> str | None:
-    """A generated source includes the user's by its full path."""
+    """A generated source names the user's by its full path."""
     try:
         text = Path(source).read_bytes()
     except OSError:
         return None
     if digest(text) != hashed:
         return None
-    for folder, name in step.places.pairs:
-        text = text.replace(os.fsencode(f'\n#include "{folder}'), os.fsencode(f'\n#include "{name}'))
-    return digest(text)
+    return digest(_NAMES_FILE.sub(lambda found: found[1] + step.places.named(found[2]), os.fsdecode(text)))
 
 
 def _read_entry(stream: BinaryIO, key: str) -> _Entry:

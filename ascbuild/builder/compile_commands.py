@@ -13,8 +13,8 @@ import msgspec
 
 from ascbuild.builder.build import BuiltJob
 from ascbuild.builder.compiler import description
-from ascbuild.builder.cpu import wrapper_source
 from ascbuild.builder.includes import IncludeScanner
+from ascbuild.builder.wrappers import wrapper_source
 from ascbuild.errors import AscbuildError
 from ascbuild.files import digest, write_file
 from ascbuild.operators.model import Kernel, TilingKey

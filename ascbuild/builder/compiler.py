@@ -74,7 +74,7 @@ class Compiler:
         return f"{self.family} {self.version}"
 
 
-def find_compiler(cache_dir: Path, hashes: FileHashes) -> Compiler:
+def find_compiler(cache_dir: Path) -> Compiler:
     """The compiler that $CXX names, else the first on PATH that is new enough. A known one is not started again."""
     if named := os.environ.get("CXX", "").strip():
         try:
@@ -83,17 +83,18 @@ def find_compiler(cache_dir: Path, hashes: FileHashes) -> Compiler:
             raise UnavailableError(f"CXX cannot be read as a command ({error}). {_REMEDY}") from None
         if not (path := shutil.which(words[0])):
             raise UnavailableError(f"CXX names '{words[0]}', which is not a program on this machine. {_REMEDY}")
-        return _identify((str(Path(path).absolute()), *words[1:]), cache_dir, hashes)
+        return _identify((str(Path(path).absolute()), *words[1:]), cache_dir)
     failure = UnavailableError(f"no C++ compiler on PATH (looked for {', '.join(description().compilers)}). {_REMEDY}")
     for path in filter(None, map(shutil.which, description().compilers)):
         try:
-            return _identify((str(Path(path).absolute()),), cache_dir, hashes)
+            return _identify((str(Path(path).absolute()),), cache_dir)
         except UnavailableError as error:
             failure = error
     raise failure
 
 
-def _identify(command: tuple[str, ...], cache_dir: Path, hashes: FileHashes) -> Compiler:
+def _identify(command: tuple[str, ...], cache_dir: Path) -> Compiler:
+    hashes = FileHashes(cache_dir / "hashes.json")
     # Any word may be a program, as in `ccache g++`.
     programs = [hashes.of(path) for path in map(shutil.which, command) if path]
     identity = digest(repr((command, programs, [os.environ.get(name) for name in _ENVIRONMENT])))
@@ -106,6 +107,7 @@ def _identify(command: tuple[str, ...], cache_dir: Path, hashes: FileHashes) -> 
     if int(probe.version.split(".")[0]) < description().families[probe.family].oldest:
         raise UnavailableError(f"{command[0]} is {probe.family} {probe.version}, which is too old. {_REMEDY}")
     fingerprint = digest(repr((identity, probe.macros, [hashes.of(helper) for helper in probe.helpers])))
+    hashes.save()
     return Compiler(command, probe.family, probe.version, fingerprint)
 
 

@@ -1,6 +1,5 @@
 """The CPU driver: the operator's own sources, compiled against our implementation of the Ascend C headers."""
 
-import ctypes
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -11,14 +10,12 @@ from ascbuild.builder.compiler import Compiler, description
 from ascbuild.builder.places import Places, job_folders, naming_flags, own_folders, packaging_flags
 from ascbuild.builder.plan import Binary, Job, JobPlan
 from ascbuild.builder.step import Step
-from ascbuild.builder.templates import render
-from ascbuild.errors import UnsupportedError
+from ascbuild.builder.wrappers import key_groups, without_launches, wrapper_source
 from ascbuild.files import digest
-from ascbuild.operators.model import Kernel, Target, TilingKey, Variant
+from ascbuild.operators.model import Kernel, Target, Variant
 from ascbuild.resources import CPU_INCLUDE, CPU_TOOLCHAIN
 from ascbuild.spellings import forwarding_headers
 
-_CUBE_KERNEL_TYPES = {"AIC_ONLY", "MIX_AIC_1_0", "MIX_AIC_1_1", "MIX_AIC_1_2"}
 _SIMT_ARCH = 3510
 _KERNEL_SUFFIXES = (".h", ".hpp", ".cpp", ".cc", ".asc")
 _MACRO_FLAG = re.compile("-[DU]")
@@ -26,7 +23,6 @@ _MACRO_FLAG = re.compile("-[DU]")
 _SELF_CONTAINED_FLAG = re.compile(
     r"-(?:[DUOgm]|std=|W(?![alp],)|w$|f(?!plugin|profile|auto-profile|use-ld|.*list|.*-map))"
 )
-_LAUNCH_SETTINGS = re.compile(r"<<<[^;{}]*?>>>(?=\s*\()")
 _THREADS = re.compile(rb"__simt_vf__|Simt::|threadIdx")
 
 
@@ -75,14 +71,14 @@ class CpuDriver:
         watches = self.watches_threads and job.soc.npu_arch == _SIMT_ARCH and _has_threads(job.target)
         # Other flags can bring in headers that the scan for a variant's macros has not seen.
         may_share = all(map(_MACRO_FLAG.match, job.settings.flags))
-        entry_text = _without_launches(job.target.entry_file)
+        entry_text = without_launches(job.target.entry_file)
         if entry_text:
             # The text is compiled from the wrapper, but its includes are looked for beside the entry file.
             include_dirs = (job.target.entry_file.parent, *job.target.kernel_include_dirs)
             job = replace(job, target=replace(job.target, kernel_include_dirs=include_dirs))
         for variant, kernel in kernels.items():
             model = (may_share and kernel.compiled_as) or variant
-            groups = _key_groups(kernel)
+            groups = key_groups(kernel)
             for keys in groups:
                 stem = model.name if len(groups) == 1 else f"{model.name}.{keys[0].key}"
                 stem += ".debug" * self.for_debugger
@@ -231,52 +227,3 @@ def _has_threads(target: Target) -> bool:
     folders = {target.entry_file.parent, *(path.parent for path in target.operator.kernels)}
     sources = (path for folder in folders for path in folder.rglob("*") if path.suffix in _KERNEL_SUFFIXES)
     return any(_THREADS.search(path.read_bytes()) for path in sources if path.is_file())
-
-
-def _key_groups(kernel: Kernel) -> list[list[TilingKey]]:
-    """Keys share a library unless the preprocessor tells them apart."""
-    groups: dict[int | str | None, list[TilingKey]] = {}
-    for key in kernel.keys:
-        if key.kernel_type not in _CUBE_KERNEL_TYPES:
-            groups.setdefault(key.key if kernel.reads_key_macro else kernel.struct_read_under(key), []).append(key)
-    if kernel.keys and not groups:
-        raise UnsupportedError(
-            f"the kernel's type is {kernel.keys[0].kernel_type}, and the cpu toolchain has no cube cores"
-        )
-    return list(groups.values())
-
-
-def entry_symbol(target: Target) -> str:
-    """The entry's name in a library: the wrapper renames one that the C library has too."""
-    return target.entry_function + "_entry" * hasattr(ctypes.CDLL(None), target.entry_function)
-
-
-def _without_launches(file: Path) -> str | None:
-    """The text of an entry file that has `kernel<<<...>>>(...)`, which no host compiler reads, or else None.
-
-    Such a launch is in host code, which a kernel cannot call. It becomes a plain call, on the same lines.
-    """
-    text = file.read_text(encoding="utf-8-sig", errors="replace")
-    plain, count = _LAUNCH_SETTINGS.subn(lambda found: "\n" * found[0].count("\n"), text)
-    return plain if count else None
-
-
-def wrapper_source(
-    job: Job, kernel: Kernel, keys: list[TilingKey], barred_macros: Sequence[str] = (), entry_text: str | None = None
-) -> str:
-    """It includes the entry file, unless `entry_text` stands in for that."""
-    target = job.target
-    shape_buffer = any(output.computed_shape for output in target.outputs)
-    return render(
-        "cpu/templates/kernel.cpp.j2",
-        entry_file=target.entry_file,
-        entry_text=entry_text,
-        entry=target.entry_function,
-        is_c_function=entry_symbol(target) != target.entry_function,
-        argument_count=len(target.inputs) + len(target.outputs) + shape_buffer + 2,
-        structs=kernel.host_structs,
-        tiling_struct=kernel.struct_read_under(keys[0]),
-        keys=keys,
-        barred_macros=barred_macros,
-        reads_key_macro=kernel.reads_key_macro,
-    )

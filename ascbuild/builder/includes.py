@@ -21,7 +21,7 @@ def included_names(files: Iterable[str]) -> tuple[set[str], bool]:
     for file in files:
         with suppress(OSError):
             text = Path(file).read_bytes()
-            names.update(_names(text))
+            names.update(filter(str.isprintable, _names(text)))
             is_computed = is_computed or bool(_COMPUTED_INCLUDE.search(text))
     return names, is_computed
 

@@ -1,7 +1,7 @@
 """Files, folders and absent paths whose stamps vouch for a result, so that it need not be worked out again."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cache
 from pathlib import Path
 
@@ -11,10 +11,12 @@ from ascbuild.files import Stamp, digest, has_coarse_clock, is_settled, stamp_of
 
 
 class Watch(msgspec.Struct):
-    stamps: dict[str, Stamp] = {}
-    listings: dict[str, str] = {}
+    """Paths are bytes, since a tree may hold names that are not UTF-8."""
+
+    stamps: dict[bytes, Stamp] = {}
+    listings: dict[bytes, str] = {}
     """For some folders, a digest of their visible names, which an editor's or another tool's hidden files spare."""
-    presence: dict[str, bool] = {}
+    presence: dict[bytes, bool] = {}
     is_trusted: bool = True
     """False if something changed while the result was being made."""
 
@@ -42,16 +44,16 @@ class Watcher:
     def expect(self, watch: Watch, paths: Iterable[str]) -> None:
         """Paths that were there."""
         for path in paths:
-            if path in self.common.stamps:
+            if (key := os.fsencode(path)) in self.common.stamps:
                 continue
             stamp = self._stamp(path)
             if not (stamp and (is_settled(stamp[-1], self._started) or self._is_ours(path, stamp))):
                 watch.is_trusted = False
                 continue
-            watch.stamps[path] = stamp
+            watch.stamps[key] = stamp
             if watch is self.common:
                 self._common_stamps.add(stamp)
-                watch.listings |= {path: listing} if (listing := _listing(path)) else {}
+                watch.listings |= {key: listing} if (listing := _listing(key)) else {}
 
     def notice(self, watch: Watch, paths: Iterable[str]) -> None:
         """Paths that were looked for. The folders of the build directory change with every build, and are left out."""
@@ -69,7 +71,16 @@ class Watcher:
             stamp = self._stamp(parent)
             is_covered = stamp in own_stamps or stamp in self._common_stamps or self._is_generated(parent)
             if name.startswith(".") or not is_covered:
-                watch.presence[f"{parent}/{name}"] = False
+                watch.presence[os.fsencode(f"{parent}/{name}")] = False
+
+    def renew(self, paths: Sequence[str]) -> None:
+        """Common paths that this build may have rewritten."""
+        for path in paths:
+            self.common.stamps.pop(os.fsencode(path), None)
+        self.expect(self.common, paths)
+
+    def note_presence(self, paths: Iterable[Path]) -> None:
+        self.common.presence |= {bytes(path): bool(stamp_of(str(path))) for path in paths}
 
     def _is_ours(self, path: str, stamp: Stamp) -> bool:
         """Under the lock, only this build writes there. A coarse clock could still hide later damage."""
@@ -78,10 +89,10 @@ class Watcher:
         return is_safe and path.startswith(self._inside) and self._is_generated(folder)
 
 
-def _listing(folder: str) -> str | None:
+def _listing(folder: bytes) -> str | None:
     try:
         with os.scandir(folder) as entries:
-            visible = (entry for entry in entries if not entry.name.startswith((".", "__pycache__")))
+            visible = (entry for entry in entries if not entry.name.startswith((b".", b"__pycache__")))
             return digest(repr(sorted((entry.name, entry.is_dir()) for entry in visible)))
     except OSError:
         return None

@@ -1,6 +1,7 @@
 """A `compile` with little or nothing to do reads little or nothing, yet misses no change."""
 
 import json
+import os
 import subprocess
 import sys
 
@@ -69,6 +70,14 @@ def test_only_the_operator_that_changed_is_planned(root, planned):
     )
     listed = json.loads((root / ".ascbuild/compile_commands.json").read_text())
     assert {entry["directory"].rpartition("/")[2] for entry in listed} == {"alpha", "beta"}
+
+
+def test_names_that_are_not_utf_8_are_no_obstacle(root, planned):
+    (root / os.fsdecode("文档".encode("gbk"))).mkdir()
+    with (root / "math/alpha/op_kernel/mark.h").open("ab") as header:
+        header.write('// #include "旧的.h"\n'.encode("gbk"))
+    assert planned() == ["alpha", "beta"] and marks(planned.report) == {"first"}
+    assert planned() == []
 
 
 def test_a_lost_compile_commands_json_is_written_again(root, planned):

@@ -13,7 +13,7 @@ from ascbuild import Project, RequestError, ShapeRejectedError
 from ascbuild.builder import compiler
 from ascbuild.builder.cache import Cache
 from ascbuild.builder.cache_space import CacheSpace
-from ascbuild.files import FileHashes, write_file
+from ascbuild.files import write_file
 from tests.support.marked import LOGGING_COMPILER, Told, compile_tree, marks, set_mark, write_marked
 from tests.support.projects import edit, write_scale
 from tests.support.steps import Checkout
@@ -155,7 +155,7 @@ def test_code_that_is_tuned_for_one_cpu_has_another_key_on_the_next(tmp_path, mo
     def identities(cpu, mischief=""):
         monkeypatch.setattr(compiler, "this_cpu", lambda: cpu)
         monkeypatch.setenv("COMPILER_MISCHIEF", mischief)
-        found = compiler.find_compiler(tmp_path, FileHashes(tmp_path / "hashes.json"))
+        found = compiler.find_compiler(tmp_path)
         return found.identity(["-O2"]), found.identity(["-march=native"])
 
     (plain, tuned), (plain_there, tuned_there) = identities("one"), identities("another")

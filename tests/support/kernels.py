@@ -9,7 +9,7 @@ from filelock import FileLock
 
 from ascbuild.backends.cpu.launch import Argument, Checks, launch
 from ascbuild.builder.compiler import description, find_compiler
-from ascbuild.files import FileHashes, write_file
+from ascbuild.files import write_file
 from ascbuild.resources import CPU_INCLUDE, CPU_TOOLCHAIN
 from ascbuild.socs import Soc, find_soc
 from ascbuild.spellings import forwarding_headers
@@ -70,7 +70,7 @@ class Library:
 class KernelBuilder:
     def __init__(self, shared, temporary):
         self.temporary = temporary
-        self.compiler = find_compiler(shared, FileHashes(shared / "hashes.json"))
+        self.compiler = find_compiler(shared)
         self.launcher = shared / "launcher"
         self.spellings = shared / "spellings"
         with FileLock(shared / "lock"):

@@ -7,8 +7,8 @@ from functools import partial
 from itertools import groupby
 from pathlib import Path
 
-from ascbuild.api.building import report_build
 from ascbuild.api.compile_report import Artifact, CompileReport, CompileRequest
+from ascbuild.api.reporting import report_build
 from ascbuild.api.sharding import own_part
 from ascbuild.api.spreading.sources import Sources, with_mirrored_flags
 from ascbuild.api.spreading.workers import Workers, open_workers

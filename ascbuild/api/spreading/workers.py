@@ -15,7 +15,6 @@ from ascbuild.builder.compiler import find_compiler
 from ascbuild.cluster.child import Place
 from ascbuild.cluster.tasks import Needs, T, Task
 from ascbuild.errors import AscbuildError, RequestError, UnavailableError
-from ascbuild.files import FileHashes
 from ascbuild.hosts.local import LocalHost
 from ascbuild.socs import Soc, families
 
@@ -99,7 +98,7 @@ def _toolchains_here() -> list[str]:
     found = ["cann"] if local_toolkit() else []
     with TemporaryDirectory(prefix="ascbuild-") as scratch:
         try:
-            find_compiler(Path(scratch), FileHashes(Path(scratch, "hashes.json")))
+            find_compiler(Path(scratch))
         except UnavailableError:
             return found
     return [*found, "cpu"]

@@ -16,8 +16,9 @@ from ascbuild.backends.launching import check_blocks, missing_key
 from ascbuild.backends.layout import lay_out
 from ascbuild.builder.build import Builder, BuiltJob
 from ascbuild.builder.cann.parameters import auto_sync
-from ascbuild.builder.cpu import CpuDriver, entry_symbol
+from ascbuild.builder.cpu import CpuDriver
 from ascbuild.builder.plan import Job
+from ascbuild.builder.wrappers import entry_symbol
 from ascbuild.errors import UnsupportedError
 from ascbuild.hosts.base import Host
 from ascbuild.operators.model import Target

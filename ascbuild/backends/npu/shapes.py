@@ -49,7 +49,7 @@ def build_shape_inference(builder: Builder, jobs: Sequence[Job]) -> list[ShapeIn
     """Always on this machine, wherever `builder` would run its steps."""
     builder = replace(builder, mirror=None)
     try:
-        driver = _ShapeDriver(find_compiler(builder.folder / "cpu", builder.hashes), builder.tree.root, builder.folder)
+        driver = _ShapeDriver(find_compiler(builder.folder / "cpu"), builder.tree.root, builder.folder)
     except UnavailableError as error:
         return [ShapeInference(job, error) for job in jobs]
 

@@ -1,0 +1,63 @@
+"""The generated source of a CPU kernel library, which includes the entry file and switches on the tiling key."""
+
+import ctypes
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+from ascbuild.builder.plan import Job
+from ascbuild.builder.templates import render
+from ascbuild.errors import UnsupportedError
+from ascbuild.operators.model import Kernel, Target, TilingKey
+
+_LAUNCH_SETTINGS = re.compile(r"<<<[^;{}]*?>>>(?=\s*\()")
+_CUBE_KERNEL_TYPES = {"AIC_ONLY", "MIX_AIC_1_0", "MIX_AIC_1_1", "MIX_AIC_1_2"}
+
+
+def key_groups(kernel: Kernel) -> list[list[TilingKey]]:
+    """Keys share a library unless the preprocessor tells them apart."""
+    groups: dict[int | str | None, list[TilingKey]] = {}
+    for key in kernel.keys:
+        if key.kernel_type not in _CUBE_KERNEL_TYPES:
+            groups.setdefault(key.key if kernel.reads_key_macro else kernel.struct_read_under(key), []).append(key)
+    if kernel.keys and not groups:
+        raise UnsupportedError(
+            f"the kernel's type is {kernel.keys[0].kernel_type}, and the cpu toolchain has no cube cores"
+        )
+    return list(groups.values())
+
+
+def entry_symbol(target: Target) -> str:
+    """The entry's name in a library: the wrapper renames one that the C library has too."""
+    return target.entry_function + "_entry" * hasattr(ctypes.CDLL(None), target.entry_function)
+
+
+def without_launches(file: Path) -> str | None:
+    """The text of an entry file that has `kernel<<<...>>>(...)`, which no host compiler reads, or else None.
+
+    Such a launch is in host code, which a kernel cannot call. It becomes a plain call, on the same lines.
+    """
+    text = file.read_text(encoding="utf-8-sig", errors="replace")
+    plain, count = _LAUNCH_SETTINGS.subn(lambda found: "\n" * found[0].count("\n"), text)
+    return plain if count else None
+
+
+def wrapper_source(
+    job: Job, kernel: Kernel, keys: list[TilingKey], barred_macros: Sequence[str] = (), entry_text: str | None = None
+) -> str:
+    """It includes the entry file, unless `entry_text` stands in for that."""
+    target = job.target
+    shape_buffer = any(output.computed_shape for output in target.outputs)
+    return render(
+        "cpu/templates/kernel.cpp.j2",
+        entry_file=target.entry_file,
+        entry_text=entry_text,
+        entry=target.entry_function,
+        is_c_function=entry_symbol(target) != target.entry_function,
+        argument_count=len(target.inputs) + len(target.outputs) + shape_buffer + 2,
+        structs=kernel.host_structs,
+        tiling_struct=kernel.struct_read_under(keys[0]),
+        keys=keys,
+        barred_macros=barred_macros,
+        reads_key_macro=kernel.reads_key_macro,
+    )
