@@ -30,6 +30,8 @@ class _remembered(Generic[T]):
 _NEARBY, _IN_MACRO = 200, 1 << 31
 _EXTERNAL_LINKAGE, _INTEGRAL = 4, 4
 _FIRST_REFERENCE, _FIRST_STATEMENT = 40, 200
+_TYPE_KEEPERS = (Kind.IMPLICIT, Kind.PARENS, Kind.CONDITIONAL)
+_OPERATORS = (Kind.UNARY, Kind.BINARY, Kind.COMPOUND_ASSIGN)
 _INVALID_CURSORS = range(70, 74)
 _BINARY = "? .* ->* * / % + - << >> <=> < > <= >= == != & ^ | && || = *= /= %= += -= <<= >>= &= ^= |= ,"
 _UNARY = "? x++ x-- ++ -- & * + - ~ ! real imag extension await"
@@ -78,7 +80,19 @@ class Node:
 
     @_remembered
     def type(self) -> Type:
-        return Type.of(self.cursor.type, self)
+        shown = Type.of(self.cursor.type, self)
+        return (self._decayed() if shown.is_any_array else None) or shown
+
+    def _decayed(self) -> Type | None:
+        """libclang shows a parameter `T name[]`, and what is computed from it, as an array. It is a pointer."""
+        if self.kind == Kind.PARAMETER and self in self.parent.arguments:
+            return self.parent.type.parameters[self.parent.arguments.index(self)]
+        if self.kind == Kind.NAME:
+            sources = [self.referenced] if self.referenced else []
+        else:
+            keeps_type = self.kind in _TYPE_KEEPERS or (self.kind in _OPERATORS and self.operator not in ("*", ","))
+            sources = self.operands if keeps_type else []
+        return next((source.type for source in sources if source.type.category == "pointer"), None)
 
     @_remembered
     def result_type(self) -> Type:
@@ -280,7 +294,7 @@ _CATEGORIES |= {26: "dependent", 103: "reference", 104: "reference", 105: "recor
 _CATEGORIES |= {117: "member"}
 _CATEGORIES |= dict.fromkeys([*range(4, 21), 106], "integer")
 _UNSIGNED = range(4, 13)
-_ENUM, _NULLPTR = 106, 24
+_ENUM, _NULLPTR, _ARRAYS = 106, 24, (112, 114)
 
 
 class Type:
@@ -289,6 +303,7 @@ class Type:
     def __init__(self, canonical: Any, near: Node) -> None:
         self._type, self._near = canonical, near
         self.category = _CATEGORIES.get(canonical._kind_id, "other")
+        self.is_any_array = canonical._kind_id in _ARRAYS
 
     @staticmethod
     def of(clang_type: Any, near: Node) -> Type:

@@ -95,6 +95,17 @@ def test_nothing_is_evaluated_after_an_error_even_in_code_that_would_not_run(tmp
         run(tmp_path, build_dir)
 
 
+def test_a_parameter_written_as_an_array_is_a_pointer(tmp_path, build_dir):
+    source = """
+    void Double(float items[2]) { items[1] += *(items + 1); }
+    void Bump(float rows[][2]) { if (rows) Double(*++rows); }
+    float Second(const float items[2]) { return (items)[1]; }
+    float Passes(float a, float b) { float rows[2][2] = {{a, 0}, {0, b}}; Bump(rows); return Second(rows[1]); }
+    """
+    write_probe(tmp_path, source, ["Threads<Passes>"])
+    np.testing.assert_array_equal(run(tmp_path, build_dir).outputs["y"], 2 * X)
+
+
 def test_host_code_runs_with_its_classes_and_containers(tmp_path, build_dir):
     classes = """
     struct Strategy { virtual int Key() const { return 1; } virtual ~Strategy() = default; };

@@ -33,6 +33,10 @@ SNIPPETS = {
         """std::vector<int> a(2, 7), b = a; grow(a, b); for (auto& n : b) ++n; for (auto n : a) ++n;
            out.insert(out.end(), a.begin(), a.end()); out.insert(out.end(), b.begin(), b.end());""",
     ),
+    "array_parameters": (
+        "void bump(int items[2]) { ++items[1]; } int last(const int items[]) { return *++items; }",
+        "int both[2] = {1, 2}; bump(both); out = {last(both)};",
+    ),
     "lambdas": (
         "",
         """int n = 1; auto then = [=] { return n; }; auto now = [&](auto by) { return n + by; }; n = 5;
