@@ -8,7 +8,7 @@ from pathlib import Path
 import msgspec
 
 # Patterns start with a literal where they can, which makes the search several times as fast.
-_COMMENT_OR_STRING = re.compile(r'//.*|/\*[^*]*\*+(?:[^/*][^*]*\*+)*/|("[^"\\\n]*(?:\\.[^"\\\n]*)*")')
+_COMMENT_OR_STRING = re.compile(r'//[^\r\n]*|/\*[^*]*\*+(?:[^/*][^*]*\*+)*/|("[^"\\\n]*(?:\\.[^"\\\n]*)*")')
 _INCLUDE = re.compile(r'#[ \t]*include[ \t]*["<]([^">\n]+)')
 _DEFINES = re.compile(r"OP_ADD(?<!\wOP_ADD)\s*\(\s*(\w+)")
 _REGISTERS = re.compile(r"IMPL_OP(\w*)\s*\(\s*(\w+)([^;]*)")

@@ -197,7 +197,8 @@ def test_flat_folder_and_lone_kernel(tmp_path):
     assert names([target.entry_file, *target.host_sources]) == ["demo_kernel.cpp", "demo_host.cpp"]
 
 
-def test_files_as_editors_save_them(tmp_path):
+@pytest.mark.parametrize("line_end", [b"\r\n", b"\r"])
+def test_files_as_editors_save_them(tmp_path, line_end):
     root = tmp_path / "我的 算子"
     files = {
         "op_kernel/demo.cpp": None,
@@ -206,5 +207,5 @@ def test_files_as_editors_save_them(tmp_path):
     }
     for file in operator(root / "demo", files).rglob("*.*"):
         comment = "// 中文注释\n".encode("gbk") if file.suffix == ".cpp" else b""
-        file.write_bytes(b"\xef\xbb\xbf" + (comment + file.read_bytes()).replace(b"\n", b"\r\n"))
+        file.write_bytes(b"\xef\xbb\xbf" + (comment + file.read_bytes()).replace(b"\n", line_end))
     assert keys_of(root) == [6]
