@@ -14,7 +14,8 @@ from ascbuild.api.reporting import report_build
 from ascbuild.api.toolchains import choose_driver, make_builder
 from ascbuild.api.workspace import Failure, Workspace
 from ascbuild.backends.base import DEFAULT_TIMEOUT, Stats
-from ascbuild.backends.call import Array, Call, check_shape, make_call
+from ascbuild.backends.binding import make_call
+from ascbuild.backends.call import Array, Call, check_shape
 from ascbuild.backends.findings import Finding
 from ascbuild.builder.plan import Job
 from ascbuild.dtypes import find_dtype

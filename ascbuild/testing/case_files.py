@@ -5,7 +5,8 @@ from dataclasses import replace
 from difflib import get_close_matches
 from typing import Any
 
-from ascbuild.backends.call import Shape, list_name, matching_signatures, member_names, whole_sizes
+from ascbuild.backends.call import Shape, list_name, member_names, whole_sizes
+from ascbuild.backends.signatures import matching_signatures
 from ascbuild.dtypes import find_dtype
 from ascbuild.errors import RequestError, UnsupportedError
 from ascbuild.literals import parse_literal

@@ -7,7 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from ascbuild.backends.call import Call, Shape, Signature, in_formats, list_name, make_call, matching_signatures
+from ascbuild.backends.binding import make_call
+from ascbuild.backends.call import Call, Shape, list_name
+from ascbuild.backends.signatures import Signature, in_formats, matching_signatures
 from ascbuild.operators.model import Target
 from ascbuild.testing.data import ValueRange, constant_tensor, random_tensor, special_tensor
 from ascbuild.testing.results import Status

@@ -5,7 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from ascbuild.backends.call import Shape, Signature, member_names, signatures
+from ascbuild.backends.call import Shape, member_names
+from ascbuild.backends.signatures import Signature, signatures
 from ascbuild.builder.plan import Job
 from ascbuild.dtypes import DTYPES
 from ascbuild.errors import RequestError, unknown_name

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from ascbuild.backends.call import complete_attrs
+from ascbuild.backends.binding import complete_attrs
 from ascbuild.backends.cpu.host_program import decode_answer, run_host_program
 from ascbuild.backends.cpu.host_request import HostOutput, HostTensor
 from ascbuild.dtypes import DTYPES, FORMAT_IDS
