@@ -1,6 +1,5 @@
 """Whether this machine builds for a host, or the host itself. Only the choice is made: nothing compiles."""
 
-import json
 import platform
 import shutil
 
@@ -19,15 +18,14 @@ GLIBC = "import os\nreal = os.confstr\nos.confstr = lambda name: {!r} if 'GNU_LI
 
 
 @pytest.fixture
-def choose(sshd, notes, standin, tmp_path, monkeypatch):
+def choose(sshd, connect, notes, standin, tmp_path, monkeypatch):
     """Returns the driver and why the host builds, or None if this machine does."""
     monkeypatch.setenv("ASCEND_HOME_PATH", str(standin))
 
     def choose(toolchain, toolkit=standin, disguise=""):
         (tmp_path / "sitecustomize.py").write_text(disguise)
-        prefix = json.dumps(["env", f"PYTHONPATH={tmp_path}", f"ASCEND_HOME_PATH={toolkit}"])
-        (tmp_path / "ascbuild.toml").write_text(f"[hosts.box]\nprefix = {prefix}\n")
-        with open_workspace(tmp_path, tmp_path / "build", notes, "box", sshd.config(tmp_path)) as workspace:
+        host = connect(sshd.config(tmp_path), prefix=("env", f"PYTHONPATH={tmp_path}", f"ASCEND_HOME_PATH={toolkit}"))
+        with open_workspace(tmp_path, tmp_path / "build", notes, host) as workspace:
             driver = choose_driver(workspace, toolchain)
             reasons = [line.removeprefix("building on box: ") for line in notes.lines if line.startswith("building on")]
             assert bool(reasons) == workspace.mirror.is_used

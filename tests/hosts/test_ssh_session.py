@@ -135,7 +135,7 @@ def test_the_cap_and_clean_spare_what_a_run_is_using(sshd, tmp_path, connect):
             os.utime(run, (0, 0))
         assert second.call("store", "clean")["files"] == 2
         assert (stored_sizes(sshd), abandoned.exists()) == ([], False)
-        assert [first.read(place) for place in places] == [old.read_bytes(), recent.read_bytes()]
+        assert [read_on(first, place) for place in places] == [old.read_bytes(), recent.read_bytes()]
 
 
 def test_two_runs_upload_the_same_file_at_once(sshd, tmp_path, connect):
