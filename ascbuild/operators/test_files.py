@@ -25,10 +25,10 @@ def _registers_golden(file: Path) -> bool:
 
 
 def _is_for_kernels(file: Path) -> bool:
-    """Case files for other layers have the column `api_name`, and those of an older test kit `stc_inputs`."""
+    """Case files for other layers have the column `api_name`."""
     try:
         with file.open("rb") as text:
             header = text.readline(4096).lower()
     except OSError:
         return True  # Reading its cases will say what is wrong.
-    return b"input_shapes" in header or not (b"api_name" in header or b"stc_inputs" in header)
+    return b"input_shapes" in header or b"api_name" not in header

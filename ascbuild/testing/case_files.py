@@ -65,10 +65,9 @@ def _case(name: str, row: Row, target: Target) -> Case:
     for column in _OUT_OF_REACH:
         if any(_words(row, column)):
             raise UnsupportedError(f"{column} is not supported")
-    attributes = _cell(row, "attributes", {})
-    if not isinstance(attributes, dict) or not all(isinstance(key, str) for key in attributes):
-        raise RequestError("attributes must be a dict, like {'axes': [0], 'keep_dims': True}")
-    attributes = {key: value for key, value in attributes.items() if not key.startswith(("!", "#", "@"))}
+    if len(target.inputs) > 1 and any(_words(row, "stc_input_as_list_distribution")):
+        raise UnsupportedError("stc_input_as_list_distribution is not supported; nest a list's shapes in input_shapes")
+    attributes = _attributes(row, "other_compilation_params") | _attributes(row, "attributes")
     taken = {attr.name: _take(attributes, attr.name) for attr in target.attrs}
     attrs = {key: value for key, value in taken.items() if value is not None}
     inputs = _inputs(row, target, attributes)
@@ -93,6 +92,13 @@ def _case(name: str, row: Row, target: Target) -> Case:
     )
 
 
+def _attributes(row: Row, column: str) -> dict[str, Any]:
+    attributes = _cell(row, column, {})
+    if not isinstance(attributes, dict) or not all(isinstance(key, str) for key in attributes):
+        raise RequestError(f"{column} must be a dict, like {{'axes': [0], 'keep_dims': True}}")
+    return {key: value for key, value in attributes.items() if not key.startswith(("!", "#", "@"))}
+
+
 def _take(attributes: dict[str, Any], name: str, synonym: str | None = None) -> Any:
     """Removes and returns the value of that name, with or without a trailing `_in__`."""
     base = name.removesuffix("_in__")
@@ -105,7 +111,7 @@ def _inputs(row: Row, target: Target, attributes: dict[str, Any]) -> dict[str, T
     if tensors and not row.get("input_shapes"):
         raise RequestError("input_shapes is empty; give a shape for each input, like ((4, 8), (8,))")
     constants = {tensor.name: _take(attributes, tensor.name, _SYNONYMS.get(tensor.name)) for tensor in tensors}
-    shapes, ranges = _shapes(row, "input_shapes", tensors), _spread(_ranges(row), tensors)
+    shapes, ranges = _input_shapes(row, tensors, constants), _spread(_ranges(row), tensors)
     dtypes = _input_dtypes(row, target, {list_name(name) for name in shapes}, constants)
     inputs = {}
     for tensor in tensors:
@@ -119,9 +125,21 @@ def _inputs(row: Row, target: Target, attributes: dict[str, Any]) -> dict[str, T
     return inputs
 
 
+def _input_shapes(row: Row, tensors: Sequence[TensorDef], constants: dict[str, Any]) -> dict[str, Shape]:
+    """TTK's older format numbers its constant inputs, and gives them no shape."""
+    numbered = _cell(row, "const_input_indexes", ()) if "dyn_inputs" in row else ()
+    unshaped = [tensor for position, tensor in enumerate(tensors) if position in _tuple(numbered)]
+    shapes = _shapes(row, "input_shapes", [tensor for tensor in tensors if tensor not in unshaped])
+    for tensor in unshaped:
+        if constants[tensor.name] is None:
+            raise RequestError(f"'{tensor.name}' is in const_input_indexes, but other_runtime_params gives it no value")
+        shapes[tensor.name] = (len(_tuple(constants[tensor.name])),)
+    return shapes
+
+
 def _input_dtypes(row: Row, target: Target, present: set[str], constants: dict[str, Any]) -> dict[str, str]:
     """Rows often leave a constant input's dtype out, or give one that it cannot have. Then the definition decides."""
-    entries = _words(row, "input_dtypes")
+    entries = _words(row, "dyn_input_dtypes") or _words(row, "input_dtypes")
     variables = [tensor for tensor in target.inputs if constants[tensor.name] is None]
     written = _spread(entries, variables if len(entries) == len(variables) else target.inputs)
     dtypes = {name: _dtype(_first(written[name])) for name in written if name in present and _first(written[name])}

@@ -11,6 +11,15 @@ from ascbuild.files import read_limited
 MAX_FILE_BYTES = 64 << 20
 MAX_CASES = 100_000
 _REQUIRED = ("input_shapes", "input_dtypes")
+_OLDER_NAMES = {
+    "stc_inputs": "input_shapes",
+    "stc_input_dtypes": "input_dtypes",
+    "stc_input_formats": "input_formats",
+    "stc_outputs": "output_shapes",
+    "other_runtime_params": "attributes",
+    "manual_input_data_binaries": "manual_input_binaries",
+    "manual_output_data_binaries": "manual_golden_binaries",
+}
 
 Row = dict[str, str]
 
@@ -42,6 +51,8 @@ def read_table(file: Path, label: str) -> list[Line]:
             ) from None
         for position, (_, cells) in enumerate(lines):
             header = [cell.lower().replace(" ", "_") for cell in cells]
+            if "input_shapes" not in header:
+                header = [_OLDER_NAMES.get(column, column) for column in header]
             if all(column in header for column in _REQUIRED):
                 return [
                     _line(file, label, line, header, values)

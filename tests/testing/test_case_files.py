@@ -119,3 +119,39 @@ def test_rows_of_other_operators_are_left_to_them_unless_the_file_is_borrowed(tm
 def test_a_file_that_is_not_a_case_file_is_refused(read, text, encoding, words):
     with pytest.raises(RequestError, match=words):
         read(text, encoding)
+
+
+OLDER = {
+    "testcase_name": "old",
+    "dyn_inputs": "((-1, -1), (2,), (-1,))",
+    "dyn_input_dtypes": "('float16', 'int32', 'float32')",
+    "stc_inputs": "((4, 8), (3,))",
+    "stc_input_dtypes": "('float16', 'float32')",
+    "stc_outputs": "((1, 1),)",
+    "const_input_indexes": "(1,)",
+    "other_compilation_params": "{'keep_dims': True}",
+    "other_runtime_params": "{'axes': [0, 1]}",
+}
+
+
+def test_the_older_format_leaves_constant_inputs_out_of_its_shapes(read):
+    (case,) = read(table(OLDER, OLDER.values()))
+    assert case.inputs == {
+        "x": TensorSpec((4, 8), "float16"),
+        "axes": TensorSpec((2,), "int32", (), (0, 1)),
+        "bias": TensorSpec((3,), "float32"),
+    }
+    assert (case.attrs, case.output_shapes) == ({"keep_dims": True}, {"y": (1, 1)})
+
+
+@pytest.mark.parametrize(
+    ("cells", "status", "words"),
+    [
+        ({"other_runtime_params": "{}"}, "error", "'axes' is in const_input_indexes"),
+        ({"stc_input_as_list_distribution": "(2, 0)"}, "unsupported", "nest a list's shapes"),
+    ],
+)
+def test_a_row_of_the_older_format_is_not_guessed_at(read, cells, status, words):
+    (case,) = read(table(OLDER | cells, (OLDER | cells).values()))
+    assert case.obstacle[0] == status
+    assert words in case.obstacle[1]
