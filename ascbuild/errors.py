@@ -30,6 +30,10 @@ class ShapeNeededError(RequestError):
     """The operator has no shape inference, and the shape of an output was not given."""
 
 
+class OutputTooLargeError(RequestError):
+    """Shape inference gave an output more elements than the call allows."""
+
+
 class UnavailableError(AscbuildError):
     """This machine cannot do it."""
 

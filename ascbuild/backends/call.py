@@ -29,6 +29,8 @@ class Call:
     lists: dict[str, tuple[Array, ...]] = field(default_factory=dict)
     formats: dict[str, str] = field(default_factory=dict)
     """By tensor name, where a case states them."""
+    max_output_elements: int = MAX_ELEMENTS
+    """The room for an output whose shape the kernel computes may be larger."""
 
     def members(self, target: Target) -> list[tuple[Array, ...]]:
         """For each input of the definition: no, one or several tensors."""

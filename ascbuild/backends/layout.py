@@ -10,7 +10,7 @@ import numpy as np
 from ascbuild.backends.call import MAX_ELEMENTS, Array, Call, Shape, member_names
 from ascbuild.backends.findings import Finding
 from ascbuild.dtypes import DTYPES
-from ascbuild.errors import OperatorError
+from ascbuild.errors import OperatorError, OutputTooLargeError
 from ascbuild.operators.model import Target, TensorDef
 
 # For each output whose shape it computes, a kernel writes the rank and room for eight sizes.
@@ -104,6 +104,8 @@ def lay_out(target: Target, call: Call, output_shapes: Sequence[Sequence[Shape]]
                 raise OperatorError(
                     f"shape inference gave output '{name}' the shape {list(shape)}, which no tensor has"
                 )
+            if math.prod(shape) > call.max_output_elements and not tensor.computed_shape:
+                raise OutputTooLargeError(f"output '{name}' would be {list(shape)}")
             output = Output(name, tensor, DTYPES[dtype].numpy(), shape)
             # An output named like an input is that input, updated in place.
             in_place = name in inputs and output.size <= layout.buffers[inputs[name]].size

@@ -11,6 +11,7 @@ from ascbuild.builder.plan import Job
 from ascbuild.errors import (
     AscbuildError,
     OperatorError,
+    OutputTooLargeError,
     ShapeNeededError,
     ShapeRejectedError,
     UnavailableError,
@@ -31,6 +32,10 @@ def status_of(error: AscbuildError) -> Status:
     return "unsupported" if isinstance(error, UnavailableError) else "error"
 
 
+def over_limit(max_elements: int) -> str:
+    return f"a tensor is over the limit of {max_elements} elements; raise --max-elements"
+
+
 @dataclass(frozen=True)
 class Judge:
     label: str
@@ -41,6 +46,7 @@ class Judge:
     root: Path
     method: str
     timeout: float
+    max_elements: int
     built_keys: set[int] = field(default_factory=set)
 
     def result(self, case: Case) -> CaseResult:
@@ -50,7 +56,7 @@ class Judge:
             if case.obstacle:
                 status, message = case.obstacle
             else:
-                call = self._call(case)
+                call = replace(self._call(case), max_output_elements=self.max_elements)
                 execution = self._execute(case, call)
                 self.built_keys.update(execution.built_keys)
                 status, message, errors = self._verdict(case, call, execution)
@@ -60,6 +66,8 @@ class Judge:
             status, message = "failed" if case.shape is None else "skipped", str(error)
         except ShapeNeededError as error:
             status, message = "error" if case.shape is None else "skipped", f"{error} by a case file or a golden"
+        except OutputTooLargeError as error:
+            status, message = "skipped", f"{error}: {over_limit(self.max_elements)}"
         except AscbuildError as error:
             status, message = status_of(error), str(error)
             missing = error.missing if isinstance(error, UnsupportedError) else ()

@@ -14,7 +14,7 @@ from ascbuild.testing.cases import Case
 from ascbuild.testing.generation import generated_case
 from ascbuild.testing.golden import Golden
 from ascbuild.testing.golden_files import load_golden, starter_golden
-from ascbuild.testing.judge import Judge
+from ascbuild.testing.judge import Judge, over_limit
 from ascbuild.testing.results import CaseResult, OperatorSummary
 from ascbuild.testing.shrinking import shrink
 
@@ -57,6 +57,7 @@ class Runner:
                 self.root,
                 self.method,
                 self._timeout(suite.job),
+                self.max_elements,
             )
             for suite, golden in zip(suites, goldens, strict=True)
         ]
@@ -84,8 +85,7 @@ class Runner:
         for case in suite.cases:
             try:
                 if not case.obstacle and case.elements > self.max_elements:
-                    message = f"a tensor is over the limit of {self.max_elements} elements; raise --max-elements"
-                    case = replace(case, obstacle=("skipped", message))
+                    case = replace(case, obstacle=("skipped", over_limit(self.max_elements)))
                 if not case.obstacle:
                     for name, spec in case.inputs.items():
                         check_shape(name, spec.shape)

@@ -125,6 +125,18 @@ def test_run_takes_and_gives_tensor_lists(root, build_dir):
     }
 
 
+def test_the_limit_on_elements_holds_for_inferred_outputs(check, scale):
+    (source,) = (path for path in (scale / "op_host").glob("*.cpp") if "InferShape" in path.read_text())
+    edit(source, "= *context->GetInputShape(0);", "= gert::Shape({40, 40});")
+    arguments = ("scale", "--dtype", "float32", "--shape", "40", "--json", "--max-elements")
+    (result,) = check(*arguments, "1599").json["results"]
+    assert (result["status"], result["message"]) == (
+        "skipped",
+        "output 'y' would be [40, 40]: a tensor is over the limit of 1599 elements; raise --max-elements",
+    )
+    assert check(*arguments, "1600").json["results"][0]["status"] == "failed"
+
+
 def test_a_failing_shape_is_shrunk_and_its_command_fails_too(check, scale, root):
     edit(scale / "op_kernel/compute.h", "(factor), count)", "(factor + (count > 40)), count)")
     (result,) = check("scale", "--dtype", "float32", "--shape", "7,300", "--json").json["results"]
