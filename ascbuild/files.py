@@ -32,12 +32,15 @@ def replacing(path: Path) -> Iterator[Path]:
         temporary.unlink(missing_ok=True)
 
 
-def write_file(path: Path, content: str | bytes) -> bool:
+def write_file(path: Path | str, content: str | bytes) -> bool:
     """Write by rename. False if the file already has this content, and is left untouched."""
     data = os.fsencode(content)
-    if path.is_file() and path.read_bytes() == data:
-        return False
-    with replacing(path) as temporary:
+    # Each build checks a thousand generated headers, and pathlib would take most of that time.
+    if os.path.isfile(path):  # noqa: PTH113
+        with open(path, "rb", buffering=0) as stream:  # noqa: PTH123
+            if stream.read() == data:
+                return False
+    with replacing(Path(path)) as temporary:
         temporary.write_bytes(data)
     return True
 

@@ -42,7 +42,7 @@ def write_compile_commands(jobs: Sequence[BuiltJob], build_dir: Path) -> None:
     """Files that these jobs do not use keep their entries. A file that several use takes the first one's."""
     database, folder = build_dir / "compile_commands.json", build_dir / "editor"
     for name, text in forwarding_headers().items():
-        write_file(folder / "include" / name, text)
+        write_file(f"{folder}/include/{name}", text)
     try:
         old = {entry.file: entry for entry in msgspec.json.decode(database.read_bytes(), type=list[_Entry])}
     except (OSError, msgspec.DecodeError):
