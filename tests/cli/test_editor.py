@@ -17,6 +17,8 @@ def project(tmp_path, build_dir):
     if not shutil.which("clangd"):
         (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)("clangd is missing")
     Project(tmp_path, build_dir=build_dir).list()
+    # clangd would borrow the flags of an operator that an earlier test left in it.
+    (build_dir / "compile_commands.json").unlink(missing_ok=True)
     (tmp_path / ".ascbuild").symlink_to(build_dir)
     return Project(tmp_path)
 
