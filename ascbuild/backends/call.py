@@ -16,6 +16,8 @@ Shape = tuple[int, ...]
 
 MAX_RANK = 25
 MAX_ELEMENTS = 1 << 31
+UNKNOWN_RANK: Shape = (-2,)
+"""The shape of an output that is left to shape inference."""
 
 
 @dataclass(frozen=True)

@@ -47,7 +47,7 @@ def report_json(report: TestReport, root: Path) -> dict[str, Any]:
 
 
 def _result_json(result: CaseResult, backend: str, root: Path) -> dict[str, Any]:
-    plain = ("op", "case", "status", "message", "soc", "dtype", "repeat", "tiling_key", "cores")
+    plain = ("op", "case", "status", "message", "soc", "dtype", "repeat", "tiling_key", "cores", "guessed")
     # JSON has no infinity.
     errors = result.errors and {
         key: value if math.isfinite(value := getattr(result.errors, key)) else "inf"
@@ -77,6 +77,8 @@ def print_report(report: TestReport, root: Path, verbose: bool) -> None:
     if rows:
         say_table([["OPERATOR", "SOC", "DTYPE", "CASES", *map(str.upper, COLUMNS)], *rows])
     for summary in report.operators:
+        if guessed := dict.fromkeys(name for result in groups[summary.op, summary.soc] for name in result.guessed):
+            say(f"{summary.op} {summary.soc}: guessed {', '.join(guessed)}; ascbuild.toml can set other values")
         if keys := summary.unreached_keys:
             listed = keys if verbose else keys[:_SHOWN_KEYS]
             more = f" and {len(keys) - len(listed)} more" * (listed != keys)

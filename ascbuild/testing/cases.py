@@ -43,6 +43,10 @@ class Case:
     """The one shape of a generated case's inputs. Nobody promised that the operator takes it."""
     obstacle: tuple[Status, str] | None = None
     """The status and message of a case that cannot be run."""
+    guessed: dict[str, Any] = field(default_factory=dict)
+    """The constant inputs and attributes whose values come from `conventions`."""
+    fallbacks: tuple["Case", ...] = ()
+    """The same case with other guesses, for when the operator or its golden refuses these."""
 
     @property
     def first_dtype(self) -> str | None:

@@ -50,6 +50,32 @@ class Judge:
     built_keys: set[int] = field(default_factory=set)
 
     def result(self, case: Case) -> CaseResult:
+        """That of the first guess which neither the operator nor its golden refuses."""
+        if case.obstacle or not case.guessed:
+            return self._attempt(case)
+        refusals: list[CaseResult] = []
+        for guess in (case, *case.fallbacks):
+            result = replace(self._attempt(guess), guessed=guess.guessed)
+            if result.status in ("failed", "error") and (objection := self._golden_objection(guess)):
+                refusals.insert(0, replace(result, status="skipped", message=objection, findings=()))
+            elif result.status == "skipped":
+                refusals.append(result)
+            else:
+                return result
+        return refusals[0]
+
+    def _golden_objection(self, case: Case) -> str:
+        """Why the golden cannot take the case. A kernel is not to blame for what it does with a wrong guess."""
+        if isinstance(self.golden, Golden):
+            try:
+                self.golden.expected(self.golden.call(case), case, 1)
+            except OperatorError as error:
+                return with_shown_paths(str(error), self.root)
+            except (AscbuildError, MemoryError):
+                pass
+        return ""
+
+    def _attempt(self, case: Case) -> CaseResult:
         started, execution, errors = time.monotonic(), Execution({}), None
         missing: tuple[str, ...] = ()
         try:

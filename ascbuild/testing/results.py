@@ -3,9 +3,9 @@
 import math
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Literal, get_args
+from typing import Any, Literal, get_args
 
 from ascbuild.backends.base import Stats
 from ascbuild.backends.findings import Finding
@@ -60,6 +60,8 @@ class CaseResult:
     seconds: float = 0.0
     missing: tuple[str, ...] = ()
     """The calls that made it unsupported."""
+    guessed: dict[str, Any] = field(default_factory=dict, hash=False)
+    """The values that ascbuild chose for constant inputs and required attributes."""
 
 
 @dataclass(frozen=True)

@@ -119,6 +119,9 @@ class Runner:
         explained = []
         for result in results:
             repeat, message = self.repeat_command(suite, result.case, None), result.message
+            if result.guessed and result.status == "failed":
+                values = ", ".join(f"{name} = {value}" for name, value in result.guessed.items())
+                message += f"\nascbuild guessed {values}; if the operator does not take that, set it in ascbuild.toml"
             if result.status == "failed":
                 message += f"\nrepeat: {repeat}"
             if smallest and result is smallest[1]:

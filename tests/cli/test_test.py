@@ -148,8 +148,26 @@ def test_a_required_attribute_takes_only_a_value_that_the_definition_states(chec
     arguments = ("--shape", "5", "--dtype", "float32", "--json")
     edit(folder / "op_host/scale_def.cpp", "AttrType(OPTIONAL)", "AttrType(REQUIRED)")
     assert statuses(check(*arguments)) == {"float32-5": "passed"}
-    edit(folder / "op_host/scale_def.cpp", "Float(2.0)", "Float()")
+    assert check(*arguments).json["results"][0]["guessed"] == {}
+    edit(folder / "op_host/scale_def.cpp", "Float(2.0)", "Int()")
     assert "cannot invent attrs.factor" in check(*arguments).json["results"][0]["message"]
+
+
+def test_a_guess_that_tiling_or_the_golden_refuses_gives_way_to_the_next(check, folder):
+    required = 'Attr("factor").AttrType(REQUIRED).Float(); Attr("block_size").AttrType(REQUIRED).Int();'
+    edit(folder / "op_host/scale_def.cpp", 'Attr("factor").AttrType(OPTIONAL).Float(2.0);', required)
+    refusal = "shape.GetDimNum() == 2 && *context->GetAttrs()->GetInt(1) == 2"
+    edit(folder / "op_host/scale_tiling.cpp", "shape.GetDimNum() > 4", refusal)
+    golden = "block_size):\n    assert (x.ndim, block_size) != (3, 2) and x.ndim != 4\n    x = x + (x.ndim == 5)"
+    edit(folder / "tests/assets/golden.py", "**kwargs):", golden)
+    arguments = ["--dtype", "float32", *(f"--shape={','.join('2' * rank)}" for rank in range(1, 6))]
+    results = check(*arguments, "--json").json["results"]
+    assert [result["status"] for result in results] == ["passed", "passed", "passed", "skipped", "failed"]
+    assert [result["guessed"] for result in results] == [{"factor": 0.5, "block_size": n} for n in (2, 1, 1, 1, 2)]
+    assert "AssertionError" in results[3]["message"]
+    assert "ascbuild guessed factor = 0.5, block_size = 2" in results[4]["message"]
+    (folder / "ascbuild.toml").write_text("attrs = { block_size = 1 }")
+    assert "scale ascend950: guessed factor; ascbuild.toml can set other values" in check(*arguments).out
 
 
 def test_an_entry_file_may_hold_a_launch_for_host_code(check, folder):

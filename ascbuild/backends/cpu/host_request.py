@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from ascbuild.backends.call import MAX_RANK, Call
+from ascbuild.backends.call import MAX_RANK, UNKNOWN_RANK, Call
 from ascbuild.dtypes import FORMAT_IDS, find_dtype
 from ascbuild.errors import (
     RequestError,
@@ -16,7 +16,6 @@ from ascbuild.errors import (
 from ascbuild.operators.model import AttrDef, Target, TensorDef
 from ascbuild.socs import Soc
 
-_UNKNOWN_RANK = (-2,)
 _ABSENT, _SCALAR, _LIST, _LIST_OF_LISTS = range(4)
 _STRUCT_CODES = {"bool": "?", "int": "q", "float": "f"}
 
@@ -65,7 +64,7 @@ def _known_shapes(output: TensorDef, call: Call) -> tuple[tuple[int, ...], ...] 
             f"output '{output.name}' is a tensor list of unknown length; "
             f"give its members, like --output-shape {output.name}.0=4,8 --output-shape {output.name}.1=4,8"
         )
-    return (_UNKNOWN_RANK,) * len(next(iter(call.lists.values())))
+    return (UNKNOWN_RANK,) * len(next(iter(call.lists.values())))
 
 
 def encode_request(
@@ -80,7 +79,7 @@ def encode_request(
     output_tensors = [
         [
             HostTensor(output.dtype, shape, output.format)
-            for shape in ((_UNKNOWN_RANK,) if output.shapes is None else output.shapes)
+            for shape in ((UNKNOWN_RANK,) if output.shapes is None else output.shapes)
         ]
         for output in outputs
     ]

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from ascbuild.backends.call import Call, Shape
+from ascbuild.backends.call import UNKNOWN_RANK, Call, Shape
 from ascbuild.backends.cpu.host_program import infer_shapes
 from ascbuild.backends.cpu.host_request import host_tensors
 from ascbuild.builder.build import Builder, BuiltJob
@@ -37,7 +37,7 @@ class ShapeInference:
             except UnsupportedError as error:
                 obstacle = error
         for tensor in target.outputs:
-            if call.given_shapes(tensor) is None:
+            if UNKNOWN_RANK in (call.given_shapes(tensor) or [UNKNOWN_RANK]):
                 raise UnsupportedError(
                     f"the shape of output '{tensor.name}' must be given, with --output-shape {tensor.name}=SHAPE or "
                     f"in the case, because ascbuild cannot run the operator's shape inference here: {obstacle}"
