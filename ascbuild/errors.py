@@ -49,6 +49,10 @@ class UnsupportedError(UnavailableError):
         """The calls, types or headers in question, where they have names."""
 
 
+class OpenShapeError(UnsupportedError):
+    """Shape inference left a size of an output unknown, and gave it no upper bound."""
+
+
 def unknown_name(kind: str, name: str, known: Iterable[str], prefix: str = "") -> str:
     """A message for a name that is not in `known`, with the nearest ones or else the whole short list.
 

@@ -10,6 +10,7 @@ from ascbuild.backends.call import Call, list_name, member_names
 from ascbuild.builder.plan import Job
 from ascbuild.errors import (
     AscbuildError,
+    OpenShapeError,
     OperatorError,
     OutputTooLargeError,
     ShapeNeededError,
@@ -92,6 +93,8 @@ class Judge:
             status, message = "failed" if case.shape is None else "skipped", str(error)
         except ShapeNeededError as error:
             status, message = "error" if case.shape is None else "skipped", f"{error} by a case file or a golden"
+        except OpenShapeError as error:
+            status, message = "skipped" if case.guessed else "unsupported", str(error)
         except OutputTooLargeError as error:
             status, message = "skipped", f"{error}: {over_limit(self.max_elements)}"
         except AscbuildError as error:

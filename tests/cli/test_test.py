@@ -158,12 +158,14 @@ def test_a_guess_that_tiling_or_the_golden_refuses_gives_way_to_the_next(check, 
     edit(folder / "op_host/scale_def.cpp", 'Attr("factor").AttrType(OPTIONAL).Float(2.0);', required)
     refusal = "shape.GetDimNum() == 2 && *context->GetAttrs()->GetInt(1) == 2"
     edit(folder / "op_host/scale_tiling.cpp", "shape.GetDimNum() > 4", refusal)
+    left_open = "if (context->GetInputShape(0)->GetDimNum() == 6) context->GetOutputShape(0)->SetDim(0, -1);"
+    edit(folder / "op_host/scale_tiling.cpp", "GetInputShape(0);", f"GetInputShape(0); {left_open}")
     golden = "block_size):\n    assert (x.ndim, block_size) != (3, 2) and x.ndim != 4\n    x = x + (x.ndim == 5)"
     edit(folder / "tests/assets/golden.py", "**kwargs):", golden)
-    arguments = ["--dtype", "float32", *(f"--shape={','.join('2' * rank)}" for rank in range(1, 6))]
+    arguments = ["--dtype", "float32", *(f"--shape={','.join('2' * rank)}" for rank in range(1, 7))]
     results = check(*arguments, "--json").json["results"]
-    assert [result["status"] for result in results] == ["passed", "passed", "passed", "skipped", "failed"]
-    assert [result["guessed"] for result in results] == [{"factor": 0.5, "block_size": n} for n in (2, 1, 1, 1, 2)]
+    assert [result["status"] for result in results] == [*["passed"] * 3, "skipped", "failed", "skipped"]
+    assert [result["guessed"] for result in results] == [{"factor": 0.5, "block_size": n} for n in (2, 1, 1, 1, 2, 2)]
     assert "AssertionError" in results[3]["message"]
     assert "ascbuild guessed factor = 0.5, block_size = 2" in results[4]["message"]
     (folder / "ascbuild.toml").write_text("attrs = { block_size = 1 }")

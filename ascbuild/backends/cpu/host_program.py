@@ -15,6 +15,7 @@ from ascbuild.backends.cpu.host_request import HostOutput, HostTensor, encode_re
 from ascbuild.backends.launching import rejected
 from ascbuild.builder.places import Places
 from ascbuild.errors import (
+    OpenShapeError,
     OperatorError,
     ShapeNeededError,
     UnsupportedError,
@@ -148,7 +149,7 @@ def _failure(
             f"{name} has no shape inference, so the shape of output '{records['no_shape'][0]}' must be given"
         )
     if "open_shape" in records:
-        return UnsupportedError(
+        return OpenShapeError(
             f"{stage} leaves the size of output '{records['open_shape'][0]}' open, with no upper bound"
         )
     if "unsupported" in records:
