@@ -26,8 +26,6 @@ COMMANDS: dict[str, Callable[..., None]] = {
     "doctor": doctor.doctor,
     "clean": building.clean,
 }
-QUICK_COMMANDS = ("compile", "test", "list")
-"""Those that are run over and over, and have no argument that must be given."""
 # A paragraph that starts with this is not wrapped, so that a command in it can be copied.
 _VERBATIM = "\b\n"
 # Typer's parser is click's, but only some versions expose it under that name.
@@ -37,7 +35,7 @@ _UsageError: Any = typer.BadParameter.__mro__[1]
 def run_command() -> int:
     """The exit status of the command in `sys.argv`."""
     try:
-        if sys.argv[1:] and sys.argv[1] in QUICK_COMMANDS:
+        if sys.argv[1:] and sys.argv[1] in COMMANDS:
             command = with_groups_spread(COMMANDS[sys.argv[1]])
             if (values := plain_values(command, sys.argv[2:])) is not None:
                 command(**values)

@@ -19,9 +19,10 @@ def plain_values(command: Callable[..., None], words: Sequence[str]) -> dict[str
     parameters = inspect.signature(command).parameters.values()
     values = {parameter.name: parameter.default for parameter in parameters}
     by_flag = {flag: parameter for parameter in parameters for flag in _flags(parameter)}
+    positional = [parameter for parameter in parameters if isinstance(_declaration(parameter), ArgumentInfo)]
     remaining = iter(words)
     for word in remaining:
-        if not (parameter := by_flag.get(word if word.startswith("-") else None)):
+        if not (parameter := by_flag.get(word) if word.startswith("-") else next(iter(positional), None)):
             return None
         kind = get_args(parameter.annotation)[0]
         kind = next(iter(get_args(kind)), kind)
@@ -35,13 +36,18 @@ def plain_values(command: Callable[..., None], words: Sequence[str]) -> dict[str
         except ValueError:
             return None
         values[parameter.name] = [*(values[parameter.name] or ()), value] if is_list else value
-    return values
+        if not word.startswith("-") and not is_list:
+            del positional[0]
+    return None if any(value is inspect.Parameter.empty for value in values.values()) else values
 
 
-def _flags(parameter: inspect.Parameter) -> tuple[str | None, ...]:
-    """None stands for the words that follow no flag."""
-    declared = get_args(parameter.annotation)[1]
-    if declared.min is not None or declared.max is not None or declared.callback:
+def _declaration(parameter: inspect.Parameter) -> Any:
+    return get_args(parameter.annotation)[1]
+
+
+def _flags(parameter: inspect.Parameter) -> tuple[str, ...]:
+    declared = _declaration(parameter)
+    if isinstance(declared, ArgumentInfo) or declared.min is not None or declared.max is not None or declared.callback:
         return ()
     # Within `Annotated`, Typer takes an option's first flag in the place of its default.
-    return (None,) if isinstance(declared, ArgumentInfo) else (declared.default, *declared.param_decls)
+    return (declared.default, *declared.param_decls)
