@@ -3,12 +3,22 @@ import signal
 from pathlib import Path
 
 import pytest
+from filelock import FileLock
 
-from tests.support.kernels import KernelBuilder
+from ascbuild.builder.compiler import find_compiler
+from ascbuild.capacity import default_jobs
+from tests.support.kernels import KernelBuilder, build_support
 from tests.support.projects import REPOSITORY
 
 # A run that was started in the background ignores Ctrl-C, and so would the programs that tests interrupt.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+# Each of the many programs that tests start would otherwise start threads that no test uses.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
+
+def pytest_xdist_auto_num_workers():
+    """One to spare, since tests of timeouts, logins and clusters mostly wait."""
+    return default_jobs() + 1
 
 
 @pytest.fixture(scope="session")
@@ -30,16 +40,28 @@ def shared_cache():
 
 
 @pytest.fixture(scope="session")
-def build_kernel(shared_folder, tmp_path_factory):
+def support(shared_folder, shared_cache):
+    """The folder with the launcher, the host runtime and the precompiled headers. Do not change it."""
+    with FileLock(shared_folder / "support.lock"):
+        return build_support(shared_folder / "support")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _warm_cache(request):
+    """Parallel workers would each compile the runtime for their first test."""
+    if "PYTEST_XDIST_WORKER" in os.environ:
+        request.getfixturevalue("support")
+
+
+@pytest.fixture(scope="session")
+def build_kernel(support, shared_folder, tmp_path_factory):
     """Compiles C++ source with $CXX into a `tests.support.kernels.Library`."""
-    return KernelBuilder(shared_folder, tmp_path_factory)
+    return KernelBuilder(find_compiler(shared_folder), support, tmp_path_factory)
 
 
 @pytest.fixture(scope="session")
 def standin(shared_folder):
     """The root of a stand-in CANN 9 toolkit, shared by all workers. Do not change it."""
-    from filelock import FileLock
-
     from tests.standin.toolkit import make_toolkit
 
     made = shared_folder / "standin.done"

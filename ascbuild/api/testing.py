@@ -48,7 +48,9 @@ def check_operators(
     options += [] if timeout is None else ["--timeout", f"{timeout:g}"]
     if cluster is None:
         with open_backend(workspace, backend, socs, parallel) as (chosen, workspace):
-            local = runner(backend=chosen, progress=workspace.progress, parallel=parallel or default_jobs())
+            # Threads that interpret would only contend for Python's lock.
+            cases = parallel or (1 if chosen.name == "numpy" else default_jobs())
+            local = runner(backend=chosen, progress=workspace.progress, parallel=cases)
             return _check(workspace, ops, socs, request, chosen.name, options, local.run)
     if backend.device is not None:
         raise RequestError("on a cluster each operator takes whichever NPU is free; drop --device")

@@ -1,18 +1,19 @@
 """Compile a kernel of a test's own against the CPU headers, and launch it, with no operator around it."""
 
+import os
 import subprocess
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
-from filelock import FileLock
 
+from ascbuild import Project
 from ascbuild.backends.cpu.launch import Argument, Checks, launch
-from ascbuild.builder.compiler import description, find_compiler
+from ascbuild.builder.compiler import description
 from ascbuild.files import write_file
-from ascbuild.resources import CPU_INCLUDE, CPU_TOOLCHAIN
+from ascbuild.resources import CPU_INCLUDE
 from ascbuild.socs import Soc, find_soc
-from ascbuild.spellings import forwarding_headers
+from tests.support.projects import edit, write_scale
 
 WRAPPER = """
 #include <ascbuild/kernel/prelude.h>
@@ -67,18 +68,20 @@ class Library:
         return finding
 
 
+def build_support(root):
+    """What all operators share, as ascbuild builds it."""
+    if not root.exists():
+        # Headers are precompiled only for a source that the cache has not seen.
+        edit(write_scale(root) / "op_kernel/tiling_data.h", "#pragma once", f"#pragma once // {os.urandom(8).hex()}")
+        report = Project(root).compile(toolchain="cpu", socs=["ascend950", "ascend910b"], dtypes="float32")
+        assert not report.failures, report.failures
+    return root / ".ascbuild/cpu/support"
+
+
 class KernelBuilder:
-    def __init__(self, shared, temporary):
-        self.temporary = temporary
-        self.compiler = find_compiler(shared)
-        self.launcher = shared / "launcher"
-        self.spellings = shared / "spellings"
-        with FileLock(shared / "lock"):
-            if not self.launcher.exists():
-                for name, text in forwarding_headers().items():
-                    write_file(self.spellings / name, text)
-                source = CPU_TOOLCHAIN / "runtime/launcher/main.cpp"
-                self.compile(source, *description().launcher_flags, "-o", self.launcher, "-ldl")
+    def __init__(self, compiler, support, temporary):
+        self.compiler, self.support, self.temporary = compiler, support, temporary
+        self.launcher, self.spellings = support / "launcher", support / "include"
 
     def compile(self, *arguments):
         command = [*self.compiler.argv, f"-I{self.spellings}", f"-I{CPU_INCLUDE}", *arguments]
@@ -95,8 +98,10 @@ class KernelBuilder:
         macros = [f"-D{name}={value}" for name, value in soc.kernel_macros.items()]
         library = folder / "build/kernel.so"
         family = description().families[self.compiler.family]
+        prelude = self.support / f"prelude/{soc.name}.h"
+        precompiled = ["-include", prelude] if prelude.exists() and not flags else []
         flags = [*description().kernel_flags, *family.kernel_flags, *description().library_flags, *flags]
-        self.compile(*flags, *macros, folder / "build/wrapper.cpp", "-o", library)
+        self.compile(*flags, *precompiled, *macros, folder / "build/wrapper.cpp", "-o", library)
         if watched:
             flags += family.watch_flags
             self.compile(*flags, *macros, folder / "build/wrapper.cpp", "-o", folder / "build/watched.so")

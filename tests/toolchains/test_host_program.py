@@ -2,7 +2,6 @@
 
 import os
 import struct
-import subprocess
 from dataclasses import MISSING, fields
 from pathlib import Path
 
@@ -12,12 +11,12 @@ import pytest
 from ascbuild.backends.binding import complete_attrs
 from ascbuild.backends.cpu.host_program import decode_answer, run_host_program
 from ascbuild.backends.cpu.host_request import HostOutput, HostTensor
+from ascbuild.builder.compiler import description
 from ascbuild.dtypes import DTYPES, FORMAT_IDS
 from ascbuild.errors import OperatorError, RequestError, ShapeRejectedError, UnavailableError, UnsupportedError
+from ascbuild.files import write_file
 from ascbuild.operators.model import AttrDef, Operator, Target, TensorDef
-from ascbuild.resources import CPU_INCLUDE, CPU_TOOLCHAIN
 from ascbuild.socs import find_soc
-from ascbuild.spellings import forwarding_headers
 
 SOURCE = r"""
 #include <unistd.h>
@@ -250,14 +249,11 @@ FAULTY(Twice, context->SetBlockDim(2));
 
 
 @pytest.fixture(scope="module")
-def program(tmp_path_factory):
+def program(tmp_path_factory, build_kernel, support):
     folder = tmp_path_factory.mktemp("host") / "算子 host"
-    for spelling, text in (forwarding_headers() | {"host.cpp": SOURCE}).items():
-        (folder / spelling).parent.mkdir(parents=True, exist_ok=True)
-        (folder / spelling).write_text(text, encoding="utf-8")
-    runtime = sorted((CPU_TOOLCHAIN / "runtime" / "host").glob("*.cpp"))
-    flags = ["-std=c++17", "-include", "ascbuild/host/prelude.h", "-I.", f"-I{CPU_INCLUDE}"]
-    subprocess.run([os.environ.get("CXX", "c++"), *flags, "host.cpp", *runtime, "-o", "host"], cwd=folder, check=True)
+    write_file(folder / "host.cpp", SOURCE)
+    flags = [*description().host_flags, f"-ffile-prefix-map={folder}/=", "-include", support / "prelude/prelude.h"]
+    build_kernel.compile(*flags, folder / "host.cpp", *sorted(support.glob("*.o")), "-o", folder / "host")
     return folder / "host"
 
 
