@@ -17,6 +17,7 @@ from ascbuild.files import write_file
 from ascbuild.socs import find_soc
 from tests.standin.toolkit import make_toolkit
 from tests.support.projects import ascbuild, command_line, edit, environment, write_scale
+from tests.support.sshd import wait_until
 
 # Keeps those of the first `count` elements of x + bias that are above `floor`, adds them to a total that starts at 5,
 # and negates x in place. `trick` makes it misbehave.
@@ -340,10 +341,7 @@ def test_an_interrupted_run_frees_the_device(root, build_dir, calls, tmp_path, n
             time.sleep(0.05)
         process.send_signal(number)
     assert process.returncode in (-number, 128 + number)
-    stat = Path(f"/proc/{calls()[0][0]}/stat")
-    for _ in range(600):
-        if stat.exists():
-            time.sleep(0.05)
+    wait_until(lambda: not Path(f"/proc/{calls()[0][0]}").exists())
 
 
 def test_cann_8_launches_through_libruntime(sift, calls, tmp_path, monkeypatch):

@@ -76,6 +76,10 @@ class Device:
         except AscbuildError:
             self._release()
             raise
+        except BaseException:
+            # After Ctrl-C the worker is still in the kernel, and would not answer a request to close.
+            self._worker.stop()
+            raise
         if error := reply.value.get("error"):
             message = self._explain(error, _hang(timeout) if error["kind"] == "timeout" else error["message"])
             if error["kind"] is None:
