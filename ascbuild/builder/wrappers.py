@@ -10,7 +10,7 @@ from ascbuild.builder.templates import render
 from ascbuild.errors import UnsupportedError
 from ascbuild.operators.model import Kernel, Target, TilingKey
 
-_LAUNCH_SETTINGS = re.compile(r"<<<[^;{}]*?>>>(?=\s*\()")
+_LAUNCH_SETTINGS = re.compile(r"((?<![\w:])[\w:]+\s*)?<<<[^;{}]*?>>>(?=\s*\()")
 _CUBE_KERNEL_TYPES = {"AIC_ONLY", "MIX_AIC_1_0", "MIX_AIC_1_1", "MIX_AIC_1_2"}
 
 
@@ -35,10 +35,15 @@ def entry_symbol(target: Target) -> str:
 def without_launches(file: Path) -> str | None:
     """The text of an entry file that has `kernel<<<...>>>(...)`, which no host compiler reads, or else None.
 
-    Such a launch is in host code, which a kernel cannot call. It becomes a plain call, on the same lines.
+    Such a launch is in host code, which a kernel cannot call. It becomes a call on the same lines: of the kernel where
+    that has template arguments, else of a trap, since a launch may leave them out.
     """
+
+    def as_call(found: re.Match[str]) -> str:
+        return "[](auto&&...) { __builtin_trap(); }" * bool(found[1]) + "\n" * found[0].count("\n")
+
     text = file.read_text(encoding="utf-8-sig", errors="replace")
-    plain, count = _LAUNCH_SETTINGS.subn(lambda found: "\n" * found[0].count("\n"), text)
+    plain, count = _LAUNCH_SETTINGS.subn(as_call, text)
     return plain if count else None
 
 
