@@ -2,11 +2,15 @@
 
 import shlex
 import signal
+import subprocess
+from contextlib import suppress
 from xml.etree import ElementTree
 
+import psutil
 import pytest
 
-from tests.support.projects import ascbuild, edit, write_scale
+from tests.support.projects import ascbuild, command_line, edit, environment, write_scale
+from tests.support.sshd import wait_until
 
 
 @pytest.fixture(scope="module")
@@ -126,6 +130,24 @@ def test_a_signal_during_a_golden_ends_the_run(check, folder, name):
     assert check().status == 128 + signal.Signals[name]
 
 
+def test_a_signal_to_ascbuild_alone_ends_a_kernel_that_never_returns(root, folder, build_dir):
+    edit(folder / "op_kernel/scale.cpp", "TPipe pipe;", "TPipe pipe; for (volatile int n = 1; n;) {}")
+    arguments = ("--shape", 5, "--dtype", "float32", "--timeout", 3600, "--root", root, "--build-dir", build_dir)
+    with subprocess.Popen(command_line("test", *arguments), env=environment(), stderr=subprocess.DEVNULL) as process:
+        (launcher, *_) = wait_until(lambda: [c for c in psutil.Process(process.pid).children() if is_launcher(c)])
+        process.terminate()
+        try:
+            assert process.wait(60) == 128 + signal.SIGTERM
+        finally:
+            with suppress(psutil.NoSuchProcess):
+                launcher.kill()
+
+
+def is_launcher(process):
+    with suppress(psutil.NoSuchProcess):
+        return process.name() == "launcher"
+
+
 def test_without_shape_inference_outputs_take_the_golden_s_shapes(check, folder):
     edit(folder / "op_host/scale_tiling.cpp", "IMPL_OP_INFERSHAPE(Scale).InferShape(Infer);", "")
     arguments = ("--shape", "3,5", "--dtype", "float32", "--json")
@@ -175,6 +197,7 @@ def test_a_guess_that_tiling_or_the_golden_refuses_gives_way_to_the_next(check, 
 def test_an_entry_file_may_hold_a_launch_for_host_code(check, folder):
     kernel, arguments = folder / "op_kernel/scale.cpp", ("--shape", "5", "--dtype", "float32", "--json")
     launch = "void scale_do(uint32_t n, void* stream, uint8_t* x) {\n scale<<<n,\n 0, stream>>>(x, x, x, x); }\n"
+    launch += "namespace n { template <int> void f(int) {} }\nvoid g() { n::f <<<1>>>(0); n::f<2><<<1>>>(0); }\n"
     declaration = 'extern "C" __global__ __aicore__ void scale(GM_ADDR, GM_ADDR, GM_ADDR, GM_ADDR);\n'
     edit(kernel, "using namespace AscendC;\n", f"using namespace AscendC;\n{declaration}{launch}")
     assert statuses(check(*arguments)) == {"float32-5": "passed"}
