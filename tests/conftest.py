@@ -1,3 +1,4 @@
+import gc
 import os
 import signal
 from pathlib import Path
@@ -12,13 +13,16 @@ from tests.support.projects import REPOSITORY
 
 # A run that was started in the background ignores Ctrl-C, and so would the programs that tests interrupt.
 signal.signal(signal.SIGINT, signal.default_int_handler)
-# Each of the many programs that tests start would otherwise start threads that no test uses.
-os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 
 def pytest_xdist_auto_num_workers():
     """One to spare, since tests of timeouts, logins and clusters mostly wait."""
     return default_jobs() + 1
+
+
+def pytest_collection_finish():
+    """Modules and tests are never garbage, and tests that read C++ make the collector run often."""
+    gc.freeze()
 
 
 @pytest.fixture(scope="session")

@@ -7,6 +7,8 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 
+from tests.support.starter import Starters
+
 REPOSITORY = Path(__file__).resolve().parents[2]
 OPS = REPOSITORY / "ops"
 
@@ -137,18 +139,21 @@ def command_line(*arguments):
 
 
 def environment(**changes):
-    return os.environ | {"PYTHONPATH": str(REPOSITORY), "ASCBUILD_TRACEBACK": "1"} | changes
+    # NumPy would otherwise start threads that no test uses, and that a fork does not keep.
+    usual = {"PYTHONPATH": str(REPOSITORY), "ASCBUILD_TRACEBACK": "1", "OPENBLAS_NUM_THREADS": "1"}
+    return os.environ | usual | changes
+
+
+_STARTERS = Starters(environment())
 
 
 def ascbuild(*arguments, cwd=None, **variables):
     """Runs the program in a child process. No run may end in a traceback."""
-    done = subprocess.run(
-        command_line(*arguments),
-        cwd=cwd,
-        env=environment(**variables),
-        stdin=subprocess.DEVNULL,
-        capture_output=True,
-        text=True,
-    )
-    assert "Traceback" not in done.stderr, done.stderr
-    return Finished(done.returncode, done.stdout, done.stderr)
+    folder, variables = Path(cwd or "").absolute(), {k: str(v) for k, v in environment(**variables).items()}
+    if not (ended := _STARTERS.run(list(map(str, arguments)), folder, variables)):
+        streams = {"stdin": subprocess.DEVNULL, "capture_output": True, "text": True}
+        done = subprocess.run(command_line(*arguments), cwd=folder, env=variables, **streams)
+        ended = done.returncode, done.stdout, done.stderr
+    finished = Finished(*ended)
+    assert "Traceback" not in finished.err, finished.err
+    return finished
