@@ -19,6 +19,9 @@ BODIES = {
         Move<float, Reg::MaskMergeMode::MERGING>(sum, x, lower); StoreAlign(at<float>(1), sum, whole);
         Reg::RegTensor<int32_t> rounded; Reg::Cast<int32_t, float, layoutZSatSMrgZRndR>(rounded, x, whole);
         StoreAlign(at<int32_t>(2), rounded, whole)""",
+    "fill": """Reg::RegTensor<float> x; vdup(x, 7, pset_b32(PAT_H), MODE_ZEROING);
+        vdup(x, 2.5f, pset_b32(PAT_VL2), MODE_MERGING); vector_bool whole = pset_b32(PAT_ALL);
+        StoreAlign(at<float>(0), x, whole)""",
     "transpose": """half* to[16]; half* from[16];
         for (int i = 0; i < 16; ++i) { to[i] = at<half>(0) + 16 * i; from[i] = at<half>(1) + 16 * i; }
         TransDataTo5HDImpl(to, from, TransDataTo5HDParams(false, false, 1, 0, 0))""",
@@ -40,6 +43,10 @@ def test_the_compilers_masks_work_with_register_calls_that_name_no_namespace(run
     assert list(total[:2]) == [x[:6].sum(), 1]
     assert list(moved) == [*x[:32], *[0] * 32]
     assert list(rounded) == list(np.rint(x))
+
+
+def test_the_compilers_fill_zeroes_or_keeps_the_lanes_that_are_off(run):
+    assert list(run("fill", np.ones(64, "f4"))[0]) == [2.5, 2.5, *[7] * 30, *[0] * 32]
 
 
 def test_calls_on_raw_addresses(run):

@@ -1,6 +1,7 @@
-// The device compiler's own spellings of the mask calls and the barrier, which kernels mix with AscendC::Reg.
+// The device compiler's own spellings of a few calls, which kernels mix with AscendC::Reg.
 #pragma once
 
+#include <ascbuild/kernel/reg/arrange.h>
 #include <ascbuild/kernel/reg/masks.h>
 #include <ascbuild/kernel/reg/transfer.h>
 
@@ -11,6 +12,8 @@ template <MaskPattern>
 struct PatternTag {};
 template <AscendC::Reg::MemType, AscendC::Reg::MemType>
 struct BarrierTag {};
+template <AscendC::Reg::MaskMergeMode>
+struct MergeTag {};
 
 }  // namespace ascbuild::reg
 
@@ -49,6 +52,14 @@ ASCBUILD_MASKS(8)
 ASCBUILD_MASKS(16)
 ASCBUILD_MASKS(32)
 #undef ASCBUILD_MASKS
+
+inline constexpr ascbuild::reg::MergeTag<AscendC::Reg::MaskMergeMode::ZEROING> MODE_ZEROING;
+inline constexpr ascbuild::reg::MergeTag<AscendC::Reg::MaskMergeMode::MERGING> MODE_MERGING;
+
+template <class S, class U, AscendC::Reg::MaskMergeMode mode, class = std::enable_if_t<!std::is_same_v<S, U>>>
+void vdup(S& dst, U scalar, vector_bool mask, ascbuild::reg::MergeTag<mode>) {
+    AscendC::Reg::Duplicate<typename S::ActualT, mode>(dst, scalar, mask);
+}
 
 #define ASCBUILD_BARRIER(name, first, then) \
     inline constexpr ascbuild::reg::BarrierTag<AscendC::Reg::MemType::first, AscendC::Reg::MemType::then> name;
