@@ -56,7 +56,7 @@ ASCBUILD_MASKS(32)
 inline constexpr ascbuild::reg::MergeTag<AscendC::Reg::MaskMergeMode::ZEROING> MODE_ZEROING;
 inline constexpr ascbuild::reg::MergeTag<AscendC::Reg::MaskMergeMode::MERGING> MODE_MERGING;
 
-template <class S, class U, AscendC::Reg::MaskMergeMode mode, class = std::enable_if_t<!std::is_same_v<S, U>>>
+template <class S, class U, AscendC::Reg::MaskMergeMode mode>
 void vdup(S& dst, U scalar, vector_bool mask, ascbuild::reg::MergeTag<mode>) {
     AscendC::Reg::Duplicate<typename S::ActualT, mode>(dst, scalar, mask);
 }
