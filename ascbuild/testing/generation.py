@@ -11,6 +11,7 @@ from ascbuild.backends.signatures import Signature, signatures
 from ascbuild.builder.plan import Job
 from ascbuild.dtypes import DTYPES
 from ascbuild.errors import RequestError, unknown_name
+from ascbuild.operators.value_reads import inputs_read_by_host
 from ascbuild.socs import Soc
 from ascbuild.testing.cases import Case, TensorSpec
 from ascbuild.testing.conventions import Argument, guesses, has_convention
@@ -73,7 +74,10 @@ def generated_case(job: Job, signature: Signature, shape: Shape) -> Case:
 
 def _unset_arguments(job: Job) -> list[Argument]:
     target, settings = job.target, job.settings
-    inputs = (tensor for tensor in target.inputs if tensor.value_dependent and tensor.presence != "optional")
+    read = inputs_read_by_host(target)
+    # What only a registration names may be data, which stays random unless its name says otherwise.
+    constants = (t for t in target.inputs if t.value_dependent or (t.name in read and has_convention(t)))
+    inputs = (tensor for tensor in constants if tensor.presence != "optional")
     attrs = (attr for attr in target.attrs if attr.required and attr.default is None)
     given = _list_lengths(job) | settings.attrs
     return [*(t for t in inputs if t.name not in settings.inputs), *(a for a in attrs if a.name not in given)]

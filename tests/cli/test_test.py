@@ -194,6 +194,14 @@ def test_a_guess_that_tiling_or_the_golden_refuses_gives_way_to_the_next(check, 
     assert "scale ascend950: guessed factor; ascbuild.toml can set other values" in check(*arguments).out
 
 
+def test_a_registration_can_ask_for_an_inputs_values(check, folder):
+    tiling = folder / "op_host/scale_tiling.cpp"
+    edit(tiling, "*context->GetAttrs()->GetFloat(0)", "*context->GetInputTensor(0)->GetData<float>()")
+    edit(tiling, ".Tiling(Tile)", ".Tiling(Tile).TilingInputsDataDependency({0})")
+    edit(folder / "tests/assets/golden.py", "* factor", "* x[0]")
+    assert statuses(check("--shape", "5", "--dtype", "float32", "--json")) == {"float32-5": "passed"}
+
+
 def test_an_entry_file_may_hold_a_launch_for_host_code(check, folder):
     kernel, arguments = folder / "op_kernel/scale.cpp", ("--shape", "5", "--dtype", "float32", "--json")
     launch = "void scale_do(uint32_t n, void* stream, uint8_t* x) {\n scale<<<n,\n 0, stream>>>(x, x, x, x); }\n"

@@ -14,6 +14,7 @@ from ascbuild.errors import (
     unknown_name,
 )
 from ascbuild.operators.model import AttrDef, Target, TensorDef
+from ascbuild.operators.value_reads import inputs_read_by_host
 from ascbuild.socs import Soc
 
 _ABSENT, _SCALAR, _LIST, _LIST_OF_LISTS = range(4)
@@ -39,10 +40,10 @@ class HostOutput:
 
 def host_tensors(target: Target, call: Call) -> tuple[list[list[HostTensor]], list[HostOutput]]:
     """A call's inputs and outputs, as host code sees them."""
-    variant = call.signature.variant
+    variant, read = call.signature.variant, inputs_read_by_host(target)
     inputs = [
         [
-            HostTensor(a.dtype.name, a.shape, call.format_of(kind), a.tobytes() if tensor.value_dependent else None)
+            HostTensor(a.dtype.name, a.shape, call.format_of(kind), a.tobytes() if tensor.name in read else None)
             for a in arrays
         ]
         for tensor, kind, arrays in zip(target.inputs, variant.inputs, call.members(target), strict=True)

@@ -14,6 +14,7 @@ from ascbuild.builder.cann.parameters import vendor_dtype
 from ascbuild.errors import AscbuildError, OperatorError, RequestError
 from ascbuild.hosts.base import WorkerLostError
 from ascbuild.operators.model import Target, TensorDef
+from ascbuild.operators.value_reads import inputs_read_by_host
 from ascbuild.socs import Soc
 
 _DEFAULT_CAPACITY = 16 * 1024
@@ -66,13 +67,13 @@ class Tiler:
 def _request(
     target: Target, kernel: KernelJson, call: Call, outputs: Sequence[Output], core_type: str
 ) -> dict[str, Any]:
-    variant = call.signature.variant
+    variant, read = call.signature.variant, inputs_read_by_host(target)
     inputs = [
         _entry(
             tensor,
             [
                 _tensor(kind.name, array.dtype.name, array.shape, call.format_of(kind))
-                | _values(array, tensor.value_dependent)
+                | _values(array, tensor.name in read)
                 for array in arrays
             ],
         )
