@@ -61,14 +61,19 @@ def generate_cases(job: Job, shapes: Sequence[Shape]) -> list[Case]:
         first = DTYPES.get((*signature.inputs, *signature.outputs, "")[0])
         width = max(first.bits // 8, 1) if first else 1
         usual = (*_shapes(job.soc, width), *_SHAPES_FOR_GUESSES * bool(unset))
-        cases += [generated_case(job, signature, shape) for shape in dict.fromkeys(shapes or usual)]
+        cases += [_with_guesses(job, signature, shape, unset) for shape in dict.fromkeys(shapes or usual)]
         if not shapes and any(dtype in DTYPES and DTYPES[dtype].is_float for dtype in signature.inputs):
-            cases += [_with_special(generated_case(job, signature, _SPECIAL_SHAPE), kind) for kind in SPECIAL_VALUES]
+            ordinary = _with_guesses(job, signature, _SPECIAL_SHAPE, unset)
+            cases += [_with_special(ordinary, kind) for kind in SPECIAL_VALUES]
     return cases
 
 
 def generated_case(job: Job, signature: Signature, shape: Shape) -> Case:
-    first, *others = (_case(job, signature, shape, values) for values in guesses(_unset_arguments(job), shape))
+    return _with_guesses(job, signature, shape, _unset_arguments(job))
+
+
+def _with_guesses(job: Job, signature: Signature, shape: Shape, unset: Sequence[Argument]) -> Case:
+    first, *others = (_case(job, signature, shape, values) for values in guesses(unset, shape))
     return replace(first, fallbacks=tuple(others))
 
 
