@@ -93,9 +93,9 @@ def show(
         return
     say(f"{target.operator.name} ({target.operator.type}) on {target.soc}; it supports {', '.join(document['socs'])}")
     say(f"entry: {target.entry_function} in {document['entry']['file']}")
-    for title, tensors in (("inputs", target.inputs), ("outputs", target.outputs)):
+    for title, tensors, read in (("inputs", target.inputs, target.read_by_host), ("outputs", target.outputs, ())):
         rows = [
-            [t.name, t.presence + ", value read by tiling" * t.value_dependent, ", ".join(dict.fromkeys(t.dtypes))]
+            [t.name, t.presence + ", value read by tiling" * (t.name in read), ", ".join(dict.fromkeys(t.dtypes))]
             for t in tensors
         ]
         _section(title, rows)
@@ -174,6 +174,7 @@ def _description_json(description: Description, root: Path) -> dict[str, Any]:
             side: [asdict(tensor) | {"value_dependent": tensor.value_dependent} for tensor in getattr(target, side)]
             for side in ("inputs", "outputs")
         },
+        "read_by_host": target.read_by_host,
         **{key: list(map(asdict, getattr(target, key))) for key in ("attrs", "variants")},
         "tiling_keys": [
             {"key": key.key, "args": dict(key.args), "kernel_type": key.kernel_type, "tiling_struct": key.tiling_struct}

@@ -144,6 +144,8 @@ class Target:
     """The flags and `ExtendCfgInfo` items of the definition's config for this SoC, such as `opFile.value`."""
     aclnn_type: str = ""
     """The `ACLNNTYPE` of its CMake file: `aclnn`, `aclnn_inner` or `aclnn_exclude`."""
+    read_by_host: tuple[str, ...] = ()
+    """The inputs whose values host code is given, by the definition's `ValueDepend` or by a registration."""
 
 
 @dataclass(frozen=True)

@@ -1,36 +1,26 @@
-"""The inputs whose values an operator's host code reads."""
+"""The inputs that an operator's registrations ask the values of, with `[Tiling]InputsDataDependency`."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from ascbuild.operators.model import Target
-
-_COMMENT = re.compile(r"//.*|/\*(?s:.*?)\*/")
-_DEPENDENCY = re.compile(r"InputsDataDependency\s*\(\s*\{([^}]*)\}")
+from ascbuild.source import Reader
+from ascbuild.source.scan import without_comments
 
 
-def inputs_read_by_host(target: Target) -> set[str]:
-    """The definition says so with `ValueDepend`, or a registration with `[Tiling]InputsDataDependency`."""
-    registered = {index for source in target.host_sources for index in _indices(source, target.operator.type)}
-    return {tensor.name for index, tensor in enumerate(target.inputs) if tensor.value_dependent or index in registered}
+def registered_indices(reader: Reader, op_type: str, sources: Sequence[Path], include_dirs: Sequence[Path]) -> set[int]:
+    indices = set()
+    for source in sources:
+        for word in (word for op, word in reader.scan(source).value_reads if op == op_type):
+            if (index := next(_values(word, reader, source, include_dirs), None)) is not None:
+                indices.add(index)
+    return indices
 
 
-def _indices(source: Path, op_type: str) -> Iterator[int]:
-    """Each is a number, or a constant that the file or a header beside it sets to one."""
-    if b"InputsDataDependency" not in source.read_bytes():
-        return
-    code = _code(source)
-    registrations = "".join(re.findall(rf"IMPL_OP\w*\s*\(\s*{re.escape(op_type)}\s*\)[^;]*", code))
-    for word in re.findall(r"(\w+)\s*,", ",".join([*_DEPENDENCY.findall(registrations), ""])):
-        if number := re.match(r"\d+", word):
-            yield int(number[0])
-            continue
-        constant = re.compile(rf"\b{word}(?:\s*[={{]\s*|[ \t]+)(\d+)").search
-        headers = (constant(_code(header)) for header in sorted(source.parent.glob("*.h")))
-        if found := constant(code) or next(filter(None, headers), None):
+def _values(word: str, reader: Reader, source: Path, include_dirs: Sequence[Path]) -> Iterator[int]:
+    """The word is a number, or a constant that the file or one of its headers sets to one."""
+    if number := re.match(r"\d+", word):
+        yield int(number[0])
+    for file in reader.closure([source], include_dirs):
+        if found := re.search(rf"\b{word}(?:\s*[={{]\s*|[ \t]+)(\d+)", without_comments(file.read_bytes())):
             yield int(found[1])
-
-
-def _code(file: Path) -> str:
-    return _COMMENT.sub("", file.read_text(encoding="utf-8-sig", errors="replace"))

@@ -12,6 +12,8 @@ _COMMENT_OR_STRING = re.compile(r'//[^\r\n]*|/\*[^*]*\*+(?:[^/*][^*]*\*+)*/|("[^
 _INCLUDE = re.compile(r'#[ \t]*include[ \t]*["<]([^">\n]+)')
 _DEFINES = re.compile(r"OP_ADD(?<!\wOP_ADD)\s*\(\s*(\w+)")
 _REGISTERS = re.compile(r"IMPL_OP(\w*)\s*\(\s*(\w+)([^;]*)")
+_VALUE_READS = re.compile(r"InputsDataDependency\s*\(\s*\{([^}]*)\}")
+_LAST_WORD = re.compile(r"(\w+)\s*(?:,|$)")
 _TILING_TEMPLATE = re.compile(r'TILING_TEMPLATE\w*\s*\(\s*"?(\w+)')
 _ENTRY = re.compile(r"__global__[^;{}]*?\bvoid\s+(\w+)\s*\(")
 _RECORDS = [re.compile(word + r"\s+(?:alignas\(\w+\)\s*)?(\w+)\s*(?:final\s*)?[{:]") for word in ("struct", "class")]
@@ -42,6 +44,8 @@ class Scan(msgspec.Struct, frozen=True, omit_defaults=True):
     tiles: tuple[str, ...] = ()
     tiling_templates: tuple[str, ...] = ()
     infers: tuple[str, ...] = ()
+    value_reads: tuple[tuple[str, str], ...] = ()
+    """An operator type, and an index of its `InputsDataDependency`: a number or a constant's name."""
     records: tuple[str, ...] = ()
     """The classes and structs that the file defines."""
     implements: tuple[str, ...] = ()
@@ -51,8 +55,12 @@ class Scan(msgspec.Struct, frozen=True, omit_defaults=True):
     """Each starts the name of any dtype or format macro that the file can reach, by pasting or by an unseen include."""
 
 
+def without_comments(source: bytes) -> str:
+    return " ".join(filter(None, _COMMENT_OR_STRING.split(source.decode(errors="replace"))))
+
+
 def scan_text(source: bytes) -> Scan:
-    text = " ".join(filter(None, _COMMENT_OR_STRING.split(source.decode(errors="replace"))))
+    text = without_comments(source)
     signatures = (line.split("::") for line in _SIGNATURE.findall(text))
     registered = _REGISTERS.findall(text)
     return Scan(
@@ -63,6 +71,11 @@ def scan_text(source: bytes) -> Scan:
         tiles=_unique(op for macro, op, chain in registered if "TILING" in macro or ".Tiling(" in chain),
         tiling_templates=_unique(_TILING_TEMPLATE.findall(text)),
         infers=_unique(op for _, op, chain in registered if "InferShape(" in chain),
+        value_reads=tuple(
+            (op, word)
+            for _, op, chain in registered
+            for word in _LAST_WORD.findall(",".join(_VALUE_READS.findall(chain)))
+        ),
         records=_unique(name for pattern in _RECORDS for name in pattern.findall(text)),
         implements=_unique(names[-2].rpartition(" ")[2] for names in signatures if len(names) > 1),
         uses_structs=_unique(name for pattern in _USES_STRUCTS for name in pattern.findall(text)),

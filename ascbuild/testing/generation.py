@@ -11,7 +11,6 @@ from ascbuild.backends.signatures import Signature, signatures
 from ascbuild.builder.plan import Job
 from ascbuild.dtypes import DTYPES
 from ascbuild.errors import RequestError, unknown_name
-from ascbuild.operators.value_reads import inputs_read_by_host
 from ascbuild.socs import Soc
 from ascbuild.testing.cases import Case, TensorSpec
 from ascbuild.testing.conventions import Argument, guesses, has_convention
@@ -79,9 +78,8 @@ def _with_guesses(job: Job, signature: Signature, shape: Shape, unset: Sequence[
 
 def _unset_arguments(job: Job) -> list[Argument]:
     target, settings = job.target, job.settings
-    read = inputs_read_by_host(target)
     # What only a registration names may be data, which stays random unless its name says otherwise.
-    constants = (t for t in target.inputs if t.value_dependent or (t.name in read and has_convention(t)))
+    constants = (t for t in target.inputs if t.value_dependent or (t.name in target.read_by_host and has_convention(t)))
     inputs = (tensor for tensor in constants if tensor.presence != "optional")
     attrs = (attr for attr in target.attrs if attr.required and attr.default is None)
     given = _list_lengths(job) | settings.attrs

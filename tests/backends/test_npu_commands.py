@@ -29,7 +29,7 @@ public:
     explicit Sift(const char* name) : OpDef(name) {
         Input("x").ParamType(REQUIRED).DataType({ge::DT_FLOAT}).Format({ge::FORMAT_ND});
         Input("bias").ParamType(OPTIONAL).DataType({ge::DT_FLOAT}).Format({ge::FORMAT_ND});
-        Input("count").ParamType(REQUIRED).ValueDepend(REQUIRED).DataType({ge::DT_INT64}).Format({ge::FORMAT_ND});
+        Input("count").ParamType(REQUIRED).DataType({ge::DT_INT64}).Format({ge::FORMAT_ND});
         Output("x").ParamType(REQUIRED).DataType({ge::DT_FLOAT}).Format({ge::FORMAT_ND});
         Output("total").ParamType(REQUIRED).DataType({ge::DT_FLOAT}).Format({ge::FORMAT_ND})
             .InitValue({ScalarType::FLOAT32, 5.0});
@@ -77,7 +77,7 @@ static ge::graphStatus Tile(gert::TilingContext* context) {
 }
 struct NoInfo {};
 static ge::graphStatus Parse(gert::TilingParseContext*) { return ge::GRAPH_SUCCESS; }
-IMPL_OP_OPTILING(Sift).Tiling(Tile).TilingParse<NoInfo>(Parse);
+IMPL_OP_OPTILING(Sift).Tiling(Tile).TilingParse<NoInfo>(Parse).TilingInputsDataDependency({2});
 """,
     "op_kernel/tiling_data.h": """#pragma once
 #include <cstdint>

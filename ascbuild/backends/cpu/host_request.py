@@ -14,7 +14,6 @@ from ascbuild.errors import (
     unknown_name,
 )
 from ascbuild.operators.model import AttrDef, Target, TensorDef
-from ascbuild.operators.value_reads import inputs_read_by_host
 from ascbuild.socs import Soc
 
 _ABSENT, _SCALAR, _LIST, _LIST_OF_LISTS = range(4)
@@ -40,7 +39,7 @@ class HostOutput:
 
 def host_tensors(target: Target, call: Call) -> tuple[list[list[HostTensor]], list[HostOutput]]:
     """A call's inputs and outputs, as host code sees them."""
-    variant, read = call.signature.variant, inputs_read_by_host(target)
+    variant, read = call.signature.variant, target.read_by_host
     inputs = [
         [
             HostTensor(a.dtype.name, a.shape, call.format_of(kind), a.tobytes() if tensor.name in read else None)

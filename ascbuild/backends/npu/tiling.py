@@ -14,7 +14,6 @@ from ascbuild.builder.cann.parameters import vendor_dtype
 from ascbuild.errors import AscbuildError, OperatorError, RequestError
 from ascbuild.hosts.base import WorkerLostError
 from ascbuild.operators.model import Target, TensorDef
-from ascbuild.operators.value_reads import inputs_read_by_host
 from ascbuild.socs import Soc
 
 _DEFAULT_CAPACITY = 16 * 1024
@@ -67,7 +66,7 @@ class Tiler:
 def _request(
     target: Target, kernel: KernelJson, call: Call, outputs: Sequence[Output], core_type: str
 ) -> dict[str, Any]:
-    variant, read = call.signature.variant, inputs_read_by_host(target)
+    variant, read = call.signature.variant, target.read_by_host
     inputs = [
         _entry(
             tensor,
