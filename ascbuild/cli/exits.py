@@ -19,14 +19,6 @@ def _terminate(number: int, _frame: object) -> NoReturn:
     raise _Terminated(number)
 
 
-def _abandon(number: int) -> int:
-    """A signal that only this process got would leave the exit waiting for kernels that other threads still run."""
-    from ascbuild.hosts.runner.processes import kill_descendants
-
-    kill_descendants(os.getpid())
-    return 128 + number
-
-
 def main() -> NoReturn:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
@@ -38,9 +30,9 @@ def main() -> NoReturn:
     try:
         status = _explained_run()
     except KeyboardInterrupt:
-        status = _abandon(signal.SIGINT)
+        status = 128 + signal.SIGINT
     except _Terminated as ending:
-        status = _abandon(ending.args[0])
+        status = 128 + ending.args[0]
     except BrokenPipeError:
         # The interpreter would otherwise complain about what it cannot flush.
         for descriptor in (1, 2):

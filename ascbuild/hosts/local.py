@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from ascbuild.hosts.base import Host
+from ascbuild.hosts.runner import programs
 from ascbuild.hosts.runner.calls import answer
 
 
@@ -17,14 +18,17 @@ class LocalHost(Host):
     def __init__(self) -> None:
         super().__init__()
         self._scratch: list[str] = []
+        self._programs = programs.Group()
 
     def close(self) -> None:
+        self._programs.end()
         while self._workers:
             self._workers.pop().kill()
         while self._scratch:
             shutil.rmtree(self._scratch.pop(), ignore_errors=True)
 
     def _answer(self, module: str, function: str, arguments: dict[str, Any]) -> dict[str, Any]:
+        programs.group.set(self._programs)
         return answer(module, function, arguments)
 
     def upload_all(self, files: Sequence[Path]) -> list[str]:

@@ -51,6 +51,21 @@ def test_a_timeout_ends_the_children_of_a_command(host):
     wait_until(lambda: is_gone(int(done.stdout)))
 
 
+def test_closing_a_local_host_ends_its_programs_and_no_others(tmp_path):
+    def start(host, name):
+        argv = ["sh", "-c", 'touch "$0"; until [ -e "$0.end" ]; do sleep 0.01; done', str(tmp_path / name)]
+        return pool.submit(host.call, "programs", "run", argv=argv, files={}, wanted=[], timeout=60, keep_tail=False)
+
+    with ThreadPoolExecutor(2) as pool, LocalHost() as closed, LocalHost() as other:
+        ended, spared = start(closed, "ended"), start(other, "spared")
+        wait_until(lambda: (tmp_path / "ended").exists() and (tmp_path / "spared").exists())
+        closed.close()
+        assert ended.result()["status"] == -signal.SIGKILL
+        assert start(closed, "late").result()["status"] is None
+        (tmp_path / "spared.end").touch()
+        assert spared.result()["status"] == 0
+
+
 def test_threads_move_their_own_bytes_through_private_scratch(host):
     folder = host.scratch()
     assert stat.S_IMODE(Path(folder).stat().st_mode) == 0o700

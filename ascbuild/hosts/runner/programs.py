@@ -5,7 +5,9 @@ from __future__ import annotations
 import os
 import subprocess
 import tempfile
+import threading
 from contextlib import suppress
+from contextvars import ContextVar
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +16,44 @@ from .calls import Failure
 
 _PRINTED_LIMIT = 1 << 20
 _PROBE_BYTES = 1 << 16
+
+
+class Group:
+    """Programs that end together, whichever threads wait for them."""
+
+    def __init__(self) -> None:
+        self._children: set[subprocess.Popen[bytes]] = set()
+        self._is_ended = False
+
+    def wait(self, child: subprocess.Popen[bytes], timeout: float) -> int | None:
+        """The exit status, or None after a timeout. A timer, because `Popen.wait` would poll, up to 50 ms late."""
+        is_late = threading.Event()
+
+        def give_up() -> None:
+            is_late.set()
+            processes.kill(child)
+
+        # Added before the flag is read, so that `end` cannot miss it.
+        self._children.add(child)
+        timer = threading.Timer(0 if self._is_ended else min(timeout, threading.TIMEOUT_MAX), give_up)
+        try:
+            timer.start()
+            child.wait()
+        finally:
+            timer.cancel()
+            processes.kill(child)
+            child.wait()
+            self._children.discard(child)
+        return None if is_late.is_set() else child.returncode
+
+    def end(self) -> None:
+        self._is_ended = True
+        for child in list(self._children):
+            processes.kill(child)
+
+
+group: ContextVar[Group] = ContextVar("group")
+"""Set by a caller that outlives its programs. A remote runner's end with it."""
 
 
 def run(argv: list[str], files: dict[str, bytes], wanted: list[str], timeout: float, keep_tail: bool) -> dict[str, Any]:
@@ -25,13 +65,7 @@ def run(argv: list[str], files: dict[str, bytes], wanted: list[str], timeout: fl
             child = subprocess.Popen(argv, cwd=name, stdin=subprocess.DEVNULL, stdout=output, stderr=output)
         except OSError as error:
             raise Failure(f"cannot start {argv[0]}: {error.strerror}. Compile the operator again.") from None
-        status = None
-        try:
-            with suppress(subprocess.TimeoutExpired):
-                status = child.wait(timeout)
-        finally:
-            processes.kill(child)
-            child.wait()
+        status = group.get(Group()).wait(child, timeout)
         output.seek(max(output.seek(0, os.SEEK_END) - _PRINTED_LIMIT, 0) if keep_tail else 0)
         written = {file: folders.read(f"{name}/{file}") for file in wanted if Path(name, file).exists()}
         if status or not all(written.values()):
