@@ -56,13 +56,15 @@ class TestRequest:
 
 
 def select_suites(workspace: Workspace, jobs: Sequence[Job], request: TestRequest) -> list[Suite]:
-    """Those that have a case left. Operators that share a name go by their paths."""
-    names = Counter(operator.name for operator in {job.target.operator for job in jobs})
+    """Those that have a case left. Operators that share a name go by their paths, or by both in a shared folder."""
+    operators = {job.target.operator for job in jobs}
+    names, paths = Counter(operator.name for operator in operators), Counter(operator.path for operator in operators)
     table = read_table(request.file, str(request.file)) if request.file else None
     suites = []
     for job in jobs:
         operator = job.target.operator
-        label = shown(operator.path, workspace.tree.root) if names[operator.name] > 1 else operator.name
+        path = shown(operator.path, workspace.tree.root) + f":{operator.name}" * (paths[operator.path] > 1)
+        label = path if names[operator.name] > 1 else operator.name
         given = None if table is None else lines_for(operator.name, table, set(names))
         suites.append(Suite(label, job, tuple(_cases(workspace, job, request, given))))
     return _filtered(suites, request)

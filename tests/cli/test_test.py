@@ -9,6 +9,7 @@ from xml.etree import ElementTree
 import psutil
 import pytest
 
+from tests.operators import trees
 from tests.support.projects import ascbuild, command_line, edit, environment, write_scale
 from tests.support.sshd import wait_until
 
@@ -116,6 +117,16 @@ def test_a_compile_error_is_printed_once(check, folder):
 def test_selecting_nothing_is_not_a_pass(check):
     done = check("-k", "nothing")
     assert (done.status, done.out) == (3, "no case ran: none matches the selection\n")
+
+
+def test_operators_that_share_names_and_a_folder_are_told_apart(tmp_path):
+    for project in "ab":
+        files = {f"op_host/{name}.cpp": trees.definition(name.title()) for name in ("one", "two")}
+        trees.write(
+            tmp_path / project, files | {f"op_kernel/{name}.cpp": trees.kernel(name) for name in ("one", "two")}
+        )
+    done = ascbuild("test", "--root", tmp_path, "--shape", 5, "--max-elements", 1, "--json")
+    assert {result["op"] for result in done.json["results"]} == {"a:one", "a:two", "b:one", "b:two"}
 
 
 def test_a_dtype_that_no_case_has_is_reported(check, tmp_path):
