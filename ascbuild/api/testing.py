@@ -48,8 +48,7 @@ def check_operators(
     options += [] if timeout is None else ["--timeout", f"{timeout:g}"]
     if cluster is None:
         with open_backend(workspace, backend, socs, parallel) as (chosen, workspace):
-            # Threads that interpret would only contend for Python's lock.
-            cases = parallel or (1 if chosen.name == "numpy" else default_jobs())
+            cases = parallel or (default_jobs() if chosen.gains_from_threads else 1)
             local = runner(backend=chosen, progress=workspace.progress, parallel=cases)
             return _check(workspace, ops, socs, request, chosen.name, options, local.run)
     if backend.device is not None:

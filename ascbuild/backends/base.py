@@ -58,6 +58,10 @@ class Backend(Protocol):
     def soc(self) -> Soc | None:
         """The one chip that it can run on, or None if it can be any."""
 
+    @property
+    def gains_from_threads(self) -> bool:
+        """Whether cases end sooner when several run at once."""
+
     def prepare(self, jobs: Sequence[Job]) -> list[Prepared]: ...
 
     def close(self) -> None:

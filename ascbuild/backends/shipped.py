@@ -24,6 +24,7 @@ class ShippedCpuBackend:
     check: bool = True
     name = "cpu"
     soc = None
+    gains_from_threads = True
 
     def prepare(self, jobs: Sequence[Job]) -> list[Prepared]:
         return prepare_built([self._built(job) for job in jobs], self.host, check=self.check)

@@ -109,4 +109,5 @@ def _test_here(
         open_workspace(root, place.build_dir, place.progress) as workspace,
         open_backend(workspace, replace(choice, device=place.device), (), jobs) as (backend, _),
     ):
-        return runner(backend=backend, progress=place.progress, parallel=jobs).run(suites)
+        cases = parallel or (place.jobs if backend.gains_from_threads else 1)
+        return runner(backend=backend, progress=place.progress, parallel=cases).run(suites)

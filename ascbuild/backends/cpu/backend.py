@@ -33,6 +33,7 @@ class CpuBackend:
     gdb: bool = False
     name = "cpu"
     soc = None
+    gains_from_threads = True
 
     def prepare(self, jobs: Sequence[Job]) -> list[Prepared]:
         return prepare_built(self.builder.build(self.driver, jobs).jobs, self.host, check=self.check, gdb=self.gdb)

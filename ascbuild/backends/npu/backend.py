@@ -27,6 +27,7 @@ class NpuBackend:
     repeat: int = 0
     """How many timed launches follow each call's own."""
     name = "npu"
+    gains_from_threads = True
 
     @property
     def soc(self) -> Soc:

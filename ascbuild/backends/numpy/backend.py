@@ -41,6 +41,8 @@ _OBJECTS_PER_COLLECTION = 50_000
 class NumpyBackend:
     name = "numpy"
     soc = None
+    # Threads that interpret would only contend for Python's lock.
+    gains_from_threads = False
 
     def __init__(self, tree: Tree) -> None:
         self._sources = Sources(tree)
