@@ -19,7 +19,8 @@ def key_groups(kernel: Kernel) -> list[list[TilingKey]]:
     groups: dict[int | str | None, list[TilingKey]] = {}
     for key in kernel.keys:
         if key.kernel_type not in _CUBE_KERNEL_TYPES:
-            groups.setdefault(key.key if kernel.reads_key_macro else kernel.struct_read_under(key), []).append(key)
+            struct = None if kernel.names_its_structs else kernel.struct_read_under(key)
+            groups.setdefault(key.key if kernel.reads_key_macro else struct, []).append(key)
     if kernel.keys and not groups:
         raise UnsupportedError(
             f"the kernel's type is {kernel.keys[0].kernel_type}, and the cpu toolchain has no cube cores"
@@ -63,6 +64,7 @@ def wrapper_source(
         structs=kernel.host_structs,
         tiling_struct=kernel.struct_read_under(keys[0]),
         keys=keys,
+        has_all_keys=len(keys) == len(kernel.keys),
         barred_macros=barred_macros,
         reads_key_macro=kernel.reads_key_macro,
     )

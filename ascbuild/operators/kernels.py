@@ -86,7 +86,8 @@ def _read_kernel(reader: Reader, target: Target, variant: Variant, macros: Mappi
         host_structs, structs, default_struct = read_host_structs(reader, target)
 
     described = (replace(key, tiling_struct=key.tiling_struct or structs.get(key.key, default_struct)) for key in keys)
-    return Kernel(tuple(described), host_structs, bool(records["key_macro"]), tuple(warnings), registered)
+    kernel = Kernel(tuple(described), host_structs, bool(records["key_macro"]), tuple(warnings), registered)
+    return replace(kernel, names_its_structs=not records["unnamed_struct"])
 
 
 def typed_keys(

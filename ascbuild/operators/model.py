@@ -196,6 +196,8 @@ class Kernel:
     """The target's first variant that has these keys, and the same values for the macros that the source uses."""
     unused_macros: tuple[str, ...] = ()
     """Those that differ between such variants."""
+    names_its_structs: bool = False
+    """The source never uses plain `GET_TILING_DATA`, so keys with different structs can share a compile."""
 
     def struct_read_under(self, key: TilingKey) -> str | None:
         """What `GET_TILING_DATA` reads. It follows the key only for structs that host code registers."""

@@ -16,3 +16,7 @@ extern const unsigned long ascbuild_tiling_key;
 #define REGISTER_TILING_FOR_TILINGKEY(condition, ...) ASCBUILD_RECORD("struct", condition __VA_ARGS__)
 #define REGISTER_NONE_TILING ASCBUILD_RECORD("no_struct", )
 #define ENABLE_DETERMINISTIC()
+
+#undef GET_TILING_DATA
+#define GET_TILING_DATA(name, address) \
+    ASCBUILD_RECORD("unnamed_struct", ) GET_TILING_DATA_WITH_STRUCT(ASCBUILD_TILING_STRUCT, name, address)
