@@ -66,12 +66,13 @@ def build_kernel(support, shared_folder, tmp_path_factory):
 @pytest.fixture(scope="session")
 def standin(shared_folder):
     """The root of a stand-in CANN 9 toolkit, shared by all workers. Do not change it."""
+    from tests.standin.precompiled import precompile
     from tests.standin.toolkit import make_toolkit
 
     made = shared_folder / "standin.done"
     with FileLock(shared_folder / "standin.lock"):
         if not made.exists():
-            made.write_text(str(make_toolkit(shared_folder / "Ascend")))
+            made.write_text(str(precompile(make_toolkit(shared_folder / "Ascend"))))
     return Path(made.read_text())
 
 

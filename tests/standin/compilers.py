@@ -30,6 +30,7 @@ _LLVM_OPTION = re.compile(
 _GXX = [
     "g++", "-std=c++17", "-O1", "-w", "-fpermissive", "-ffp-contract=off", "-fno-strict-aliasing", "-fwrapv",
     "-fsigned-char", "-fno-exceptions", "-fno-rtti", "-fPIC", "-fno-diagnostics-show-option",
+    "--param=max-inline-insns-single=0", "--param=early-inlining-insns=2",
     # Our headers record each call's file, which a real device binary does not.
     '-D__builtin_FILE()=""',
 ]  # fmt: skip
@@ -42,8 +43,15 @@ def main():
     sys.exit((_bisheng if name == "bisheng" else _link)(root, arguments))
 
 
+def device_compiler(root, arch):
+    npu_arch, aicore, names = ARCHS[arch]
+    macros = [f"__NPU_ARCH__={npu_arch}", f"__CCE_AICORE__={aicore}", f"STANDIN_ON_CUBE={int('cube' in arch)}"]
+    flags = [f"-D{macro}" for macro in (*macros, *names.split(), "__aicore__=")]
+    return [*_GXX, "-fvisibility=hidden", "-fno-gnu-unique", *flags, f"-I{root}/precompiled/{arch}"]
+
+
 def _bisheng(root, arguments):
-    passed, forced, renames, sources, values = [], [], [], [], {}
+    passed, forced, definitions, sources, values = [], [], [], [], {}
     words = iter(arguments)
     for word in words:
         if word in ("-x", "-o"):
@@ -57,7 +65,10 @@ def _bisheng(root, arguments):
             forced.append(word.removeprefix("-include") or next(words))
         elif rename := re.fullmatch(r"-D(\w+)=(\1_\d+_tilingkey)", word):
             # After the system headers, which may declare a function of that name.
-            renames.append(f"#define {rename[1]} {rename[2]}")
+            definitions.append(f"#define {rename[1]} {rename[2]}")
+        elif key := re.fullmatch(r"-DTILING_KEY_VAR=(\w+)", word):
+            # On the command line it would rule out the precompiled header.
+            definitions += [f"#define TILING_KEY_VAR {key[1]}", f"#define ASCBUILD_TILING_KEY {key[1]}"]
         elif word.startswith(("-D", "-U", "-I")) or word == "-E":
             passed.append(word)
         elif not word.startswith("-"):
@@ -71,13 +82,11 @@ def _bisheng(root, arguments):
         return "bisheng: error: expected -x cce, --cce-aicore-only, -o and one source"
     if not any(word.endswith("tikcfw") and Path(word[2:]).is_dir() for word in passed):
         return f"{sources[0]}:1:10: fatal error: 'kernel_operator.h' file not found"
-    npu_arch, aicore, macros = ARCHS[arch]
-    passed += [f"-D__NPU_ARCH__={npu_arch}", f"-D__CCE_AICORE__={aicore}", *(f"-D{name}" for name in macros.split())]
-    passed += [f"-DSTANDIN_ON_CUBE={int('cube' in arch)}", "-D__aicore__=", f"-I{root}/include"]
+    passed.append(f"-I{root}/include")
     symbols = [word.partition("=")[2] for word in passed if word.startswith("-Dauto_gen_")]
-    lines = ["#include <standin_device.h>", *renames, *(f'#include "{name}"' for name in (*forced, sources[0]))]
+    lines = ["#include <standin_device.h>", *definitions, *(f'#include "{name}"' for name in (*forced, sources[0]))]
     lines += [f"STANDIN_ENTRY({symbol})" for symbol in symbols]
-    command = [*_GXX, "-fvisibility=hidden", "-fno-gnu-unique", *passed, "-c", "-x", "c++", "-", "-o", values["-o"]]
+    command = [*device_compiler(root, arch), *passed, "-c", "-x", "c++", "-", "-o", values["-o"]]
     status = subprocess.run(command, input="\n".join(lines) + "\n", text=True).returncode
     if status or "-E" in passed:
         return status

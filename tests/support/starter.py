@@ -30,7 +30,7 @@ class Starters:
 
     def run(self, arguments, folder, environment):
         """The status, output and errors; or None, where only a new interpreter will do or both are busy."""
-        if _read_at_start(environment) != _read_at_start(self._environment):
+        if "MISHAP" not in environment and _read_at_start(environment) != _read_at_start(self._environment):
             return None
         try:
             starter = self._idle.get_nowait() or self._start()
@@ -74,4 +74,7 @@ if __name__ == "__main__":
     sys.path[0] = folder
     os.environ.clear()
     os.environ.update(environment)
+    if "MISHAP" in environment:
+        sys.orig_argv[1:3] = ["-m", "ascbuild"]
+        importlib.import_module("tests.support.mishaps.sitecustomize")
     runpy.run_module("ascbuild", run_name="__main__", alter_sys=True)
