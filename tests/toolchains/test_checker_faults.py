@@ -103,7 +103,8 @@ KERNEL(atomics) {
     SetAtomicAdd<float>();
     DataCopy(global(workspace), a, 8);  // NOT_CLEARED NO_BARRIER
     SetAtomicNone();
-    SyncAll();
+    CrossCoreSetFlag<0, PIPE_MTE3>(0);
+    CrossCoreWaitFlag(0);
     if (GetBlockIdx() == 1) {
         Muls(a, a, 2.0f, COUNT);
         order<HardEvent::V_MTE3>();

@@ -86,6 +86,8 @@ FINDINGS = {
     "SetFlag<HardEvent::MTE2_V>(0); WaitFlag<HardEvent::V_MTE2>(0)": ("deadlock", "V_MTE2 with event ID 0"),
     "SetFlag<HardEvent::S_V>(2); WaitFlag<HardEvent::S_V>(2); WaitFlag<HardEvent::S_V>(2)": ("deadlock", "S_V"),
     "if (GetBlockIdx() != 1) SyncAll()": ("deadlock", "waits for 3 cores, but only 2"),
+    "if (GetBlockIdx() != 1) CrossCoreSetFlag<0, PIPE_V>(3); CrossCoreWaitFlag(3)": ("deadlock", "for core 1,"),
+    "CrossCoreSetFlag<0, PIPE_V>(3); CrossCoreWaitFlag(3); CrossCoreWaitFlag(19)": ("deadlock", "for core 0,"),
     "DataCopy(ub[1], x, 8)": ("ub-misaligned", "offset 4"),
     "DataCopy(y[252], ub, 8)": ("global-out-of-bounds", "arg0"),
     "DataCopyPad(ub, x, {1, 4, 0, 0, 0}, {true, 0, 9, 0})": ("bad-argument", "36 bytes"),
@@ -94,7 +96,8 @@ FINDINGS = {
 }
 ROTATE = "for (int i = 0; i < 2; ++i) { out[64 * i + GetBlockIdx()] = GetBlockIdx() + i; SyncAll();"
 ROTATE += "out[128 + GetBlockIdx()] += out[64 * i + (GetBlockIdx() + 1) % GetBlockNum()]; }"
-BODIES = [*RESULTS, *FINDINGS, ROTATE]
+ROTATE_BY_FLAG = ROTATE.replace("SyncAll()", "CrossCoreSetFlag<0, PIPE_MTE3>(17); CrossCoreWaitFlag(1)")
+BODIES = [*RESULTS, *FINDINGS, ROTATE, ROTATE_BY_FLAG]
 
 
 def entry(body):
@@ -122,6 +125,7 @@ def test_misuse_is_a_finding_at_the_kernels_own_line(library, body):
     assert words in finding.message
 
 
-def test_after_sync_all_a_core_sees_what_later_cores_wrote(library):
-    y, _ = library.run(entry(ROTATE), np.zeros_like(X), X, cores=5)
+@pytest.mark.parametrize("body", [ROTATE, ROTATE_BY_FLAG], ids=entry)
+def test_after_a_barrier_a_core_sees_what_later_cores_wrote(library, body):
+    y, _ = library.run(entry(body), np.zeros_like(X), X, cores=5)
     assert y[128:133].tolist() == [3, 5, 7, 9, 1]

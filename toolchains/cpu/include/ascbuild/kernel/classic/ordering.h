@@ -77,4 +77,51 @@ inline void meet(uint32_t cores, Site site) {
     metOtherCores(site);
 }
 
+// A meeting of all cores in two halves, between which a core goes on working.
+class CoreFlag {
+public:
+    void set(pipe_t pipe, Site site) {
+        Own& own = own_[core().index];
+        own.pipe = pipe;
+        own.signal.raise({pipe, PIPE_S}, site);
+        ++own.sets;
+    }
+
+    void wait(Site site) {
+        Own& own = own_[core().index];
+        const uint32_t round = ++own.waits;
+        const auto late = [=] {
+            uint32_t index = 0;
+            while (index < launch->coreCount && own_[index].sets >= round) {
+                ++index;
+            }
+            return index;
+        };
+        if (!waitUntil([=] { return late() == launch->coreCount; })) {
+            fault("deadlock", site, "CrossCoreWaitFlag waits for core %u, which does not set the flag", late());
+        }
+        own.signal.take({own.pipe, PIPE_S}, site);
+        metOtherCores(site);
+    }
+
+private:
+    struct Own {
+        Signal signal;
+        pipe_t pipe;
+        uint32_t sets, waits;
+    };
+
+    Own own_[kMaxSlots] = {};
+};
+
+// The device ignores all but the low four bits of an ID. A template, so that only a kernel that uses them has them.
+template <class = void>
+CoreFlag& coreFlag(uint16_t id, Site site) {
+    static CoreFlag flags[16];
+    if (launch->coreCount > kMaxSlots) {
+        unsupported("flags between more blocks than a chip has cores", site);
+    }
+    return flags[id % 16];
+}
+
 }  // namespace ascbuild::classic

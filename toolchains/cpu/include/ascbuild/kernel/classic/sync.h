@@ -114,6 +114,20 @@ void SyncAll(const GlobalTensor<int32_t>&, const LocalTensor<int32_t>&, int32_t 
     ascbuild::classic::meet(usedCores == 0 ? GetBlockNum() : usedCores, site);
 }
 
+template <uint8_t mode, pipe_t pipe>
+void CrossCoreSetFlag(uint16_t id, ascbuild::Site site = ascbuild::Site::here()) {
+    static_assert(mode == 0, "ascbuild does not implement CrossCoreSetFlag within one AI core (modes 1, 2 and 4)");
+    static_assert(pipe != PIPE_S && pipe != PIPE_ALL, "CrossCoreSetFlag takes neither PIPE_S nor PIPE_ALL");
+    ascbuild::classic::coreFlag(id, site).set(pipe, site);
+}
+
+// It holds up every pipe. On ascend950 the device holds up only the one that is named.
+template <uint8_t mode = 0, pipe_t = PIPE_S>
+void CrossCoreWaitFlag(uint16_t id, ascbuild::Site site = ascbuild::Site::here()) {
+    static_assert(mode == 0, "ascbuild does not implement CrossCoreWaitFlag within one AI core (modes 1, 2 and 4)");
+    ascbuild::classic::coreFlag(id, site).wait(site);
+}
+
 // No cache is simulated: memory is always as these leave it.
 template <class T, CacheLine, DcciDst = DcciDst::CACHELINE_ALL>
 void DataCacheCleanAndInvalid(const GlobalTensor<T>&) {}
