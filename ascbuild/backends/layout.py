@@ -112,6 +112,11 @@ def lay_out(target: Target, call: Call, output_shapes: Sequence[Sequence[Shape]]
             members.append((inputs[name] if in_place else layout._add(Buffer(name, output.size)), shape))
             layout.outputs.append(replace(output, buffer=members[-1][0]))
         layout._pass(tensor, members)
+    if not target.outputs and target.inputs:
+        # With no output at all, an operator can only be one that updates its first input.
+        first, arrays = target.inputs[0], call.members(target)[0]
+        for name, array in zip(member_names(first, len(arrays)), arrays, strict=True):
+            layout.outputs.append(Output(name, first, array.dtype, array.shape, inputs[name]))
     if computed := sum(tensor.computed_shape for tensor in target.outputs):
         size = computed * _SHAPE_WORDS * 8
         layout.shape_buffer = layout._add(Buffer("output shapes", size, np.full(size, 0xFF, np.uint8)))
