@@ -193,7 +193,7 @@ class Builder:
         elif isinstance(driver, DeviceDriver):
             error = driver.explain(plan, logs, self.tree.root)
         else:
-            error = explain((log for _, log in logs), self.tree.root, self._is_ours, missing_name)
+            error = explain((step.places.real(log) for step, log in logs), self.tree.root, self._is_ours, missing_name)
         return _Failure(error, absent, "\n".join(end.log for _, end in failed))
 
     def _is_ours(self, path: Path) -> bool:

@@ -223,3 +223,23 @@ def test_an_entry_file_may_hold_a_launch_for_host_code(check, folder):
     line = edit(kernel, "DataCopyPad(result[start], b, copy)", "DataCopy(result[start], b, TILE)")
     (finding, *_) = check(*arguments).json["results"][0]["findings"]
     assert (finding["file"], finding["line"]) == ("scale/op_kernel/scale.cpp", line)
+
+
+def test_an_operator_with_no_output_updates_its_first_input(check, folder):
+    definition, tiling, kernel = (
+        folder / f"op_{name}.cpp" for name in ("host/scale_def", "host/scale_tiling", "kernel/scale")
+    )
+    edit(definition, 'Output("y")', '// Output("y")')
+    edit(tiling, "*context->GetOutputShape(0) = ", "")
+    edit(
+        kernel, "GM_ADDR y, GM_ADDR workspace, GM_ADDR tiling) {", "GM_ADDR workspace, GM_ADDR tiling) { GM_ADDR y = x;"
+    )
+    assert statuses(check("--shape", 2000, "--dtype", "float32", "--json")) == {"float32-2000": "passed"}
+    edit(kernel, "DataCopyPad(result[start], b, copy);", "")
+    assert statuses(check("--shape", 2000, "--dtype", "float32", "--json")) == {"float32-2000": "failed"}
+
+
+def test_a_link_error_names_the_user_s_file(check, folder):
+    edit(folder / "op_kernel/scale.cpp", "TPipe pipe;", "TPipe pipe; void Absent(); Absent();")
+    (result,) = check("--shape", 1, "--dtype", "float32", "--json").json["results"]
+    assert result["message"].startswith("scale/op_kernel/scale.cpp:8: error: undefined reference to")
