@@ -17,6 +17,7 @@ from ascbuild.socs import Soc
 from ascbuild.source import Reader
 
 _ARCH_FOLDER = re.compile(r"arch\d+")
+_ARCH_SUFFIX = re.compile(r"_arch\d+$")
 
 
 class Parts:
@@ -140,7 +141,7 @@ class Parts:
             if is_source(file)
             and "entry" not in scan(file).marks
             and (
-                file.stem == header.stem
+                header.stem in (file.stem, _ARCH_SUFFIX.sub("", file.stem))
                 or (declared.intersection(scan(file).implements) and header.name in _names(scan(file).includes))
             )
         ]
