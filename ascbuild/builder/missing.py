@@ -18,6 +18,9 @@ _IDIOMS = {
     "?: between a 16-bit float and a number of another type": re.compile(
         r"(operands to '\?:' have different types|conditional expression is ambiguous).*(Float16<|'half'|'bfloat16_t')"
     ),
+    "constants named like the macros of <climits>": re.compile(
+        r"expected unqualified-id.*\n.*\bconst(expr)? \w+ U?(INT|LONG|LLONG)_M(AX|IN) *="
+    ),
     "pointers to Ascend C calls": re.compile(
         r"cannot convert '<unresolved overloaded function type>' to '\w+ \(\*\)\(const AscendC::LocalTensor"
     ),

@@ -14,13 +14,14 @@ PREAMBLE = """namespace AscendC {
 template <class T> struct LocalTensor {};
 enum class HardEvent { V_S };
 template <class T> void Add(T) {}
-namespace Reg {}
-namespace MicroAPI = Reg;
+namespace Reg {} namespace MicroAPI = Reg;
+#define INT_MAX 0x7fffffff
 }
 namespace Ops::Base { struct BroadcastTilingParams {}; }
 namespace mine { struct Helper {}; } template <int> struct Float16 { Float16(int); operator float(); };
 """
 MISSING = {
+    "constexpr long INT_MAX = 7;": "constants named like the macros of <climits>",
     "AscendC::Mmad(1);": "Mmad",
     "using namespace AscendC; Fixpipe(T{});": "Fixpipe",
     "using namespace AscendC; LoadData<T>(T{});": "LoadData",

@@ -39,6 +39,9 @@ struct Halved : Vec::ElemwiseUnaryOP<T, float> {
         }
     }
 };
+template <class T, class Attr = InAttr<>>
+struct OwnInput : Holder<T, Attr, 1> {};
+static_assert(IsInHolder<OwnInput<float>>::Value && !IsInHolder<Out0<float>>::Value);
 struct NotQuiteAdd : Vec::Add<float> {
     NotQuiteAdd(LocalTensor<float>& y, LocalTensor<float>& a, LocalTensor<float>& b, int count) : Add(y, a, b, count) {
         AscendC::PipeBarrier<PIPE_V>();
@@ -93,6 +96,7 @@ EXACT = {
     "Bind<Vec::Cast<float, float, 2>, A>": lambda a, b: a,
     "Bind<Vec::Cast<float, half, 0>, Bind<Halved<half>, A>>": lambda a, b: (a / 2).astype(np.float16),
     "Bind<Vec::Cast<float, int, 1>, Bind<Halved<int>, A>>": lambda a, b: np.trunc(a / 2),
+    "On<Vec::Sub, A, Bind<Vec::CopyIn<float>, OwnInput<float>>>": np.subtract,
     "Bind<NotQuiteAdd, A, B>": lambda a, b: (a + b) * 2,
 }
 CLOSE = {

@@ -20,6 +20,7 @@ from ascbuild.socs import find_soc
 
 SOURCE = r"""
 #include <unistd.h>
+#include "graph/operator_reg.h"
 #include "log/log.h"
 #include "op_host/infershape_broadcast_util.h"
 #include "op_host/tiling_base_class.h"
@@ -28,6 +29,9 @@ SOURCE = r"""
 #include "tiling/tiling_api.h"
 #include "util/const_util.h"
 #include "util/fp16.h"
+namespace ge {
+REG_OP(Unused).INPUT(x, TensorType({DT_FLOAT, DT_BF16})).ATTR(axis, Int, -1).OP_END_FACTORY_REG(Unused)
+}
 #include "util/math_util.h"
 #include "util/platform_util.h"
 

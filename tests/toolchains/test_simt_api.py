@@ -58,6 +58,7 @@ VALUES = [
     ("abs(-1.5f) + make_float4(1, 2, 3, 4).w + sizeof(half2) + clz(1) + bcnt1(7)", 75.5),
     ("cospif(2.25f)", math.sqrt(0.5)),
     ("hlog(half(2))", float(np.float16(math.log(2)))),
+    ("__expf(y[-1] * 0) + __logf(y[-1] * 0 + 1) + __floorf(y[-1] * 0 + 2.5f)", 3),
     ("Simt::Max(NAN, 2.0f)", 2),
     ("__half2float(__float2half_rz(2051.9f))", 2050),
     ("__bfloat162float(__float2bfloat16(257))", 256),

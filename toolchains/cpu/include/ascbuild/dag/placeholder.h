@@ -38,18 +38,23 @@ struct ScalarAttr : InAttr<GM, isScalar> {};
 template <HolderScope scope = GM>
 struct ScopeAttr : InAttr<scope> {};
 
+// An input, unless a derived class says otherwise. Operators derive their own to have more than twelve.
 template <class T, class Attribute = void, int position = 0>
 struct Holder {
+    static constexpr auto role = ascbuild::dag::Role::Input;
     using DType = T;
     using Attr = Attribute;
     static constexpr int Pos = position;
 };
 
-#define ASCBUILD_INPUT(position)                                 \
-    template <class T, class Attr = InAttr<>>                    \
-    struct In##position : Holder<T, Attr, position> {            \
-        static constexpr auto role = ascbuild::dag::Role::Input; \
-    };
+template <class Argument>
+struct IsInHolder {
+    static constexpr bool Value = Argument::role == ascbuild::dag::Role::Input;
+};
+
+#define ASCBUILD_INPUT(position)              \
+    template <class T, class Attr = InAttr<>> \
+    struct In##position : Holder<T, Attr, position> {};
 #define ASCBUILD_INPUT_AND_OUTPUT(position)                       \
     ASCBUILD_INPUT(position)                                      \
     template <class T, class Attr = void, class Parent = void>    \

@@ -239,7 +239,8 @@ inline ge::graphStatus GetInputDtype(gert::TilingContext* context, int32_t index
     return ge::GRAPH_SUCCESS;
 }
 
-inline ge::graphStatus GetInputParam(gert::TilingContext* context, ReduceOpInputParam& input, int32_t index) {
+inline ge::graphStatus GetInputParam(gert::TilingContext* context, ReduceOpInputParam& input, int32_t index,
+                                     const ReduceTilingKey& = {}) {
     const bool found = GetInputDtype(context, index, input.inputDtype) == ge::GRAPH_SUCCESS &&
                        GetInputShape(context, index, input.shape) == ge::GRAPH_SUCCESS;
     return found ? GetInputStride(context, index, input.dimStrides) : ge::GRAPH_FAILED;

@@ -226,8 +226,7 @@ ASCBUILD_GENERIC(void, Sincospi(T x, T& sine, T& cosine), sincospif<>(x, &sine, 
 #define ASCRT_LN2_F 0.69314718055994530942f
 #define ASCRT_L2E_F 1.44269504088896340736f
 
-// The device compiler's own spelling.
-template <int = 0>
-float __floorf(float x) {
-    return __builtin_floorf(x);
-}
+// The device compiler's own spellings. Macros, because glibc declares these and does not define them.
+#define __expf(x) expf(x)
+#define __logf(x) logf(x)
+#define __floorf(x) floorf(x)
