@@ -142,9 +142,14 @@ class Parts:
             and "entry" not in scan(file).marks
             and (
                 header.stem in (file.stem, _ARCH_SUFFIX.sub("", file.stem))
-                or (declared.intersection(scan(file).implements) and header.name in _names(scan(file).includes))
+                or (declared.intersection(scan(file).implements) and self._reaches(file, header))
             )
         ]
+
+    def _reaches(self, file: Path, header: Path) -> bool:
+        """By name, since another operator's file may need include folders that this one lacks."""
+        reached = self._reader.closure([file], self.linked_include_dirs)
+        return any(header.name in _names(self._reader.scan(one).includes) for one in reached)
 
     def _is_kernel(self, file: Path) -> bool:
         return "entry" in self._reader.scan(file).marks or (is_source(file) and not self._folder.is_flat)

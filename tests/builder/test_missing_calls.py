@@ -15,7 +15,7 @@ template <class T> struct LocalTensor {};
 enum class HardEvent { V_S };
 template <class T> void Add(T) {}
 namespace Reg {} namespace MicroAPI = Reg;
-#define INT_MAX 0x7fffffff
+#include <climits>
 }
 namespace Ops::Base { struct BroadcastTilingParams {}; }
 namespace mine { struct Helper {}; } template <int> struct Float16 { Float16(int); operator float(); };
@@ -57,7 +57,7 @@ def explained(request, tmp_path):
         source.write_text(f"{PREAMBLE}template <class T> void run() {{ {body} }}\ntemplate void run<int>();\n")
         command = [request.param, "-std=c++17", "-fsyntax-only", "-fpermissive", "-w", source]
         log = subprocess.run(command, capture_output=True, text=True).stderr
-        return explain([log], tmp_path, lambda _: False, missing_name)
+        return explain([log], tmp_path, lambda path: path != source, missing_name)
 
     return run
 

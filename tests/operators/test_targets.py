@@ -112,11 +112,12 @@ def test_cmake_pairs_socs_with_tiling_folders(tmp_path):
 def test_a_dependency_lends_its_host_headers_and_tiling_templates(tmp_path):
     files = {"op_host/demo_tiling.cpp": '#include "lent.h"\nIMPL_OP_OPTILING(Demo).Tiling(T);'}
     operator(tmp_path / "nn/demo", files | {"CMakeLists.txt": "add_modules_sources(DEPENDENCIES utils)"})
-    lent = {"lent.h": "", "lent.cpp": "", "big.cpp": "REGISTER_TILING_TEMPLATE(Demo, Big, 1);", "other.cpp": ""}
-    lent["lent_arch35.cpp"] = ""
+    lent = {"lent.cpp": "", "big.cpp": "REGISTER_TILING_TEMPLATE(Demo, Big, 1);", "other.cpp": ""}
+    lent |= {"lent.h": "class Lent {};", "lent_arch35.cpp": "", "via.h": '#include "lent.h"'}
+    lent["members.cpp"] = '#include "via.h"\nvoid Lent::Run() {}'
     write(tmp_path, {"common/inc/x.h": "", "nn/utils/op_kernel/x.h": ""})
     write(tmp_path / "nn/utils/op_host", lent)
-    linked = ["big.cpp", "demo_def.cpp", "demo_tiling.cpp", "lent.cpp", "lent_arch35.cpp"]
+    linked = ["big.cpp", "demo_def.cpp", "demo_tiling.cpp", "lent.cpp", "lent_arch35.cpp", "members.cpp"]
     assert sorted(names(target_of(tmp_path).host_sources)) == linked
 
 
