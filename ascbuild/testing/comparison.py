@@ -161,9 +161,12 @@ def compare(
     wrong, worst = differences.places[objection.excess > 0], differences.places[np.argmax(objection.excess)]
     index = np.unravel_index(worst, actual.shape)
     place = f"[{', '.join(map(str, index))}]" if index else ""
+    found = _number(differences.actual[worst])
+    if actual.dtype == bool and (byte := differences.actual.view(np.uint8)[worst]) > 1:
+        found = f"the byte {byte}, which is no bool"
     lines = [
         f"{wrong.size} of {actual.size} elements of '{name}' are wrong ({objection.rule}); the first is at {wrong[0]}",
-        f"worst: {name}{place} = {_number(differences.actual[worst])}, expected {_number(differences.golden[worst])}",
+        f"worst: {name}{place} = {found}, expected {_number(differences.golden[worst])}",
     ]
     described = [_describe_input(label, array, actual.shape, index) for label, array in inputs.items()]
     return "\n".join([*lines, f"inputs: {', '.join(described)}"] if described else lines), errors

@@ -88,3 +88,8 @@ def test_errors_are_measured_in_three_ways():
     errors = compare("y", actual, golden, Standard(), {})[1]
     assert (errors.absolute, errors.relative, errors.ulp) == (3 * 2**-9, 2, 3)
     assert (errors.counts[:4], errors.profile) == ((2, 0, 1, 1), (0, 3, 2, 0))
+
+
+def test_a_bool_that_is_neither_0_nor_1_is_shown_as_its_byte():
+    objection, _ = compare("y", np.array([1, 2], np.uint8).view(bool), np.ones(2, bool), Standard(), {})
+    assert "y[1] = the byte 2, which is no bool, expected True" in objection
