@@ -98,6 +98,7 @@ OP_ADD(Blend);
 
 TILING = r"""
 #include "atvoss/broadcast/broadcast_tiling.h"
+static_assert(std::is_same_v<decltype(Ops::Base::g_vec_1_shape), const gert::Shape>);
 #include "../op_kernel/blend_dag.h"
 static ge::graphStatus TileByHand(gert::TilingContext* context) {
     BroadcastTilingParams params;

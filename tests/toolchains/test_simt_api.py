@@ -61,6 +61,7 @@ VALUES = [
     ("__expf(y[-1] * 0) + __logf(y[-1] * 0 + 1) + __floorf(y[-1] * 0 + 2.5f)", 3),
     ("Simt::Max(NAN, 2.0f)", 2),
     ("__half2float(__float2half_rz(2051.9f))", 2050),
+    ("bfloat16_t() = half(259)", 260),
     ("__bfloat162float(__float2bfloat16(257))", 256),
     ("__float2int_rna(-2.5f)", -3),
     ("__half2uint_rz(half(-3))", 0),

@@ -16,6 +16,10 @@ struct Float16 {
     constexpr Float16(T value) : bits(Layout::encode(toExact(value), Rounding::NearestEven)) {}
     template <class Other>
     explicit constexpr Float16(Float16<Other> value) : bits(narrow(value)) {}
+    template <class Other, EnableIf<!isSame<Other, Layout>> = 0>
+    constexpr Float16& operator=(Float16<Other> value) {
+        return *this = Float16(value);
+    }
 
     // SIMT kernels point to volatile elements. These are templates so that the type stays trivially copyable.
     template <int = 0>

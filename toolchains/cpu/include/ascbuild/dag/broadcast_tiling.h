@@ -18,6 +18,7 @@ constexpr uint64_t BROADCAST_MAX_DIMS = 8;
 constexpr uint64_t BROADCAST_OP_KEY_OFFSET = 100000000000000;
 constexpr uint64_t BROADCAST_COMPUTE_KEY_OFFSET = 1000000;
 constexpr uint64_t DEFAULT_TILING_WORKSPACE_SIZE = 16 * 1024 * 1024;
+const gert::Shape g_vec_1_shape = {1};
 
 enum class BROADCAST_BITS_SIZE { BITS1_SIZE = 1, BITS8_SIZE = 8, BITS16_SIZE = 16, BITS32_SIZE = 32, BITS64_SIZE = 64 };
 

@@ -3,10 +3,14 @@
 
 #include <cstring>
 #include <map>
+#include <string>
 #include <vector>
 
 #include <ascbuild/dag/elementwise_data.h>
 #include <ascbuild/dag/host_platform.h>
+
+// The toolkit's headers leak this name, and tiling code relies on it.
+using std::string;
 
 namespace Ops::Base {
 
