@@ -1,7 +1,6 @@
 """Makes a stand-in toolkit compile sooner, for the one that most tests share. The others stay as they are."""
 
 import shlex
-import shutil
 import subprocess
 
 from ascbuild.builder.cann.description import toolchain
@@ -9,24 +8,25 @@ from tests.standin.compilers import device_compiler
 
 _HOST_PRELUDE = "#pragma GCC visibility push(default)\n#include <ascbuild/host/prelude.h>\n#pragma GCC visibility pop\n"
 _GXX = """#!/bin/sh
-case "$*" in *{mark}*) exec {real} -include {prelude} "$@" -O0;; esac
-exec {real} "$@"
+PATH=${{PATH##*{folder}:}}
+case "$*" in *{mark}*) exec g++ -include {prelude} "$@" -O0;; esac
+exec g++ "$@"
 """
 
 
 def precompile(root):
     """Every toolkit header starts with these preludes. The host's comes through a g++ in front of the real one."""
-    real, folder, host_flags = shutil.which("g++"), root / "precompiled", toolchain().host.flags
+    folder, host_flags = root / "precompiled", toolchain().host.flags
     folder.mkdir()
     (prelude := folder / "host.h").write_text(_HOST_PRELUDE)
-    commands = [[real, *host_flags, "-O0", f"-I{root}/include", "-x", "c++-header", prelude, "-o", f"{prelude}.gch"]]
+    commands = [["g++", *host_flags, "-O0", f"-I{root}/include", "-x", "c++-header", prelude, "-o", f"{prelude}.gch"]]
     for arch in ("dav-c220-vec", "dav-c310-vec"):
         (folder / arch).mkdir()
         header, output = root / "include/standin_device.h", folder / arch / "standin_device.h.gch"
         commands.append([*device_compiler(root, arch), f"-I{root}/include", "-x", "c++-header", header, "-o", output])
     for command in commands:
         subprocess.run(command, check=True)
-    words = {"mark": host_flags[-1], "real": real, "prelude": str(prelude)}
+    words = {"mark": host_flags[-1], "folder": str(root / "bin"), "prelude": str(prelude)}
     (root / "bin/g++").write_text(_GXX.format(**{name: shlex.quote(word) for name, word in words.items()}))
     (root / "bin/g++").chmod(0o755)
     return root

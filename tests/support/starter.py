@@ -76,5 +76,6 @@ if __name__ == "__main__":
     os.environ.update(environment)
     if "MISHAP" in environment:
         sys.orig_argv[1:3] = ["-m", "ascbuild"]
+        sys.path += environment["PYTHONPATH"].split(":")
         importlib.import_module("tests.support.mishaps.sitecustomize")
     runpy.run_module("ascbuild", run_name="__main__", alter_sys=True)
