@@ -33,6 +33,8 @@ class Call:
     """By tensor name, where a case states them."""
     max_output_elements: int = MAX_ELEMENTS
     """The room for an output whose shape the kernel computes may be larger."""
+    overwrites: dict[str, str] = field(default_factory=dict)
+    """For an output that is to share an input's memory though their names differ, that input."""
 
     def members(self, target: Target) -> list[tuple[Array, ...]]:
         """For each input of the definition: no, one or several tensors."""

@@ -108,8 +108,9 @@ def lay_out(target: Target, call: Call, output_shapes: Sequence[Sequence[Shape]]
                 raise OutputTooLargeError(f"output '{name}' would be {list(shape)}")
             output = Output(name, tensor, DTYPES[dtype].numpy(), shape)
             # An output named like an input is that input, updated in place.
-            in_place = name in inputs and output.size <= layout.buffers[inputs[name]].size
-            members.append((inputs[name] if in_place else layout._add(Buffer(name, output.size)), shape))
+            shared = call.overwrites.get(name, name)
+            in_place = shared in inputs and output.size <= layout.buffers[inputs[shared]].size
+            members.append((inputs[shared] if in_place else layout._add(Buffer(name, output.size)), shape))
             layout.outputs.append(replace(output, buffer=members[-1][0]))
         layout._pass(tensor, members)
     if not target.outputs and target.inputs:

@@ -89,7 +89,19 @@ def _case(name: str, row: Row, target: Target) -> Case:
         {key: str(layout) for key, entry in formats.items() if (layout := _first(entry))},
         attributes | originals,
         _closeness(row, target.outputs),
+        overwrites=_overwrites(row, target),
     )
+
+
+def _overwrites(row: Row, target: Target) -> dict[str, str]:
+    """Among tensor lists the indexes count members, and the names alone decide."""
+    if any(tensor.presence == "dynamic" for tensor in (*target.inputs, *target.outputs)):
+        return {}
+    indexes = _tuple(_cell(row, "output_inplace_indexes", ()))
+    if not all(index is None or (type(index) is int and 0 <= index < len(target.inputs)) for index in indexes):
+        raise RequestError(f"output_inplace_indexes takes None or 0 to {len(target.inputs) - 1} for each output")
+    pairs = zip(target.outputs, indexes, strict=False)
+    return {output.name: target.inputs[index].name for output, index in pairs if index is not None}
 
 
 def _attributes(row: Row, column: str) -> dict[str, Any]:

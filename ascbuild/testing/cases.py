@@ -47,6 +47,7 @@ class Case:
     """The constant inputs and attributes whose values come from `conventions`."""
     fallbacks: tuple["Case", ...] = ()
     """The same case with other guesses, for when the operator or its golden refuses these."""
+    overwrites: dict[str, str] = field(default_factory=dict)
 
     @property
     def first_dtype(self) -> str | None:
@@ -79,4 +80,4 @@ class Case:
         signature = self.signature(target)
         output_dtypes = dict(zip((tensor.name for tensor in target.outputs), signature.outputs, strict=True))
         call = make_call(target, inputs, self.attrs, output_dtypes, self.output_shapes)
-        return replace(call, signature=signature, formats=self.formats)
+        return replace(call, signature=signature, formats=self.formats, overwrites=self.overwrites)

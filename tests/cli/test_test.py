@@ -243,3 +243,12 @@ def test_a_link_error_names_the_user_s_file(check, folder):
     edit(folder / "op_kernel/scale.cpp", "TPipe pipe;", "TPipe pipe; void Absent(); Absent();")
     (result,) = check("--shape", 1, "--dtype", "float32", "--json").json["results"]
     assert result["message"].startswith("scale/op_kernel/scale.cpp:8: error: undefined reference to")
+
+
+def test_a_case_can_put_an_output_in_an_input_s_memory(check, folder, tmp_path):
+    edit(folder / "op_kernel/scale.cpp", "result.SetGlobalBuffer((__gm__ DTYPE_X*)y)", "result = source")
+    rows = ["testcase_name,input_shapes,input_dtypes,output_inplace_indexes"]
+    rows += [f'{name},9,float32,"{cell}"' for name, cell in (("shared", "(0,)"), ("apart", "(None,)"), ("bad", "1"))]
+    (tmp_path / "cases.csv").write_text("\n".join(rows))
+    done = check("--cases", tmp_path / "cases.csv", "--json")
+    assert statuses(done) == {"shared": "passed", "apart": "failed", "bad": "error"}
