@@ -1,7 +1,7 @@
 import pytest
 
 from ascbuild import Project, RequestError
-from tests.support.projects import ascbuild
+from tests.support.projects import ascbuild, edit
 
 
 @pytest.mark.parametrize(
@@ -18,6 +18,16 @@ def test_each_kind_passes_at_once(tmp_path, build_dir, kind, name, backends):
     for backend in backends:
         done = ascbuild("test", "--backend", backend, "--build-dir", build_dir, "--json", cwd=tmp_path)
         assert {(result["status"], result["message"]) for result in done.json["results"]} == {("passed", "")}
+
+
+def test_an_elementwise_operator_can_be_made_to_work_in_place(tmp_path):
+    Project(tmp_path).new("demo")
+    (tmp_path / "demo/op_host/demo_infershape.cpp").unlink()
+    edit(tmp_path / "demo/op_host/demo_def.cpp", 'this->Output("y")', "//")
+    edit(tmp_path / "demo/op_kernel/demo.cpp", "GM_ADDR y, ", "")
+    edit(tmp_path / "demo/op_kernel/demo.cpp", "Init(x, y)", "Init(x, x + u_int32_t{0})")
+    report = Project(tmp_path).test(backend="numpy", dtypes=["float32"], shapes=[[1], [5000]])
+    assert [(result.status, result.message) for result in report.results] == [("passed", "")] * 2
 
 
 @pytest.mark.parametrize(

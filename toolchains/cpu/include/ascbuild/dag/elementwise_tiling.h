@@ -121,9 +121,21 @@ private:
         return {widest, OpDag::MinDtypeBytes * BITS_NUM, {extraSize}, {(OpDag::BufferNum + extraBuffers) * widest}};
     }
 
+    // An operator that only updates its inputs has no output, and goes by its first input of more than one element.
+    const gert::Shape& wholeShape() const {
+        const gert::StorageShape* found = context_->GetOutputShape(0);
+        for (size_t i = 0; found == nullptr && i < context_->GetComputeNodeInputNum(); ++i) {
+            const auto* input = context_->GetInputShape(i);
+            if (input != nullptr && input->GetStorageShape().GetShapeSize() != 1) {
+                found = input;
+            }
+        }
+        return (found == nullptr ? context_->GetInputShape(0) : found)->GetStorageShape();
+    }
+
     template <class Data>
     ge::graphStatus split(Data& data, const ComputeParams& needs, bool checkShapes, int64_t elementsPerItem) {
-        const gert::Shape& shape = context_->GetOutputShape(0)->GetStorageShape();
+        const gert::Shape& shape = wholeShape();
         for (size_t i = 0; checkShapes && i < context_->GetComputeNodeInputNum(); ++i) {
             const auto* input = context_->GetInputShape(i);
             if (input == nullptr || !IsSameElewiseShape(shape, input->GetStorageShape())) {

@@ -11,6 +11,10 @@
     typedef unsigned uint32_t;                 \
     typedef unsigned long uint64_t, uintptr_t, size_t;
 ASCBUILD_STD_TYPES
+typedef uint8_t u_int8_t;
+typedef uint16_t u_int16_t;
+typedef uint32_t u_int32_t;
+typedef uint64_t u_int64_t;
 
 #define NULL __null
 #define CHAR_BIT 8
