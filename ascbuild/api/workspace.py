@@ -16,6 +16,7 @@ from ascbuild.hosts.base import Host
 from ascbuild.hosts.local import LocalHost
 from ascbuild.operators import Tree
 from ascbuild.operators.model import Operator
+from ascbuild.operators.value_reads import with_value_reads
 from ascbuild.progress import Progress
 from ascbuild.settings import FILE_NAME, ProjectSettings
 from ascbuild.socs import Soc, families, find_soc
@@ -145,6 +146,8 @@ class Workspace:
             host_include_dirs=target.host_include_dirs + include_dirs,
             host_sources=tuple(dict.fromkeys((*target.host_sources, *map(Path, settings.host_sources)))),
         )
+        if settings.host_sources:
+            target = with_value_reads(self.tree.reader, target)
         variants = tuple(variant for variant in target.variants if not dtypes or any(map(variant.starts_with, dtypes)))
         if not variants:
             tensors = (*target.inputs, *target.outputs)

@@ -107,7 +107,7 @@ def lay_out(target: Target, call: Call, output_shapes: Sequence[Sequence[Shape]]
             if math.prod(shape) > call.max_output_elements and not tensor.computed_shape:
                 raise OutputTooLargeError(f"output '{name}' would be {list(shape)}")
             output = Output(name, tensor, DTYPES[dtype].numpy(), shape)
-            # An output named like an input is that input, updated in place.
+            # An output named like an input, or said to overwrite one, is that input, updated in place.
             shared = call.overwrites.get(name, name)
             in_place = shared in inputs and output.size <= layout.buffers[inputs[shared]].size
             members.append((inputs[shared] if in_place else layout._add(Buffer(name, output.size)), shape))

@@ -18,7 +18,7 @@ from ascbuild.operators.kernels import Kernels
 from ascbuild.operators.model import Kernel, Operator, Problem, Target, Variant
 from ascbuild.operators.parts import Parts
 from ascbuild.operators.repository import MARKS, Repository
-from ascbuild.operators.value_reads import registered_indices
+from ascbuild.operators.value_reads import with_value_reads
 from ascbuild.resources import PACKAGE, TOOLCHAINS
 from ascbuild.socs import Soc, families
 from ascbuild.source import Dag, Reader
@@ -84,7 +84,7 @@ class Tree:
 
     def target(self, operator: Operator, soc: Soc) -> Target:
         with self._reader.noting(self._looked_at[operator.path]):
-            return self._target(operator, soc)
+            return with_value_reads(self._reader, self._target(operator, soc))
 
     def _target(self, operator: Operator, soc: Soc) -> Target:
         parts = self._parts[operator.path, operator.name]
@@ -97,8 +97,6 @@ class Tree:
         config = parts.repository.kernel_config(operator.type, soc.name)
         options = settings.get("OPTIONS") or config.compile_options.get(soc.name, [])
         auto_sync = config.auto_sync.get(soc.name, True) if isinstance(config.auto_sync, dict) else config.auto_sync
-        host_sources = parts.host_sources(soc)
-        read = registered_indices(self._reader, operator.type, host_sources, parts.linked_include_dirs)
         return Target(
             operator=operator,
             soc=soc.name,
@@ -115,13 +113,12 @@ class Tree:
             kernel_include_dirs=parts.repository.kernel_include_dirs(folder),
             kernel_options=(*options, *folder.cmake.project_options(operator.type, soc.name)),
             auto_sync=auto_sync and "false" not in map(str.lower, settings.get("AUTO_SYNC", [])),
-            host_sources=host_sources,
+            host_sources=parts.host_sources(soc),
             host_include_dirs=(*parts.linked_include_dirs, *parts.repository.staged_include_dirs(folder)),
             dependencies=folder.cmake.dependencies,
             config=tuple(definition.config(soc.name).items()),
             aclnn_type=folder.cmake.aclnn_type(operator.name),
             impl_mode=(settings.get("IMPL_MODE") or ["high_performance"])[0].partition(",")[0],
-            read_by_host=tuple(one.name for index, one in enumerate(inputs) if one.value_dependent or index in read),
         )
 
     @property

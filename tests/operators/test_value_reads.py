@@ -2,6 +2,8 @@
 
 import pytest
 
+from ascbuild import Progress
+from ascbuild.api.workspace import open_workspace
 from tests.operators.trees import CONFIGS, definition, operator, target_of
 
 TENSORS = """
@@ -32,3 +34,14 @@ def test_registrations_add_to_the_definition(tmp_path, text, names):
     }
     operator(tmp_path / "demo", files)
     assert target_of(tmp_path).read_by_host == (*names, "d")
+
+
+def test_so_do_those_of_sources_that_the_settings_add(tmp_path):
+    files = {
+        "op_host/demo_def.cpp": definition("Demo", TENSORS + CONFIGS),
+        "more/shapes.cpp": "IMPL_OP_INFERSHAPE(Demo).InputsDataDependency({1});",
+        "ascbuild.toml": 'host_sources = ["more/shapes.cpp"]',
+    }
+    operator(tmp_path / "demo", files)
+    with open_workspace(tmp_path, tmp_path / ".ascbuild", Progress()) as workspace:
+        assert workspace.one_job("demo", None).target.read_by_host == ("b", "d")
