@@ -104,7 +104,7 @@ KERNEL(atomics) {
     DataCopy(global(workspace), a, 8);  // NOT_CLEARED NO_BARRIER
     SetAtomicNone();
     CrossCoreSetFlag<0, PIPE_MTE3>(0);
-    CrossCoreWaitFlag(0);
+    CrossCoreWaitFlag<0, PIPE_MTE2>(0);  // This chip holds up the other pipes too.
     if (GetBlockIdx() == 1) {
         Muls(a, a, 2.0f, COUNT);
         order<HardEvent::V_MTE3>();
@@ -161,6 +161,19 @@ KERNEL(registers) {
     if (IS(STORE_AFTER_FREE)) b = out.AllocTensor<float>();
     out.EnQue(b);
     DataCopyPad(global(y)[at], out.DeQue<float>(), row(500));
+}
+
+// Only a flag between the cores makes the copy out wait for the vector pipe.
+KERNEL(core_flags) {
+    fault = *planted;
+    const int at = GetBlockIdx() * 500;
+    LocalTensor<float> a(TPosition::VECIN, 0, 512);
+    DataCopyPad(a, global(x)[at], row(500), {});
+    order<HardEvent::MTE2_V>();
+    Muls(a, a, 2.0f, 500);
+    CrossCoreSetFlag<0, PIPE_V>(0);
+    IS(OTHER_PIPE_HELD) ? CrossCoreWaitFlag<0, PIPE_MTE2>(0) : CrossCoreWaitFlag<0, PIPE_MTE3>(0);
+    DataCopyPad(global(y)[at], a, row(500));  // OTHER_PIPE_HELD
 }
 
 // Each thread doubles one element into UB, and stores its neighbour's.
@@ -265,6 +278,7 @@ PLANTED = {
         ("SHORT_COPY", "uninitialized-read", "UB", 1792),
         ("STORE_AFTER_FREE", "use-after-free", "UB", 2048),
     ],
+    "core_flags": [("OTHER_PIPE_HELD", "missing-sync", "UB", 0)],
     "threads": [
         ("PAST_SHARED", "ub-out-of-bounds", "UB", 2016),
         ("THREAD_INTO_INPUT", "input-overwritten", "x", 0),

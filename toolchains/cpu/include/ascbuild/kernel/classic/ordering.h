@@ -87,7 +87,7 @@ public:
         ++own.sets;
     }
 
-    void wait(Site site) {
+    void wait(pipe_t held, Site site) {
         Own& own = own_[core().index];
         const uint32_t round = ++own.waits;
         const auto late = [=] {
@@ -100,7 +100,7 @@ public:
         if (!waitUntil([=] { return late() == launch->coreCount; })) {
             fault("deadlock", site, "CrossCoreWaitFlag waits for core %u, which does not set the flag", late());
         }
-        own.signal.take({own.pipe, PIPE_S}, site);
+        own.signal.take({own.pipe, held}, site);
         metOtherCores(site);
     }
 

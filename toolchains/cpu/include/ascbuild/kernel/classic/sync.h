@@ -121,11 +121,11 @@ void CrossCoreSetFlag(uint16_t id, ascbuild::Site site = ascbuild::Site::here())
     ascbuild::classic::coreFlag(id, site).set(pipe, site);
 }
 
-// It holds up every pipe. On ascend950 the device holds up only the one that is named.
-template <uint8_t mode = 0, pipe_t = PIPE_S>
+// ascend950 holds up the pipe that is named. Earlier chips hold up the scalar pipe, and so all of them.
+template <uint8_t mode = 0, pipe_t pipe = PIPE_S>
 void CrossCoreWaitFlag(uint16_t id, ascbuild::Site site = ascbuild::Site::here()) {
     static_assert(mode == 0, "ascbuild does not implement CrossCoreWaitFlag within one AI core (modes 1, 2 and 4)");
-    ascbuild::classic::coreFlag(id, site).wait(site);
+    ascbuild::classic::coreFlag(id, site).wait(__NPU_ARCH__ == 3510 ? pipe : PIPE_S, site);
 }
 
 // No cache is simulated: memory is always as these leave it.
