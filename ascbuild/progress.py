@@ -16,5 +16,8 @@ class Progress:
     def advance(self, label: str) -> None:
         """One more piece of work has ended."""
 
+    def advance_within(self, label: str) -> None:
+        """A part of the next piece of work has ended, such as one case of an operator. It does not count."""
+
     def finish(self) -> None:
         """The activity is over, complete or not."""

@@ -86,3 +86,11 @@ def test_the_command_that_repeats_a_case_keeps_the_timeout(tmp_path):
     write_scale(tmp_path)
     (result,) = ascbuild.Project(tmp_path).test(backend="numpy", keyword="float32-7", timeout=2.5).results
     assert result.repeat.endswith("--backend numpy --timeout 2.5 -k float32-7")
+
+
+def test_progress_hears_of_each_case_and_counts_operators(tmp_path):
+    write_scale(tmp_path)
+    heard, progress = [], ascbuild.Progress()
+    progress.advance_within = progress.advance = heard.append
+    ascbuild.Project(tmp_path, progress=progress).test(backend="cpu", dtypes=["float32"], shapes=[[8], [64]])
+    assert heard[-3:] == [f"scale ascend950 ({cases} cases)" for cases in ("1 of 2", "2 of 2", "2")]

@@ -102,6 +102,10 @@ class TerminalProgress(Progress):
         else:
             self.note(f"[{self._done}/{self._total}] {self._activity} {label}")
 
+    def advance_within(self, label: str) -> None:
+        if self._bar:
+            self._bar.update(self._bar.task_ids[0], description=label)
+
     def finish(self) -> None:
         if self._bar:
             self._bar.stop()

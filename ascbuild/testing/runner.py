@@ -67,12 +67,14 @@ class Runner:
         try:
             pending = [[pool.submit(j.result, case) for case in s.cases] for j, s in zip(judges, suites, strict=True)]
             for suite, judge, futures in zip(suites, judges, pending, strict=True):
-                ended = self._explained(suite, judge, [future.result() for future in futures])
+                label, ended = f"{suite.label} {suite.job.soc.name}", []
+                for future in futures:
+                    ended.append(future.result())
+                    self.progress.advance_within(f"{label} ({len(ended)} of {len(futures)} cases)")
+                ended = self._explained(suite, judge, ended)
                 results += ended
                 summaries.append(_summary(judge, ended))
-                self.progress.advance(
-                    f"{suite.label} {suite.job.soc.name} ({len(ended)} case{'s' * (len(ended) != 1)})"
-                )
+                self.progress.advance(f"{label} ({len(ended)} case{'s' * (len(ended) != 1)})")
         finally:
             # Cases in flight end when the backend and its host are closed.
             pool.shutdown(wait=False, cancel_futures=True)
