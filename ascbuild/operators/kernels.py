@@ -86,8 +86,14 @@ def _read_kernel(reader: Reader, target: Target, variant: Variant, macros: Mappi
         host_structs, structs, default_struct = read_host_structs(reader, target)
 
     described = (replace(key, tiling_struct=key.tiling_struct or structs.get(key.key, default_struct)) for key in keys)
-    kernel = Kernel(tuple(described), host_structs, bool(records["key_macro"]), tuple(warnings), registered)
-    return replace(kernel, names_its_structs=not records["unnamed_struct"])
+    return Kernel(
+        keys=tuple(described),
+        host_structs=host_structs,
+        reads_key_macro=bool(records["key_macro"]),
+        warnings=tuple(warnings),
+        default_struct=registered,
+        names_its_structs=not records["unnamed_struct"],
+    )
 
 
 def typed_keys(

@@ -48,6 +48,7 @@ class Case:
     fallbacks: tuple["Case", ...] = ()
     """The same case with other guesses, for when the operator or its golden refuses these."""
     overwrites: dict[str, str] = field(default_factory=dict)
+    """As in `Call`."""
 
     @property
     def first_dtype(self) -> str | None:
