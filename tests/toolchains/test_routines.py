@@ -1,5 +1,7 @@
 """The launcher's loops, which suit the CPU that runs them, against a kernel's own for the baseline instruction set."""
 
+from pathlib import Path
+
 import numpy as np
 import pytest
 
@@ -56,6 +58,19 @@ void scopes(float* x) {
     __builtin_memcpy(x, to, 256 * 4);
 }
 """
+# Whether the upper halves of the AVX registers are in use, once cleared and then after one of the launcher's loops.
+UPPER_HALVES = """#include "kernel_operator.h"
+int inUse() { int state; __asm__ __volatile__("xgetbv" : "=a"(state) : "c"(1) : "edx", "memory"); return state & 4; }
+void states(int* out) {
+    __asm__ __volatile__("vzeroupper" ::: "memory");
+    out[0] = inUse();
+    AscendC::Reg::RegTensor<float> value;
+    AscendC::Reg::MaskReg all = AscendC::Reg::CreateMask<float>();
+    AscendC::Reg::Duplicate(value, 1.0f);
+    AscendC::Reg::Add(value, value, value, all);
+    out[1] = inUse();
+}
+"""
 SHIFTS = [(0, 0), (0, 8), (8, 0), (128, 0)]
 OVERLAPPING = [f"overlapping<{to}, {start}>" for to, start in SHIFTS]
 
@@ -75,6 +90,16 @@ def test_results_do_not_depend_on_the_instruction_set(library, build_kernel):
     ours, theirs = (one.run("all", a, b, np.zeros((18, COUNT), np.float32))[2] for one in (library, plain))
     assert ours.view(np.uint32).any(axis=1).all()
     np.testing.assert_array_equal(ours.view(np.uint32), theirs.view(np.uint32))
+
+
+@pytest.mark.skipif(
+    not {"avx2", "xgetbv1"} <= set(Path("/proc/cpuinfo").read_text().split()), reason="needs AVX2 and XGETBV"
+)
+def test_a_loop_leaves_no_avx_state_to_slow_the_kernel(build_kernel):
+    ((cleared, after),) = build_kernel(UPPER_HALVES, ["states"]).run("states", np.int32([-1, -1]))
+    if cleared:
+        pytest.skip("this CPU does not tell when the registers are clear")
+    assert after == 0
 
 
 @pytest.mark.parametrize(("entry", "shift"), list(zip(OVERLAPPING, SHIFTS, strict=True)))

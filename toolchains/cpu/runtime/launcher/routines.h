@@ -16,6 +16,8 @@ namespace ascbuild {
 template <class Loop>
 __attribute__((target("avx2"), flatten)) void runWide(const void* function, void* const* vectors, uint32_t count) {
     Loop::run(function, vectors, count);
+    // g++ leaves this out at -O1. Without it, each later call from a kernel's SSE code to libm's AVX code can stall.
+    __builtin_ia32_vzeroupper();
 }
 #endif
 
