@@ -1,7 +1,7 @@
 """Runs suites of cases on a backend, in parallel."""
 
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -17,6 +17,9 @@ from ascbuild.testing.golden_files import load_golden, starter_golden
 from ascbuild.testing.judge import Judge, over_limit
 from ascbuild.testing.results import CaseResult, OperatorSummary
 from ascbuild.testing.shrinking import shrink
+
+# At the default limit, a kernel that always hangs would otherwise cost a minute for each of dozens of cases.
+MAX_TIMEOUTS = 3
 
 
 @dataclass(frozen=True)
@@ -65,7 +68,7 @@ class Runner:
         pool = ThreadPoolExecutor(self.parallel)
         self.progress.start("testing", len(suites))
         try:
-            pending = [[pool.submit(j.result, case) for case in s.cases] for j, s in zip(judges, suites, strict=True)]
+            pending = [self._submit(pool, suite, judge) for suite, judge in zip(suites, judges, strict=True)]
             for suite, judge, futures in zip(suites, judges, pending, strict=True):
                 label, ended = f"{suite.label} {suite.job.soc.name}", []
                 for future in futures:
@@ -80,6 +83,21 @@ class Runner:
             pool.shutdown(wait=False, cancel_futures=True)
             self.progress.finish()
         return results, summaries
+
+    def _submit(self, pool: ThreadPoolExecutor, suite: Suite, judge: Judge) -> list[Future[CaseResult]]:
+        """A user who has chosen a time limit gets every case."""
+        is_patient = bool(self.timeout or suite.job.settings.timeout)
+        timed_out: list[str] = []
+
+        def result(case: Case) -> CaseResult:
+            if len(timed_out) >= MAX_TIMEOUTS and not is_patient and not case.obstacle:
+                reason = f"{MAX_TIMEOUTS} cases have timed out already; give a --timeout to run them all"
+                case = replace(case, obstacle=("skipped", reason))
+            if _timed_out(ended := judge.result(case)):
+                timed_out.append(case.name)
+            return ended
+
+        return [pool.submit(result, case) for case in suite.cases]
 
     def _narrowed(self, suite: Suite) -> Suite:
         """Marks the cases that cannot run. Only the variants that the others need are built."""
@@ -147,7 +165,11 @@ class Runner:
 def _is_shrinkable(case: Case, result: CaseResult) -> bool:
     """Trials have ordinary data, and each one that hung would cost a whole timeout."""
     ordinary = case.shape is not None and not any(spec.special for spec in case.inputs.values())
-    return ordinary and result.status == "failed" and all(finding.kind != "timeout" for finding in result.findings)
+    return ordinary and result.status == "failed" and not _timed_out(result)
+
+
+def _timed_out(result: CaseResult) -> bool:
+    return any(finding.kind == "timeout" for finding in result.findings)
 
 
 def _summary(judge: Judge, results: Sequence[CaseResult]) -> OperatorSummary:
