@@ -88,6 +88,25 @@ KERNEL(flags) {
     if (IS(LONE_BARRIER) && GetBlockIdx() == 0) SyncAll();  // LONE_BARRIER
 }
 
+// A queue between two positions in UB, whichever they are, leads from the copy in straight to the copy out.
+KERNEL(through) {
+    fault = *planted;
+    TPipe pipe;
+    TQue<TPosition::VECIN, 1> queue;
+    pipe.InitBuffer(queue, 1, 512 * 4);
+    const int at = GetBlockIdx() * 500;
+    LocalTensor<float> a = queue.AllocTensor<float>();
+    DataCopyPad(a, global(x)[at], row(500), {});
+    queue.EnQue<TPosition::VECIN, TPosition::VECCALC>(a);
+    a = queue.DeQue<TPosition::VECIN, TPosition::VECCALC, float>();
+    if (IS(COMPUTED_ON)) Abs(LocalTensor<float>(TPosition::VECCALC, 4096, 8), a, 8);  // COMPUTED_ON
+    DataCopyPad(global(y)[at], a, row(500));
+    PipeBarrier<PIPE_MTE3>();
+    SetAtomicAdd<float>();
+    DataCopyPad(global(y)[at], a, row(500));
+    SetAtomicNone();
+}
+
 // The cores add their halves to a workspace, which one of them has cleared.
 KERNEL(atomics) {
     fault = *planted;
@@ -258,6 +277,7 @@ PLANTED = {
         ("LEFT_SET", "unpaired-flag", None, None),
         ("LONE_BARRIER", "deadlock", None, None),
     ],
+    "through": [("COMPUTED_ON", "missing-sync", "UB", 0)],
     "atomics": [
         ("NOT_CLEARED", "uninitialized-read", "workspace", 0),
         ("NO_BARRIER", "core-race", "workspace", 0),

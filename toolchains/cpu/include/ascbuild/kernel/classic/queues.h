@@ -23,10 +23,10 @@ constexpr bool isInUb(TPosition position) {
     return position == TPosition::VECIN || position == TPosition::VECOUT || position == TPosition::VECCALC;
 }
 
-// The pipe that fills a buffer going from one position to another, and the pipe that then uses it.
+// The pipe that fills a buffer going from one position to another, and the pipe that then uses it. The toolkit does not
+// tell UB's positions apart, so a queue between any two of them joins the copy engines, even at VECCALC.
 constexpr Route routeOf(TPosition from, TPosition to) {
-    const bool through = from == TPosition::VECIN && to == TPosition::VECOUT;
-    return {through || from == TPosition::GM ? PIPE_MTE2 : PIPE_V, through || to == TPosition::GM ? PIPE_MTE3 : PIPE_V};
+    return {to == TPosition::GM ? PIPE_V : PIPE_MTE2, from == TPosition::GM ? PIPE_V : PIPE_MTE3};
 }
 
 // The part of a queue that depends on neither its positions nor its depth.
