@@ -11,6 +11,7 @@ import pytest
 
 from tests.operators import trees
 from tests.support.projects import ascbuild, command_line, edit, environment, write_scale
+from tests.support.signals import signal_through_another_thread
 from tests.support.sshd import wait_until
 
 
@@ -146,8 +147,8 @@ def test_a_signal_to_ascbuild_alone_ends_a_kernel_that_never_returns(root, folde
     arguments = ("--shape", 5, "--dtype", "float32", "--timeout", 3600, "--root", root, "--build-dir", build_dir)
     with subprocess.Popen(command_line("test", *arguments), env=environment(), stderr=subprocess.DEVNULL) as process:
         (launcher, *_) = wait_until(lambda: [c for c in psutil.Process(process.pid).children() if is_launcher(c)])
-        process.terminate()
         try:
+            signal_through_another_thread(process.pid, signal.SIGTERM)
             assert process.wait(60) == 128 + signal.SIGTERM
         finally:
             with suppress(psutil.NoSuchProcess):

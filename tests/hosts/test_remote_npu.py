@@ -10,6 +10,7 @@ import numpy as np
 import pytest
 
 from tests.support.projects import ascbuild, command_line, edit, environment, write_scale
+from tests.support.signals import signal_through_another_thread
 from tests.support.sshd import Sshd, free_port, wait_until
 
 X = ("-i", "x=[1.0,2.0,3.0]:float32")
@@ -131,10 +132,10 @@ def test_a_compiler_that_hangs_is_ended_by_a_timeout_or_ctrl_c(arguments, root, 
     compute.write_text(compute.read_text() + "// Makes the kernel stale.\n")
     command = ("compile", "scale", *FLOAT32, "--soc", "ascend910b")
     hanging = command_line(*arguments(*command, STANDIN_FAULT="opc:hang"))
-    for number in (signal.SIGINT, signal.SIGTERM):
+    for send, number in ((os.killpg, signal.SIGINT), (signal_through_another_thread, signal.SIGTERM)):
         with subprocess.Popen(hanging, env=environment(), stderr=subprocess.PIPE, start_new_session=True) as child:
             wait_until(lambda: any("asc_opc" in line for line in sshd.processes().values()), 300)
-            os.killpg(child.pid, number)
+            send(child.pid, number)
             assert b"Traceback" not in child.communicate(timeout=120)[1]
         assert child.returncode == 128 + number
         sshd.wait_until_idle()
