@@ -146,7 +146,7 @@ class Workspace:
             host_include_dirs=target.host_include_dirs + include_dirs,
             host_sources=tuple(dict.fromkeys((*target.host_sources, *map(Path, settings.host_sources)))),
         )
-        if settings.host_sources:
+        if settings.host_sources or include_dirs:
             target = with_value_reads(self.tree.reader, target)
         variants = tuple(variant for variant in target.variants if not dtypes or any(map(variant.starts_with, dtypes)))
         if not variants:

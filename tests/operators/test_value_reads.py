@@ -36,12 +36,19 @@ def test_registrations_add_to_the_definition(tmp_path, text, names):
     assert target_of(tmp_path).read_by_host == (*names, "d")
 
 
-def test_so_do_those_of_sources_that_the_settings_add(tmp_path):
-    files = {
-        "op_host/demo_def.cpp": definition("Demo", TENSORS + CONFIGS),
-        "more/shapes.cpp": "IMPL_OP_INFERSHAPE(Demo).InputsDataDependency({1});",
-        "ascbuild.toml": 'host_sources = ["more/shapes.cpp"]',
-    }
-    operator(tmp_path / "demo", files)
+ADDED_SOURCE = {
+    "more/shapes.cpp": "IMPL_OP_INFERSHAPE(Demo).InputsDataDependency({1});",
+    "ascbuild.toml": 'host_sources = ["more/shapes.cpp"]',
+}
+ADDED_HEADER = {
+    "op_host/demo_infershape.cpp": '#include "indices.h"\nIMPL_OP_INFERSHAPE(Demo).InputsDataDependency({SECOND});',
+    "../more/indices.h": "constexpr int SECOND = 1;",
+    "ascbuild.toml": 'include_dirs = ["../more"]',
+}
+
+
+@pytest.mark.parametrize("files", [ADDED_SOURCE, ADDED_HEADER])
+def test_so_do_those_in_files_that_the_settings_add(tmp_path, files):
+    operator(tmp_path / "demo", {"op_host/demo_def.cpp": definition("Demo", TENSORS + CONFIGS), **files})
     with open_workspace(tmp_path, tmp_path / ".ascbuild", Progress()) as workspace:
         assert workspace.one_job("demo", None).target.read_by_host == ("b", "d")
