@@ -86,7 +86,7 @@ class Runner:
 
     def _submit(self, pool: ThreadPoolExecutor, suite: Suite, judge: Judge) -> list[Future[CaseResult]]:
         """A user who has chosen a time limit gets every case."""
-        is_patient = bool(self.timeout or suite.job.settings.timeout)
+        is_patient = bool(self._chosen_timeout(suite.job))
         timed_out: list[str] = []
 
         def result(case: Case) -> CaseResult:
@@ -116,8 +116,11 @@ class Runner:
         variants = tuple(variant for variant in suite.job.target.variants if variant in needed)
         return replace(suite, job=replace(suite.job, variants=variants), cases=tuple(cases))
 
+    def _chosen_timeout(self, job: Job) -> float | None:
+        return self.timeout or job.settings.timeout
+
     def _timeout(self, job: Job) -> float:
-        return self.timeout or job.settings.timeout or DEFAULT_TIMEOUT
+        return self._chosen_timeout(job) or DEFAULT_TIMEOUT
 
     def _golden(self, job: Job) -> Golden | AscbuildError | None:
         file, function = self.golden or (job.target.operator.golden, None)
