@@ -132,7 +132,8 @@ def test_a_compiler_that_hangs_is_ended_by_a_timeout_or_ctrl_c(arguments, root, 
     compute.write_text(compute.read_text() + "// Makes the kernel stale.\n")
     command = ("compile", "scale", *FLOAT32, "--soc", "ascend910b")
     hanging = command_line(*arguments(*command, STANDIN_FAULT="opc:hang"))
-    for send, number in ((os.killpg, signal.SIGINT), (signal_through_another_thread, signal.SIGTERM)):
+    to_the_group = [(os.killpg, signal.SIGINT), (os.killpg, signal.SIGTERM)]
+    for send, number in [*to_the_group, (signal_through_another_thread, signal.SIGTERM)]:
         with subprocess.Popen(hanging, env=environment(), stderr=subprocess.PIPE, start_new_session=True) as child:
             wait_until(lambda: any("asc_opc" in line for line in sshd.processes().values()), 300)
             send(child.pid, number)
