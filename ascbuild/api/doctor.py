@@ -20,6 +20,7 @@ from ascbuild.builder.cann.toolkit import Toolkit, find_toolkit
 from ascbuild.errors import AscbuildError, RequestError, UnavailableError
 from ascbuild.files import size_text, unwritable_part
 from ascbuild.hosts.base import Host, HostLostError
+from ascbuild.hosts.runner import installed, machine, store
 from ascbuild.hosts.runner.installing import ENVIRONMENT_SCRIPT
 from ascbuild.progress import Progress
 from ascbuild.version import VERSION
@@ -75,10 +76,10 @@ class Diagnosis:
 
 def diagnose(workspace: Workspace, device: int) -> Diagnosis:
     host, quiet = workspace.host, replace(workspace, progress=Progress())
-    facts = host.call("machine", "describe")
-    machine = f"{facts['system']} {facts['cpu']}, Python {facts['python']}"
-    machine += f", glibc {'.'.join(map(str, facts['glibc']))}" * bool(facts["glibc"])
-    checks = [_check("ascbuild", _installation), Check("machine", True, machine)]
+    facts = host.call(machine.describe)
+    text = f"{facts.system} {facts.cpu}, Python {facts.python}"
+    text += f", glibc {'.'.join(map(str, facts.glibc))}" * bool(facts.glibc)
+    checks = [_check("ascbuild", _installation), Check("machine", True, text)]
     checks.append(_check("cpu compiler", lambda: _cpu_compiler(quiet)))
     toolkit = None
     with _unless_missing(lambda error: checks.append(Check("toolkit", False, str(error)))):
@@ -132,7 +133,7 @@ def _cpu_compiler(workspace: Workspace) -> str:
 
 
 def _build_tools(host: Host, toolkit: Toolkit | None) -> Iterator[Check]:
-    paths = toolkit.tools if toolkit else host.call("machine", "which", names=list(_DEVICE_BUILD_TOOLS))
+    paths = toolkit.tools if toolkit else host.call(machine.which, names=list(_DEVICE_BUILD_TOOLS))
     for name, use in _DEVICE_BUILD_TOOLS.items():
         yield Check(name, bool(paths.get(name)), paths.get(name) or f"not on PATH; install {name}, since {use}")
 
@@ -158,13 +159,13 @@ def _devices(host: Host, toolkit: Toolkit | None, index: int) -> tuple[Check, st
 
 
 def _devices_without_toolkit(host: Host) -> str:
-    if nodes := host.call("machine", "device_nodes"):
+    if nodes := host.call(machine.device_nodes):
         return f"{len(nodes)} in /dev, which only CANN can use; install it, or set a prefix if it is in a container"
     return "no /dev/davinci*; install the Ascend driver, or use a machine that has an NPU with --remote HOST"
 
 
 def _packages(host: Host, toolkit: Toolkit | None) -> Check:
-    found = host.call("installed", "find", toolkit=toolkit and toolkit.root)
+    found = host.call(installed.find, toolkit=toolkit.root if toolkit else None)
     lines = [f"{package['path']}: {_package_text(package)}" for package in found]
     message = "\n".join(lines) or "none installed; `ascbuild package` makes one, and `ascbuild install` installs it"
     return Check("packages", not any("problem" in package for package in found), message)
@@ -192,8 +193,8 @@ def _cache() -> str:
 
 
 def _uploads(host: Host) -> str:
-    store = host.call("store", "usage")
-    return f"{size_text(store['size'])} of {size_text(store['limit'])} in {store['folder']}"
+    usage = host.call(store.usage)
+    return f"{size_text(usage.size)} of {size_text(usage.limit)} in {usage.folder}"
 
 
 def _extras() -> Check:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from ascbuild.api.connection import open_host
 from ascbuild.errors import RequestError, UnavailableError
-from ascbuild.hosts.runner.installing import exports
+from ascbuild.hosts.runner import installing, machine
 from ascbuild.packaging.package import open_package
 from ascbuild.progress import Progress
 from ascbuild.settings import ProjectSettings
@@ -34,7 +34,7 @@ class Installation:
     @property
     def exports(self) -> str:
         """`environment` as shell commands."""
-        return exports(self.environment)
+        return installing.exports(self.environment)
 
 
 def install(
@@ -65,13 +65,11 @@ def install(
             # Only the host knows what its own prefix means.
             vendors = f"{place or '~/.local/share/ascbuild'}/vendors/{manifest.vendor}"
             if host.is_local:
-                vendors = host.call(
-                    "installing", "destination", prefix=place, vendor=manifest.vendor, kind=manifest.kind
-                )
+                vendors = host.call(installing.destination, prefix=place, vendor=manifest.vendor, kind=manifest.kind)
             return Installation(vendors, manifest.kind, names, manifest.socs, {}, (), host.command)
-        if not host.is_local and (cpu := host.call("machine", "describe")["cpu"]) != manifest.cpu:
+        if not host.is_local and (cpu := host.call(machine.describe).cpu) != manifest.cpu:
             raise UnavailableError(
                 f"{file} holds code for {manifest.cpu}, and {host.name} is {cpu}; package it with --remote {host.name}"
             )
-        done = host.call("installing", "install", file=host.upload(file), name=str(file), prefix=place, force=force)
+        done = host.call(installing.install, file=host.upload(file), name=str(file), prefix=place, force=force)
     return Installation(done["path"], manifest.kind, names, manifest.socs, done["environment"], tuple(done["removed"]))

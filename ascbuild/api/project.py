@@ -17,6 +17,7 @@ from ascbuild.api.connection import Connection
 from ascbuild.api.sharding import Shard, own_part
 from ascbuild.builder import folder
 from ascbuild.errors import RequestError
+from ascbuild.hosts.runner import store
 from ascbuild.progress import Progress
 from ascbuild.settings import DEFAULT_MAX_ELEMENTS, check_limits
 
@@ -269,8 +270,8 @@ class Project:
         if self.remote is None:
             raise RequestError("there is no remote host to clean; name one with --remote HOST")
         with self._connection.host(self.remote) as host:
-            cleaned = host.call("store", "clean")
-        return cleaned["folder"], cleaned["size"]
+            cleaned = host.call(store.clean)
+        return cleaned.folder, cleaned.size
 
     def doctor(self, *, device: int | None = None) -> Diagnosis:
         """What this machine, or the remote host, can build and run. Leaves nothing in the tree."""

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 from ascbuild.hosts.base import Host
 from ascbuild.hosts.local import LocalHost
-from ascbuild.hosts.runner.privacy import SECRET_NAME
+from ascbuild.hosts.runner import privacy
 
 # These say nothing about a machine, and are words of ordinary messages too.
 _HARMLESS = ("", "/", "root", "localhost", "npu", "cpu", "cann")
@@ -26,7 +26,7 @@ def private_words(host: Host) -> dict[str, str]:
     """Those of this machine and of the host, each with what to write in its place."""
     words = dict.fromkeys(host.private_names, "<host>")
     for machine in (LocalHost(), host):
-        words |= machine.call("privacy", "private_words")
+        words |= machine.call(privacy.private_words)
     return words
 
 
@@ -43,4 +43,4 @@ def redacted(text: str, private: Mapping[str, str]) -> str:
 
 
 def _is_secret(variable: str) -> bool:
-    return bool(SECRET_NAME.search(variable)) and "TILING_KEY" not in variable
+    return bool(privacy.SECRET_NAME.search(variable)) and "TILING_KEY" not in variable

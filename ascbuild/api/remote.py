@@ -1,7 +1,5 @@
 """Where to build for a remote host: here if what we build will load there, else on the host."""
 
-from typing import Any
-
 from ascbuild.api.workspace import Workspace
 from ascbuild.builder.cann.toolkit import Toolkit, find_toolkit, local_toolkit, provisional_toolkit
 from ascbuild.builder.compiler import Compiler, description, find_compiler, read_version
@@ -11,6 +9,7 @@ from ascbuild.errors import UnavailableError
 from ascbuild.files import digest
 from ascbuild.hosts.base import Host, HostLostError
 from ascbuild.hosts.local import LocalHost
+from ascbuild.hosts.runner import machine
 from ascbuild.hosts.runner.toolkit import UNKNOWN_VERSION
 
 # Findings and tiling logs then name files as this machine does.
@@ -63,25 +62,25 @@ def remote_toolkit(workspace: Workspace, dry_run: bool, theirs: Toolkit | None) 
 
 def binary_mismatch(host: Host) -> str | None:
     """Why a program that was built on this machine might not load on the host."""
-    ours, theirs = (machine.call("machine", "describe") for machine in (LocalHost(), host))
-    if ours["cpu"] != theirs["cpu"]:
-        return f"its CPU is {theirs['cpu']}, and this machine's {ours['cpu']}"
-    for key, library in (("glibc", "glibc"), ("libstdcxx", "libstdc++")):
-        if theirs[key] < ours[key] or bool(theirs[key]) != bool(ours[key]):
-            return f"it has {_version(library, theirs[key])}, and this machine {_version(library, ours[key])}"
+    ours, theirs = (one.call(machine.describe) for one in (LocalHost(), host))
+    if ours.cpu != theirs.cpu:
+        return f"its CPU is {theirs.cpu}, and this machine's {ours.cpu}"
+    for library, here, there in (("glibc", ours.glibc, theirs.glibc), ("libstdc++", ours.libstdcxx, theirs.libstdcxx)):
+        if there < here or bool(there) != bool(here):
+            return f"it has {_version(library, there)}, and this machine {_version(library, here)}"
     return None
 
 
 def host_compiler(host: Host) -> Compiler:
     problem = f"{host.name} has no C++ compiler"
-    for name in host.call("machine", "compiler_names", defaults=description().compilers):
-        found: dict[str, Any] | None = host.call("machine", "compiler", name=name)
-        if found and (identity := read_version(found["macros"])):
+    for name in host.call(machine.compiler_names, list(description().compilers)):
+        found = host.call(machine.compiler, name=name)
+        if found and (identity := read_version(found.macros)):
             family, version = identity
             if int(version.split(".")[0]) >= description().families[family].oldest:
-                fingerprint = digest(repr((found, host.call("machine", "describe"))))
-                return Compiler((found["path"], _LOCAL_NAMES), family, version, fingerprint)
-            problem = f"{found['path']} on {host.name} is {family} {version}, which is too old"
+                fingerprint = digest(repr((found, host.call(machine.describe))))
+                return Compiler((found.path, _LOCAL_NAMES), family, version, fingerprint)
+            problem = f"{found.path} on {host.name} is {family} {version}, which is too old"
     raise UnavailableError(
         f'{problem}. Install g++ 11 or clang 14, or newer, there; or name one with prefix = "env CXX=PATH" '
         "under [hosts.NAME] in ascbuild.toml"

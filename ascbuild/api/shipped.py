@@ -13,6 +13,7 @@ from ascbuild.backends.shipped import ShippedBinaries, ShippedCpuBackend
 from ascbuild.builder.cann.toolkit import find_toolkit
 from ascbuild.builder.plan import Job
 from ascbuild.errors import RequestError, UnavailableError
+from ascbuild.hosts.runner import machine
 from ascbuild.operators.model import Variant
 from ascbuild.packaging.package import Package, open_package
 from ascbuild.testing.cases import Case
@@ -48,7 +49,7 @@ def shipped_backend(
         raise RequestError(f"{package.source} is for the {manifest.kind} backend; drop --backend {name}")
     if manifest.kind == "cpu" and (device is not None or repeat is not None):
         raise RequestError(f"{package.source} is for the cpu backend, and --device and --repeat need an NPU")
-    if (cpu := host.call("machine", "describe")["cpu"]) != manifest.cpu:
+    if (cpu := host.call(machine.describe).cpu) != manifest.cpu:
         raise UnavailableError(
             f"{package.source} holds code for {manifest.cpu}, and {host.name} is {cpu}; "
             "use --remote with a host of that kind, or package again"

@@ -19,6 +19,7 @@ from ascbuild.capacity import cpu_identity, is_tuned, this_cpu
 from ascbuild.errors import UnavailableError
 from ascbuild.files import digest
 from ascbuild.hosts.base import Host
+from ascbuild.hosts.runner import builds, processes, store
 
 MIRROR = "$MIRROR"
 """In a step's arguments, stands for the folder on the host."""
@@ -46,7 +47,7 @@ class Mirror:
     def check_portable(self, steps: Sequence[Step]) -> None:
         """What is built here is sent to the host later."""
         if tuned := next((step for step in steps if not self.runs(step) and is_tuned(step.argv)), None):
-            theirs = self.host.run(["cat", "/proc/cpuinfo"]).stdout.splitlines(keepends=True)
+            theirs = self.host.call(processes.run, ["cat", "/proc/cpuinfo"]).stdout.splitlines(keepends=True)
             if cpu_identity(theirs) != this_cpu():
                 raise UnavailableError(
                     f"{tuned.label} would be tuned for this machine's CPU, and {self.host.name} has another; "
@@ -67,7 +68,7 @@ class Mirror:
             return
         scanner = IncludeScanner()
         name = "build-" + digest(socket.gethostname() + self._folder)[:16]
-        base = self.host.call("store", "stable_folder", name=name)
+        base = self.host.call(store.stable_folder, name=name)
         if self._allowed and not self._allowed.fullmatch(base):
             raise UnavailableError(
                 f"CANN cannot build in {base} on {self.host.name}, because of its spaces or special characters; "
@@ -77,7 +78,7 @@ class Mirror:
         site = _Site(self.host, base, self._folder, scanner)
         with relaying(lambda order: site.run(steps[order.index], order)) as address:
             yield Relay(address, frozenset(index for index, step in enumerate(steps) if self.runs(step)))
-        self.host.call("store", "let_go", name=name)
+        self.host.call(store.let_go, name=name)
 
 
 class _Site:
@@ -89,28 +90,26 @@ class _Site:
         folder = step.folder or self._folder
         self._place(step, [folder, *step.search_dirs, *(str(Path(file).parent) for file in wanted)])
         ran = self._host.call(
-            "builds",
-            "run",
+            builds.run,
             commands=[[self._there(word, step) for word in argv] for argv in order.commands],
             environment={name: self._there(value, step) for name, value in order.environment.items()},
             folder=self._base + folder,
             wanted=[self._base + file for file in wanted],
             timeout=order.timeout,
         )
-        log = ran["log"].replace(self._base, "")
-        if ran["status"] and (no_room := _NO_ROOM.search(log)):
+        log = ran.log.replace(self._base, "")
+        if ran.status and (no_room := _NO_ROOM.search(log)):
             raise self._host.no_room(f"{step.label}: {no_room[0]}")
-        for file, found in zip(wanted, ran["files"], strict=True):
-            if found:
-                Path(file).write_bytes(self._own_headers(found[0]) if file == step.depfile else found[0])
-                Path(file).chmod(found[1] | 0o600)
-        return Result(ran["program"], ran["status"], log, ran["timed_out"])
+        for name, (content, mode) in ran.files.items():
+            file = name.removeprefix(self._base)
+            Path(file).write_bytes(self._own_headers(content) if file == step.depfile else content)
+            Path(file).chmod(mode | 0o600)
+        return Result(ran.program, ran.status, log, ran.timed_out)
 
     def _place(self, step: Step, folders: Sequence[str]) -> None:
         files = self._scanner.needed(step)
         self._host.call(
-            "builds",
-            "place",
+            builds.place,
             mirror=self._base,
             files=dict(zip(map(os.path.normpath, files), self._host.upload_all(list(map(Path, files))), strict=True)),
             redirected=[os.path.normpath(file) for file in files if file in self._scanner.with_absolute_includes],

@@ -86,12 +86,12 @@ def _run_commands(step: Step, written: dict[str, Path], timeout: float | None) -
     log = ""
     for argv in step.commands:
         ran = processes.run([str(written.get(word, word)) for word in argv], environment, step.folder, timeout)
-        if ran["timed_out"]:
+        if ran.timed_out:
             raise TimeoutError
-        log += ran["stdout"] + ran["stderr"]
-        if ran["status"] or not written[step.outputs[0]].is_file():
+        log += ran.stdout + ran.stderr
+        if ran.status or not written[step.outputs[0]].is_file():
             break
-    return argv[0], ran["status"], log
+    return argv[0], ran.status, log
 
 
 def _run_remotely(

@@ -7,17 +7,20 @@ import shlex
 import signal
 import threading
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, Generic, ParamSpec, TypeVar, cast
 
 from ascbuild.errors import AscbuildError, OperatorError, RequestError, UnavailableError
+from ascbuild.hosts.runner import calls, workers
 
 _ERRORS = {error.exit_status: error for error in (OperatorError, RequestError, UnavailableError)}
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 _HostT = TypeVar("_HostT", bound="Host")
+_P = ParamSpec("_P")
+_R = TypeVar("_R")
 
 
 def status_text(status: int) -> str:
@@ -37,17 +40,8 @@ class WorkerLostError(UnavailableError):
 
 
 @dataclass(frozen=True)
-class Completed:
-    status: int
-    """Negative for a signal."""
-    stdout: str
-    stderr: str
-    timed_out: bool
-
-
-@dataclass(frozen=True)
-class Reply:
-    value: Any
+class Reply(Generic[_R]):
+    value: _R
     printed: str
     """What the worker wrote to its standard output and error since the last reply."""
 
@@ -84,8 +78,8 @@ class Host(ABC):
     def close(self) -> None: ...
 
     @abstractmethod
-    def _answer(self, module: str, function: str, arguments: dict[str, Any]) -> dict[str, Any]:
-        """The result of `runner.calls.answer` on the host."""
+    def _answer(self, call: list[Any]) -> dict[str, Any]:
+        """The result of `runner.calls.answer(*call)` on the host."""
 
     @abstractmethod
     def upload_all(self, files: Sequence[Path]) -> list[str]:
@@ -95,40 +89,23 @@ class Host(ABC):
     def scratch(self) -> str:
         """A new, empty folder that only this user can enter."""
 
-    def call(self, module: str, function: str, /, **arguments: Any) -> Any:
+    def call(self, function: Callable[_P, _R], /, *args: _P.args, **kwargs: _P.kwargs) -> _R:
         """Call a function of `hosts/runner/`, with no time limit.
 
-        Arguments and result are JSON values, among which may be contiguous byte buffers; those travel at bulk speed
-        and arrive as some bytes-like object. `runner.calls.Failure` and OSError come back as ascbuild errors.
+        Arguments and result are JSON values, among which may be the runner's dataclasses and contiguous byte buffers;
+        those travel at bulk speed and arrive as some bytes-like object. `runner.calls.Failure` and OSError come back
+        as ascbuild errors.
         """
-        return self._value(self._answer(module, function, arguments))
-
-    def run(
-        self,
-        argv: Sequence[str],
-        environment: Mapping[str, str] | None = None,
-        folder: str | None = None,
-        timeout: float | None = None,
-    ) -> Completed:
-        """Run a command, with no shell. `environment` replaces the host's own. A timeout kills its children too."""
-        whole = None if environment is None else dict(environment)
-        ran = self.call("processes", "run", argv=list(argv), environment=whole, folder=folder, timeout=timeout)
-        return Completed(**ran)
+        return cast(_R, self._value(self._answer([calls.name_of(function), args, kwargs])))
 
     def upload(self, file: Path) -> str:
         return self.upload_all([file])[0]
 
     def start_worker(
-        self,
-        module: str,
-        environment: Mapping[str, str] | None = None,
-        folder: str | None = None,
-        python: str | None = None,
+        self, environment: dict[str, str] | None = None, folder: str | None = None, python: str | None = None
     ) -> Worker:
-        """Start a process that keeps a runner module loaded. `python` defaults to the runner's own interpreter."""
-        whole = None if environment is None else dict(environment)
-        number = self.call("workers", "start", module=module, environment=whole, folder=folder, python=python)
-        worker = Worker(self, number)
+        """Start a process that keeps the runner loaded. `python` defaults to the runner's own interpreter."""
+        worker = Worker(self, self.call(workers.start, environment, folder, python))
         self._workers.append(worker)
         return worker
 
@@ -157,12 +134,10 @@ class Worker:
         self._host, self._number = host, number
         self._turn = threading.Lock()
 
-    def request(self, function: str, timeout: float, /, **arguments: Any) -> Reply:
+    def request(self, function: Callable[_P, _R], timeout: float, /, *args: _P.args, **kwargs: _P.kwargs) -> Reply[_R]:
         """As `Host.call`. Raises WorkerLostError when the child has died, or was killed after `timeout` seconds."""
         with self._turn:
-            reply = self._host.call(
-                "workers", "request", worker=self._number, function=function, arguments=arguments, timeout=timeout
-            )
+            reply = self._host.call(workers.request, self._number, [calls.name_of(function), args, kwargs], timeout)
         if "answer" in reply:
             return Reply(self._host._value(reply["answer"]), reply["printed"])
         status = reply["status"]
@@ -175,4 +150,4 @@ class Worker:
     def kill(self) -> None:
         """End the child and everything that it started. A request in progress raises WorkerLostError."""
         with suppress(AscbuildError):
-            self._host.call("workers", "stop", worker=self._number)
+            self._host.call(workers.stop, self._number)

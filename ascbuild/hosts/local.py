@@ -27,9 +27,9 @@ class LocalHost(Host):
         while self._scratch:
             shutil.rmtree(self._scratch.pop(), ignore_errors=True)
 
-    def _answer(self, module: str, function: str, arguments: dict[str, Any]) -> dict[str, Any]:
+    def _answer(self, call: list[Any]) -> dict[str, Any]:
         programs.group.set(self._programs)
-        return answer(module, function, arguments)
+        return answer(*call)
 
     def upload_all(self, files: Sequence[Path]) -> list[str]:
         return [str(file.absolute()) for file in files]

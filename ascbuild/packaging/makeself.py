@@ -10,6 +10,7 @@ from pathlib import Path
 from ascbuild.builder.templates import render
 from ascbuild.errors import UnavailableError
 from ascbuild.hosts.local import LocalHost
+from ascbuild.hosts.runner import processes
 from ascbuild.hosts.runner.packages import INSTALLER_PAYLOAD
 from ascbuild.packaging.contents import FIXED_TIME
 
@@ -56,7 +57,7 @@ class Makeself:
     def _run(self, argv: list[str], folder: Path, expected: str) -> None:
         environment = {"PATH": os.environ.get("PATH", os.defpath), "LC_ALL": "C"}
         environment |= {name: os.environ[name] for name in ("HOME", "TMPDIR") if name in os.environ}
-        ran = LocalHost().run(argv, environment, str(folder), _SECONDS)
+        ran = LocalHost().call(processes.run, argv, environment, str(folder), _SECONDS)
         if ran.status != 0 or expected not in ran.stdout:
             said = (ran.stderr + ran.stdout).strip()[-1000:]
             raise UnavailableError(f"{self.program} made no working installer; {_REMEDY}\n{said}".strip())

@@ -13,9 +13,9 @@ from pathlib import Path
 import pytest
 
 from ascbuild.errors import UnavailableError
-from ascbuild.hosts.base import Completed, WorkerLostError
+from ascbuild.hosts.base import WorkerLostError
 from ascbuild.hosts.local import LocalHost
-from ascbuild.hosts.runner import loader
+from ascbuild.hosts.runner import loader, processes, programs
 from tests.support.sshd import read_on, wait_until, write_on
 
 AWKWARD = "a b'\"$(touch pwned)`x`;*\\\n数据-"
@@ -39,14 +39,14 @@ def test_commands_get_their_arguments_environment_and_folder_as_text(host):
     folder = f"{host.scratch()}/{AWKWARD}"
     write_on(host, f"{folder}/file", b"")
     script = 'printf "%s|" "$1" "$WORD" "$PWD"; echo oops >&2; exit 7'
-    done = host.run(["/bin/sh", "-c", script, "sh", AWKWARD], {"WORD": AWKWARD}, folder)
-    assert done == Completed(7, f"{AWKWARD}|{AWKWARD}|{folder}|", "oops\n", False)
+    done = host.call(processes.run, ["/bin/sh", "-c", script, "sh", AWKWARD], {"WORD": AWKWARD}, folder)
+    assert done == processes.Completed(7, f"{AWKWARD}|{AWKWARD}|{folder}|", "oops\n", False)
     with pytest.raises(UnavailableError, match="no-such-program: No such file"):
-        host.run(["no-such-program"])
+        host.call(processes.run, ["no-such-program"])
 
 
 def test_a_timeout_ends_the_children_of_a_command(host):
-    done = host.run(["sh", "-c", "setsid sleep 600 & echo $!; wait"], timeout=1)
+    done = host.call(processes.run, ["sh", "-c", "setsid sleep 600 & echo $!; wait"], timeout=1)
     assert (done.timed_out, done.status) == (True, -signal.SIGKILL)
     wait_until(lambda: is_gone(int(done.stdout)))
 
@@ -54,16 +54,16 @@ def test_a_timeout_ends_the_children_of_a_command(host):
 def test_closing_a_local_host_ends_its_programs_and_no_others(tmp_path):
     def start(host, name):
         argv = ["sh", "-c", 'touch "$0"; until [ -e "$0.end" ]; do sleep 0.01; done', str(tmp_path / name)]
-        return pool.submit(host.call, "programs", "run", argv=argv, files={}, wanted=[], timeout=60, keep_tail=False)
+        return pool.submit(host.call, programs.run, argv=argv, files={}, wanted=[], timeout=60, keep_tail=False)
 
     with ThreadPoolExecutor(2) as pool, LocalHost() as closed, LocalHost() as other:
         ended, spared = start(closed, "ended"), start(other, "spared")
         wait_until(lambda: (tmp_path / "ended").exists() and (tmp_path / "spared").exists())
         closed.close()
-        assert ended.result()["status"] == -signal.SIGKILL
-        assert start(closed, "late").result()["status"] is None
+        assert ended.result().status == -signal.SIGKILL
+        assert start(closed, "late").result().status is None
         (tmp_path / "spared.end").touch()
-        assert spared.result()["status"] == 0
+        assert spared.result().status == 0
 
 
 def test_threads_move_their_own_bytes_through_private_scratch(host):
@@ -92,28 +92,28 @@ def test_uploads_keep_names_content_and_execute_bits(host, tmp_path):
 
 
 def test_a_worker_keeps_its_process_and_its_printing_apart(host):
-    worker = host.start_worker("processes", {"WORD": "kept", "PATH": os.defpath})
-    first = worker.request("run", 60, argv=["sh", "-c", "echo $PPID $WORD; echo noise >> /proc/$PPID/fd/1"])
-    second = worker.request("run", 60, argv=["sh", "-c", "echo $PPID $WORD"])
+    worker = host.start_worker({"WORD": "kept", "PATH": os.defpath})
+    first = worker.request(processes.run, 60, argv=["sh", "-c", "echo $PPID $WORD; echo noise >> /proc/$PPID/fd/1"])
+    second = worker.request(processes.run, 60, argv=["sh", "-c", "echo $PPID $WORD"])
     assert first.value == second.value
     assert (first.printed, second.printed) == ("noise\n", "")
-    pid, word = first.value["stdout"].split()
+    pid, word = first.value.stdout.split()
     assert word == "kept"
     with pytest.raises(UnavailableError, match="No such file"):
-        worker.request("run", 60, argv=["no-such-program"])
+        worker.request(processes.run, 60, argv=["no-such-program"])
     host.close()
     wait_until(lambda: is_gone(pid))
 
 
 def test_a_worker_that_hangs_or_dies_is_reported(host):
-    worker = host.start_worker("processes")
-    pid = worker.request("run", 60, argv=["sh", "-c", "echo $PPID"]).value["stdout"].strip()
+    worker = host.start_worker()
+    pid = worker.request(processes.run, 60, argv=["sh", "-c", "echo $PPID"]).value.stdout.strip()
     with pytest.raises(WorkerLostError, match=r"did not answer within 0\.2 s") as hung:
-        worker.request("run", 0.2, argv=["sleep", "600"])
+        worker.request(processes.run, 0.2, argv=["sleep", "600"])
     assert hung.value.timed_out
     assert is_gone(pid)
     with pytest.raises(WorkerLostError, match="ended early: Killed") as died:
-        host.start_worker("processes").request("run", 60, argv=["sh", "-c", "kill -KILL $PPID"])
+        host.start_worker().request(processes.run, 60, argv=["sh", "-c", "kill -KILL $PPID"])
     assert not died.value.timed_out
 
 

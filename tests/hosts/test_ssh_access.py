@@ -7,6 +7,7 @@ from contextlib import contextmanager
 import pytest
 
 from ascbuild.errors import RequestError, UnavailableError
+from ascbuild.hosts.runner import processes
 from ascbuild.hosts.ssh import config as ssh_config
 from ascbuild.hosts.ssh.config import Destination, parse_destination
 from tests.support.sshd import LOOPBACK, USER, Sshd, free_port, make_key, public, wait_until
@@ -18,7 +19,7 @@ def home_of(connect):
 
     def home_of(config, name="box"):
         with connect(config, name) as host:
-            return host.run(["printenv", "HOME"]).stdout.strip()
+            return host.call(processes.run, ["printenv", "HOME"]).stdout.strip()
 
     return home_of
 

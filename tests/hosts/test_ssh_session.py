@@ -12,6 +12,7 @@ import pytest
 
 from ascbuild.errors import UnavailableError
 from ascbuild.hosts.base import HostLostError
+from ascbuild.hosts.runner import processes, store
 from ascbuild.hosts.ssh import transfers
 from tests.support.sshd import LOOPBACK, Sshd, read_on, wait_until, write_on
 
@@ -35,7 +36,7 @@ def test_a_prefix_and_a_python_reach_the_shell_as_text(sshd, tmp_path, connect):
     python.symlink_to(sys.executable)
     word = "$(echo no) `x` 'y' \"z\" *"
     with connect(sshd.config(tmp_path), prefix=("env", f"WORD={word}"), python=str(python)) as host:
-        assert host.run(["printenv", "WORD"]).stdout == word + "\n"
+        assert host.call(processes.run, ["printenv", "WORD"]).stdout == word + "\n"
         assert any(line.startswith(str(python)) for line in sshd.processes().values())
 
 
@@ -61,17 +62,17 @@ def test_a_port_that_never_answers(sshd, tmp_path, connect):
 
 def test_a_long_quiet_command_is_not_a_frozen_host(sshd, tmp_path, connect):
     with connect(sshd.config(tmp_path, **IMPATIENT)) as host:
-        assert host.run(["sleep", "4.5"]).status == 0
+        assert host.call(processes.run, ["sleep", "4.5"]).status == 0
 
 
 @pytest.mark.parametrize("mishap", ["close", "cut", "frozen", "server killed", "guardian ended"])
 def test_no_process_or_folder_is_left(sshd, network, tmp_path, connect, mishap):
     config = sshd.config(tmp_path, Port=network.port, **(IMPATIENT if mishap == "frozen" else {}))
     with ThreadPoolExecutor(1) as pool, connect(config) as host:
-        server = int(host.run(["sh", "-c", "echo $PPID"]).stdout)
+        server = int(host.call(processes.run, ["sh", "-c", "echo $PPID"]).stdout)
         guardian = int(Path(f"/proc/{server}/stat").read_text().rpartition(")")[2].split()[1])
         assert [stat.S_IMODE(run.stat().st_mode) for run in sshd.cache.glob("runs/*")] == [0o700]
-        running = pool.submit(host.start_worker("processes").request, "run", 600, argv=STUBBORN)
+        running = pool.submit(host.start_worker().request, processes.run, 600, argv=STUBBORN)
         wait_until(lambda: sshd.runs("tail") and sshd.runs("sleep"))
         action, message = {
             "close": (host.close, "was closed"),
@@ -116,7 +117,7 @@ def test_the_store_skips_what_it_has_and_replaces_what_is_damaged(sshd, tmp_path
 def test_content_that_does_not_fit_its_hash_is_not_stored(sshd, tmp_path, connect):
     piece = {"key": "0" * 64, "name": "kernel.o", "offset": 0, "data": b"other", "last": True}
     with connect(sshd.config(tmp_path)) as host, pytest.raises(UnavailableError, match="changed while"):
-        host.call("store", "receive", pieces=[piece])
+        host.call(store.receive, pieces=[piece])
     assert stored_sizes(sshd) == []
 
 
@@ -133,7 +134,7 @@ def test_the_cap_and_clean_spare_what_a_run_is_using(sshd, tmp_path, connect):
         abandoned.mkdir()
         for run in sshd.cache.glob("runs/*"):
             os.utime(run, (0, 0))
-        assert second.call("store", "clean")["files"] == 2
+        assert second.call(store.clean).size == 400_002 + 400_003
         assert (stored_sizes(sshd), abandoned.exists()) == ([], False)
         assert [read_on(first, place) for place in places] == [old.read_bytes(), recent.read_bytes()]
 

@@ -114,7 +114,7 @@ def test_running_out_of_room_leaves_the_old_install(tmp_path):
         with pytest.raises(UnavailableError, match=r"cannot unpack .* free some space"):
             install(large, tmp_path)
         with pytest.raises(UnavailableError, match=r"cannot install in .* is unchanged"):
-            LocalHost().call("installing", "install", file=large, name="", prefix=str(tmp_path), force=False)
+            LocalHost().call(installing.install, file=large, name="", prefix=str(tmp_path), force=False)
     finally:
         resource.setrlimit(resource.RLIMIT_FSIZE, usual)
     assert snapshot(tmp_path / "vendors") == before

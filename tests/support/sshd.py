@@ -13,6 +13,8 @@ from pathlib import Path
 
 import pytest
 
+from ascbuild.hosts.runner import folders
+
 LOOPBACK = "127.0.0.1"
 USER = getpass.getuser()
 
@@ -41,11 +43,11 @@ def wait_until(condition, seconds=60):
 
 
 def write_on(host, path, data):
-    host.call("folders", "write", path=path, data=data)
+    host.call(folders.write, path=path, data=data)
 
 
 def read_on(host, path):
-    return host.call("folders", "read", path=path)
+    return host.call(folders.read, path=path)
 
 
 class Sshd:

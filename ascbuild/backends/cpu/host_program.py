@@ -22,6 +22,7 @@ from ascbuild.errors import (
 )
 from ascbuild.hosts.base import Host
 from ascbuild.hosts.local import LocalHost
+from ascbuild.hosts.runner import programs
 from ascbuild.operators.model import Target
 from ascbuild.resources import TOOLCHAINS
 from ascbuild.socs import Soc
@@ -81,15 +82,14 @@ def infer_shapes(
 def _ask(host: Host, program: Path, request: bytes, timeout: float) -> tuple[bytes, bytes, int | None]:
     """The answer, what the program printed, and its status."""
     ran = host.call(
-        "programs",
-        "run",
+        programs.run,
         argv=[host.upload(program), "request", "answer"],
         files={"request": request, "answer": b""},
         wanted=["answer"],
         timeout=timeout,
         keep_tail=True,
     )
-    return ran["files"].get("answer", b""), ran["printed"], ran["status"]
+    return ran.files.get("answer", b""), ran.printed, ran.status
 
 
 def decode_answer(

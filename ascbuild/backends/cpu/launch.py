@@ -19,6 +19,7 @@ from ascbuild.builder.places import Places
 from ascbuild.errors import UnavailableError
 from ascbuild.hosts.base import Host
 from ascbuild.hosts.local import LocalHost
+from ascbuild.hosts.runner import programs
 from ascbuild.socs import Soc
 
 # The launcher times the kernel itself; this covers its loading and saving, and a launcher that is stuck.
@@ -125,10 +126,10 @@ class _Process:
         else:
             limit = self.timeout + _GRACE_SECONDS
             ran = self.host.call(
-                "programs", "run", argv=self._argv(), files=contents, wanted=wanted, timeout=limit, keep_tail=False
+                programs.run, argv=self._argv(), files=contents, wanted=wanted, timeout=limit, keep_tail=False
             )
-            files, printed = ran["files"], ran["printed"].decode(errors="replace")
-            status = -signal.SIGALRM if ran["status"] is None else ran["status"]
+            files, printed = ran.files, ran.printed.decode(errors="replace")
+            status = -signal.SIGALRM if ran.status is None else ran.status
         records = read_records(files.get("finding", b""))
         *figures, how = files.get("stats", b"").split() or [b""]
         stats = Stats(self.cores, *map(int, figures)) if len(figures) == 3 else None

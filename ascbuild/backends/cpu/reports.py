@@ -7,7 +7,7 @@ from pathlib import Path
 from ascbuild.backends.findings import Finding
 from ascbuild.builder.places import Places
 from ascbuild.hosts.base import Host
-from ascbuild.hosts.runner.programs import source_lines
+from ascbuild.hosts.runner import programs
 from ascbuild.resources import TOOLCHAINS
 
 _FIELDS = 7
@@ -76,5 +76,5 @@ class Sources:
 
     def _source_lines(self, offset: str) -> list[str]:
         """The host's tools come first, since ours may not read code for its CPU."""
-        lines = self.host.call("programs", "source_lines", library=self.host.upload(self.library), offset=offset)
-        return lines or source_lines(str(self.library), offset) or []
+        lines = self.host.call(programs.source_lines, library=self.host.upload(self.library), offset=offset)
+        return lines or programs.source_lines(str(self.library), offset) or []

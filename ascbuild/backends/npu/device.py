@@ -13,6 +13,7 @@ from ascbuild.backends.npu.workers import STARTUP_SECONDS, WorkerSlot, indented,
 from ascbuild.builder.cann.toolkit import Toolkit
 from ascbuild.errors import AscbuildError, RequestError, UnavailableError
 from ascbuild.hosts.base import Host, WorkerLostError
+from ascbuild.hosts.runner import acl_errors, device
 from ascbuild.socs import Soc, find_soc
 
 _LOG_VARIABLE = "ASCEND_PROCESS_LOG_PATH"
@@ -39,14 +40,14 @@ class Device:
         self.host, self.index = host, index
         self.turn = threading.Lock()
         self._folder = host.scratch()
-        environment = host.call("device", "host_variables") | toolkit.environment
+        environment = host.call(device.host_variables) | toolkit.environment
         self._own_logs: str | None = environment.get(_LOG_VARIABLE) or None
         self._log_folders = (f"{self._folder}/logs-{number}" for number in itertools.count())
         self._logs = ""
-        self._worker = WorkerSlot(host, "device", environment, self._folder)
+        self._worker = WorkerSlot(host, environment, self._folder)
         # The toolkit's Python packages have their requirements installed for its own interpreter, not for ours.
         tiling_environment = {_LOG_VARIABLE: f"{self._folder}/logs-tiling"} | environment
-        self._tiling = WorkerSlot(host, "tiling", tiling_environment, self._folder, toolkit.tools.get("python"))
+        self._tiling = WorkerSlot(host, tiling_environment, self._folder, toolkit.tools.get("python"))
         try:
             facts = self._open()
             self.count: int = facts["count"]
@@ -67,7 +68,7 @@ class Device:
             self._open()
         limit = timeout * (1 + repeat) + _GRACE_SECONDS
         try:
-            reply = self._worker.current().request("launch", limit, timeout=timeout, repeat=repeat, **launch)
+            reply = self._worker.current().request(device.launch, limit, timeout=timeout, repeat=repeat, **launch)
         except WorkerLostError as lost:
             if lost.timed_out:
                 self._worker.stop()
@@ -105,7 +106,7 @@ class Device:
         self._logs = self._own_logs or next(self._log_folders)
         try:
             worker = self._worker.start(**{_LOG_VARIABLE: self._logs})
-            facts: dict[str, Any] = worker.request("open_device", STARTUP_SECONDS, index=self.index).value
+            facts = worker.request(device.open_device, STARTUP_SECONDS, index=self.index).value
         except WorkerLostError as lost:
             raise self._crash(lost) from None
         except BaseException:
@@ -133,7 +134,7 @@ class Device:
         if worker := self._worker.worker:
             try:
                 with suppress(AscbuildError):
-                    worker.request("close", _CLOSE_SECONDS)
+                    worker.request(device.close, _CLOSE_SECONDS)
             finally:
                 self._worker.stop()
 
@@ -152,7 +153,7 @@ class Device:
         if self._own_logs:
             lines = [*lines, f"CANN's logs are in {self._own_logs}"]
         else:
-            lines = [*lines, *self.host.call("acl_errors", "logged_errors", folder=self._logs)]
+            lines = [*lines, *self.host.call(acl_errors.logged_errors, folder=self._logs)]
         return indented(dict.fromkeys(lines))
 
 

@@ -13,6 +13,7 @@ from ascbuild.backends.npu.workers import STARTUP_SECONDS, WorkerSlot, indented,
 from ascbuild.builder.cann.parameters import vendor_dtype
 from ascbuild.errors import AscbuildError, OperatorError, RequestError
 from ascbuild.hosts.base import WorkerLostError
+from ascbuild.hosts.runner import tiling
 from ascbuild.operators.model import Target, TensorDef
 from ascbuild.socs import Soc
 
@@ -49,10 +50,10 @@ class Tiler:
             if self._loaded != library:
                 self._loaded = None
                 self._slot.start().request(
-                    "load", STARTUP_SECONDS, library=library, chip=self._soc.chip, core_type="AiCore"
+                    tiling.load, STARTUP_SECONDS, library=library, chip=self._soc.chip, core_type="AiCore"
                 )
                 self._loaded = library
-            reply = self._slot.current().request("tile", timeout, **request)
+            reply = self._slot.current().request(tiling.tile, timeout, **request)
         except WorkerLostError as lost:
             self._slot.raise_if_interrupted(lost)
             waited, self._loaded = timeout if self._loaded else STARTUP_SECONDS, None

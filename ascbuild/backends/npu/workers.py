@@ -16,7 +16,6 @@ _SHOWN_LINES = 10
 @dataclass
 class WorkerSlot:
     host: Host
-    module: str
     environment: Mapping[str, str]
     folder: str
     python: str | None = None
@@ -30,7 +29,7 @@ class WorkerSlot:
             self.stop()
             self._check_open()
             environment = {**self.environment, **variables}
-            self.worker = self.host.start_worker(self.module, environment, self.folder, self.python)
+            self.worker = self.host.start_worker(environment, self.folder, self.python)
             return self.worker
 
     def current(self) -> Worker:

@@ -10,6 +10,7 @@ from ascbuild.builder.cann import description
 from ascbuild.errors import UnavailableError
 from ascbuild.hosts.base import Host
 from ascbuild.hosts.local import LocalHost
+from ascbuild.hosts.runner import toolkit as runner_toolkit
 
 _REMEDIES = {
     "g++": "install g++ 7.3 or newer, which compiles host code",
@@ -64,7 +65,7 @@ def find_toolkit(host: Host, home: str | None = None) -> Toolkit:
 
     Raises UnavailableError, which lists where it looked.
     """
-    return msgspec.convert(host.call("toolkit", "find", home=home, probes=description.probes()), Toolkit)
+    return msgspec.convert(host.call(runner_toolkit.find, home=home, probes=description.probes()), Toolkit)
 
 
 def local_toolkit() -> Toolkit | None:

@@ -6,14 +6,25 @@ import os
 import re
 import subprocess
 import threading
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 from . import folders, processes, store
 
 _ABSOLUTE_INCLUDE = re.compile(rb'^([ \t]*#[ \t]*include[ \t]*")(?=/)', re.MULTILINE)
 _placing = threading.Lock()
 _placed: dict[str, str] = {}
+
+
+@dataclass(frozen=True)
+class Built:
+    program: str
+    """The last one that ran."""
+    status: int
+    timed_out: bool
+    log: str
+    files: dict[str, tuple[bytes, int]]
+    """The content and mode of each wanted file that exists, if every command succeeded."""
 
 
 def place(mirror: str, files: dict[str, str], redirected: list[str], made: list[str], emptied: str | None) -> None:
@@ -38,19 +49,17 @@ def redirect_includes(source: bytes, mirror: str) -> bytes:
 
 def run(
     commands: list[list[str]], environment: dict[str, str], folder: str, wanted: list[str], timeout: float | None
-) -> dict[str, Any]:
-    """Runs commands while they succeed. `files` has the content and mode of each wanted file that exists then."""
-    log, done = "", {}
+) -> Built:
+    """Runs commands while they succeed."""
+    log = ""
     for argv in commands:
         done = processes.run(argv, {**os.environ, **environment}, folder, timeout, subprocess.STDOUT)
-        log += done["stdout"]
-        if done["status"]:
+        log += done.stdout
+        if done.status:
             break
-    files: list[Any] = []
-    for file in map(Path, wanted):
-        if done["status"] == 0 and file.is_file():
-            files.append([file.read_bytes(), file.stat().st_mode & 0o777])
+    files = {}
+    for name, file in zip(wanted, map(Path, wanted)):
+        if done.status == 0 and file.is_file():
+            files[name] = (file.read_bytes(), file.stat().st_mode & 0o777)
             store.keep(file)
-        else:
-            files.append(None)
-    return {"program": argv[0], "status": done["status"], "timed_out": done["timed_out"], "log": log, "files": files}
+    return Built(argv[0], done.status, done.timed_out, log, files)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import importlib
 import traceback
-from typing import Any
+from typing import Any, Sequence
 
 OPERATOR, REQUEST, UNAVAILABLE = 1, 2, 3
 
@@ -17,10 +17,22 @@ class Failure(Exception):
         self.status = status
 
 
-def answer(module: str, function: str, arguments: dict[str, Any]) -> dict[str, Any]:
+def name_of(member: Any) -> str:
+    """The same for a function or class of this package on every host, whatever the package is called there."""
+    package, _, module = member.__module__.rpartition(".")
+    assert package == __package__, f"{member} is not part of the runner"
+    return f"{module}.{member.__name__}"
+
+
+def named(name: str) -> Any:
+    module, _, member = name.partition(".")
+    return getattr(importlib.import_module("." + module, __package__), member)
+
+
+def answer(function: str, args: Sequence[Any], kwargs: dict[str, Any]) -> dict[str, Any]:
     """One of `{value}`, `{failure, status}`, `{os_error, errno}` and, for a fault of ours, `{traceback}`."""
     try:
-        return {"value": getattr(importlib.import_module("." + module, __package__), function)(**arguments)}
+        return {"value": named(function)(*args, **kwargs)}
     except Failure as failure:
         return {"failure": str(failure), "status": failure.status}
     except OSError as error:

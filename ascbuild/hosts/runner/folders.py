@@ -7,7 +7,7 @@ import shutil
 from pathlib import Path
 
 
-def write(path: str, data: bytes, offset: int = 0) -> None:
+def write(path: str, data: bytes | memoryview, offset: int = 0) -> None:
     """Writing at offset 0 starts the file anew."""
     file = Path(path)
     file.parent.mkdir(parents=True, exist_ok=True)

@@ -7,22 +7,34 @@ import re
 import shutil
 import sys
 from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 from . import processes
 
 _PROBE_SECONDS = 60
 
 
-def describe() -> dict[str, Any]:
-    return {
-        "system": os.uname().sysname,
-        "cpu": os.uname().machine,
-        "python": ".".join(map(str, sys.version_info[:3])),
-        "glibc": _glibc(),
-        "libstdcxx": _libstdcxx(),
-    }
+@dataclass(frozen=True)
+class Machine:
+    system: str
+    cpu: str
+    python: str
+    glibc: list[int]
+    libstdcxx: list[int]
+
+
+@dataclass(frozen=True)
+class FoundCompiler:
+    path: str
+    macros: str
+    stamp: list[int]
+    """Changes when the compiler is replaced."""
+
+
+def describe() -> Machine:
+    python = ".".join(map(str, sys.version_info[:3]))
+    return Machine(os.uname().sysname, os.uname().machine, python, _glibc(), _libstdcxx())
 
 
 def which(names: list[str]) -> dict[str, str | None]:
@@ -37,14 +49,13 @@ def compiler_names(defaults: list[str]) -> list[str]:
     return [os.environ["CXX"]] if os.environ.get("CXX") else defaults
 
 
-def compiler(name: str) -> dict[str, Any] | None:
-    """A C++ compiler's path and predefined macros, and a stamp that changes when it is replaced."""
+def compiler(name: str) -> FoundCompiler | None:
     path = shutil.which(name)
     if not path:
         return None
-    macros = processes.run([path, "-x", "c++", "-dM", "-E", "-"], timeout=_PROBE_SECONDS)["stdout"]
+    macros = processes.run([path, "-x", "c++", "-dM", "-E", "-"], timeout=_PROBE_SECONDS).stdout
     status = Path(path).stat()
-    return {"path": path, "macros": macros, "stamp": [status.st_size, status.st_mtime_ns]}
+    return FoundCompiler(path, macros, [status.st_size, status.st_mtime_ns])
 
 
 def _glibc() -> list[int]:

@@ -6,8 +6,17 @@ import os
 import signal
 import subprocess
 from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+
+
+@dataclass(frozen=True)
+class Completed:
+    status: int
+    """Negative for a signal."""
+    stdout: str
+    stderr: str
+    timed_out: bool
 
 
 def run(
@@ -16,7 +25,8 @@ def run(
     folder: str | None = None,
     timeout: float | None = None,
     errors: int = subprocess.PIPE,
-) -> dict[str, Any]:
+) -> Completed:
+    """Run a command, with no shell. `environment` replaces the host's own. A timeout kills its children too."""
     with subprocess.Popen(
         argv, env=environment, cwd=folder, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=errors
     ) as child:
@@ -27,7 +37,7 @@ def run(
             timed_out, stdout, stderr = True, expired.stdout or b"", expired.stderr or b""
         finally:
             kill(child)
-    return {"status": child.returncode, "stdout": text(stdout), "stderr": text(stderr or b""), "timed_out": timed_out}
+    return Completed(child.returncode, text(stdout), text(stderr or b""), timed_out)
 
 
 def text(output: bytes) -> str:

@@ -8,14 +8,24 @@ import tempfile
 import threading
 from contextlib import suppress
 from contextvars import ContextVar
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Mapping
 
 from . import folders, processes
 from .calls import Failure
 
 _PRINTED_LIMIT = 1 << 20
 _PROBE_BYTES = 1 << 16
+
+
+@dataclass(frozen=True)
+class Ran:
+    status: int | None
+    """Negative for a signal, and None after a timeout."""
+    printed: bytes
+    files: dict[str, Any]
+    """Bytearrays, so that an array over one can be written to."""
 
 
 class Group:
@@ -56,8 +66,10 @@ group: ContextVar[Group] = ContextVar("group")
 """Set by a caller that outlives its programs. A remote runner's end with it."""
 
 
-def run(argv: list[str], files: dict[str, bytes], wanted: list[str], timeout: float, keep_tail: bool) -> dict[str, Any]:
-    """`status` is None after a timeout. Of long output, `printed` has the start or the tail."""
+def run(
+    argv: list[str], files: Mapping[str, bytes | memoryview], wanted: list[str], timeout: float, keep_tail: bool
+) -> Ran:
+    """Of long output, `printed` has the start or the tail."""
     with tempfile.TemporaryDirectory(prefix="ascbuild-") as name, Path(name, "printed").open("w+b") as output:
         for file, content in files.items():
             folders.write(f"{name}/{file}", content)
@@ -71,12 +83,12 @@ def run(argv: list[str], files: dict[str, bytes], wanted: list[str], timeout: fl
         if status or not all(written.values()):
             # On a full disk a program cannot even say why it failed, and would take the blame.
             folders.write(f"{name}/.room", bytes(_PROBE_BYTES))
-        return {"status": status, "printed": output.read(_PRINTED_LIMIT), "files": written}
+        return Ran(status, output.read(_PRINTED_LIMIT), written)
 
 
 def source_lines(library: str, offset: str) -> list[str] | None:
     """`file:line` for a code offset, innermost first. None if this machine has no tool for it."""
     for tool in ("addr2line", "llvm-addr2line"):
         with suppress(FileNotFoundError):
-            return str(processes.run([tool, "-i", "-e", library, offset])["stdout"]).splitlines()
+            return processes.run([tool, "-i", "-e", library, offset]).stdout.splitlines()
     return None

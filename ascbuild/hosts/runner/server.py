@@ -76,9 +76,9 @@ def _serve(requests: int, replies: int, token: str, deadline: float) -> int:
             time.sleep(deadline / _BEATS)
             send(wire.encode(None))
 
-    def respond(number: int, module: str, function: str, arguments: dict[str, Any]) -> None:
+    def respond(number: int, call: list[Any]) -> None:
         try:
-            pieces = wire.encode([number, calls.answer(module, function, arguments)])
+            pieces = wire.encode([number, calls.answer(*call)])
         except BaseException as error:
             pieces = wire.encode([number, {"traceback": repr(error)}])
         send(pieces)

@@ -15,6 +15,7 @@ import tempfile
 import threading
 import time
 from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -30,6 +31,13 @@ _root = _run = Path()
 _limit = 0
 _held: dict[Path, int] = {}
 _opening = threading.Lock()
+
+
+@dataclass(frozen=True)
+class Usage:
+    folder: str
+    size: int
+    limit: int
 
 
 def configure(folder: str | None, limit: int) -> None:
@@ -119,8 +127,8 @@ def keep(file: Path) -> None:
     _admit(partial, key_of(partial, os.access(file, os.X_OK)))
 
 
-def settle(entries: list[dict[str, Any]]) -> list[str | None]:
-    places = claim(entries)
+def settle(entries: list[dict[str, Any]]) -> list[str]:
+    places = [place for place in claim(entries) if place]
     trim()
     return places
 
@@ -135,17 +143,18 @@ def trim() -> None:
                 file.unlink()
 
 
-def usage() -> dict[str, Any]:
-    return {"folder": str(_root / "store"), "size": sum(size for _, size, _ in _stored()), "limit": _limit}
+def usage() -> Usage:
+    return Usage(str(_root / "store"), sum(size for _, size, _ in _stored()), _limit)
 
 
-def clean() -> dict[str, Any]:
-    stored = _stored()
-    for _, _, file in stored:
+def clean() -> Usage:
+    """Returns what the store held."""
+    before = usage()
+    for _, _, file in _stored():
         with suppress(FileNotFoundError):
             file.unlink()
     _remove_abandoned()
-    return {"folder": str(_root / "store"), "files": len(stored), "size": sum(size for _, size, _ in stored)}
+    return before
 
 
 def _admit(partial: Path, key: str) -> None:

@@ -1,4 +1,4 @@
-"""Long-lived children that answer calls to one module. Their standard output is collected, never parsed."""
+"""Long-lived children that answer calls. Their standard output is collected, never parsed."""
 
 from __future__ import annotations
 
@@ -23,7 +23,7 @@ _EXIT_SECONDS = 10
 
 
 class _Child:
-    def __init__(self, module: str, environment: dict[str, str] | None, folder: str | None, python: str | None) -> None:
+    def __init__(self, environment: dict[str, str] | None, folder: str | None, python: str | None) -> None:
         self.output = tempfile.TemporaryFile(buffering=0)  # noqa: SIM115  (lives as long as the child)
         fcntl.fcntl(self.output, fcntl.F_SETFL, os.O_APPEND)
         self.socket, theirs = socket.socketpair()
@@ -39,7 +39,7 @@ class _Child:
             )
             assert self.process.stdin
             with suppress(BrokenPipeError), self.process.stdin as stream:
-                stream.write(loader.payload("workers", {"module": module, "descriptor": theirs.fileno()}))
+                stream.write(loader.payload("workers", {"descriptor": theirs.fileno()}))
 
     def exchange(self, message: Any, timeout: float) -> Any:
         deadline = time.monotonic() + timeout
@@ -71,18 +71,18 @@ _children: dict[int, _Child] = {}
 _numbers = itertools.count()
 
 
-def start(module: str, environment: dict[str, str] | None, folder: str | None, python: str | None) -> int:
+def start(environment: dict[str, str] | None, folder: str | None, python: str | None) -> int:
     number = next(_numbers)
-    _children[number] = _Child(module, environment, folder, python)
+    _children[number] = _Child(environment, folder, python)
     return number
 
 
-def request(worker: int, function: str, arguments: dict[str, Any], timeout: float) -> dict[str, Any]:
+def request(worker: int, call: list[Any], timeout: float) -> dict[str, Any]:
     child = _children.get(worker)
     if child is None:
         return {"timed_out": False, "status": -signal.SIGKILL, "printed": ""}
     try:
-        return {"answer": child.exchange([function, arguments], timeout), "printed": child.take_printed()}
+        return {"answer": child.exchange(call, timeout), "printed": child.take_printed()}
     except (EOFError, OSError) as error:
         timed_out = isinstance(error, socket.timeout)
         status = child.end(grace=0 if timed_out else 1)
@@ -95,7 +95,7 @@ def stop(worker: int) -> None:
         child.end()
 
 
-def main(module: str, descriptor: int) -> None:
+def main(descriptor: int) -> None:
     """The child. Calls run on its main thread, one at a time, while another thread watches for the parent's end."""
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     os.set_inheritable(descriptor, False)
@@ -113,5 +113,5 @@ def main(module: str, descriptor: int) -> None:
 
     threading.Thread(target=listen, daemon=True).start()
     while True:
-        for piece in wire.encode(calls.answer(module, *requests.get())):
+        for piece in wire.encode(calls.answer(*requests.get())):
             parent.sendall(piece)

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from ascbuild.errors import AscbuildError
 from ascbuild.hosts.base import Host, HostLostError
-from ascbuild.hosts.runner.store import key_of
+from ascbuild.hosts.runner import store
 from ascbuild.hosts.ssh.config import Endpoint, parse_destination
 from ascbuild.hosts.ssh.starting import start_command
 from ascbuild.hosts.ssh.transfers import Meter, size_text
@@ -54,7 +54,7 @@ class SshHost(Host):
         self._opened.close()
 
     def scratch(self) -> str:
-        return str(self.call("store", "scratch"))
+        return self.call(store.scratch)
 
     def upload_all(self, files: Sequence[Path]) -> list[str]:
         stamps = [(file, (status := file.stat()).st_size, status.st_ctime_ns) for file in files]
@@ -65,19 +65,19 @@ class SshHost(Host):
 
     def _upload(self, files: Sequence[Path]) -> list[str]:
         entries = [_describe(file) for file in files]
-        places = self.call("store", "claim", entries=entries)
+        places = self.call(store.claim, entries=entries)
         if None not in places:
-            return list(places)
+            return [place for place in places if place]
         absent = {e["key"]: (e, file) for e, file, place in zip(entries, files, places, strict=True) if not place}
         total = sum(entry["size"] for entry, _ in absent.values())
         meter = Meter(self._progress, f"uploading to {self.name}", total)
         for batch in _batches(list(absent.values())):
-            self.call("store", "receive", pieces=batch)
+            self.call(store.receive, pieces=batch)
             meter.advance(sum(len(piece["data"]) for piece in batch))
         self._progress.note(f"uploaded {len(absent)} file{'s' * (len(absent) > 1)} to {self.name}, {size_text(total)}")
-        return list(self.call("store", "settle", entries=entries))
+        return self.call(store.settle, entries=entries)
 
-    def _answer(self, module: str, function: str, arguments: dict[str, Any]) -> dict[str, Any]:
+    def _answer(self, call: list[Any]) -> dict[str, Any]:
         with self._connecting:
             if self._failure:
                 raise self._failure
@@ -87,7 +87,7 @@ class SshHost(Host):
                 except AscbuildError as error:
                     self._failure = HostLostError(str(error)) if error.exit_status == 3 else error
                     raise self._failure from None
-        return self._session.answer(module, function, arguments)
+        return self._session.answer(call)
 
     def _connect(self) -> Session:
         from ascbuild.hosts.ssh.connection import NETWORK_ERRORS, Connection
@@ -103,13 +103,12 @@ class SshHost(Host):
             raise HostLostError(f"{endpoint} let us log in, but opened no session: {error}") from None
         session = Session(self.name, channel, endpoint.silence_seconds, self._progress, connection.close)
         self._opened.callback(session.close)
-        store = {"folder": settings.folder, "limit": settings.store_mib << 20}
-        session.start(self.command, store)
+        session.start(self.command, {"folder": settings.folder, "limit": settings.store_mib << 20})
         return session
 
 
 def _describe(file: Path) -> dict[str, Any]:
-    return {"key": key_of(file, os.access(file, os.X_OK)), "name": file.name, "size": file.stat().st_size}
+    return {"key": store.key_of(file, os.access(file, os.X_OK)), "name": file.name, "size": file.stat().st_size}
 
 
 def _batches(uploads: Sequence[tuple[dict[str, Any], Path]]) -> Iterator[list[dict[str, Any]]]:

@@ -66,9 +66,9 @@ class Session:
         for task in (self._listen, self._beat):
             threading.Thread(target=task, daemon=True).start()
 
-    def answer(self, module: str, function: str, arguments: dict[str, Any]) -> dict[str, Any]:
+    def answer(self, call: list[Any]) -> dict[str, Any]:
         number, future = next(self._numbers), Future[dict[str, Any]]()
-        pieces = wire.encode([number, module, function, arguments])
+        pieces = wire.encode([number, call])
         with self._bookkeeping:
             if self._lost:
                 raise HostLostError(self._lost)
