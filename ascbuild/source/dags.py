@@ -78,7 +78,7 @@ def _graph(dag: Type, shorten: Callable[[str], str]) -> Dag:
 
 
 def _leaf(leaf: Type) -> str:
-    if _template(leaf).startswith("DagConstant"):
+    if leaf.known_as == "constant":
         values = [
             member.constant
             for member in (leaf.declaration.template or leaf.declaration).children

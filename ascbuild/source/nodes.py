@@ -161,9 +161,11 @@ class Node:
             return str(_UNARY.split()[bindings.unary_kind(self.cursor)])
         return str(_BINARY.split()[bindings.binary_kind(self.cursor)])
 
-    @property
-    def annotation(self) -> str:
-        return next((child.name for child in self.children if child.kind == Kind.ANNOTATION), "")
+    @_remembered
+    def markers(self) -> dict[str, str]:
+        """What the macros of `common/markers.h` and the like say of a declaration, by their first word."""
+        notes = (child.name.partition(" ") for child in self.children if child.kind == Kind.ANNOTATION)
+        return {kind: text for kind, _, text in notes}
 
     @property
     def is_invalid(self) -> bool:
@@ -365,6 +367,11 @@ class Type:
     def library_name(self) -> str:
         """The name of a class that the reader's headers declare, such as `vector`; else empty."""
         return self.declaration.name if self.category == "record" and self.declaration.is_library else ""
+
+    @_remembered
+    def known_as(self) -> str:
+        """The name that `ASCBUILD_KNOWN` gives a class."""
+        return self.declaration.markers.get("known", "") if self.category == "record" else ""
 
     @_remembered
     def fields(self) -> list[Node]:

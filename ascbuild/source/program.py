@@ -26,7 +26,7 @@ class Op(msgspec.Struct, array_like=True, omit_defaults=True, gc=False):
 
 class Member(msgspec.Struct, array_like=True, frozen=True):
     key: str
-    """`Class.field`, so that a base's field and a derived one's stay apart."""
+    """`Class.field`, so that a base's field and a derived one's stay apart; or what `ASCBUILD_KNOWN` calls it."""
     type: int
     offset: int
 
@@ -53,7 +53,7 @@ class Layout(msgspec.Struct, omit_defaults=True):
 
 class Function(msgspec.Struct, omit_defaults=True):
     name: str
-    """Qualified, without template arguments."""
+    """Qualified, without template arguments; or the name that `ASCBUILD_NATIVE` gives it."""
     parameters: list[int] = []
     parameter_types: list[int] = []
     result: int = NONE
@@ -87,18 +87,9 @@ class Program(msgspec.Struct):
     types: list[Layout] = []
     functions: list[Function] = []
     statics: list[Static] = []
+    entry: int = NONE
+    """The function that is marked as the entry, if this unit has it."""
     startup: list[int] = []
     """The statics that are initialized before anything runs, in order."""
     problems: list[Problem] = []
     """With any of these, nothing else is filled in."""
-
-
-class Cuts(msgspec.Struct, frozen=True):
-    """What the interpreter does its own way, by the qualified names of functions in our headers."""
-
-    native: tuple[str, ...] = ()
-    """Their bodies are not lowered."""
-    loops: dict[str, dict[str, str]] = {}
-    """The kind of `Op` that a counting loop becomes, by function and then by the name of its variable."""
-    refused: dict[str, str] = {}
-    """Why a function cannot be evaluated, by the start of its name or by the end of its file's path."""

@@ -17,7 +17,7 @@ from ascbuild.files import FileHashes, digest, write_file
 from ascbuild.resources import CPU_INCLUDE, READER_INCLUDE
 from ascbuild.source.facts import Dag, Dags, Preprocessed, Recordings, TilingStructs
 from ascbuild.source.forwarders import Forwarders, Purpose
-from ascbuild.source.program import Cuts, Program
+from ascbuild.source.program import Program
 from ascbuild.source.scan import Scan, include_candidates, scan_text
 
 if TYPE_CHECKING:
@@ -141,17 +141,15 @@ class Reader:
         text = f'#include <type_traits>\n{_KERNEL_HEADERS}{prologue}\n#include "{file}"\n{uses}'
         return self._read(Dags, extract, text, include_dirs, macros, "kernel", bodies=True).found
 
-    def program(
-        self, text: str, include_dirs: Sequence[Path], macros: Mapping[str, str], cuts: Cuts, *, is_host: bool
-    ) -> Program:
-        """A unit as the CPU compiler would see it, lowered from its functions named `ascbuild_root...`."""
+    def program(self, text: str, include_dirs: Sequence[Path], macros: Mapping[str, str], *, is_host: bool) -> Program:
+        """A unit as the CPU compiler would see it, lowered from its entry down."""
 
         def extract(unit: Unit) -> Program:
             from ascbuild.source.lowering.program import lower_unit
 
-            return lower_unit(unit, cuts, is_host=is_host)
+            return lower_unit(unit, is_host=is_host)
 
-        text = f"// {digest(msgspec.json.encode(cuts))}\n{text}"
+        text = f"#define ASCBUILD_INTERPRETED\n{text}"
         return self._read(Program, extract, text, include_dirs, macros, "program", bodies=True, toolkit_first=is_host)
 
     def _read(

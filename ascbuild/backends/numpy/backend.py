@@ -1,11 +1,9 @@
 """Runs calls by interpreting the operator's host code and then its kernel."""
 
-import gc
 import math
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -23,8 +21,7 @@ from ascbuild.backends.numpy.cores import Cores
 from ascbuild.backends.numpy.host import run_host
 from ascbuild.backends.numpy.linking import Linked
 from ascbuild.backends.numpy.memory import Tensor
-from ascbuild.backends.numpy.sources import ELSEWHERE, KERNEL_ROOT, Sources
-from ascbuild.backends.numpy.statements import blaming
+from ascbuild.backends.numpy.sources import ELSEWHERE, Sources
 from ascbuild.backends.numpy.stops import FaultError, RefusedError
 from ascbuild.backends.numpy.values import Address, Ref
 from ascbuild.builder.plan import Job
@@ -34,8 +31,6 @@ from ascbuild.operators import Tree
 # Unwritten memory must not look like a result: this is a huge negative number in every float format.
 _UNWRITTEN = 0xFB
 _CORES_AT_ONCE = 64
-# Interpreted code makes objects fast and keeps many. At Python's own threshold, collecting takes a quarter of a run.
-_OBJECTS_PER_COLLECTION = 50_000
 
 
 class NumpyBackend:
@@ -46,15 +41,13 @@ class NumpyBackend:
 
     def __init__(self, tree: Tree) -> None:
         self._sources = Sources(tree)
-        self._thresholds = gc.get_threshold()
-        gc.set_threshold(_OBJECTS_PER_COLLECTION)
 
     def prepare(self, jobs: Sequence[Job]) -> list[Prepared]:
         """Which key to read is known only once tiling has run, so the reading waits for the first call."""
         return [_Operator(job, self._sources) for job in jobs]
 
     def close(self) -> None:
-        gc.set_threshold(*self._thresholds)
+        """Nothing outlives a call."""
 
 
 @dataclass(frozen=True)
@@ -101,18 +94,14 @@ class _Operator:
         *data, workspace, tiling_data = tensors
         user_workspace = Address(workspace, self.job.soc.kernel_workspace_bytes)
         arguments = [*(tensor and Address(tensor, 0) for tensor in data), user_workspace, Address(tiling_data, 0)]
-        launch = {
-            "tilingKey": tiling.key,
-            "coreCount": tiling.block_dim,
-            "ubBytes": self.job.soc.ub_bytes,
-            "systemWorkspace": Address(workspace, 0),
-            "userWorkspace": user_workspace,
-        }
+        ub_bytes = self.job.soc.ub_bytes
         for first in range(0, tiling.block_dim, _CORES_AT_ONCE):
             indices = range(first, min(first + _CORES_AT_ONCE, tiling.block_dim))
-            cores = Cores(deadline, indices, launch, list(filter(None, data)), elements)
+            cores = Cores(deadline, indices, ub_bytes, list(filter(None, data)), elements)
             cores.printed = printed
-            blaming("", partial(kernel.root(KERNEL_ROOT), cores, None, [Ref(arguments, 0)]))
+            kernel.enter(
+                cores, Ref(arguments, 0), tiling.block_dim, Address(cores.ub, 0), ub_bytes, Address(workspace, 0)
+            )
 
 
 def _tensors(arguments: Sequence[Argument]) -> list[Any]:

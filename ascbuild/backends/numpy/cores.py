@@ -11,7 +11,7 @@ from ascbuild.backends.numpy.machine import Machine
 from ascbuild.backends.numpy.memory import Rope, Tensor
 from ascbuild.backends.numpy.numbers import one_or_many
 from ascbuild.backends.numpy.stops import DivergedError, FaultError, RefusedError
-from ascbuild.backends.numpy.values import Address, Ref, text_at
+from ascbuild.backends.numpy.values import Ref, text_at
 
 # A functor must work on a tile of any length. One of two registers shows a mistake in its loop over them, and leaves
 # nearly all of a large tensor's work to the axis of tiles.
@@ -21,26 +21,26 @@ _UB_SLACK = 4096
 _FEWEST_ELEMENTS, _MOST_ELEMENTS = 1 << 16, 1 << 20
 _BATCHES = 16
 _MOST_SPLITS = 16
-_ATOMIC = 3
 
 
 class Cores(Machine):
+    _index: Ref
+
     def __init__(
-        self, deadline: float, indices: range, launch: dict[str, Any], tensors: Sequence[Tensor], elements: int
+        self, deadline: float, indices: range, ub_bytes: int, tensors: Sequence[Tensor], elements: int
     ) -> None:
-        """`launch` has the fields of `ascbuild::Launch` that are plain values; `elements` is the largest tensor's."""
+        """`elements` is the largest tensor's."""
         super().__init__(deadline)
         self._indices, self._tensors = np.array(indices, np.uint32)[:, None], tensors
         self._batch = min(max(elements // _BATCHES, _FEWEST_ELEMENTS), _MOST_ELEMENTS)
         narrowest = min((tensor.size // elements for tensor in tensors if tensor.size >= elements), default=1)
         self._tile = _TILE_BYTES if self._batch == _FEWEST_ELEMENTS else _TILE_BYTES >> min(narrowest // 2, 2)
-        self.ub = Rope(launch["ubBytes"] + _UB_SLACK, "UB")
-        self._core = {"Core.index": one_or_many(self._indices), "Core.slot": 0, "Core.ub": Address(self.ub, 0)}
-        services = {"access": _access, "stop": _stop, "runTasks": _run_threads, "wait": _wait}
-        services |= {"view": _for_checker, "order": _for_checker}
-        fields = launch | services | {"core": Ref([self._core], 0), "peakUb": 0}
-        self.statics["ascbuild::launch"] = [Ref([{f"Launch.{name}": value for name, value in fields.items()}], 0)]
+        self.ub = Rope(ub_bytes + _UB_SLACK, "UB")
         self._in_batch = False
+
+    def keep_index(self, place: Ref) -> None:
+        self._index = place
+        place.set(one_or_many(self._indices))
 
     def run_tiles(self, starts: Any, ends: Any, step: Any, run: Callable[[Any, Any], None]) -> None:
         length = min(self.uniform(step, "the length of a tile"), self._tile)
@@ -71,10 +71,11 @@ class Cores(Machine):
 
     @contextmanager
     def _batching(self) -> Iterator[Callable[[Any, Any, Any], None]]:
-        mask, index, ub = self.mask, self._core["Core.index"], self.ub.copy()
+        mask, index, ub = self.mask, self._index.get(), self.ub.copy()
 
         def attempt(cores: Any, numbers: Any, run: Callable[[Any], None]) -> None:
-            self.mask, self.in_threads, self._core["Core.index"] = True, False, one_or_many(cores[:, None])
+            self.mask, self.in_threads = True, False
+            self._index.set(one_or_many(cores[:, None]))
             self.ub.become(ub)
             writes = [tensor.writes for tensor in self._tensors]
             try:
@@ -89,7 +90,8 @@ class Cores(Machine):
 
         self._in_batch = True
         yield attempt
-        self.mask, self._core["Core.index"], self._in_batch = mask, index, False
+        self.mask, self._in_batch = mask, False
+        self._index.set(index)
         self.ub.become(ub)
 
 
@@ -104,28 +106,15 @@ def _spread(starts: Any, ends: Any, step: int, most: int) -> Iterator[tuple[Any,
         yield owners, starts[owners] + (numbers - (bounds - counts)[owners]) * step
 
 
-def _access(_: Machine, _this: Any, args: list[Any]) -> None:
-    if args[1] == _ATOMIC:
-        raise RefusedError("an atomic operation")
-
-
-def _for_checker(_machine: Machine, _this: Any, _args: list[Any]) -> None:
-    """Only the cpu backend has a checker."""
-
-
-def _stop(machine: Machine, _: Any, args: list[Any]) -> None:
+def stop(machine: Machine, _: Any, args: list[Any]) -> None:
     kind, message = text_at(args[0]).decode(), formatted(machine, args[3:]).decode(errors="replace")
     raise RefusedError(message) if kind == "unsupported" else FaultError(kind, message)
 
 
-def _run_threads(machine: Machine, _: Any, args: list[Any]) -> None:
+def run_threads(machine: Machine, _: Any, args: list[Any]) -> None:
     count, body, context = args
     if machine.in_threads:
         raise RefusedError("threads that start threads")
     threads = np.arange(machine.uniform(count, "a number of threads"), dtype=np.uint32)[None, :]
     with machine.threads():
         body(machine, None, [one_or_many(threads), context])
-
-
-def _wait(_machine: Machine, _this: Any, _args: list[Any]) -> None:
-    raise RefusedError("waiting for another core, pipe or thread")

@@ -1,16 +1,16 @@
-"""Where the interpreter departs from the kernel headers.
+"""The functions of the kernel headers that `ASCBUILD_NATIVE` marks.
 
 Nearly all of the Ascend C API is interpreted from `toolchains/cpu/include`, so each instruction means the same on both
-backends. This module names the loops there that may run all their turns at once, and replaces the few functions that
-walk memory piece by piece or need wider numbers than NumPy has.
+backends. These few walk memory piece by piece, or need wider numbers than NumPy has.
 """
 
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
 from ascbuild.backends.numpy.builtins import BUILTINS, copy_bytes, elementwise
 from ascbuild.backends.numpy.containers import CONTAINERS
+from ascbuild.backends.numpy.cores import Cores, run_threads, stop
 from ascbuild.backends.numpy.linking import Declared, Native, plain
 from ascbuild.backends.numpy.machine import Machine, Routine
 from ascbuild.backends.numpy.masks import running, settled
@@ -19,8 +19,7 @@ from ascbuild.backends.numpy.numbers import Many, as_many, one_or_many
 from ascbuild.backends.numpy.repeats import execute
 from ascbuild.backends.numpy.special import high_product
 from ascbuild.backends.numpy.stops import FaultError, RefusedError
-from ascbuild.backends.numpy.values import Address, Ref, Type, null_access, raw
-from ascbuild.source.program import Cuts
+from ascbuild.backends.numpy.values import Address, Ref, null_access, raw
 
 _BLOCK, _VECTOR = 32, 256
 _FRACTION_BITS = {"bfloat16": 7, "float16": 10, "float32": 23, "float64": 52}
@@ -108,36 +107,32 @@ def _write_active(declared: Declared) -> Routine:
     return write
 
 
-def _fields(machine: Machine, place: Ref, what: str) -> dict[str, Any]:
-    return {key.partition(".")[2]: machine.uniform(value, what) for key, value in place.get().items()}
-
-
 def _copy_in(machine: Machine, _: Any, args: list[Any]) -> None:
-    target, source = _aligned(machine, None, [args[0], None, _BLOCK]), args[1]
-    rows, padding = (_fields(machine, place, "the shape of a copy") for place in args[2:4])
-    state: dict[str, Any] = next(
-        (cell[0] for of, cell in machine.statics.items() if type(of) is Type and of.name == "CopyState"), {}
-    )
-    loops = state.get("CopyState.loops", [])
-    if any(loop[f"LoopModeParams.loop{level}Size"] != 1 for loop in loops for level in (1, 2)) or padding["compact"]:
+    target, source, state = _aligned(machine, None, [args[0], None, _BLOCK]), args[1], args[4].get()
+    shape = {
+        key: machine.uniform(value, "the shape of a copy") for key, value in (args[2].get() | args[3].get()).items()
+    }
+    size, left, right = shape["rows.bytes"], shape["padding.left"], shape["padding.right"]
+    uses_value, element_bytes = shape["padding.uses_value"], shape["padding.element_bytes"]
+    loops = [loop[f"LoopModeParams.loop{level}Size"] for loop in state["copies.loops"] for level in (1, 2)]
+    if any(turns != 1 for turns in loops) or shape["padding.is_compact"]:
         raise RefusedError("a copy in loop mode or compact mode")
-    if max(padding["left"], padding["right"]) > _BLOCK:
+    if max(left, right) > _BLOCK:
         raise FaultError("bad-argument", "the padding of a copy is over the limit of 32 bytes")
     if source is None:
         raise null_access()
-    end = padding["left"] + rows["bytes"]
-    padded = -(-(end + padding["right"]) // _BLOCK) * _BLOCK
-    value = machine.uniform(state.get("CopyState.padValue", (1 << 64) - 1), "a padding value").to_bytes(8, "little")
-    for row in range(rows["count"] if rows["bytes"] else 0):
-        to = Address(target.memory, target.offset + row * rows["dstStep"])
-        data = Address(source.memory, source.offset + row * rows["srcStep"])
-        if padded > rows["bytes"]:
-            if padding["usesPadValue"] or padding["left"]:
-                filler = np.frombuffer(value if padding["usesPadValue"] else b"\xff" * 8, np.uint8)[None, None, :]
+    padded = -(-(left + size + right) // _BLOCK) * _BLOCK
+    value = machine.uniform(state["copies.pad_value"], "a padding value").to_bytes(8, "little")
+    for row in range(shape["rows.count"] if size else 0):
+        to = Address(target.memory, target.offset + row * shape["rows.target_step"])
+        data = Address(source.memory, source.offset + row * shape["rows.source_step"])
+        if padded > size:
+            if uses_value or left:
+                filler = np.frombuffer(value if uses_value else b"\xff" * 8, np.uint8)[None, None, :]
             else:
-                filler = _read(machine, data, padding["elementBytes"])
-            _write(machine, to, filler[:, :, np.arange(padded) % padding["elementBytes"]])
-        copy_bytes(machine, Address(to.memory, to.offset + padding["left"]), data, rows["bytes"])
+                filler = _read(machine, data, element_bytes)
+            _write(machine, to, filler[:, :, np.arange(padded) % element_bytes])
+        copy_bytes(machine, Address(to.memory, to.offset + left), data, size)
 
 
 def _spread(declared: Declared) -> Routine:
@@ -146,11 +141,11 @@ def _spread(declared: Declared) -> Routine:
     def spread(machine: Machine, _this: Any, args: list[Any]) -> None:
         tile, source, layout, first, count, _ = args
         fields = layout.get()
-        rank = machine.uniform(fields["Spread.rank"], "a rank")
+        rank = machine.uniform(fields["spread.rank"], "a rank")
         shape, strides = (
             [machine.uniform(one_or_many(column), "a shape") for column in np.moveaxis(block.view(np.int64), 2, 0)]
             for block in (
-                _read(machine, at, 8 * rank) for at in (fields["Spread.shape"], Ref(fields, "Spread.strides"))
+                _read(machine, at, 8 * rank) for at in (fields["spread.shape"], Ref(fields, "spread.strides"))
             )
         )
         position = first + np.arange(machine.uniform(count, "the length of a tile"))[None, :]
@@ -186,66 +181,24 @@ def _barrier(machine: Machine, _this: Any, _args: list[Any]) -> None:
         raise RefusedError("a barrier that threads reach by different paths")
 
 
-_first_argument = plain(lambda _machine, _this, args: args[0])
-_nothing = plain(lambda _machine, _this, _args: None)
-
-_REPLACED: dict[str, Native] = {
-    "ascbuild::coreState": _core_state,
-    "ascbuild::aligned": plain(_aligned),
-    "ascbuild::flushed": _flushed,
-    "ascbuild::exponential": BUILTINS["__builtin_expf"],
-    "ascbuild::classic::execute": plain(execute),
-    "ascbuild::classic::copyIn": plain(_copy_in),
-    "ascbuild::dag::spread": _spread,
-    "ascbuild::reg::blend": _blend,
-    "ascbuild::reg::writeActive": _write_active,
-    "ascbuild::simt::barrier": plain(_barrier),
+MARKED: dict[str, Native] = {
+    "core_state": _core_state,
+    "keep_core_index": plain(lambda machine, _this, args: cast(Cores, machine).keep_index(*args)),
+    "stop": plain(stop),
+    "run_threads": plain(run_threads),
+    "barrier": plain(_barrier),
+    "aligned": plain(_aligned),
+    "flushed": _flushed,
+    "exponential": BUILTINS["__builtin_expf"],
+    "execute": plain(execute),
+    "copy_in": plain(_copy_in),
+    "spread": _spread,
+    "blend": _blend,
+    "write_active": _write_active,
     # These work in 128 bits, which NumPy lacks.
-    "ascbuild::simt::highProduct": elementwise(high_product),
-    "AscendC::GetUintDivMagicAndShift": _magic_and_shift,
-    # These serve the cpu backend's checks of memory and synchronisation. Work here takes effect in program order.
-    **{f"ascbuild::{name}": _first_argument for name in ("readUb", "peekUb", "writeUb", "readGlobal", "writeGlobal")},
-    **{f"AscendC::{name}": _nothing for name in ("PipeBarrier", "SetFlag", "WaitFlag")},
-    "ascbuild::dag::Evaluator::handOver": _nothing,
+    "high_product": elementwise(high_product),
+    "magic_and_shift": _magic_and_shift,
+    # Only the cpu backend checks memory and synchronisation. Work here takes effect in program order.
+    "checks_only": plain(lambda _machine, _this, args: args[0]),
 }
-_MASK_LOGIC = (
-    "Not",
-    "And",
-    "Or",
-    "Xor",
-    "Move",
-    "Select",
-    "MaskNot",
-    "MaskAnd",
-    "MaskOr",
-    "MaskXor",
-    "MaskMov",
-    "MaskSel",
-)
-_LOOPS = {
-    "ascbuild::dag::ElementwiseScheduler::Process": {"offset": "tiles"},
-    "ascbuild::dag::BroadcastScheduler::run": {"offset": "tiles"},
-    "ascbuild::dag::ReduceScheduler::Process": {"job": "jobs"},
-    "ascbuild::dag::Reduction::Compute": {"row": "rows"},
-    "ascbuild::dag::Reduction::fold": {"i": "lanes"},
-    "Ops::Base::Vec::DoPadding": {"row": "lanes", "i": "lanes"},
-    "ascbuild::dag::map": {"i": "lanes"},
-    "ascbuild::computeLanes": {"lane": "lanes"},
-    "ascbuild::reg::load": {"slot": "lanes"},
-    **{
-        f"ascbuild::reg::{name}": {"lane": "lanes"}
-        for name in ("generate", "generateMask", "mapLanes", "broadcast", "store")
-    },
-    **{f"ascbuild::reg::{name}": {"pair": "lanes"} for name in ("convertLanes", "interleave", "deinterleave")},
-    **{f"AscendC::Reg::{name}": {"i": "lanes"} for name in _MASK_LOGIC},
-}
-# Cores and threads take turns on the cpu backend, which is what makes these right there.
-_REFUSED = {
-    "AscendC::TQueBind::": "a hand-written kernel that moves tiles through queues",
-    "ascbuild::updateGlobal": "an atomic operation",
-    "/kernel/simt/atomics.h": "an atomic operation",
-    "/kernel/simt/warp.h": "an operation on a whole warp",
-}
-
-KERNEL_CUTS = Cuts(tuple(_REPLACED), _LOOPS, _REFUSED)
-KERNEL_NATIVES = BUILTINS | CONTAINERS | _REPLACED
+KERNEL_NATIVES = BUILTINS | CONTAINERS | MARKED

@@ -14,13 +14,11 @@ from ascbuild.backends.numpy.builtins import BUILTINS, formatted
 from ascbuild.backends.numpy.containers import CONTAINERS
 from ascbuild.backends.numpy.linking import Linked, Native, plain
 from ascbuild.backends.numpy.machine import Machine
-from ascbuild.backends.numpy.statements import blaming
 from ascbuild.backends.numpy.stops import FaultError
 from ascbuild.backends.numpy.values import text_at
 from ascbuild.builder.plan import Job
-from ascbuild.source.program import Cuts, Program
+from ascbuild.source.program import Program
 
-ROOT = "ascbuild_root_host"
 _ERROR_LEVEL = 3
 
 
@@ -59,10 +57,10 @@ def _exit(_machine: Machine, _this: Any, _args: list[Any]) -> None:
     raise _Finished
 
 
-_REPLACED: dict[str, Native] = {
-    "ascbuild::host::Answer": plain(_answer),
-    "ascbuild::host::Log": plain(_log),
-    "CheckLogLevel": plain(lambda _machine, _this, args: int(args[1] >= _ERROR_LEVEL)),
+MARKED: dict[str, Native] = {
+    "answer": plain(_answer),
+    "log": plain(_log),
+    "logs_level": plain(lambda _machine, _this, args: int(args[1] >= _ERROR_LEVEL)),
 }
 _PROCESS: dict[str, Native] = {
     "fread": plain(_read),
@@ -71,11 +69,10 @@ _PROCESS: dict[str, Native] = {
     "alarm": plain(lambda _machine, _this, _args: 0),
     "fflush": plain(lambda _machine, _this, _args: 0),
 }
-HOST_CUTS = Cuts((*_REPLACED, "main"))
 
 
 def link_host(programs: Sequence[Program]) -> Linked:
-    return Linked(programs, BUILTINS | CONTAINERS | _REPLACED | _PROCESS)
+    return Linked(programs, BUILTINS | CONTAINERS | MARKED | _PROCESS)
 
 
 def run_host(host: Linked, job: Job, call: Call, timeout: float) -> Tiling:
@@ -83,8 +80,7 @@ def run_host(host: Linked, job: Job, call: Call, timeout: float) -> Tiling:
     machine = _Host(time.monotonic() + timeout, request)
     status: int | None = 0
     try:
-        blaming("", lambda: host.start(machine))
-        blaming("", lambda: host.root(ROOT)(machine, None, []))
+        host.enter(machine)
     except _Finished:
         pass
     except FaultError as fault:

@@ -34,19 +34,16 @@ class Linked:
         self.statics: dict[str, tuple[_Unit, int]] = {}
         self.units = [_Unit(program, self) for program in programs]
 
-    def start(self, machine: Machine) -> None:
-        """Initializes the variables at namespace scope."""
+    def _start(self, machine: Machine) -> None:
         for unit in self.units:
             for number in unit.program.startup:
                 unit.static(machine, number)
 
-    def root(self, name: str) -> Routine:
-        return next(
-            unit.routine(number)
-            for unit in self.units
-            for number, function in enumerate(unit.program.functions)
-            if function.name.endswith(name)
-        )
+    def enter(self, machine: Machine, *arguments: Any) -> None:
+        """Initializes the variables at namespace scope, and calls the entry."""
+        unit = next(unit for unit in self.units if unit.program.entry != NONE)
+        blaming("", lambda: self._start(machine))
+        blaming("", lambda: unit.routine(unit.program.entry)(machine, None, list(arguments)))
 
 
 class _Unit(Statements):

@@ -1,4 +1,4 @@
-"""How a classic vector call walks its operands: `classic::execute` of kernel/classic/repeats.h, many at once."""
+"""How a classic vector call walks its operands, as kernel/classic/repeats.h does, but many repeats at once."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -57,8 +57,8 @@ def execute(machine: Machine, _: Any, args: list[Any]) -> None:
     lanes, first, operand_count, compute, function, _ = args
     fields = lanes.get()
     width, repeats, solid, end, is_gapless = (
-        machine.uniform(fields[f"Lanes.{name}"], "the length of a vector call")
-        for name in ("width", "repeats_", "solidCount_", "end_", "gapless_")
+        machine.uniform(fields[key], "the length of a vector call")
+        for key in ("lanes.width", "lanes.repeats", "lanes.solid", "lanes.end", "lanes.is_gapless")
     )
     if repeats == 0:
         return
@@ -74,20 +74,20 @@ def execute(machine: Machine, _: Any, args: list[Any]) -> None:
     if solid and all(one.is_dense for one in (result, *sources)) and not any(_feeds(result, s, solid) for s in sources):
         run(0, solid, None)
         return
-    bits = np.unpackbits(fields["Lanes.bits_"].read(0, 16), axis=2, count=end, bitorder="little")[:, 0] != 0
+    bits = np.unpackbits(fields["lanes.bits"].read(0, 16), axis=2, count=end, bitorder="little")[:, 0] != 0
     for repeat in range(repeats):
         machine.check_time()
         run(repeat, min(solid - repeat * width, width) if solid else end, None if is_gapless else bits)
 
 
 def _operand(machine: Machine, record: dict[str, Any], width: int) -> _Operand:
-    base, lane_bytes, strides = (record[f"Operand.{name}"] for name in ("base", "laneBytes", "strides"))
+    base, lane_bytes, strides = record["operand.base"], record["operand.lane_bytes"], record["operand.strides"]
     if base is None:
         raise null_access()
     start = machine.uniform(base.offset, "the address of an operand")
     if start % _BLOCK:
         raise FaultError("ub-misaligned", f"UB offset {start} is not a multiple of {_BLOCK} bytes")
-    block, repeat = (machine.uniform(strides[f"Strides.{name}"], "a stride") for name in ("block", "repeat"))
+    block, repeat = (machine.uniform(strides[key], "a stride") for key in ("strides.block", "strides.repeat"))
     dense = width * lane_bytes or width // 8
     repeat_bytes = dense if repeat == _DENSE else repeat * _BLOCK
     return _Operand(base.memory, start, lane_bytes, block, repeat_bytes, block == 1 and repeat_bytes == dense)

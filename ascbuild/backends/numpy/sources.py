@@ -5,9 +5,8 @@ from collections.abc import Callable, Hashable, Sequence
 from pathlib import Path
 from typing import Any, TypeVar
 
-from ascbuild.backends.numpy.device import KERNEL_CUTS, KERNEL_NATIVES
-from ascbuild.backends.numpy.host import HOST_CUTS, link_host
-from ascbuild.backends.numpy.host import ROOT as HOST_ROOT
+from ascbuild.backends.numpy.device import KERNEL_NATIVES
+from ascbuild.backends.numpy.host import link_host
 from ascbuild.backends.numpy.linking import Linked
 from ascbuild.builder.missing import missing_name
 from ascbuild.builder.plan import Job
@@ -20,10 +19,8 @@ from ascbuild.operators.model import Kernel, TilingKey, Variant
 from ascbuild.resources import CPU_TOOLCHAIN
 from ascbuild.source.program import Program
 
-KERNEL_ROOT = "ascbuild_root_kernel"
 ELSEWHERE = "--backend cpu, with g++ or clang installed, would run it"
 _HOST_PRELUDE = "#include <ascbuild/host/prelude.h>\n"
-_SERVE = f"void {HOST_ROOT}() {{ ascbuild::host::Serve(ascbuild::host::Request(nullptr)); }}\n"
 _NOT_IMPLEMENTED = "ascbuild does not implement "
 _SHOWN_PROBLEMS = 8
 # A linked program takes megabytes, and a tree has hundreds. Cases come operator by operator.
@@ -52,10 +49,7 @@ class Sources:
         def read() -> Linked:
             target, macros = job.target, macros_after(job.settings.flags, {})
             texts = [f'{_HOST_PRELUDE}#include "{source}"\n' for source in target.host_sources]
-            own = [
-                self._tree.reader.program(text, target.host_include_dirs, macros, HOST_CUTS, is_host=True)
-                for text in texts
-            ]
+            own = [self._tree.reader.program(text, target.host_include_dirs, macros, is_host=True) for text in texts]
             return link_host(self._checked([*self._once("runtime", self._host_runtime), *own]))
 
         return self._once(("host", id(job)), read)
@@ -68,7 +62,6 @@ class Sources:
                 macros["TILING_KEY_VAR"] = f"{key.key}UL"
             text = render(
                 "reader/kernel.cpp.j2",
-                root=KERNEL_ROOT,
                 entry_file=target.entry_file,
                 entry=target.entry_function,
                 argument_count=len(target.inputs)
@@ -79,15 +72,15 @@ class Sources:
                 tiling_struct=kernel.struct_read_under(key),
                 key=key,
             )
-            program = self._tree.reader.program(text, target.kernel_include_dirs, macros, KERNEL_CUTS, is_host=False)
+            program = self._tree.reader.program(text, target.kernel_include_dirs, macros, is_host=False)
             return Linked(self._checked([program]), KERNEL_NATIVES)
 
         return self._once(("kernel", id(job), variant, key.key), read)
 
     def _host_runtime(self) -> list[Program]:
         sources = sorted((CPU_TOOLCHAIN / "runtime/host").glob("*.cpp"))
-        texts = (f'{_HOST_PRELUDE}#include "{source}"\n{_SERVE * (source.stem == "main")}' for source in sources)
-        return [self._tree.reader.program(text, (), {}, HOST_CUTS, is_host=True) for text in texts]
+        texts = (f'{_HOST_PRELUDE}#include "{source}"\n' for source in sources)
+        return [self._tree.reader.program(text, (), {}, is_host=True) for text in texts]
 
     def _checked(self, programs: Sequence[Program]) -> Sequence[Program]:
         """Clang drops what it cannot parse without a word, so after any error nothing is evaluated."""

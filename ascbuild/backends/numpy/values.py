@@ -38,6 +38,9 @@ class Ref:
             pass
         raise FaultError("out-of-bounds", f"element {self.key} is used, of {len(self.holder)}")
 
+    def set(self, value: Any) -> None:
+        self.holder[self.key] = value
+
 
 class Address:
     __slots__ = ("memory", "offset")

@@ -96,7 +96,7 @@ class Calls(Lists):
         for parameter, argument in zip(function.arguments, arguments, strict=False):
             if not takes_default(argument):
                 values.append(self.initial(argument, parameter.type))
-            elif parameter.type.category == "record" and parameter.type.declaration.name == "Site":
+            elif parameter.type.known_as == "blame":
                 # The interpreter knows the user's line by itself.
                 values.append(Op("null"))
             elif parameter.initializer:
@@ -109,7 +109,7 @@ class Calls(Lists):
         made, layout = node.type, self.layouts[node.type]
         if layout.category == "array" or (not node.arguments and constructor.cursor.is_default_method()):
             return self.op("default", made, value=zeroes)
-        if layout.name == "Site":
+        if made.known_as == "blame":
             return Op("null")
         constructor = _own_constructor(constructor)
         values = self._arguments(constructor, node.arguments)

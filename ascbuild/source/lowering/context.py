@@ -7,7 +7,7 @@ from ascbuild.resources import TOOLCHAINS
 from ascbuild.source.bindings import Kind
 from ascbuild.source.lowering.layouts import Layouts
 from ascbuild.source.nodes import Node, Type
-from ascbuild.source.program import NONE, Cuts, Function, Layout, Op, Program, Static
+from ascbuild.source.program import NONE, Function, Layout, Op, Program, Static
 from ascbuild.source.syntax import (
     UnreadableError,
     has_destructor,
@@ -38,10 +38,10 @@ def qualified_name(declaration: Node) -> str:
 
 
 class Context(ABC):
-    def __init__(self, unit: Unit, cuts: Cuts) -> None:
-        self.unit, self.cuts = unit, cuts
+    def __init__(self, unit: Unit) -> None:
+        self.unit = unit
         self.layouts = Layouts(self.plan_setup)
-        self.program = Program(self.layouts.table, [], [], [], [])
+        self.program = Program(self.layouts.table)
         self.pending: list[Callable[[], None]] = []
         self._functions: dict[Node, int] = {}
         self._statics: dict[Node, int] = {}
@@ -49,7 +49,6 @@ class Context(ABC):
         # Of the function that is being lowered.
         self.result: Type | None = None
         self.in_ours = True
-        self.loops: dict[str, str] = {}
 
     @abstractmethod
     def expression(self, node: Node) -> Op: ...

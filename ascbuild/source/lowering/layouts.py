@@ -22,13 +22,13 @@ def dtype_of(of: Type) -> str:
         return f"{'u' * of.is_unsigned}int{of.bits}"
     if of.category == "float" and of.bits <= 64:
         return f"float{of.bits}"
-    if of.category == "record" and of.declaration.name == "Float16" and of.declaration.parent.name == "ascbuild":
+    if of.known_as == "float16":
         return next((dtype for widths, dtype in _FLOAT16_FORMATS.items() if widths in of.spelling), "")
     return ""
 
 
 def member_key(field: Node) -> str:
-    return f"{field.parent.name}.{field.name}"
+    return field.markers.get("known") or f"{field.parent.name}.{field.name}"
 
 
 class Layouts:

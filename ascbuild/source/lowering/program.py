@@ -6,7 +6,7 @@ from ascbuild.source.lowering.expressions import signature_of
 from ascbuild.source.lowering.problems import problems_of
 from ascbuild.source.lowering.statements import Statements
 from ascbuild.source.nodes import Node, Type
-from ascbuild.source.program import Cuts, Function, Layout, Op, Program, Static
+from ascbuild.source.program import Function, Layout, Op, Program, Static
 from ascbuild.source.syntax import (
     FUNCTIONS,
     UnreadableError,
@@ -19,22 +19,25 @@ from ascbuild.source.syntax import (
 )
 from ascbuild.source.unit import Unit
 
-ROOT_PREFIX = "ascbuild_root"
 
-
-def lower_unit(unit: Unit, cuts: Cuts, *, is_host: bool) -> Program:
-    """The functions named `ascbuild_root...` and all that they reach; for a host, also what another unit can reach."""
+def lower_unit(unit: Unit, *, is_host: bool) -> Program:
+    """The entry and all that it reaches; for a host, also what another unit can reach."""
     if problems := problems_of(unit, is_host=is_host):
         return Program(problems=problems)
-    lowering = _Lowering(unit, cuts)
+    lowering = _Lowering(unit)
     for node in unit.declarations:
-        if node.kind in FUNCTIONS and node.name.startswith(ROOT_PREFIX):
-            lowering.function(node)
+        if node.kind == Kind.FUNCTION and node.markers.get("known") == "entry":
+            lowering.program.entry = lowering.function(node)
         elif is_host and node.kind in (*FUNCTIONS, Kind.VARIABLE) and node.definition is node:
             lowering.export(node)
     while lowering.pending:
         lowering.pending.pop()()
     return lowering.program
+
+
+def _refusal(function: Node) -> str | None:
+    owner = function.parent.markers if function.parent.kind in (Kind.CLASS, Kind.STRUCT) else {}
+    return (owner | function.markers).get("refused")
 
 
 def _may_need_setup(layout: Layout) -> bool:
@@ -52,16 +55,16 @@ class _Lowering(Statements):
 
     def define_function(self, declaration: Node, function: Function) -> None:
         self._enter(declaration, declaration.result_type)
-        self.loops = self.cuts.loops.get(function.name, {}) if self.in_ours else {}
         function.parameters = [self.local(parameter) for parameter in declaration.arguments]
         function.result = self.layouts.number(declaration.result_type)
         function.is_lambda = declaration.parent.is_lambda
         if declaration.is_external and not declaration.is_inline and not declaration.template:
             function.symbol = declaration.symbol
         body = body_of(declaration)
-        if self.in_ours and (reason := self._refusal(function.name, declaration.file)):
+        if reason := _refusal(declaration):
             function.body = Op("refuse", value=reason)
-        elif body is None or (self.in_ours and function.name in self.cuts.native):
+        elif body is None or "native" in declaration.markers:
+            function.name = declaration.markers.get("native", function.name)
             function.parameter_types = [self.layouts.number(parameter.type) for parameter in declaration.arguments]
             function.template_values = declaration.template_values
             if declaration.is_library and declaration.kind != Kind.FUNCTION:
@@ -103,12 +106,7 @@ class _Lowering(Statements):
         self.pending.append(define)
 
     def _enter(self, declaration: Node, result: Type | None) -> None:
-        self.result, self.in_ours, self.loops = result, is_ours(declaration.file), {}
-
-    def _refusal(self, name: str, file: str) -> str:
-        return next(
-            (why for mark, why in self.cuts.refused.items() if name.startswith(mark) or file.endswith(mark)), ""
-        )
+        self.result, self.in_ours = result, is_ours(declaration.file)
 
     def _default_construction(self, record: Type) -> Op:
         pattern = pattern_of(record)

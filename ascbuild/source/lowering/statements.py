@@ -2,10 +2,20 @@
 
 from ascbuild.source.bindings import Kind
 from ascbuild.source.lowering.calls import Calls
-from ascbuild.source.lowering.context import destructs, qualified_name
+from ascbuild.source.lowering.context import destructs
 from ascbuild.source.nodes import Node
 from ascbuild.source.program import Op
-from ascbuild.source.syntax import For, If, UnreadableError, bases_of, for_parts, if_parts, switch_parts, unwrapped
+from ascbuild.source.syntax import (
+    For,
+    If,
+    UnreadableError,
+    bases_of,
+    for_parts,
+    has_destructor,
+    if_parts,
+    switch_parts,
+    unwrapped,
+)
 
 
 def _block(*statements: Op) -> Op:
@@ -74,7 +84,7 @@ class Statements(Calls):
             return _block()
         if variable.is_static:
             return _block() if variable.type.is_const else Op("evaluate", args=[self.variable(variable)])
-        if variable.type.category == "record" and qualified_name(variable.type.declaration) == "ascbuild::OnBehalfOf":
+        if variable.type.known_as == "blame" and has_destructor(variable.type):
             # The interpreter knows the user's line by itself.
             return _block()
         if destructs(variable.type):
@@ -114,7 +124,7 @@ class Statements(Calls):
             "loop", args=[test, self.statement(parts.body), _block(*map(self.statement, parts.steps))], value=True
         )
         counter = next((part.children[0] for part in parts.before if part.kind == Kind.DECLARATIONS), None)
-        if counter and (kind := self.loops.get(counter.name)):
+        if counter and (kind := counter.markers.get("turns")):
             loop = _counted(kind, loop, self.local(counter))
         return _block(*map(self.statement, parts.before), loop)
 

@@ -276,6 +276,10 @@ void Unsupported(const std::string& what) { Finish("unsupported", what); }
 
 }  // namespace ascbuild::host
 
+#ifdef ASCBUILD_INTERPRETED
+// The numpy backend has the request behind every `fread`.
+ASCBUILD_KNOWN(entry) void Interpret() { ascbuild::host::Serve(ascbuild::host::Request(nullptr)); }
+#else
 int main(int argc, char** argv) {
     using namespace ascbuild::host;
     std::FILE* request = argc == 3 ? std::fopen(argv[1], "rb") : nullptr;
@@ -290,3 +294,4 @@ int main(int argc, char** argv) {
     setrlimit(RLIMIT_FSIZE, &fileSize);
     Serve(Request(request));
 }
+#endif

@@ -1,6 +1,8 @@
 // The few type traits that our headers need. They avoid the standard library so that libclang reads them unaided.
 #pragma once
 
+#include <ascbuild/common/markers.h>
+
 typedef __INT8_TYPE__ int8_t;
 typedef __INT16_TYPE__ int16_t;
 typedef __INT32_TYPE__ int32_t;

@@ -6,7 +6,7 @@
 namespace ascbuild {
 
 template <class Layout>
-struct Float16 {
+struct ASCBUILD_KNOWN(float16) Float16 {
     using Format = Layout;
     uint16_t bits;
 

@@ -68,7 +68,7 @@ private:
         evaluator.allocate(&pipe, alignUp<uint32_t>(tile * Dag::MaxDtypeBytes, kBlockBytes));
         const int64_t begin = AscendC::GetBlockIdx() * plan.elementsPerCore;
         const int64_t end = smaller(begin + plan.elementsPerCore, plan.elements);
-        for (int64_t offset = begin; offset < end; offset += tile) {
+        for (ASCBUILD_TURNS(tiles) int64_t offset = begin; offset < end; offset += tile) {
             const Run run{uint64_t(offset), uint64_t(smaller(end - offset, tile))};
             evaluator.evaluate(typename Dag::FunList{}, BroadcastRun{run, plan});
         }

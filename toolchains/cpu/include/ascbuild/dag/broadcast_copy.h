@@ -14,9 +14,9 @@ namespace ascbuild::dag {
 
 // An output's shape, and how far an input moves for one step along each axis.
 struct Spread {
-    const int64_t* shape;
-    int rank;
-    int64_t strides[Ops::Base::BROADCAST_MAX_DIMS] = {};
+    ASCBUILD_KNOWN(spread.shape) const int64_t* shape;
+    ASCBUILD_KNOWN(spread.rank) int rank;
+    ASCBUILD_KNOWN(spread.strides) int64_t strides[Ops::Base::BROADCAST_MAX_DIMS] = {};
 
     // For a dense input that repeats along the axes whose bits are set.
     static Spread dense(const int64_t* shape, int rank, uint32_t repeats) {
@@ -41,6 +41,7 @@ struct Spread {
 
 // Fills a tile with what the input holds for `count` places of the output, from `first` on.
 template <class T>
+ASCBUILD_NATIVE(spread)
 void spread(T* tile, const T* input, const Spread& layout, int64_t first, int64_t count, Site site) {
     writeUb(aligned(tile, site), count, Pipe::Mte2, site);
     const int64_t width = layout.shape[layout.rank - 1];

@@ -43,7 +43,7 @@ public:
         const uint64_t begin = AscendC::GetBlockIdx() * split_.blockFormer;
         const uint64_t end =
             begin + (tiles - 1) * split_.ubFormer + (isLast ? split_.ubTailOfTailBlock : split_.ubTailOfFormerBlock);
-        for (uint64_t offset = begin; offset < end; offset += tile_) {
+        for (ASCBUILD_TURNS(tiles) uint64_t offset = begin; offset < end; offset += tile_) {
             evaluator_.evaluate(typename Dag::FunList{}, Run{offset, smaller(end - offset, tile_)});
         }
     }

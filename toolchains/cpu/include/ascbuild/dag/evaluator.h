@@ -83,7 +83,7 @@ public:
     }
 
     // Makes what follows on `next` wait for all work so far. Nothing overlaps, since here that would gain no time.
-    void handOver(Pipe next) {
+    ASCBUILD_NATIVE(checks_only) void handOver(Pipe next) {
         using AscendC::HardEvent;
         if (current_ == Pipe::Vector && next == Pipe::Vector) {
             AscendC::PipeBarrier<PIPE_V>();

@@ -26,7 +26,7 @@ template <class Instruction, class T, class... Operands>
 void map(Instruction instruction, int32_t count, const AscendC::LocalTensor<T>& dst, const Operands&... operands) {
     [&](auto... element) {
         T* results = writeUb(dst.data(), count, Pipe::Vector, Site::here());
-        for (int32_t i = 0; i < count; ++i) {
+        for (ASCBUILD_TURNS(lanes) int32_t i = 0; i < count; ++i) {
             results[i] = instruction(element(i)...);
         }
     }(elementsOf(operands, count)...);

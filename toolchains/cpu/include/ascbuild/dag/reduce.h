@@ -107,7 +107,7 @@ public:
         if (pattern_ != kEmptyPattern) {
             clearTiles(Before{});
         }
-        for (uint64_t job = first; job < end; ++job) {
+        for (ASCBUILD_TURNS(jobs) uint64_t job = first; job < end; ++job) {
             if (pattern_ == kEmptyPattern) {
                 fill(job, ofNothing);
             } else if (rankOfPattern(pattern_) % 2 == 0) {

@@ -21,10 +21,10 @@ constexpr bool IsB64() {
 // Fills the spare columns of a tile where they would enter a result.
 template <const auto& registerTrait, bool blockPad, class Pattern, class Input, class T, class S, class P>
 void DoPadding(T* tile, T value, S& shape, P& padding, ascbuild::Site site = ascbuild::Site::here()) {
-    for (int64_t row = 0; !Pattern::TailA && row < shape.value[0]; ++row) {
+    for (ASCBUILD_TURNS(lanes) int64_t row = 0; !Pattern::TailA && row < shape.value[0]; ++row) {
         T* spare = tile + row * shape.value[1] + padding.burstPaddingStart;
         ascbuild::writeUb(spare, padding.burstPaddingLen, ascbuild::Pipe::Vector, site);
-        for (int32_t i = 0; i < padding.burstPaddingLen; ++i) {
+        for (ASCBUILD_TURNS(lanes) int32_t i = 0; i < padding.burstPaddingLen; ++i) {
             spare[i] = value;
         }
     }
@@ -76,7 +76,7 @@ public:
             fold(values, rows, pitch);
             __builtin_memcpy(results, values, pitch * sizeof(T));
         } else {
-            for (int64_t row = 0; row < rows; ++row) {
+            for (ASCBUILD_TURNS(rows) int64_t row = 0; row < rows; ++row) {
                 fold(values + row * pitch, pitch, 1);
                 results[row] = values[row * pitch];
             }
@@ -106,7 +106,7 @@ private:
         while (count > 1) {
             const int64_t kept = divideUp(count, 2);
             const T* upper = values + kept * width;
-            for (int64_t i = 0; i < (count - kept) * width; ++i) {
+            for (ASCBUILD_TURNS(lanes) int64_t i = 0; i < (count - kept) * width; ++i) {
                 values[i] = Combine{}(values[i], upper[i]);
             }
             count = kept;

@@ -4,9 +4,11 @@
 
 #include <string>
 
+#include <ascbuild/common/markers.h>
+
 namespace ascbuild::host {
 
-void Answer(const char* tag, const std::string& value);
+ASCBUILD_NATIVE(answer) void Answer(const char* tag, const std::string& value);
 
 // Ends the program because the operator broke a rule.
 [[noreturn]] void Fault(const std::string& message);

@@ -6,6 +6,7 @@
 #include <type_traits>
 #include <vector>
 
+#include <ascbuild/common/markers.h>
 #include <ascbuild/host/context.h>
 
 #define DLOG_DEBUG 0
@@ -14,11 +15,11 @@
 #define DLOG_ERROR 3
 
 constexpr int32_t OP_MODULE_ID = 63;
-extern "C" int32_t CheckLogLevel(int32_t module, int32_t level);
+extern "C" ASCBUILD_NATIVE(logs_level) int32_t CheckLogLevel(int32_t module, int32_t level);
 
 namespace ascbuild::host {
 
-void Log(int level, const char* file, int line, const char* format, ...);
+ASCBUILD_NATIVE(log) void Log(int level, const char* file, int line, const char* format, ...);
 
 inline std::string Text(const std::string& text) { return text; }
 inline std::string Text(const char* text) { return text ? text : "nil"; }

@@ -22,6 +22,7 @@ template <class... Values>
 
 // The running core's own copy of some machine state, such as a mask register. Every core starts from `State{}`.
 template <class State>
+ASCBUILD_NATIVE(core_state)
 State& coreState() {
     static struct {
         uint32_t ownerPlusOne;
@@ -45,7 +46,7 @@ template <class Ready>
 }
 
 // While one lives, findings from inside our own headers point at `site`.
-class OnBehalfOf {
+class ASCBUILD_KNOWN(blame) OnBehalfOf {
 public:
     explicit OnBehalfOf(Site site) : outer_(core().caller) { core().caller = site; }
     ~OnBehalfOf() { core().caller = outer_; }

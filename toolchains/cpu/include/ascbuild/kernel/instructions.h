@@ -100,6 +100,7 @@ constexpr bool compare(AscendC::CMPMODE mode, T left, T right) {
 }
 
 template <class T>
+ASCBUILD_NATIVE(flushed)
 T flushed(T value) {
     using Format = typename FormatOf<T>::type;
     using Bits = typename Format::Bits;
@@ -122,7 +123,7 @@ struct Flushing {
 };
 
 // Within one last place. Unlike the C library's, compilers vectorise it, and every CPU gives the same bits.
-inline float exponential(float x) {
+ASCBUILD_NATIVE(exponential) inline float exponential(float x) {
     // The result is zero or infinite well inside this limit. As a minimum of integers, it needs no branch.
     const int32_t bits = bitCast<int32_t>(x);
     const float near = bitCast<float>(smaller(bits & 0x7FFFFFFF, bitCast<int32_t>(128.0f)) | (bits & ~0x7FFFFFFF));

@@ -23,7 +23,7 @@ void computeLanes(Function function, uint32_t count, Out* out, const In*... in) 
     // A trip count that is a known multiple needs no scalar tail.
     const uint64_t end = (count + (kLaneGroup - 1)) & ~(kLaneGroup - 1);
     ASCBUILD_INDEPENDENT
-    for (uint64_t lane = 0; lane < end; ++lane) {
+    for (ASCBUILD_TURNS(lanes) uint64_t lane = 0; lane < end; ++lane) {
         out[lane] = function(in[lane]...);
     }
 }

@@ -17,31 +17,37 @@ T* touch(T* address, uint64_t count, Pipe pipe, Site site) {
 }
 
 template <class T>
+ASCBUILD_NATIVE(checks_only)
 const T* readUb(const T* address, uint64_t count, Pipe pipe, Site site) {
     return touch<Space::Ub, Use::Read>(address, count, pipe, site);
 }
 
 template <class T>
+ASCBUILD_NATIVE(checks_only)
 const T* peekUb(const T* address, uint64_t count, Site site) {
     return touch<Space::Ub, Use::Peek>(address, count, Pipe::Vector, site);
 }
 
 template <class T>
+ASCBUILD_NATIVE(checks_only)
 T* writeUb(T* address, uint64_t count, Pipe pipe, Site site) {
     return touch<Space::Ub, Use::Write>(address, count, pipe, site);
 }
 
 template <class T>
+ASCBUILD_NATIVE(checks_only)
 const T* readGlobal(const T* address, uint64_t count, Pipe pipe, Site site) {
     return touch<Space::Global, Use::Read>(address, count, pipe, site);
 }
 
 template <class T>
+ASCBUILD_NATIVE(checks_only)
 T* writeGlobal(T* address, uint64_t count, Pipe pipe, Site site) {
     return touch<Space::Global, Use::Write>(address, count, pipe, site);
 }
 
 template <class T>
+ASCBUILD_REFUSED("an atomic operation")
 T* updateGlobal(T* address, uint64_t count, Pipe pipe, Site site) {
     return touch<Space::Global, Use::Atomic>(address, count, pipe, site);
 }
@@ -52,6 +58,7 @@ inline bool isInUb(const void* address) { return static_cast<uint64_t>(ubOffset(
 
 // The device raises an exception on a misaligned UB operand.
 template <class T>
+ASCBUILD_NATIVE(aligned)
 T* aligned(T* address, Site site, uint32_t alignment = kBlockBytes) {
     if (reinterpret_cast<uintptr_t>(address) % alignment != 0) {
         launch->stop("ub-misaligned", {"UB", ubOffset(address)}, site, "UB offset %ld is not a multiple of %u bytes",

@@ -6,7 +6,7 @@
 namespace ascbuild {
 
 // Where a call was made. Every API call ends in `Site site = Site::here()`, which the caller's compiler fills in.
-struct Site {
+struct ASCBUILD_KNOWN(blame) Site {
     const char* file;
     int line;
 

@@ -33,7 +33,7 @@ struct Mask {
 class Lanes {
 public:
     // Lanes per repeat, which the widest operand decides.
-    const uint32_t width;
+    ASCBUILD_KNOWN(lanes.width) const uint32_t width;
 
     // The first `count` elements, with no regard to the mask register.
     static Lanes first(uint32_t width, uint64_t count) { return Lanes(width, {true, count, 0}, 0); }
@@ -98,11 +98,11 @@ private:
         solidCount_ = gapless_ && end_ == width ? repeats_ * width : 0;
     }
 
-    uint64_t bits_[2];
-    uint64_t repeats_ = 0;
-    uint64_t solidCount_ = 0;
-    uint32_t end_ = 0;
-    bool gapless_ = true;
+    ASCBUILD_KNOWN(lanes.bits) uint64_t bits_[2];
+    ASCBUILD_KNOWN(lanes.repeats) uint64_t repeats_ = 0;
+    ASCBUILD_KNOWN(lanes.solid) uint64_t solidCount_ = 0;
+    ASCBUILD_KNOWN(lanes.end) uint32_t end_ = 0;
+    ASCBUILD_KNOWN(lanes.is_gapless) bool gapless_ = true;
 };
 
 template <class... Types>

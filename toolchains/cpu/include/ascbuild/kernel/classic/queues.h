@@ -115,7 +115,7 @@ struct TQueConfig {
 
 // With depth 0 the kernel keeps its tensors, and names the one to dequeue.
 template <TPosition from, TPosition to, int32_t depth, auto mask = 0>
-class TQueBind {
+class ASCBUILD_REFUSED("a hand-written kernel that moves tiles through queues") TQueBind {
     using Site = ascbuild::Site;
     using Buffer = ascbuild::classic::Buffer;
     using Route = ascbuild::classic::Route;

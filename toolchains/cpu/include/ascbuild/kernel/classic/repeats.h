@@ -11,16 +11,16 @@ constexpr uint32_t kMostOperands = 4;
 // In blocks. By default each repeat follows on from the last.
 struct Strides {
     static constexpr uint32_t kDense = ~0u;
-    uint32_t block = 1;
-    uint32_t repeat = kDense;
+    ASCBUILD_KNOWN(strides.block) uint32_t block = 1;
+    ASCBUILD_KNOWN(strides.repeat) uint32_t repeat = kDense;
 };
 
 // Where an operand's lanes lie in UB.
 struct Operand {
-    uint8_t* base;
+    ASCBUILD_KNOWN(operand.base) uint8_t* base;
     // Zero for one bit per lane, which is unpacked to a bool.
-    uint32_t laneBytes;
-    Strides strides;
+    ASCBUILD_KNOWN(operand.lane_bytes) uint32_t laneBytes;
+    ASCBUILD_KNOWN(operand.strides) Strides strides;
 
     uint64_t repeatBytes(const Lanes& lanes) const {
         const uint32_t dense = laneBytes ? lanes.width * laneBytes : lanes.width / 8;
@@ -142,6 +142,7 @@ inline void move(const Operand& operand, const Lanes& lanes, uint64_t repeat, Us
 }
 
 // operands[0] is the result, and the sources follow.
+ASCBUILD_NATIVE(execute)
 inline void execute(const Lanes& lanes, const Operand* operands, uint32_t count, Compute compute, const void* function,
                     Site site) {
     ASCBUILD_ROUTINE(execute)(lanes, operands, count, compute, function, site);

@@ -73,11 +73,13 @@ inline void pipe_barrier(pipe_t pipe, ascbuild::Site site = ascbuild::Site::here
 namespace AscendC {
 
 template <HardEvent event>
+ASCBUILD_NATIVE(checks_only)
 void SetFlag(int32_t id, ascbuild::Site site = ascbuild::Site::here()) {
     ::set_flag(ascbuild::classic::routeOf(event).from, ascbuild::classic::routeOf(event).to, id, site);
 }
 
 template <HardEvent event>
+ASCBUILD_NATIVE(checks_only)
 void WaitFlag(int32_t id, ascbuild::Site site = ascbuild::Site::here()) {
     ::wait_flag(ascbuild::classic::routeOf(event).from, ascbuild::classic::routeOf(event).to, id, site);
 }
@@ -90,6 +92,7 @@ public:
 };
 
 template <pipe_t pipe>
+ASCBUILD_NATIVE(checks_only)
 void PipeBarrier(ascbuild::Site site = ascbuild::Site::here()) {
     ascbuild::classic::drain(pipe, site);
 }

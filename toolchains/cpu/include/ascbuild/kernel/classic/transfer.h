@@ -33,27 +33,27 @@ namespace ascbuild::classic {
 struct CopyState {
     static constexpr AscendC::LoopModeParams kOnce{1, 1, 0, 0, 0, 0};
     // By DataCopyMVType.
-    AscendC::LoopModeParams loops[2] = {kOnce, kOnce};
+    ASCBUILD_KNOWN(copies.loops) AscendC::LoopModeParams loops[2] = { kOnce, kOnce };
     // Until a kernel sets it, the value is undefined. All ones is NaN, which shows in a result that depends on it.
-    uint64_t padValue = ~uint64_t{0};
+    ASCBUILD_KNOWN(copies.pad_value) uint64_t padValue = ~uint64_t { 0 };
 };
 
 // Steps are in bytes, from the start of one row to the start of the next.
 struct Rows {
-    uint32_t count;
-    uint64_t bytes;
-    int64_t srcStep;
-    int64_t dstStep;
+    ASCBUILD_KNOWN(rows.count) uint32_t count;
+    ASCBUILD_KNOWN(rows.bytes) uint64_t bytes;
+    ASCBUILD_KNOWN(rows.source_step) int64_t srcStep;
+    ASCBUILD_KNOWN(rows.target_step) int64_t dstStep;
 };
 
 // In bytes. A compact copy pads once, after its last row.
 struct Padding {
-    uint32_t elementBytes = 1;
-    uint32_t left = 0;
-    uint32_t right = 0;
-    bool compact = false;
+    ASCBUILD_KNOWN(padding.element_bytes) uint32_t elementBytes = 1;
+    ASCBUILD_KNOWN(padding.left) uint32_t left = 0;
+    ASCBUILD_KNOWN(padding.right) uint32_t right = 0;
+    ASCBUILD_KNOWN(padding.is_compact) bool compact = false;
     // Otherwise a row is filled out to a whole block with its own first element.
-    bool usesPadValue = false;
+    ASCBUILD_KNOWN(padding.uses_value) bool usesPadValue = false;
 };
 
 namespace routine {
@@ -71,6 +71,7 @@ void forEachRow(const AscendC::LoopModeParams& loops, void* dst, const void* src
     }
 }
 
+ASCBUILD_NATIVE(copy_in)
 inline void copyIn(void* dst, const void* src, const Rows& rows, const Padding& padding, const CopyState& state,
                    Site site) {
     if (padding.left > kBlockBytes || padding.right > kBlockBytes) {

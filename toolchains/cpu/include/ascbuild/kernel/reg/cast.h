@@ -18,7 +18,7 @@ ASCBUILD_LANE_LOOP void convertLanes(To& target, const MaskReg& mask, Convert co
                   "these two types have no such RegLayout");
     To result = zeros<To>();
     MaskReg active;
-    for (uint32_t pair = 0; pair < pairs; ++pair) {
+    for (ASCBUILD_TURNS(lanes) uint32_t pair = 0; pair < pairs; ++pair) {
         const uint32_t sourceLane = pair * sourceGroup + chosen % sourceGroup;
         set(result, pair * targetGroup + chosen % targetGroup, convertLane(sourceLane));
         words<kVectorBytes / pairs>(active)[pair] = isActive<From>(mask, sourceLane);

@@ -47,7 +47,7 @@ inline void packBits(uint8_t* packed, const MaskReg& mask, uint32_t step) {
 template <uint32_t step, class Register>
 void interleave(Register& low, Register& high, Register even, Register odd) {
     constexpr uint32_t pairs = kVectorBytes / step / 2;
-    for (uint32_t pair = 0; pair < pairs; ++pair) {
+    for (ASCBUILD_TURNS(lanes) uint32_t pair = 0; pair < pairs; ++pair) {
         words<step>(low)[2 * pair] = words<step>(even)[pair];
         words<step>(low)[2 * pair + 1] = words<step>(odd)[pair];
         words<step>(high)[2 * pair] = words<step>(even)[pairs + pair];
@@ -58,7 +58,7 @@ void interleave(Register& low, Register& high, Register even, Register odd) {
 template <uint32_t step, class Register>
 void deinterleave(Register& even, Register& odd, Register low, Register high) {
     constexpr uint32_t pairs = kVectorBytes / step / 2;
-    for (uint32_t pair = 0; pair < pairs; ++pair) {
+    for (ASCBUILD_TURNS(lanes) uint32_t pair = 0; pair < pairs; ++pair) {
         words<step>(even)[pair] = words<step>(low)[2 * pair];
         words<step>(odd)[pair] = words<step>(low)[2 * pair + 1];
         words<step>(even)[pairs + pair] = words<step>(high)[2 * pair];
@@ -105,11 +105,11 @@ void MaskGenWithRegTensor(MaskReg& dst, U& src) {
     dst = ascbuild::reg::spreadBits<step>(src.reg[0].bytes + offset * bytes);
 }
 
-#define ASCBUILD_MASK_LOGIC(Name, result, ...)                  \
-    inline void Name(MaskReg& dst, __VA_ARGS__) {               \
-        for (uint32_t i = 0; i < ascbuild::kVectorBytes; ++i) { \
-            dst.bits[i] = result;                               \
-        }                                                       \
+#define ASCBUILD_MASK_LOGIC(Name, result, ...)                                        \
+    inline void Name(MaskReg& dst, __VA_ARGS__) {                                     \
+        for (ASCBUILD_TURNS(lanes) uint32_t i = 0; i < ascbuild::kVectorBytes; ++i) { \
+            dst.bits[i] = result;                                                     \
+        }                                                                             \
     }
 #define ASCBUILD_MASK_CALLS(Not, And, Or, Xor, Move, Select, Pack, UnPack, Interleave, DeInterleave)                  \
     ASCBUILD_MASK_LOGIC(Not, ~a.bits[i] & mask.bits[i], MaskReg & a, MaskReg & mask)                                  \

@@ -100,6 +100,7 @@ inline constexpr Vector kZeros{};
 
 // The loops stay out of line, so a kernel compiles each once however often it calls it.
 template <uint32_t step>
+ASCBUILD_NATIVE(blend)
 ASCBUILD_LANE_LOOP void blend(Vector& target, const Vector& active, const Vector& inactive, const MaskReg& mask) {
     const void* const vectors[] = {&target, &active, &inactive, &mask};
     const Blend function;
@@ -111,7 +112,7 @@ template <class R, class ValueOf>
 ASCBUILD_LANE_LOOP R generate(ValueOf valueOf) {
     R result;
     ASCBUILD_INDEPENDENT
-    for (uint32_t lane = 0; lane < kLanes<R>; ++lane) {
+    for (ASCBUILD_TURNS(lanes) uint32_t lane = 0; lane < kLanes<R>; ++lane) {
         set(result, lane, valueOf(lane));
     }
     return result;
@@ -133,7 +134,7 @@ ASCBUILD_LANE_LOOP void mapLanes(R& result, Instruction instruction, const Sourc
         computeOf<Whole>()(&instruction, const_cast<void* const*>(vectors), kLanes<R>);
     } else {
         ASCBUILD_INDEPENDENT
-        for (uint32_t lane = 0; lane < kLanes<R>; ++lane) {
+        for (ASCBUILD_TURNS(lanes) uint32_t lane = 0; lane < kLanes<R>; ++lane) {
             set(result, lane, instruction(get(sources, lane)...));
         }
     }
@@ -150,7 +151,7 @@ __attribute__((noinline)) void apply(R& target, const MaskReg& mask, Instruction
 template <class R>
 ASCBUILD_LANE_LOOP R broadcast(Element<R> value) {
     R result;
-    for (uint32_t lane = 0; lane < kLanes<R>; ++lane) {
+    for (ASCBUILD_TURNS(lanes) uint32_t lane = 0; lane < kLanes<R>; ++lane) {
         set(result, lane, value);
     }
     return result;
@@ -161,7 +162,7 @@ template <uint32_t step, class IsSet>
 ASCBUILD_LANE_LOOP MaskReg generateMask(IsSet isSet) {
     MaskReg result;
     ASCBUILD_INDEPENDENT
-    for (uint32_t lane = 0; lane < kVectorBytes / step; ++lane) {
+    for (ASCBUILD_TURNS(lanes) uint32_t lane = 0; lane < kVectorBytes / step; ++lane) {
         words<step>(result)[lane] = static_cast<bool>(isSet(lane));
     }
     return result;

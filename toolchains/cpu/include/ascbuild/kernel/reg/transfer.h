@@ -134,7 +134,7 @@ ASCBUILD_LANE_LOOP void load(R& target, const uint8_t* address, Site site) {
         constexpr uint32_t slots = kVectorBytes / pattern.slot;
         peekAligned(address, slots / pattern.copies * pattern.stride * pattern.width, site);
         Vector result;
-        for (uint32_t slot = 0; slot < slots; ++slot) {
+        for (ASCBUILD_TURNS(lanes) uint32_t slot = 0; slot < slots; ++slot) {
             words<pattern.slot>(result)[slot] = words<pattern.width>(*address)[slot / pattern.copies * pattern.stride];
         }
         target.reg[0] = result;
@@ -151,6 +151,7 @@ void loadPair(R& even, R& odd, const uint8_t* address, Site site) {
 
 // Writes each run of active lanes among `lanes` items of `width` bytes, whose mask bits lie `step` apart.
 template <uint32_t step, uint32_t width, uint32_t lanes = kVectorBytes / step>
+ASCBUILD_NATIVE(write_active)
 ASCBUILD_LANE_LOOP void writeActive(uint8_t* address, const void* items, const uint8_t* bits, Site site) {
     Unsigned<step> all = 1;
     for (uint32_t lane = 0; lane < lanes; ++lane) {
@@ -205,7 +206,7 @@ ASCBUILD_LANE_LOOP void store(uint8_t* address, const R& source, const MaskReg& 
         constexpr StorePattern pattern = patternOf(dist);
         static_assert(pattern.width != 0, "this StoreDist needs two source registers");
         Unsigned<pattern.width> items[kVectorBytes / pattern.step];
-        for (uint32_t lane = 0; lane < kVectorBytes / pattern.step; ++lane) {
+        for (ASCBUILD_TURNS(lanes) uint32_t lane = 0; lane < kVectorBytes / pattern.step; ++lane) {
             items[lane] = words<pattern.step>(source)[lane];
         }
         writeActive<pattern.step, pattern.width>(aligned(address, site), items, mask.bits, site);

@@ -6,6 +6,7 @@
 namespace ascbuild::simt {
 
 template <class T>
+ASCBUILD_NATIVE(high_product)
 T highProduct(T a, T b) {
     using Product = Conditional<isSignedInteger<T>, __int128, unsigned __int128>;
     return static_cast<T>(Product{a} * b >> 8 * sizeof(T));
@@ -17,6 +18,7 @@ namespace AscendC {
 
 // Granlund and Montgomery's round-up method: magic is 2^(bits + shift) / divisor + 1, without its top bit.
 template <class T>
+ASCBUILD_NATIVE(magic_and_shift)
 void GetUintDivMagicAndShift(T& magic, T& shift, T divisor) {
     static_assert(ascbuild::isUnsignedInteger<T> && sizeof(T) >= 4, "UintDiv takes uint32_t or uint64_t");
     shift = divisor <= 1 ? 0 : 64 - __builtin_clzll(divisor - 1);

@@ -58,7 +58,7 @@ inline void requireThreads(Site site) {
     }
 }
 
-inline void barrier(Site site) {
+ASCBUILD_NATIVE(barrier) inline void barrier(Site site) {
     requireThreads(site);
     if (++block.atBarrier == block.size) {
         block.atBarrier = 0;

@@ -51,6 +51,7 @@ inline void releaseWarp(uint32_t index) {
 }
 
 template <class T>
+ASCBUILD_REFUSED("an operation on a whole warp")
 const Warp& exchange(T value, Site site) {
     requireThreads(site);
     const uint32_t index = block.current / warpSize;
