@@ -2,6 +2,7 @@
 
 import os
 import sys
+from functools import cache
 from pathlib import Path
 
 PACKAGE = Path(__file__).resolve().parent
@@ -11,6 +12,14 @@ TOOLCHAINS = PACKAGE / "toolchains" if (PACKAGE / "toolchains").is_dir() else PA
 CPU_TOOLCHAIN = TOOLCHAINS / "cpu"
 CPU_INCLUDE = CPU_TOOLCHAIN / "include"
 READER_INCLUDE = TOOLCHAINS / "reader"
+
+
+@cache
+def json_include() -> Path:
+    """The folder that has `nlohmann/json.hpp`, which CANN supplies to host code."""
+    from nlohmann_json import get_include
+
+    return Path(get_include()).resolve()
 
 
 def python_environment() -> dict[str, str]:

@@ -23,7 +23,7 @@ from ascbuild.files import FileHashes, let_settle, write_file
 from ascbuild.operators import Tree
 from ascbuild.operators.model import Kernel, TilingKey, Variant
 from ascbuild.progress import Progress
-from ascbuild.resources import TOOLCHAINS
+from ascbuild.resources import TOOLCHAINS, json_include
 
 # A quarter of the reading is Python's, so more threads would only wait for each other.
 _MOST_READERS = 4
@@ -198,7 +198,7 @@ class Builder:
 
     def _is_ours(self, path: Path) -> bool:
         system = path.is_relative_to("/usr") and not path.is_relative_to(self.tree.root)
-        return system or path.is_relative_to(TOOLCHAINS) or path.is_relative_to(self.folder)
+        return system or any(map(path.is_relative_to, (TOOLCHAINS, json_include(), self.folder)))
 
 
 def _count(outcomes: _Outcomes) -> Counter[str]:

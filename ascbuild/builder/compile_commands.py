@@ -18,7 +18,7 @@ from ascbuild.builder.wrappers import wrapper_source
 from ascbuild.errors import AscbuildError
 from ascbuild.files import digest, write_file
 from ascbuild.operators.model import Kernel, TilingKey
-from ascbuild.resources import CPU_INCLUDE
+from ascbuild.resources import CPU_INCLUDE, json_include
 from ascbuild.socs import foreign_arch_folders
 from ascbuild.spellings import forwarding_headers
 
@@ -62,6 +62,7 @@ def _entries(built: BuiltJob, folder: Path, scanner: IncludeScanner) -> Iterator
     common = [flag for flag in common if flag != "-w"] + ["-isystem", str(CPU_INCLUDE)]
     own = list(filter(_PORTABLE_FLAG.match, job.settings.flags))
     host = [*own, *_includes(spellings, *target.host_include_dirs), "-include", "ascbuild/host/prelude.h"]
+    host.append(f"-idirafter{json_include()}")
     kernel = [f"-D{name}={value}" for name, value in (job.soc.kernel_macros | job.variants[0].macros).items()]
     kernel += [*(option for option in target.kernel_options if option.startswith(("-D", "-U"))), *own]
     kernel += [*_includes(*target.kernel_include_dirs, spellings), "-include", _preamble(built, folder)]

@@ -13,7 +13,7 @@ from ascbuild.builder.step import Step
 from ascbuild.builder.wrappers import key_groups, without_launches, wrapper_source
 from ascbuild.files import digest
 from ascbuild.operators.model import Kernel, Target, Variant
-from ascbuild.resources import CPU_INCLUDE, CPU_TOOLCHAIN
+from ascbuild.resources import CPU_INCLUDE, CPU_TOOLCHAIN, json_include
 from ascbuild.spellings import forwarding_headers
 
 _SIMT_ARCH = 3510
@@ -181,8 +181,11 @@ class CpuDriver:
         include_dirs: Sequence[Path] = (),
     ) -> Step:
         flags = [*description().host_flags, *flags, "-include", str(self._host_prelude), "-c", "-x", "c++"]
+        # Searched last of all, so that a copy in the tree, on $CPATH or in the system wins.
+        flags.append(f"-idirafter{json_include()}")
         # As in the vendor's host builds, the toolkit's header wins over a repository's of the same name.
         step = self._compile(label, setting, source, output, flags, (self._spellings, *include_dirs))
+        step = replace(step, search_dirs=(*step.search_dirs, str(json_include())))
         if self._is_local:
             return replace(step, aid=f"{self._host_prelude}.gch")
         return replace(step, inputs=(*step.inputs, str(self._host_prelude)))

@@ -24,6 +24,7 @@ from ascbuild.hosts.runner import builds, processes, store
 MIRROR = "$MIRROR"
 """In a step's arguments, stands for the folder on the host."""
 _PREFIX_MAP = re.compile(r"-f(?:file|debug)-prefix-map=(?=/)")
+_SEARCH_OPTION = re.compile("-I|-idirafter")
 _NO_ROOM = re.compile(r"No space left on device|Disk quota exceeded|File size limit exceeded|File too large")
 
 
@@ -120,8 +121,8 @@ class _Site:
     def _there(self, word: str, step: Step) -> str:
         if word in step.inputs:
             return self._base + word
-        if word.startswith("-I") and word[2:] in step.search_dirs:
-            return f"-I{self._base}{word[2:]}"
+        if (option := _SEARCH_OPTION.match(word)) and word[option.end() :] in step.search_dirs:
+            return option[0] + self._base + word[option.end() :]
         if option := _PREFIX_MAP.match(word):
             return option[0] + self._base + word[option.end() :]
         if self._folder in word:

@@ -6,10 +6,10 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from ascbuild.resources import TOOLCHAINS
+from ascbuild.resources import TOOLCHAINS, json_include
 
 _PREFIX_MAP = re.compile(r"-f\w+-prefix-map=")
-_PATH_OPTION = re.compile(rf"(?:-I|{_PREFIX_MAP.pattern})?(?=/)")
+_PATH_OPTION = re.compile(rf"(?:-I|-idirafter|{_PREFIX_MAP.pattern})?(?=/)")
 
 
 @dataclass(frozen=True)
@@ -51,7 +51,7 @@ class Places:
 
 
 def own_folders(build_dir: Path) -> dict[Path, str]:
-    return {TOOLCHAINS: "ascbuild", build_dir: "build"}
+    return {TOOLCHAINS: "ascbuild", json_include(): "json", build_dir: "build"}
 
 
 def job_folders(root: Path, operator: Path, build_dir: Path, generated: Path, used: Iterable[Path]) -> dict[Path, str]:

@@ -222,6 +222,7 @@ def test_a_password_is_asked_for_only_on_a_terminal(tmp_path):
 def test_another_cpu_builds_on_the_host_incrementally_with_local_names(sshd, tmp_path):
     root = tmp_path / "my 项目"
     compute = write_scale(root) / "op_kernel/compute.h"
+    edit(root / "scale/op_host/scale_def.cpp", "namespace ops", "#include <nlohmann/json_fwd.hpp>\nnamespace ops")
     disguise = tmp_path / "sitecustomize.py"
     disguise.write_text("import os\nreal = os.uname()\nos.uname = lambda: os.uname_result((*real[:4], 'riscv64'))\n")
     compiler, log = tmp_path / "host-c++", tmp_path / "compiled"

@@ -8,7 +8,7 @@ from ascbuild.source.program import Problem
 from ascbuild.source.unit import Diagnostic, Unit
 
 # libclang comes with no standard library, and the reader's own is a small one.
-_ABOUT_LIBRARY = re.compile(r"\bstd::|namespace 'std'")
+_ABOUT_LIBRARY = re.compile(r"\b(std|nlohmann)::|namespace '(std|nlohmann)'")
 _LIBRARY = f"{READER_INCLUDE}/ascbuild/reader/std/"
 
 
