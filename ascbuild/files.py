@@ -5,12 +5,13 @@ import os
 import re
 import time
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 import msgspec
 
+from ascbuild import inventory
 from ascbuild.errors import RequestError
 
 # An edit within one tick of the file system's clock leaves the times unchanged, so younger files are always read.
@@ -23,6 +24,7 @@ Stamp = tuple[int, int, int, int]
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """A temporary path that takes the place of `path` if the block succeeds."""
+    inventory.claim(path)
     path.parent.mkdir(parents=True, exist_ok=True)
     temporary = path.with_name(f".{uuid.uuid4().hex}.tmp")
     try:
@@ -62,12 +64,16 @@ def unwritable_part(path: Path) -> Path | None:
     return None if nearest.is_dir() and os.access(nearest, os.W_OK) else nearest
 
 
-def check_report_file(file: Path) -> None:
-    """Before the work, whose results would otherwise be lost."""
-    if file.is_dir():
-        raise RequestError(f"a report needs a file name, and {file} is a folder")
+def check_output(file: Path, inputs: Iterable[Path | None] = ()) -> None:
+    """Refuses a file that cannot be written, or that is one of the command's inputs under any name."""
+    if file.exists() and not file.is_file():
+        raise RequestError(f"an output needs a file name, and {file} is a {'folder' if file.is_dir() else 'device'}")
     if obstacle := unwritable_part(file.parent):
         raise RequestError(f"cannot write {file}, since {obstacle} is not a folder that you may write in")
+    for source in filter(None, inputs):
+        # A literal may be too long for a file's name, at which `Path.exists` raises.
+        if file.exists() and os.path.exists(source) and file.samefile(source):  # noqa: PTH110
+            raise RequestError(f"writing {file} would replace the input {source}; choose another place for it")
 
 
 def shown(path: Path, root: Path) -> str:

@@ -28,6 +28,8 @@ class Installation:
     """For each variable, the folder to put first in it. Empty for a cpu package."""
     removed: tuple[str, ...]
     """What `force` took away."""
+    kept: str | None = None
+    """Where files went that were in the way, and that ascbuild had not installed."""
     command: str = ""
     """After a dry run, what a remote host would be asked to run."""
 
@@ -66,10 +68,11 @@ def install(
             vendors = f"{place or '~/.local/share/ascbuild'}/vendors/{manifest.vendor}"
             if host.is_local:
                 vendors = host.call(installing.destination, prefix=place, vendor=manifest.vendor, kind=manifest.kind)
-            return Installation(vendors, manifest.kind, names, manifest.socs, {}, (), host.command)
+            return Installation(vendors, manifest.kind, names, manifest.socs, {}, (), command=host.command)
         if not host.is_local and (cpu := host.call(machine.describe).cpu) != manifest.cpu:
             raise UnavailableError(
                 f"{file} holds code for {manifest.cpu}, and {host.name} is {cpu}; package it with --remote {host.name}"
             )
         done = host.call(installing.install, file=host.upload(file), name=str(file), prefix=place, force=force)
-    return Installation(done["path"], manifest.kind, names, manifest.socs, done["environment"], tuple(done["removed"]))
+    removed = tuple(done["removed"])
+    return Installation(done["path"], manifest.kind, names, manifest.socs, done["environment"], removed, done["kept"])

@@ -17,9 +17,10 @@ from ascbuild.api.connection import Connection
 from ascbuild.api.sharding import Shard, own_part
 from ascbuild.builder import folder
 from ascbuild.errors import RequestError
+from ascbuild.files import check_output
 from ascbuild.hosts.runner import store
 from ascbuild.progress import Progress
-from ascbuild.settings import DEFAULT_MAX_ELEMENTS, check_limits
+from ascbuild.settings import DEFAULT_MAX_ELEMENTS, FILE_NAME, check_limits
 
 if TYPE_CHECKING:
     from ascbuild.api.describing import Description, Listing
@@ -217,9 +218,11 @@ class Project:
         from ascbuild.api.backends import BackendChoice
         from ascbuild.api.suites import TestRequest
         from ascbuild.api.testing import check_operators
+        from ascbuild.testing.report_files import clear_reports
 
-        check_limits(jobs, timeout)
         reports = _path(junit), _path(html)
+        clear_reports(*reports, [_path(cases), _path(package), self._connection.ssh_config])
+        check_limits(jobs, timeout)
         request = TestRequest(
             _names(dtypes), keyword, _path(cases), shapes, max_elements, compare, golden, *reports, Shard.parse(shard)
         )
@@ -262,7 +265,7 @@ class Project:
             )
 
     def clean(self) -> bool:
-        """Remove the build directory. False if there was none."""
+        """Remove what ascbuild made in the build directory. False if there was no build."""
         return folder.remove(self.build_dir, self._progress)
 
     def clean_remote(self) -> tuple[str, int]:
@@ -306,6 +309,7 @@ class Project:
         request = SelftestRequest(
             (_path(report) or self.build_dir / "selftest.txt").resolve(), backend, driver, soc, device
         )
+        check_output(request.report, [self.root / FILE_NAME, self._connection.ssh_config])
         with self, scratch_tree(self.build_dir, self._progress) as tree:
             diagnosis = self.doctor(device=device)
             with self._connection.host(self.remote) as host:

@@ -20,7 +20,7 @@ from ascbuild.backends.findings import Finding
 from ascbuild.builder.plan import Job
 from ascbuild.dtypes import find_dtype
 from ascbuild.errors import OperatorError, RequestError, unknown_name
-from ascbuild.files import replacing
+from ascbuild.files import check_output, replacing
 from ascbuild.literals import Typed
 
 
@@ -58,9 +58,14 @@ class RunResult:
             raise RequestError(unknown_name("output", name, self.outputs))
         return self.outputs[name or next(iter(self.outputs))]
 
-    def save(self, folder: str | os.PathLike[str]) -> dict[str, Path]:
-        """One `NAME.npy` per output. Floats that the format lacks are widened to float32, which is exact."""
+    def save(self, folder: str | os.PathLike[str], *, sparing: Sequence[Path] = ()) -> dict[str, Path]:
+        """One `NAME.npy` per output. Floats that the format lacks are widened to float32, which is exact.
+
+        It writes nothing, and raises `RequestError`, if an output would replace a file in `sparing`.
+        """
         paths = {name: Path(folder).resolve() / f"{Path(name).name}.npy" for name in self.outputs}
+        for path in paths.values():
+            check_output(path, sparing)
         for name, array in self.outputs.items():
             with replacing(paths[name]) as temporary, temporary.open("wb") as file:
                 np.save(file, array if array.dtype.type.__module__ == "numpy" else array.astype(np.float32))

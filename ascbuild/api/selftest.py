@@ -20,7 +20,7 @@ from ascbuild.api.toolchains import check_toolchain
 from ascbuild.builder import folder
 from ascbuild.builder.templates import render
 from ascbuild.errors import AscbuildError, RequestError, UnavailableError, unknown_name
-from ascbuild.files import check_report_file, write_file
+from ascbuild.files import write_file
 from ascbuild.hosts.base import HostLostError
 from ascbuild.progress import Progress
 from ascbuild.socs import find_soc
@@ -86,7 +86,6 @@ class SelftestRequest:
     device: int | None
 
     def __post_init__(self) -> None:
-        check_report_file(self.report)
         if self.backend not in BACKENDS:
             raise RequestError(unknown_name("backend that runs packages", self.backend, BACKENDS))
         BackendChoice(self.backend, self.device)

@@ -12,7 +12,7 @@ from ascbuild.backends.call import Shape, check_shape
 from ascbuild.builder.plan import Job
 from ascbuild.dtypes import find_dtype
 from ascbuild.errors import RequestError
-from ascbuild.files import check_report_file, shown
+from ascbuild.files import shown
 from ascbuild.socs import foreign_arch_folders
 from ascbuild.testing.case_files import cases_of
 from ascbuild.testing.case_table import Line, lines_for, read_table
@@ -40,8 +40,6 @@ class TestRequest:
             raise RequestError("--cases and --shape each replace the generated cases; give one of them")
         if self.max_elements < 1:
             raise RequestError(f"--max-elements must be at least 1, not {self.max_elements}")
-        for file in filter(None, (self.junit, self.html)):
-            check_report_file(file)
 
     def named_golden(self) -> tuple[Path, str | None] | None:
         """`FILE:FUNCTION`, or a file that registers its golden."""

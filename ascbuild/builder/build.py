@@ -7,6 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from ascbuild import inventory
 from ascbuild.builder.cann.outputs import built_keys
 from ascbuild.builder.diagnostics import explain, undefined_symbols
 from ascbuild.builder.execution import execute
@@ -110,9 +111,8 @@ class Builder:
     def _execute(self, plan: JobPlan) -> _Outcomes:
         with locked(self.folder, self.progress):
             # A staged copy of a file that is gone would still satisfy an include.
-            for path in [path for stage in plan.stages for path in stage.rglob("*")]:
-                if path not in plan.files and not path.is_dir():
-                    path.unlink()
+            for stage in plan.stages:
+                inventory.discard(stage, sparing=plan.files.keys())
             # A header as young as a step's start would count as edited while the step ran.
             if sum(write_file(path, text) for path, text in plan.files.items()) and self.scons:
                 let_settle()

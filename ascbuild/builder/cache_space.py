@@ -18,7 +18,9 @@ from ascbuild.files import replacing, shared_cache
 
 _DEFAULT_SIZE = "5G"
 _SIZE = re.compile(r"\s*(\d{1,15}(?:\.\d+)?)\s*(?:([KMGT])i?)?B?\s*", re.IGNORECASE)
-_ENTRIES = "[0-9a-f][0-9a-f]/*"
+# Only files with such names are ours. The folder may be anywhere, and hold anything else.
+_ENTRY = re.compile(r"[0-9a-f]{40}-[0-9a-f]{16}|\.[0-9a-f]{32}\.tmp")
+_TALLY = re.compile(r"[0-9]+-[0-9a-f]{32}")
 _KEPT_SHARE = 0.8
 _MOST_TALLIES = 64
 _ABANDONED_SECONDS = 3600
@@ -50,15 +52,15 @@ class CacheSpace:
 
     def used(self) -> int:
         total = 0
-        for path in Path(self.folder).glob(_ENTRIES):
+        for path in self._files("??", _ENTRY):
             with suppress(FileNotFoundError):
                 total += path.stat().st_size
         return total
 
     def trim(self) -> None:
         """Removes the entries that have gone unused for longest, if there is too much."""
-        tallies = list(Path(self.folder, "tally").glob("[0-9]*-*")) if self.limit else []
-        total = sum(int(size) for tally in tallies if (size := tally.name.partition("-")[0]).isdecimal())
+        tallies = self._files("tally", _TALLY) if self.limit else []
+        total = sum(int(tally.name.partition("-")[0]) for tally in tallies)
         if total > self.limit or len(tallies) > _MOST_TALLIES:
             self._tally(self._evict() if total > self.limit else total)
             for tally in tallies:
@@ -67,7 +69,7 @@ class CacheSpace:
     def _evict(self) -> int:
         """The bytes that remain."""
         entries = []
-        for path in Path(self.folder).glob(_ENTRIES):
+        for path in self._files("??", _ENTRY):
             with suppress(FileNotFoundError):
                 status = path.stat()
                 if not path.name.startswith("."):
@@ -80,6 +82,9 @@ class CacheSpace:
                 path.unlink(missing_ok=True)
                 total -= size
         return total
+
+    def _files(self, folders: str, name: re.Pattern[str]) -> list[Path]:
+        return [path for path in Path(self.folder).glob(f"{folders}/*") if name.fullmatch(path.name)]
 
     def _tally(self, size: int) -> None:
         Path(self.folder, "tally").mkdir(parents=True, exist_ok=True)

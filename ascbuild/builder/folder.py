@@ -1,38 +1,35 @@
-"""The build directory. Everything that ascbuild generates goes here, and nothing else does."""
+"""The build directory, where everything that ascbuild generates goes."""
 
-import fcntl
-import shutil
-import threading
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from filelock import FileLock, Timeout
+
+from ascbuild import inventory
 from ascbuild.errors import RequestError
-from ascbuild.files import digest, let_settle
+from ascbuild.files import digest, let_settle, write_file
 from ascbuild.progress import Progress
 
 DEFAULT_NAME = ".ascbuild"
-_MARKER = ".ascbuild-folder"
-
-_holders: set[tuple[int, Path]] = set()
+_LOCK = ".ascbuild-lock"
 
 
 def locate(root: Path, wanted: Path | None) -> Path:
-    """A wanted folder that holds other things gets a subfolder, so that `clean` can never take them."""
+    """A folder that holds the tree, or other things than a build, gets a subfolder."""
     folder = (wanted or root / DEFAULT_NAME).resolve()
     if folder.exists() and not folder.is_dir():
         raise RequestError(f"{folder} is a file, so it cannot be the build directory; choose one with --build-dir")
-    if wanted and folder.is_dir() and any(folder.iterdir()) and not (folder / _MARKER).exists():
-        return folder / DEFAULT_NAME
-    return folder
+    is_taken = folder.is_dir() and any(folder.iterdir()) and not (folder / inventory.NAME).exists()
+    return locate(root, folder / DEFAULT_NAME) if is_taken or root.is_relative_to(folder) else folder
 
 
 def create(folder: Path) -> None:
     try:
-        if not (folder / _MARKER).exists():
-            folder.mkdir(parents=True, exist_ok=True)
-            (folder / _MARKER).touch()
-            (folder / ".gitignore").write_text("*\n")
+        if not (folder / inventory.NAME).exists():
+            inventory.start(folder)
+            write_file(folder / ".gitignore", "*\n")
             # The folder above has changed too, and is often the tree's.
             let_settle()
     except OSError as error:
@@ -42,35 +39,30 @@ def create(folder: Path) -> None:
 @contextmanager
 def locked(folder: Path, progress: Progress) -> Iterator[None]:
     """A thread that holds the lock may take it again."""
-    if (holder := (threading.get_ident(), folder)) in _holders:
+    inventory.claim(folder / _LOCK)
+    lock = FileLock(folder / _LOCK, is_singleton=True)
+    try:
+        held = lock.acquire(blocking=False)
+    except Timeout:
+        progress.note(f"waiting for another ascbuild to finish building in {folder}")
+        held = lock.acquire()
+    with held:
         yield
-        return
-    with (folder / "lock").open("a") as lock:
-        try:
-            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            progress.note(f"waiting for another ascbuild to finish building in {folder}")
-            fcntl.flock(lock, fcntl.LOCK_EX)
-        _holders.add(holder)
-        try:
-            yield
-        finally:
-            _holders.remove(holder)
 
 
 def time_in(folder: Path) -> int:
     """Now, by the clock of the folder's file system, which on a network is not this machine's."""
-    (folder / "lock").touch()
-    return (folder / "lock").stat().st_ctime_ns
+    os.utime(folder / inventory.NAME)
+    return (folder / inventory.NAME).stat().st_ctime_ns
 
 
 def remove(folder: Path, progress: Progress) -> bool:
-    """False if there was nothing of ours to remove."""
-    if not (folder / _MARKER).exists():
+    """Removes what ascbuild made in the folder. False if it holds no build."""
+    if not (folder / inventory.NAME).exists():
         return False
     with locked(folder, progress):
         # CANN stages its sources elsewhere when this folder's path has spaces.
         if (link := folder / "cann").is_symlink() and link.readlink().name == digest(str(folder))[:16]:
-            shutil.rmtree(link.readlink(), ignore_errors=True)
-        shutil.rmtree(folder)
+            inventory.discard(link.readlink())
+        inventory.discard(folder)
     return True

@@ -10,6 +10,7 @@ from pathlib import Path
 
 import msgspec
 
+from ascbuild import inventory
 from ascbuild.builder.reads import Reads, Survey
 from ascbuild.builder.step import Step
 from ascbuild.files import FileHashes, Stamp, digest, stamp_of, write_file
@@ -94,6 +95,7 @@ class Ledger:
         """Forgets the step, which is about to run."""
         stamps = list(map(stamp_of, step.inputs))
         record = self._path(step.outputs[0])
+        inventory.claim(record)
         record.parent.mkdir(parents=True, exist_ok=True)
         record.write_bytes(b"")
         return Start(self.basis(step), record.stat().st_ctime_ns, stamps)

@@ -4,14 +4,14 @@ import errno
 import glob
 import os
 import re
-import shutil
 import signal
 import time
 import uuid
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from dataclasses import replace
 from pathlib import Path
 
+from ascbuild import inventory
 from ascbuild.builder.cache import Cache
 from ascbuild.builder.cann.outputs import finish_kernel
 from ascbuild.builder.diagnostics import has_errors
@@ -36,11 +36,14 @@ def run_step(index: int, step: Step, orders: Orders, ledger: Ledger, cache: Cach
     clock, succeeded = time.monotonic(), False
     try:
         start = ledger.begin(step)
-        _prepare(step)
-        if relay:
-            tool, status, log = _run_remotely(relay.address, index, step, written, timeout)
-        else:
-            tool, status, log = _run_commands(step, written, timeout)
+        with ExitStack() as stack:
+            if step.folder and step.empties_folder:
+                stack.enter_context(inventory.lent_to_tool(Path(step.folder)))
+            _prepare(step)
+            if relay:
+                tool, status, log = _run_remotely(relay.address, index, step, written, timeout)
+            else:
+                tool, status, log = _run_commands(step, written, timeout)
         trouble = _trouble(tool, status, log)
         if not trouble and (status != 0 or _reports_failure(step, log, written)):
             return Outcome("failed", log=log)
@@ -54,6 +57,9 @@ def run_step(index: int, step: Step, orders: Orders, ledger: Ledger, cache: Cach
         succeeded = True
     except TimeoutError:
         return Outcome("failed", log=f"{step.argv[0]} took over {timeout:g} s; raise --timeout", broken_tool=True)
+    except FileExistsError as error:
+        written.clear()
+        return Outcome("failed", log=f"{error.filename}: {error.strerror}", broken_tool=True)
     except OSError as error:
         why = _DISK_FULL if error.errno in (errno.ENOSPC, errno.EDQUOT) else f"cannot run {step.argv[0]}: {error}"
         return Outcome("failed", log=why, broken_tool=True)
@@ -71,9 +77,8 @@ def run_step(index: int, step: Step, orders: Orders, ledger: Ledger, cache: Cach
 
 
 def _prepare(step: Step) -> None:
-    if step.folder and step.empties_folder:
-        shutil.rmtree(step.folder, ignore_errors=True)
-    for output in map(Path, step.outputs):
+    for output in map(Path, filter(None, (*step.outputs, step.depfile))):
+        inventory.claim(output)
         output.parent.mkdir(parents=True, exist_ok=True)
         # With what a build that was killed has left.
         for old in (output, *output.parent.glob(f"{glob.escape(output.name)}.*.part")):

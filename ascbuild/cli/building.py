@@ -98,7 +98,7 @@ def _command_line(step: Step) -> str:
 
 
 def clean(*, common: options.Common) -> None:
-    """Remove the build directory.
+    """Remove what ascbuild made in the build directory.
 
     With --remote, remove ascbuild's uploads on that host instead.
 
@@ -115,6 +115,8 @@ def clean(*, common: options.Common) -> None:
             removed = project.clean()
             document = {"removed": [project.build_dir] if removed else []}
             text = f"removed {project.build_dir}" if removed else f"nothing to remove: no build in {project.build_dir}"
+            if removed and project.build_dir.exists():
+                text = f"removed the build in {project.build_dir}, and kept what ascbuild has no record of making"
     if common.as_json:
         say_json(document)
     else:

@@ -21,7 +21,7 @@ PackageFile = Annotated[Path, Argument(metavar="PACKAGE", help="A .tar.gz or .ru
 Prefix = Annotated[
     str | None, Option("--prefix", metavar="DIR", help="Install in DIR/vendors. Default: ~/.local/share/ascbuild.")
 ]
-Force = Annotated[bool, Option("--force", help="Remove what is installed there and missing from this package.")]
+Force = Annotated[bool, Option("--force", help="Remove installed kernels that this package lacks.")]
 
 
 def package(
@@ -97,6 +97,7 @@ def install(
         return
     place = f"{done.path} on {remote}" if remote else done.path
     lines = [f"removed {what}" for what in done.removed]
+    lines += [f"moved files that ascbuild did not install to {done.kept}"] * bool(done.kept)
     lines.append(f"installed {', '.join(done.operators)} ({done.kind}, {', '.join(done.socs)}) in {place}")
     if done.environment:
         lines.append("Set this after CANN's own set_env.sh, or source bin/set_env.bash in that folder:")

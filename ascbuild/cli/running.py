@@ -50,12 +50,13 @@ def run(
 
     Example: ascbuild run reduce_nansum -i 'x=float16[4,1000]' -i 'axes=[1]' -a keep_dims=true
     """
-    from ascbuild.cli.values import assignments, parse_input, parse_shape
+    from ascbuild.cli.values import assignments, input_file, parse_input, parse_shape
     from ascbuild.literals import Typed
 
     if out and out.exists() and not out.is_dir():
         raise RequestError(f"--out needs a folder, and {out} is a file")
-    arrays = {name: parse_input(name, text, seed) for name, text in assignments("-i", inputs).items()}
+    texts = assignments("-i", inputs)
+    arrays = {name: parse_input(name, text, seed) for name, text in texts.items()}
     values = {name: Typed(text) for name, text in assignments("-a", attrs).items()}
     dtypes = assignments("--output-dtype", output_dtypes)
     if launch.dry_run:
@@ -75,7 +76,7 @@ def run(
             gdb=gdb,
             **launch.keywords,
         )
-    paths = result.save(out or project.build_dir / "outputs" / result.op)
+    paths = result.save(out or project.build_dir / "outputs" / result.op, sparing=list(map(input_file, texts.values())))
     typer.echo(result.printed, nl=False, err=common.as_json)
     if common.as_json:
         say_json(_result_json(result, paths, project.root))

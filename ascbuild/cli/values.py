@@ -1,5 +1,6 @@
 """Tensors and shapes as the command line spells them."""
 
+import os
 import re
 import warnings
 import zipfile
@@ -47,6 +48,12 @@ def parse_input(name: str, text: str, seed: int) -> Any:
     is_literal = re.fullmatch(r"[\[(].*|[-+]?(?:[\d.]+(?:e[-+]?\d+)?|inf|nan|true|false)", source, re.I | re.DOTALL)
     value = parse_literal(source) if is_literal and not source.endswith(".npy") else _load(name, Path(source))
     return _convert(name, value, find_dtype(conversion[2]).name) if conversion else value
+
+
+def input_file(text: str) -> Path:
+    """The file that an input's text names, if it names one."""
+    conversion = _CONVERSION.fullmatch(text)
+    return Path(os.path.expanduser(conversion[1] if conversion else text))  # noqa: PTH111  (this never raises)
 
 
 def _load(name: str, file: Path) -> Array:

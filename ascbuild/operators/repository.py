@@ -8,6 +8,7 @@ from pathlib import Path
 
 import msgspec
 
+from ascbuild import inventory
 from ascbuild.errors import OperatorError
 from ascbuild.files import digest, replacing, walk
 from ascbuild.operators.folders import SOURCE_SUFFIXES, Folder, is_source
@@ -116,10 +117,12 @@ class Repository:
 
 def _link(stage: Path, links: dict[str, Path]) -> None:
     """Bring the links up to date one by one, each by rename, so that two commands can do it at once."""
-    (stage / _ANCHORS[-1]).mkdir(parents=True, exist_ok=True)
+    if not (anchor := stage / _ANCHORS[-1]).is_dir():
+        inventory.claim(anchor)
+        anchor.mkdir(parents=True, exist_ok=True)
     present = {entry.name for entry in os.scandir(stage) if entry.is_symlink() and not entry.name.startswith(".")}
-    for name in present - links.keys():
-        (stage / name).unlink(missing_ok=True)
+    if present - links.keys():
+        inventory.discard(stage, sparing={anchor, *(stage / name for name in links)})
     for name, target in links.items():
         if name not in present or (stage / name).readlink() != target:
             with replacing(stage / name) as temporary:

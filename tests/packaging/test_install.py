@@ -86,10 +86,11 @@ def test_losing_anything_takes_force(tmp_path):
     (prefix / "vendors/acme/notes").write_text("mine")
     (prefix / "vendors/other").mkdir()
     before = snapshot(prefix)
-    with pytest.raises(RequestError, match=r"remove scale ascend910b float16, shift, the added file notes.*--force"):
+    with pytest.raises(RequestError, match=r"remove scale ascend910b float16, shift.*--force"):
         install(package(file, dtypes=["float32"]), prefix)
     assert snapshot(prefix) == before
-    assert install(file, prefix, force=True).removed == ("scale ascend910b float16", "shift", "the added file notes")
+    assert install(file, prefix, force=True).removed == ("scale ascend910b float16", "shift")
+    assert (prefix / "vendors/acme/notes").read_text() == "mine"
     assert not list(prefix.rglob("*shift*"))
     assert sorted(path.name for path in (prefix / "vendors").iterdir()) == ["acme", "other"]
 
@@ -101,8 +102,17 @@ def test_a_folder_that_ascbuild_did_not_make_takes_force(tmp_path):
     with pytest.raises(RequestError, match="did not install"):
         install(package(tmp_path / "p.tar.gz"), tmp_path)
     assert theirs.read_text() == "theirs"
-    install(tmp_path / "p.tar.gz", tmp_path, force=True)
+    kept = install(tmp_path / "p.tar.gz", tmp_path, force=True).kept
     assert theirs.read_text() != "theirs"
+    assert Path(kept, "version.info").read_text() == "theirs"
+
+
+def test_a_file_that_the_user_changed_is_set_aside(tmp_path):
+    file = package(tmp_path / "p.tar.gz")
+    assert install(file, tmp_path).kept is None
+    assert install(file, tmp_path).kept is None
+    (tmp_path / "vendors/acme/version.info").write_text("edited")
+    assert snapshot(Path(install(file, tmp_path).kept)) == {"version.info": b"edited"}
 
 
 def test_running_out_of_room_leaves_the_old_install(tmp_path):

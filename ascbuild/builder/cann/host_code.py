@@ -67,7 +67,7 @@ class HostCode:
         """`host_outputs` has "api" and, under its file name, each header. Empty if the toolkit cannot generate them."""
         if "op_build" not in self._toolkit.tools or not jobs:
             return merged([])
-        generated, library = folder / "generated", folder / API_LIBRARY
+        generated, library = folder / "aclnn", folder / API_LIBRARY
         definitions = self.library(jobs, "definition", folder / "libascend_all_ops.so")
         stems = sorted({f"aclnn_{snake_case(job.target.operator.type)}" for job in jobs})
         outputs = tuple(str(generated / f"{stem}{suffix}") for stem in stems for suffix in (".cpp", ".h"))

@@ -41,7 +41,7 @@ class OpcDriver(CannDriver):
             variables["ASCEND_CUSTOM_OPP_PATH"] = str(folder / "opp")
         steps, binaries = [], []
         for variant in job.variants:
-            work, parameter_file = folder / variant.name / "opc", folder / variant.name / "parameters.json"
+            work, parameter_file = folder / variant.name / "opc_run", folder / variant.name / "parameters.json"
             binary = work / "out" / f"{parameters.binary_name(target, variant)}.o"
             files[parameter_file] = parameters.parameter_file(target, variant)
             values = {"adapter": adapter, "function": target.entry_function, "parameters": parameter_file}

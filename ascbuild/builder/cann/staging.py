@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from ascbuild import inventory
 from ascbuild.builder.includes import INCLUDE, computed_includes
 from ascbuild.errors import UnavailableError
 from ascbuild.files import digest, replacing, shared_cache
@@ -29,7 +30,8 @@ def staging_folder(build_dir: Path) -> Path:
             parent.mkdir(mode=0o700, parents=True, exist_ok=True)
             if parent.stat().st_uid == os.getuid():
                 folder = parent / digest(str(build_dir))[:16]
-                folder.mkdir(exist_ok=True)
+                if not (folder / inventory.NAME).exists():
+                    inventory.start(folder)
                 with replacing(inside) as link:
                     link.symlink_to(folder)
                 return folder

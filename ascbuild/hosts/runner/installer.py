@@ -38,9 +38,11 @@ def main(payload: str, name: str, arguments: list[str]) -> int:
     return 0
 
 
-def _report(path: str, kind: str, environment: dict[str, str], removed: list[str]) -> None:
+def _report(path: str, kind: str, environment: dict[str, str], removed: list[str], kept: str | None) -> None:
     for what in removed:
         print(f"removed {what}")
+    if kept:
+        print(f"moved files that ascbuild did not install to {kept}")
     print(f"installed the {kind} package in {path}")
     if environment:
         print(f"Set this, or source {path}/{installing.ENVIRONMENT_SCRIPT}:\n{installing.exports(environment)}")

@@ -5,8 +5,10 @@ from __future__ import annotations
 import ctypes
 import errno
 import fcntl
+import hashlib
 import os
 import shlex
+import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -35,12 +37,15 @@ def install(file: str, name: str, prefix: str | None, force: bool) -> dict[str, 
             )
         with _work_folder(target) as work:
             removed = _losses(target, manifest, force)
-            packages.unpack(Path(file), manifest, work / "new", durable=True)
+            packages.unpack(Path(file), manifest, work / "unpacking", durable=True)
             environment = _environment(target, manifest)
             if environment:
-                folders.write(str(work / "new" / ENVIRONMENT_SCRIPT), os.fsencode(exports(environment) + "\n"))
+                folders.write(str(work / "unpacking" / ENVIRONMENT_SCRIPT), _script(environment))
+            (work / "unpacking").rename(work / "new")
+            _carry_over(target, work / "new")
             _swap(work / "new", target, work / "old")
-    return {"path": str(target), "kind": manifest["kind"], "environment": environment, "removed": removed}
+            kept = _clear(work, target)
+    return {"path": str(target), "kind": manifest["kind"], "environment": environment, "removed": removed, "kept": kept}
 
 
 def default_prefix() -> Path:
@@ -80,23 +85,18 @@ def _work_folder(target: Path) -> Iterator[Path]:
     """Beside the target, so that a rename reaches it. One install at a time uses a prefix."""
     work = target.with_name(f".installing-{target.name}")
 
-    def tidy() -> None:
-        if os.path.lexists(work / "old") and not os.path.lexists(target):
-            (work / "old").rename(target)
-        folders.remove(str(work))
-
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
         descriptor = os.open(target.parent, os.O_RDONLY)
         try:
             with suppress(OSError):  # A file system without locks.
                 fcntl.flock(descriptor, fcntl.LOCK_EX)
-            tidy()
-            work.mkdir()
+            _clear(work, target)
+            work.mkdir(exist_ok=True)
             try:
                 yield work
             finally:
-                tidy()
+                _clear(work, target)
         finally:
             os.close(descriptor)
     except PermissionError:
@@ -109,29 +109,93 @@ def _work_folder(target: Path) -> Iterator[Path]:
 
 
 def _losses(target: Path, manifest: dict[str, Any], force: bool) -> list[str]:
-    """What installing would take away."""
+    """The kernels that installing would take away."""
     if not os.path.lexists(target) or (target.is_dir() and not any(target.iterdir())):
         return []
-    try:
-        old = packages.parse_manifest((target / packages.MANIFEST).read_bytes())
-    except (OSError, packages.Refusal, Failure):
-        lost = ["everything in it, which this ascbuild did not install"]
-    else:
-        kept = packages.contents(manifest) if old["kind"] == manifest["kind"] else set()
-        lost = _lost_kernels(packages.contents(old), kept)
-        if old["kind"] != manifest["kind"]:
-            lost = [f"the {old['kind']} build of {what}" for what in lost]
-        known = {packages.MANIFEST, ENVIRONMENT_SCRIPT, *old["files"], *old["links"]}
-        present = (str(path.relative_to(target)) for path in target.rglob("*") if not path.is_dir())
-        lost += [f"the added file {path}" for path in sorted(set(present) - known)]
-    if lost and not force:
+    old, lost = _installed(target), []
+    if old:
+        same_kind = old["kind"] == manifest["kind"]
+        lost = _lost_kernels(packages.contents(old), packages.contents(manifest) if same_kind else set())
+        lost = lost if same_kind else [f"the {old['kind']} build of {what}" for what in lost]
+    if (lost or not old) and not force:
         listed = ", ".join(lost[:_SHOWN]) + (f" and {len(lost) - _SHOWN} more" if lost[_SHOWN:] else "")
+        harm = f"remove {listed}" if old else "move aside everything in it, which this ascbuild did not install"
         raise Failure(
-            f"installing replaces {target}, and would remove {listed}. "
+            f"installing replaces {target}, and would {harm}. "
             "Add --force to do so, or package under another --vendor to keep both.",
             REQUEST,
         )
     return lost
+
+
+def _installed(folder: Path) -> dict[str, Any] | None:
+    try:
+        return packages.parse_manifest((folder / packages.MANIFEST).read_bytes())
+    except (OSError, packages.Refusal, Failure):
+        return None
+
+
+def _carry_over(target: Path, new: Path) -> None:
+    """Links what the user has added to an install into the next one, where that does not need the name."""
+    old = _installed(target)
+    if old:
+        shipped = {packages.MANIFEST, ENVIRONMENT_SCRIPT, *old["files"], *old["links"]}
+        for name in _files(target) - shipped:
+            # What cannot be linked is left for `_clear` to keep.
+            with suppress(OSError):
+                (new / name).parent.mkdir(parents=True, exist_ok=True)
+                os.link(target / name, new / name, follow_symlinks=False)
+
+
+def _clear(work: Path, target: Path) -> str | None:
+    """Removes our part of the work folder, however far an install got. Returns where anything else now is."""
+    if os.path.lexists(work / "old") and not os.path.lexists(target):
+        (work / "old").rename(target)
+    folders.remove(str(work / "unpacking"))
+    kept = None
+    for folder in (work / "new", work / "old"):
+        _remove_install(folder, target)
+        if os.path.lexists(folder):
+            kept = Path(tempfile.mkdtemp(prefix="kept-", dir=str(target.parent.parent)), target.name)
+            folder.rename(kept)
+    with suppress(OSError):
+        work.rmdir()
+    return str(kept) if kept else None
+
+
+def _remove_install(folder: Path, target: Path) -> None:
+    """Removes the files that are as they were installed, and those that the target has too."""
+    if folder.is_symlink() or not folder.is_dir():
+        return
+    manifest = _installed(folder)
+    # The manifest goes last, since it vouches for the rest.
+    for name in sorted(_files(folder), key=lambda name: name == packages.MANIFEST):
+        path, twin = folder / name, target / name
+        is_carried = os.path.lexists(twin) and os.path.samestat(path.lstat(), twin.lstat())
+        if is_carried or (manifest and _is_as_installed(path, name, manifest, target)):
+            path.unlink()
+    for below, _, _ in os.walk(folder, topdown=False):
+        with suppress(OSError):
+            Path(below).rmdir()
+
+
+def _is_as_installed(path: Path, name: str, manifest: dict[str, Any], target: Path) -> bool:
+    if path.is_symlink() or not path.is_file():
+        return path.is_symlink() and os.readlink(path) == manifest["links"].get(name)
+    if name in manifest["files"]:
+        return bool(hashlib.sha256(path.read_bytes()).hexdigest() == manifest["files"][name]["sha256"])
+    is_script = name == ENVIRONMENT_SCRIPT and path.read_bytes() == _script(_environment(target, manifest))
+    return is_script or name == packages.MANIFEST
+
+
+def _files(folder: Path) -> set[str]:
+    """Links count as files, and are not followed."""
+    paths = (Path(above, name) for above, below, files in os.walk(folder) for name in (*below, *files))
+    return {str(path.relative_to(folder)) for path in paths if path.is_symlink() or not path.is_dir()}
+
+
+def _script(environment: dict[str, str]) -> bytes:
+    return os.fsencode(exports(environment) + "\n")
 
 
 def _lost_kernels(old: set[tuple[str, str, str]], new: set[tuple[str, str, str]]) -> list[str]:
@@ -154,7 +218,7 @@ def _swap(new: Path, target: Path, aside: Path) -> None:
     if os.path.lexists(target):
         if _exchange(new, target):
             return
-        # NFS cannot exchange. If the second rename never comes, `_work_folder` puts the old one back.
+        # NFS cannot exchange. If the second rename never comes, `_clear` puts the old one back.
         target.rename(aside)
     new.rename(target)
 

@@ -10,6 +10,7 @@ import errno
 import fcntl
 import hashlib
 import os
+import re
 import shutil
 import tempfile
 import threading
@@ -25,6 +26,9 @@ from .calls import Failure
 # A run folder is locked a moment after it is made.
 _YOUNG_SECONDS = 60
 _BLOCK_BYTES = 1 << 20
+# Only what has such a name is ours to remove.
+_UPLOAD = re.compile(r"[0-9a-f]{64}(\.x)?")
+_RUN = re.compile(r"(build-)?[0-9a-f]{16}")
 _NO_HARD_LINKS = (errno.EPERM, errno.EACCES, errno.EOPNOTSUPP, errno.ENOSYS)
 
 _root = _run = Path()
@@ -163,9 +167,13 @@ def _admit(partial: Path, key: str) -> None:
     partial.replace(_root / "store" / key)
 
 
+def _named(folder: str, name: re.Pattern[str]) -> list[Path]:
+    return [path for path in _root.glob(f"{folder}/*") if name.fullmatch(path.name)]
+
+
 def _stored() -> list[tuple[float, int, Path]]:
     found = []
-    for file in _root.glob("store/*"):
+    for file in _named("store", _UPLOAD):
         with suppress(FileNotFoundError):
             status = file.stat()
             found.append((status.st_mtime, status.st_size, file))
@@ -188,7 +196,7 @@ def _hold(folder: Path) -> None:
 
 def _remove_abandoned() -> None:
     """Folders that a power cut or a SIGKILL left behind."""
-    for folder in _root.glob("runs/*"):
+    for folder in _named("runs", _RUN):
         with suppress(OSError):
             if time.time() - folder.stat().st_mtime > _YOUNG_SECONDS:
                 descriptor = os.open(folder, os.O_RDONLY)
