@@ -5,9 +5,24 @@ from collections.abc import Collection
 from ascbuild.backends.findings import Finding
 from ascbuild.errors import OperatorError, ShapeRejectedError
 from ascbuild.operators.model import Target
+from ascbuild.packaging.omissions import generates_api
 
 _MAX_BLOCKS = 65535
 _LISTED_KEYS = 16
+
+
+def has_generated_call(target: Target) -> bool:
+    """Whether CANN generates the function that launches the operator. docs/npu.md says what depends on it."""
+    return target.aclnn_type == "aclnn_inner" or generates_api(target)
+
+
+def check_tiling_size(target: Target, size: int, room: int) -> None:
+    """`room` is the binary's `opParaSize`: its largest registered struct and 8 bytes. aclnn rounds it up to words."""
+    if size > -(-room // 8) * 8 and has_generated_call(target):
+        raise OperatorError(
+            f"the tiling of {target.operator.name} writes {size} bytes, but a generated aclnn call has room only for "
+            f"the largest registered struct ({room - 8} bytes) and 8 more; register a struct that holds it all"
+        )
 
 
 def rejected(stage: str, details: str) -> ShapeRejectedError:

@@ -2,7 +2,7 @@
 
 import ctypes
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from ascbuild.builder.plan import Job
@@ -12,6 +12,8 @@ from ascbuild.operators.model import Kernel, Target, TilingKey
 
 _LAUNCH_SETTINGS = re.compile(r"((?<![\w:])[\w:]+\s*)?<<<[^;{}]*?>>>(?=\s*\()")
 _CUBE_KERNEL_TYPES = {"AIC_ONLY", "MIX_AIC_1_0", "MIX_AIC_1_1", "MIX_AIC_1_2"}
+# With its zero, a multiple of 8 bytes long, so that the size follows it at once.
+_SIZE_TAG = "ascbuild tiling struct:"
 
 
 def key_groups(kernel: Kernel) -> list[list[TilingKey]]:
@@ -31,6 +33,13 @@ def key_groups(kernel: Kernel) -> list[list[TilingKey]]:
 def entry_symbol(target: Target) -> str:
     """The entry's name in a library: the wrapper renames one that the C library has too."""
     return target.entry_function + "_entry" * hasattr(ctypes.CDLL(None), target.entry_function)
+
+
+def largest_tiling_struct(libraries: Iterable[Path]) -> int | None:
+    """The size of the largest one that these libraries register, if any."""
+    size_after_tag = re.compile(_SIZE_TAG.encode() + rb"\0(.{8})", re.DOTALL)
+    sizes = (size for library in libraries for size in size_after_tag.findall(library.read_bytes()))
+    return max((int.from_bytes(size, "little") for size in sizes), default=None)
 
 
 def without_launches(file: Path) -> str | None:
@@ -63,6 +72,9 @@ def wrapper_source(
         argument_count=len(target.inputs) + len(target.outputs) + shape_buffer + 2,
         structs=kernel.host_structs,
         tiling_struct=kernel.struct_read_under(keys[0]),
+        measures_tiling=target.aclnn_type != "aclnn_exclude",
+        size_tag=_SIZE_TAG,
+        unregistered_structs=[*kernel.selected_structs, *(struct.name for struct in kernel.host_structs)],
         keys=keys,
         has_all_keys=len(keys) == len(kernel.keys),
         barred_macros=barred_macros,

@@ -93,6 +93,7 @@ def _read_kernel(reader: Reader, target: Target, variant: Variant, macros: Mappi
         warnings=tuple(warnings),
         default_struct=registered,
         names_its_structs=not records["unnamed_struct"],
+        selected_structs=tuple(sorted({key.tiling_struct for key in keys if key.tiling_struct and registered})),
     )
 
 

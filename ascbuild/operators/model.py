@@ -198,6 +198,8 @@ class Kernel:
     """Those that differ between such variants."""
     names_its_structs: bool = False
     """The source never uses plain `GET_TILING_DATA`, so keys with different structs can share a compile."""
+    selected_structs: tuple[str, ...] = ()
+    """From `ASCENDC_TPL_TILING_STRUCT_SEL`, which counts only beside a default struct."""
 
     def struct_read_under(self, key: TilingKey) -> str | None:
         """What `GET_TILING_DATA` reads. It follows the key only for structs that host code registers."""

@@ -63,6 +63,7 @@ static ge::graphStatus Tile(gert::TilingContext* context) {
     if (trick == "abort") std::abort();
     for (volatile bool stuck = trick == "stall"; stuck;) {}
     if (trick == "grumble") OP_LOGE(context, "an error that does not matter");
+    OP_CHECK_IF(trick == "info" && !context->GetCompileInfo(), OP_LOGE(context, "no info"), return ge::GRAPH_FAILED);
     SiftTiling* tiling = context->GetTilingData<SiftTiling>();
     const size_t countIndex = context->GetOptionalInputShape(1) ? 2 : 1;
     tiling->count = *context->GetInputTensor(countIndex)->GetData<int64_t>();
@@ -71,8 +72,10 @@ static ge::graphStatus Tile(gert::TilingContext* context) {
     const platform_ascendc::PlatformAscendC platform(context->GetPlatformInfo());
     context->SetBlockDim(trick == "no cores" ? 0 : platform.GetCoreNumAiv());
     context->SetTilingKey(trick == "key" ? 9 : 0);
-    context->SetNeedAtomic(true);
-    context->GetWorkspaceSizes(trick == "two workspaces" ? 2 : 1)[0] = 0;
+    if (trick != "unfilled") context->SetNeedAtomic(true);
+    if (trick == "fits" || trick == "long") context->GetRawTilingData()->Expand(trick == "fits" ? 8 : 9);
+    const size_t system = trick == "scratch" ? platform.GetLibApiWorkSpaceSize() : 0;
+    context->GetWorkspaceSizes(trick == "two workspaces" ? 2 : 1)[0] = tiling->trick == 's' ? system + 64 : 0;
     return ge::GRAPH_SUCCESS;
 }
 struct NoInfo {};
@@ -102,13 +105,19 @@ extern "C" __global__ __aicore__ void sift(GM_ADDR x, GM_ADDR bias, GM_ADDR coun
     }
     ((__gm__ uint64_t*)shapes)[0] = 0x80000001;
     ((__gm__ uint64_t*)shapes)[1] = data.trick == 'b' ? 99 : size;
+    if (data.trick == 's') {
+        AscendC::GlobalTensor<float> scratch;
+        scratch.SetGlobalBuffer((__gm__ float*)workspace);
+        scratch.SetValue(0, *(__gm__ float*)total += scratch.GetValue(0));
+    }
     if (data.trick == 'o') ((__gm__ float*)kept)[8] = 0;
     if (data.trick == 'w') ((__gm__ float*)kept)[100000] = 0;
     for (volatile bool stuck = data.trick == 'e'; stuck;) {}
 }
 """,
 }
-# Adds each tensor of a list to all that follow it, on a chip whose kernels also take the overflow address.
+# Adds each tensor of a list to all that follow it, on a chip whose kernels also take the overflow address. The sums
+# are right only if GetSize gives 1.
 SUMS = {
     "op_host/sums_def.cpp": """#include "register/op_def_registry.h"
 static ge::graphStatus Infer(gert::InferShapeContext* context) {
@@ -143,8 +152,8 @@ extern "C" __global__ __aicore__ void sums(GM_ADDR x, GM_ADDR y, GM_ADDR workspa
     AscendC::ListTensorDesc in(x), out(y);
     for (int64_t i = 0; i < data.count; ++i) {
         int32_t sum = 0;
-        for (uint32_t k = 0; k < in.GetSize(); ++k) {
-            out.GetDataPtr<int32_t>(k)[i] = sum += in.GetDataPtr<int32_t>(k)[i];
+        for (uint32_t k = 0; k < 3; ++k) {
+            out.GetDataPtr<int32_t>(k)[i] = sum += in.GetDataPtr<int32_t>(k)[i] * in.GetSize();
         }
     }
 }
@@ -185,9 +194,9 @@ def command(root, build_dir):
 
 @pytest.fixture
 def sift(root, build_dir):
-    def run(attrs=None, more=None, **options):
+    def run(attrs=None, more=None, backend="npu", **options):
         inputs = {"x": [1.0, -2.0, 3.0, 4.0], "count": [3]} | (more or {})
-        return Project(root, build_dir=build_dir).run("sift", inputs, attrs, backend="npu", **options)
+        return Project(root, build_dir=build_dir).run("sift", inputs, attrs, backend=backend, **options)
 
     return run
 
@@ -233,10 +242,37 @@ def test_a_mixed_kernel_gets_every_kind_of_argument_and_the_real_chips_tiling(si
     assert biased.cores == 48
 
 
-def test_tensor_lists_go_in_and_come_out(root, build_dir, monkeypatch):
+@pytest.mark.parametrize("backend", ["npu", "cpu"])
+def test_a_launch_is_like_a_generated_aclnn_call(sift, backend):
+    with pytest.raises(ShapeRejectedError, match=r"no info\n  GetCompileInfo\(\) gave null"):
+        sift({"trick": "info"}, backend=backend)
+    with pytest.raises(OperatorError, match=r"writes 25 bytes, .* struct \(16 bytes\) and 8 more"):
+        sift({"trick": "long"}, backend=backend)
+    assert values(sift({"trick": "fits"}, backend=backend))["total"] == [9]
+    for trick in ("unfilled", "scratch"):
+        result = sift({"trick": trick}, backend=backend)
+        assert result.findings or result.outputs["total"][0] != 9
+    (overrun, *_) = sift({"trick": "small scratch"}, backend=backend).findings
+    assert "workspace" in overrun.message
+    assert overrun.kind == {"npu": "global-out-of-bounds", "cpu": "workspace-overrun"}[backend]
+
+
+@pytest.mark.parametrize("backend", ["npu", "cpu"])
+def test_an_operator_with_a_hand_written_call_gets_what_that_gives(sift, root, backend):
+    cmake = root / "sift/CMakeLists.txt"
+    cmake.write_text("add_all_modules_sources(OPTYPE sift ACLNNTYPE aclnn_exclude)")
+    try:
+        for trick in ("info", "long", "unfilled"):
+            assert values(sift({"trick": trick}, backend=backend))["total"] == [9]
+    finally:
+        cmake.unlink()
+
+
+@pytest.mark.parametrize("backend", ["npu", "cpu"])
+def test_tensor_lists_go_in_and_come_out(root, build_dir, monkeypatch, backend):
     monkeypatch.setenv("STANDIN_CHIP", "Ascend310P3")
     members = [np.array([1, 2], np.int32) * scale for scale in (1, 10, 100)]
-    result = Project(root, build_dir=build_dir).run("sums", {"x": members}, backend="npu")
+    result = Project(root, build_dir=build_dir).run("sums", {"x": members}, backend=backend)
     assert values(result) == {"y.0": [1, 2], "y.1": [11, 22], "y.2": [111, 222]}
 
 
@@ -323,7 +359,9 @@ def test_with_no_compiler_the_shapes_must_be_given(sift, monkeypatch):
     monkeypatch.setattr(shapes, "find_compiler", no_compiler)
     with pytest.raises(UnsupportedError, match=r"--output-shape x=SHAPE .*no C\+\+ compiler"):
         sift()
-    assert values(sift(output_shapes={"x": [4], "total": [1], "kept": [4]}))["total"] == [9]
+    result = sift(output_shapes={"x": [4], "total": [1], "kept": [4]})
+    assert values(result)["total"] == [9]
+    assert [warning.kind for warning in result.warnings] == ["aclnn-unchecked"]
 
 
 def test_tiling_without_a_parser_gets_its_remedy(tmp_path, build_dir):

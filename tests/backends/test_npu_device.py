@@ -48,7 +48,7 @@ extern "C" void ascbuild_kernel(ascbuild::Launch* launch) {
             case 0: case 1: y[i] = x[i] + step + (bias ? bias[i] : 0); break;
             case 2:
                 y[i] = list[2] * 1000 + list[3] * 100;
-                for (uint32_t k = 0; k < list[1] >> 32; ++k) y[i] += ((int32_t*)list[list[0] / 8 + k])[i];
+                for (uint32_t k = 0; k < 3 * (list[1] >> 32); ++k) y[i] += ((int32_t*)list[list[0] / 8 + k])[i];
                 break;
             case 3: y[i] += x[i]; std::printf("%d;", y[i]); break;
             case 4: y[i + 8] = 0; break;

@@ -18,6 +18,8 @@ SIFT = {
 #include "../op_kernel/sift_tiling.h"
 static ge::graphStatus Tile(gert::TilingContext* context) {
     context->GetTilingData<SiftTiling>()->limit = *context->GetRequiredInputTensor(1)->GetData<int32_t>();
+    context->GetTilingData<SiftTiling>()->members = context->GetIrInputInstanceInfo(0)->GetInstanceNum();
+    context->SetNeedAtomic(true);
     return context->SetBlockDim(1);
 }
 static ge::graphStatus Infer(gert::InferShapeContext* context) {
@@ -44,7 +46,7 @@ struct Sift : OpDef {
 OP_ADD(Sift);
 }
 """,
-    "op_kernel/sift_tiling.h": "struct SiftTiling { int limit; };\n",
+    "op_kernel/sift_tiling.h": "struct SiftTiling { int limit, members; };\n",
     "op_kernel/sift.cpp": """#include "kernel_operator.h"
 #include "sift_tiling.h"
 __global__ __aicore__ void sift(GM_ADDR x, GM_ADDR limit, GM_ADDR bias, GM_ADDR parts, GM_ADDR big, GM_ADDR total,
@@ -53,7 +55,7 @@ __global__ __aicore__ void sift(GM_ADDR x, GM_ADDR limit, GM_ADDR bias, GM_ADDR 
     GET_TILING_DATA(data, tiling);
     AscendC::ListTensorDesc in(x), out(parts);
     uint64_t length, found = 0;
-    for (uint32_t member = 0; member < in.GetSize(); ++member) {
+    for (uint32_t member = 0; member < data.members; ++member) {
         AscendC::TensorDesc<float> tensor;
         tensor.SetShapeAddr(&length);
         in.GetDesc(tensor, member);

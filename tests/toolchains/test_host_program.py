@@ -268,6 +268,7 @@ def with_only(cls, **given):
 def target_of(op_type, inputs=1, outputs=1, attrs=()):
     return with_only(
         Target,
+        aclnn_type="aclnn_exclude",
         operator=with_only(Operator, name=op_type.lower(), type=op_type),
         inputs=tuple(with_only(TensorDef, name=f"x{i}") for i in range(inputs)),
         outputs=tuple(with_only(TensorDef, name=f"y{i}") for i in range(outputs)),

@@ -21,7 +21,7 @@ def launch_arguments(layout: Layout, tiling: Tiling) -> tuple[list[Argument], li
     positions = {slot: layout.slots.index(slot) for slot in layout.slots if isinstance(slot, int)}
     members = [number for number in range(len(layout.buffers)) if number not in positions]
     positions |= {number: len(layout.slots) + 2 + index for index, number in enumerate(members)}
-    initial = {output.buffer: _initial_content(output) for output in layout.outputs}
+    initial = {output.buffer: _initial_content(output, tiling.clears_outputs) for output in layout.outputs}
 
     def holding(number: int) -> Argument:
         buffer = layout.buffers[number]
@@ -49,9 +49,9 @@ def _bytes(name: str, role: Literal["in", "list"], data: bytes) -> Argument:
     return Argument(name, role, len(data), np.frombuffer(data, np.uint8))
 
 
-def _initial_content(output: Output) -> Array | None:
+def _initial_content(output: Output, is_cleared: bool) -> Array | None:
     """What the definition's `InitValue` has CANN fill the output with. One of computed shape may stay partly empty."""
-    for dtype, value_type, value in output.definition.initial:
+    for dtype, value_type, value in output.definition.initial if is_cleared else ():
         if dtype == output.dtype.name:
             return np.resize(np.array([value]).astype(DTYPES[value_type].numpy()).view(np.uint8), output.size)
     return np.full(output.size, UNWRITTEN_OUTPUT, np.uint8) if output.definition.computed_shape else None

@@ -12,13 +12,13 @@ from ascbuild.backends.cpu.host_program import run_host_program
 from ascbuild.backends.cpu.host_request import host_tensors
 from ascbuild.backends.cpu.launch import Checks, launch
 from ascbuild.backends.findings import Finding
-from ascbuild.backends.launching import check_blocks, missing_key
+from ascbuild.backends.launching import check_blocks, check_tiling_size, missing_key
 from ascbuild.backends.layout import lay_out
 from ascbuild.builder.build import Builder, BuiltJob
 from ascbuild.builder.cann.parameters import auto_sync
 from ascbuild.builder.cpu import CpuDriver
 from ascbuild.builder.plan import Job
-from ascbuild.builder.wrappers import entry_symbol
+from ascbuild.builder.wrappers import entry_symbol, largest_tiling_struct
 from ascbuild.errors import UnsupportedError
 from ascbuild.hosts.base import Host
 from ascbuild.operators.model import Target
@@ -72,6 +72,8 @@ class _Operator:
         if binary is None:
             return Execution({}, (self._missing_key(call, tiling.key),), tiling.key)
         check_blocks(target, tiling.block_dim)
+        if struct_size := largest_tiling_struct(b.path for b in plan.binaries if b.variant == variant):
+            check_tiling_size(target, len(tiling.data), struct_size + 8)
         arguments, positions = launch_arguments(layout, tiling)
         launcher, root = plan.host_outputs["launcher"], job.portable_root or Path()
         checks = Checks(self.check, auto_sync(target), binary.watched, entry_symbol(target) if self.gdb else None)

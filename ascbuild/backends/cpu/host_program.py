@@ -12,14 +12,9 @@ from pathlib import Path
 from typing import Any
 
 from ascbuild.backends.cpu.host_request import HostOutput, HostTensor, encode_request
-from ascbuild.backends.launching import rejected
+from ascbuild.backends.launching import has_generated_call, rejected
 from ascbuild.builder.places import Places
-from ascbuild.errors import (
-    OpenShapeError,
-    OperatorError,
-    ShapeNeededError,
-    UnsupportedError,
-)
+from ascbuild.errors import OpenShapeError, OperatorError, ShapeNeededError, UnsupportedError
 from ascbuild.hosts.base import Host
 from ascbuild.hosts.local import LocalHost
 from ascbuild.hosts.runner import programs
@@ -30,6 +25,10 @@ from ascbuild.socs import Soc
 # A line of our own headers means nothing to the user.
 _OUR_PLACE = re.compile(rf"^{re.escape(str(TOOLCHAINS))}/.*?:\d+: ")
 _SHOWN_LINES = 10
+_NULL_COMPILE_INFO = (
+    "GetCompileInfo() gave null, as it does without TilingParse and in every generated aclnn call; "
+    "take the chip's figures from GetPlatformInfo()"
+)
 
 OutputShapes = tuple[tuple[tuple[int, ...], ...], ...]
 """Per output of the definition, per instance."""
@@ -45,6 +44,8 @@ class Tiling:
     local_memory_size: int | None
     log: str
     """What the host code logged and printed."""
+    clears_outputs: bool = True
+    """Whether outputs start as their `InitValue`."""
 
 
 def run_host_program(
@@ -63,7 +64,7 @@ def run_host_program(
     return decode_answer(target, *_ask(host or LocalHost(), program, request, timeout), timeout, places)
 
 
-def infer_shapes(
+def rehearse(
     program: Path,
     target: Target,
     soc: Soc,
@@ -72,11 +73,22 @@ def infer_shapes(
     attrs: Mapping[str, Any],
     timeout: float,
     places: Places,
-) -> OutputShapes:
-    """As `run_host_program` on this machine, but it stops before tiling."""
-    request = encode_request(target, soc, inputs, outputs, attrs, timeout, tiles=False)
-    records, _, _ = _read_answer(target, *_ask(LocalHost(), program, request, timeout), timeout, places)
-    return _output_shapes(target, records)
+) -> tuple[OutputShapes, bool | None]:
+    """For a device launch: the shapes, and whether outputs get their `InitValue`, or None if tiling does not run here.
+
+    The toolkit's entry point for tiling always passes a CompileInfo, and starts with SetNeedAtomic on. So only this run
+    can show what a generated call does.
+    """
+    request = encode_request(target, soc, inputs, outputs, attrs, timeout, tiles=has_generated_call(target))
+    answer, printed, status = _ask(LocalHost(), program, request, timeout)
+    records, _, printed_lines = _read_answer(answer, printed, places)
+    if "done" in records:
+        return _output_shapes(target, records), "unfilled" not in records
+    failure = _failure(target.operator.name, records, printed_lines, status, timeout)
+    misses_compile_info = "null_compile_info" in records and not isinstance(failure, UnsupportedError)
+    if misses_compile_info or "tiling" not in records["stage"]:
+        raise failure
+    return _output_shapes(target, records), None
 
 
 def _ask(host: Host, program: Path, request: bytes, timeout: float) -> tuple[bytes, bytes, int | None]:
@@ -96,7 +108,9 @@ def decode_answer(
     target: Target, answer: bytes, printed: bytes, status: int | None, timeout: float, places: Places = Places()
 ) -> Tiling:
     """The tiling, or the error, in a run that ended with `status`: negative for a signal, None for a timeout."""
-    records, data, log = _read_answer(target, answer, printed, status, timeout, places)
+    records, data, printed_lines = _read_answer(answer, printed, places)
+    if "done" not in records:
+        raise _failure(target.operator.name, records, printed_lines, status, timeout)
     return Tiling(
         output_shapes=_output_shapes(target, records),
         key=int(records["key"][0]),
@@ -104,16 +118,14 @@ def decode_answer(
         data=data,
         workspace_sizes=tuple(map(int, records["workspace"])),
         local_memory_size=next(map(int, records["local_memory"]), None),
-        log=log,
+        log="\n".join(records["log"] + printed_lines),
+        clears_outputs="unfilled" not in records,
     )
 
 
-def _read_answer(
-    target: Target, answer: bytes, printed: bytes, status: int | None, timeout: float, places: Places
-) -> tuple[defaultdict[str, list[str]], bytes, str]:
-    """The records by tag, the tiling data, and the log."""
+def _read_answer(answer: bytes, printed: bytes, places: Places) -> tuple[defaultdict[str, list[str]], bytes, list[str]]:
+    """The records by tag, with errors and notes also under `log`; the tiling data; and the printed lines."""
     records: defaultdict[str, list[str]] = defaultdict(list)
-    log = []
     data = b""
     # A program that was killed may have left its last line unfinished.
     for line in answer.decode().split("\n")[:-1]:
@@ -123,11 +135,8 @@ def _read_answer(
         if tag == "data":
             data = value
         elif tag in ("error", "note"):
-            log.append(records[tag][-1])
-    printed_lines = places.real(printed.decode(errors="replace")).splitlines()
-    if "done" not in records:
-        raise _failure(target.operator.name, records, printed_lines, status, timeout)
-    return records, data, "\n".join(log + printed_lines)
+            records["log"].append(records[tag][-1])
+    return records, data, places.real(printed.decode(errors="replace")).splitlines()
 
 
 def _output_shapes(target: Target, records: Mapping[str, list[str]]) -> OutputShapes:
@@ -141,7 +150,8 @@ def _failure(
     stage = f"the {records.get('stage', ['static initialization'])[-1]} of {name}"
     # The first error is the cause and later ones its echoes; of printed lines, the last are nearest the failure.
     errors = [_OUR_PLACE.sub("", error) for error in dict.fromkeys(records.get("error", []))]
-    details = "".join(f"\n  {line}" for line in errors[:_SHOWN_LINES] + printed[-_SHOWN_LINES:])
+    hints = [_NULL_COMPILE_INFO] if "null_compile_info" in records else []
+    details = "".join(f"\n  {line}" for line in errors[:_SHOWN_LINES] + printed[-_SHOWN_LINES:] + hints)
     if "rejected" in records:
         return rejected(stage, details)
     if "no_shape" in records:

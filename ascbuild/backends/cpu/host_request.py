@@ -8,11 +8,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from ascbuild.backends.call import MAX_RANK, UNKNOWN_RANK, Call
+from ascbuild.backends.launching import has_generated_call
 from ascbuild.dtypes import FORMAT_IDS, find_dtype
-from ascbuild.errors import (
-    RequestError,
-    unknown_name,
-)
+from ascbuild.errors import RequestError, unknown_name
 from ascbuild.operators.model import AttrDef, Target, TensorDef
 from ascbuild.socs import Soc
 
@@ -96,6 +94,7 @@ def encode_request(
             _ports(target.inputs, inputs),
             _ports(target.outputs, output_tensors),
             _sequence(_attr(attr, attrs.get(attr.name)) for attr in target.attrs),
+            _integer(has_generated_call(target)),
         )
     )
 

@@ -1,12 +1,13 @@
 """Tiles and launches CANN's binaries on a device. Whatever happens on the device's side goes through its host."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from ascbuild.backends.base import Execution, Prepared
 from ascbuild.backends.call import Call
-from ascbuild.backends.launching import check_blocks, missing_key
+from ascbuild.backends.findings import Finding
+from ascbuild.backends.launching import check_blocks, check_tiling_size, has_generated_call, missing_key
 from ascbuild.backends.layout import Layout, lay_out
 from ascbuild.backends.npu.binaries import Binaries, BinarySource
 from ascbuild.backends.npu.device import Device
@@ -16,6 +17,14 @@ from ascbuild.backends.npu.shapes import ShapeInference
 from ascbuild.builder.plan import Job
 from ascbuild.errors import OperatorError, UnavailableError
 from ascbuild.socs import Soc, families
+
+# What aclnn gives the tiling of a binary whose JSON has no opParaSize.
+_UNSTATED_ROOM = 8192
+_UNREHEARSED = Finding(
+    "aclnn-unchecked",
+    "tiling does not run against ascbuild's CPU headers, so this launch does not show that it copes with a null "
+    "CompileInfo, nor that it calls SetNeedAtomic for an InitValue; call the installed package through aclnn to see",
+)
 
 
 @dataclass(frozen=True)
@@ -76,14 +85,25 @@ class _Operator:
         if library is None:
             raise OperatorError(f"{target.operator.name} has no tiling code, and a launch needs it")
         kernel = read_kernel_json(binary)
-        layout = lay_out(target, call, self.inference.shapes(call, timeout))
+        shapes, clears_outputs = self.inference.shapes(call, timeout)
+        layout = lay_out(target, call, shapes)
         if empty := layout.empty_results():
             return Execution(empty)
         with self.backend.device.turn:
-            return self._launch(binary, library, kernel, call, layout, timeout)
+            done = self._launch(binary, library, kernel, call, layout, clears_outputs, timeout)
+        return (
+            replace(done, warnings=(_UNREHEARSED,)) if clears_outputs is None and has_generated_call(target) else done
+        )
 
     def _launch(
-        self, binary: Path, library: Path, kernel: KernelJson, call: Call, layout: Layout, timeout: float
+        self,
+        binary: Path,
+        library: Path,
+        kernel: KernelJson,
+        call: Call,
+        layout: Layout,
+        clears: bool | None,
+        timeout: float,
     ) -> Execution:
         target, device = self.job.target, self.backend.device
         tiling = device.tiler.tile(self._on_host(library), target, kernel, call, layout.outputs, timeout)
@@ -91,7 +111,10 @@ class _Operator:
             return Execution({}, (missing_key(tiling.key, kernel.keys),), tiling.key)
         kernel.check_launchable(tiling.key)
         check_blocks(target, tiling.blocks)
-        memory = plan_memory(target, device.soc, kernel, layout, tiling)
+        check_tiling_size(target, len(tiling.data), kernel.op_para_size or _UNSTATED_ROOM)
+        if clears is None:
+            clears = tiling.clears_outputs or not has_generated_call(target)
+        memory = plan_memory(target, device.soc, kernel, layout, tiling.workspace_sizes, clears)
         launched = device.launch(
             timeout,
             self.backend.repeat,

@@ -1,6 +1,6 @@
 """Output shapes for a device launch. CANN has no C entry point for shape inference, so our CPU host build runs it.
 
-Only shapes come from that build: tiling data made with our headers must never reach a CANN binary.
+Only shapes and a verdict come from that build: tiling data made with our headers must never reach a CANN binary.
 """
 
 from collections.abc import Sequence
@@ -8,8 +8,9 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from ascbuild.backends.call import UNKNOWN_RANK, Call, Shape
-from ascbuild.backends.cpu.host_program import infer_shapes
+from ascbuild.backends.cpu.host_program import rehearse
 from ascbuild.backends.cpu.host_request import host_tensors
+from ascbuild.backends.launching import has_generated_call
 from ascbuild.builder.build import Builder, BuiltJob
 from ascbuild.builder.compiler import find_compiler
 from ascbuild.builder.cpu import CpuDriver
@@ -27,13 +28,13 @@ class ShapeInference:
     """The host program, or why there is none."""
     places: Places = Places()
 
-    def shapes(self, call: Call, timeout: float) -> Sequence[Sequence[Shape]]:
-        """From the operator where its inference can run here, else those that the call gives."""
+    def shapes(self, call: Call, timeout: float) -> tuple[Sequence[Sequence[Shape]], bool | None]:
+        """As `rehearse`, where the operator's inference can run here; else the shapes are those that the call gives."""
         target, obstacle = self.job.target, self.program
         if isinstance(obstacle, Path):
             try:
                 tensors = host_tensors(target, call)
-                return infer_shapes(obstacle, target, self.job.soc, *tensors, call.attrs, timeout, self.places)
+                return rehearse(obstacle, target, self.job.soc, *tensors, call.attrs, timeout, self.places)
             except UnsupportedError as error:
                 obstacle = error
         for tensor in target.outputs:
@@ -42,7 +43,7 @@ class ShapeInference:
                     f"the shape of output '{tensor.name}' must be given, with --output-shape {tensor.name}=SHAPE or "
                     f"in the case, because ascbuild cannot run the operator's shape inference here: {obstacle}"
                 )
-        return [call.given_shapes(tensor) or () for tensor in target.outputs]
+        return [call.given_shapes(tensor) or () for tensor in target.outputs], None
 
 
 def build_shape_inference(builder: Builder, jobs: Sequence[Job]) -> list[ShapeInference]:
@@ -57,12 +58,14 @@ def build_shape_inference(builder: Builder, jobs: Sequence[Job]) -> list[ShapeIn
         built = builder.build(driver, [replace(job, variants=()) for job in wanted]).jobs if wanted else ()
         return list(map(_inference, built))
 
-    # Tiling sources are the slowest to compile and the likeliest to need what only CANN has, so they are left out
-    # unless the rest does not link without them.
-    narrow = [_without_tiling(job) for job in jobs]
-    found = programs(narrow)
-    failed = [i for i, one in enumerate(found) if not isinstance(one.program, Path) and narrow[i] != jobs[i]]
-    for index, program in zip(failed, programs([jobs[index] for index in failed]), strict=True):
+    # Tiling sources are the slowest to compile and the likeliest to need what only CANN has. They are tried first where
+    # a generated call is to be rehearsed, and otherwise only if the rest does not link without them.
+    tries = [
+        (job, _without_tiling(job)) if has_generated_call(job.target) else (_without_tiling(job), job) for job in jobs
+    ]
+    found = programs([first for first, _ in tries])
+    failed = [i for i, one in enumerate(found) if not isinstance(one.program, Path) and tries[i][0] != tries[i][1]]
+    for index, program in zip(failed, programs([tries[index][1] for index in failed]), strict=True):
         found[index] = program
     return [replace(one, job=job) for job, one in zip(jobs, found, strict=True)]
 

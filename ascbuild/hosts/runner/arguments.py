@@ -39,7 +39,7 @@ def lay_out(slots: list[Any], tiling_data: bytes, sync_address: int | None, over
 
 
 def list_descriptor(tensors: list[tuple[int, list[int]]]) -> bytes:
-    """The word after each rank is what `ListTensorDesc::GetSize` returns."""
-    shapes = b"".join(struct.pack(f"<II{len(shape)}q", len(shape), len(tensors), *shape) for _, shape in tensors)
+    """aclnn puts 1 after each rank, not the count, so that is what `ListTensorDesc::GetSize` returns."""
+    shapes = b"".join(struct.pack(f"<II{len(shape)}q", len(shape), 1, *shape) for _, shape in tensors)
     addresses = struct.pack(f"<{len(tensors)}Q", *(address for address, _ in tensors))
     return struct.pack("<Q", _SLOT_BYTES + len(shapes)) + shapes + addresses

@@ -24,10 +24,18 @@ _LONGEST_WAIT_MS = 2**31 - 1
 
 
 class _Buffer:
-    """Device memory of whole blocks, then a guard. It starts as `content`, or as repeats of `fill`."""
+    """Device memory of whole blocks, then a guard. It starts as `content`, or as repeats of `fill`.
+
+    The guard ends some way past the blocks, and past byte `watched`.
+    """
 
     def __init__(
-        self, runtime: acl.Acl, size: int, content: bytearray | None = None, fill: bytearray | None = None
+        self,
+        runtime: acl.Acl,
+        size: int,
+        content: bytearray | None = None,
+        fill: bytearray | None = None,
+        watched: int = 0,
     ) -> None:
         self._acl, self._size, self._end = runtime, size, arguments.whole_blocks(size)
         self._content, self._byte = content, _UNWRITTEN
@@ -35,7 +43,8 @@ class _Buffer:
             self._content, self._byte = None, fill[0]
         elif fill:
             self._content = (fill * -(-size // len(fill)))[:size]
-        self.address = runtime.handle("aclrtMalloc", self._end + _GUARD_BYTES, acl.HUGE_PAGES_FIRST)
+        self._guard_end = max(self._end, watched) + _GUARD_BYTES
+        self.address = runtime.handle("aclrtMalloc", self._guard_end, acl.HUGE_PAGES_FIRST)
 
     def reset(self) -> None:
         if not self._content:
@@ -44,15 +53,15 @@ class _Buffer:
             source = acl.address_of(self._content)
             self._acl.call("aclrtMemcpy", self.address, self._end, source, len(source), acl.HOST_TO_DEVICE)
             self._set(len(source), self._end, self._byte)
-        self._set(self._end, self._end + _GUARD_BYTES, _GUARD)
+        self._set(self._end, self._guard_end, _GUARD)
 
     def read(self) -> bytearray:
         return self._get(0, self._size)
 
     def overrun(self) -> int | None:
         """The offset of the first guard byte that was written."""
-        written = self._get(self._end, _GUARD_BYTES).lstrip(bytes([_GUARD]))
-        return self._end + _GUARD_BYTES - len(written) if written else None
+        written = self._get(self._end, self._guard_end - self._end).lstrip(bytes([_GUARD]))
+        return self._guard_end - len(written) if written else None
 
     def _set(self, start: int, end: int, byte: int) -> None:
         if start < end:

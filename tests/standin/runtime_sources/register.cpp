@@ -168,6 +168,7 @@ std::string tile(const std::string& type, const char* info, const char* inputs, 
     std::vector<char> room(capacity);
     gert::TilingData data(room.data(), capacity);
     Launch launch;
+    launch.needsAtomic = true;  // Unlike aclnn, which starts with it off.
     gert::TilingContext context(node, compileInfo, data, launch);
     if (implementation.tiling(&context) != ge::GRAPH_SUCCESS) {
         throw std::runtime_error("Op " + type + " tiling failed");

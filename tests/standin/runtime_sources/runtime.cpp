@@ -56,16 +56,13 @@ void append(const std::string& path, const std::string& line) {
     for (const auto& [start, bytes] : allocations) {
         regions.push_back({"device memory", start, bytes});
     }
-    if (kernel.hasFfts && arguments[0] != syncArea) {
+    if (kernel.hasFfts != (arguments[0] == syncArea)) {
         stop("", kNowhere, "the ffts address is invalid");
     }
     for (uint32_t slot = 0; slot < kernel.slots; ++slot) {
         if (arguments[slot] && !isDeviceMemory(arguments[slot], 1)) {
             stop("", kNowhere, "argument %u is not a device address", slot);
         }
-    }
-    if (!isDeviceMemory(arguments[kernel.workspaceSlot], kernel.systemWorkspaceBytes)) {
-        stop("", kNowhere, "the system workspace is out of range");
     }
     state.tilingKey = kernel.key;
     state.coreCount = blocks;

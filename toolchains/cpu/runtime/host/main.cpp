@@ -201,7 +201,8 @@ void InferShapes(Node& node, const Implementation& implementation, ops::OpDef* d
     }
 }
 
-void Tile(Node& node, const Implementation& implementation) {
+// A generated aclnn function never runs TilingParse, and fills outputs with their InitValue only if tiling asks.
+void Tile(Node& node, const Implementation& implementation, bool isGeneratedCall) {
     if (!implementation.tiling) {
         Fault("no tiling function is registered for " + node.type + "; register one with IMPL_OP_OPTILING(" +
               node.type + ") or AICore().SetTiling");
@@ -210,8 +211,9 @@ void Tile(Node& node, const Implementation& implementation) {
         Fault(std::string("both ") + implementation.rivalTilingFile + " and " + implementation.tilingFile +
               " register a tiling function for " + node.type);
     }
-    void* compileInfo = implementation.createCompileInfo ? implementation.createCompileInfo() : nullptr;
-    if (implementation.tilingParse) {
+    void* compileInfo = nullptr;
+    if (implementation.tilingParse && !isGeneratedCall) {
+        compileInfo = implementation.createCompileInfo();
         gert::TilingParseContext context(node, compileInfo);
         Require(implementation.tilingParse(&context));
     }
@@ -226,6 +228,9 @@ void Tile(Node& node, const Implementation& implementation) {
     for (size_t i = 0; i < launch.workspaceCount; ++i) {
         Answer("workspace", std::to_string(launch.workspaceSizes[i]));
     }
+    if (isGeneratedCall && !launch.needsAtomic) {
+        Answer("unfilled", "");
+    }
     if (launch.localMemorySize >= 0) {
         Answer("local_memory", std::to_string(launch.localMemorySize));
     }
@@ -237,6 +242,7 @@ void Tile(Node& node, const Implementation& implementation) {
     const bool tiles = request.Integer();
     ReadPlatform(request);
     Node node = ReadNode(request);
+    const bool isGeneratedCall = request.Integer();
     try {
         Answer("stage", "definition");
         const DefinitionFactory define = DefinitionOf(node.type);
@@ -245,7 +251,7 @@ void Tile(Node& node, const Implementation& implementation) {
         InferShapes(node, ImplementationOf(node.type), definition);
         if (tiles) {
             Answer("stage", "tiling");
-            Tile(node, ImplementationOf(node.type));
+            Tile(node, ImplementationOf(node.type), isGeneratedCall);
         }
     } catch (const std::exception& error) {
         Fault(std::string("it threw an exception: ") + error.what());

@@ -219,11 +219,11 @@ public:
     // Deterministic mode is off, as it is by default on a device.
     int32_t GetDeterministic() const { return 0; }
     int32_t GetDeterministicLevel() const { return 0; }
-    const void* GetCompileInfo() const { return compileInfo_; }
+    const void* GetCompileInfo() const;
 
     template <typename T>
     const T* GetCompileInfo() const {
-        return static_cast<const T*>(compileInfo_);
+        return static_cast<const T*>(GetCompileInfo());
     }
 
     TilingData* GetRawTilingData() { return data_; }

@@ -1,4 +1,5 @@
 // The contexts that inference and tiling functions are given.
+#include <ascbuild/host/answer.h>
 #include <ascbuild/host/context.h>
 #include <ascbuild/host/platform.h>
 
@@ -82,6 +83,13 @@ const StorageShape* TilingContext::GetInputShape(size_t index) const {
 const StorageShape* TilingContext::GetOutputShape(size_t index) const {
     const Tensor* tensor = node_->outputs.At(index);
     return tensor ? &tensor->GetShape() : nullptr;
+}
+
+const void* TilingContext::GetCompileInfo() const {
+    if (!compileInfo_) {
+        ascbuild::host::Answer("null_compile_info", "");
+    }
+    return compileInfo_;
 }
 
 size_t* TilingContext::GetWorkspaceSizes(size_t count) {

@@ -1,9 +1,9 @@
 // A list of tensors, which arrives as one descriptor of 64-bit words:
 //   the byte offset of the addresses from the start of the descriptor;
-//   for each tensor, a word with its rank in the low half, then its dimensions (one unused word if the rank is 0);
+//   for each tensor, a word with its rank in the low half, then its dimensions;
 //   the address of each tensor.
-// All ranks equal the first. The high half of the first rank word is the number of tensors. If that is 0, the high
-// half of each rank word is the tensor's index instead.
+// GetDesc takes all ranks to equal the first. GetSize gives the high half of the first rank word, which aclnn sets to 1
+// however long the list is. If it is 0, the high half of each rank word is the tensor's index instead.
 #pragma once
 
 #include <ascbuild/kernel/tensor.h>
@@ -47,14 +47,19 @@ public:
         if (count_ == 0) {
             count_ = (words_.GetValue(addresses_ - 1 - ascbuild::larger(rank_, 1), site) >> 32) + 1;
         }
+        held_ = 0;
+        for (uint64_t word = 1; word < addresses_; ++held_) {
+            word += 1 + (words_.GetValue(word, site) & 0xFFFFFFFF);
+        }
+        held_ = count_ == 1 ? held_ : count_;
     }
 
     uint32_t GetSize() const { return count_; }
 
     template <class T>
     T* GetDataPtr(uint32_t index, Site site = Site::here()) const {
-        if (index >= count_) {
-            ascbuild::fault("bad-argument", site, "tensor %u of a list of %u is asked for", index, count_);
+        if (index >= held_) {
+            ascbuild::fault("bad-argument", site, "tensor %u of a list of %u is asked for", index, held_);
         }
         return reinterpret_cast<T*>(words_.GetValue(addresses_ + index, site));
     }
@@ -79,6 +84,8 @@ private:
     uint64_t addresses_ = 0;
     uint32_t rank_ = 0;
     uint32_t count_ = 0;
+    // How many tensors there really are.
+    uint32_t held_ = 0;
 };
 
 }  // namespace AscendC
