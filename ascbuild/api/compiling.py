@@ -7,6 +7,7 @@ from contextlib import AbstractContextManager, closing
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from ascbuild import signals
 from ascbuild.api.compile_report import CompileReport, CompileRequest
 from ascbuild.api.remembering import Keeper, Memory
 from ascbuild.builder import folder
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
 Opener = Callable[[], AbstractContextManager["Workspace"]]
 
 
+@signals.heeded()
 def compile_locally(
     root: Path, build_dir: Path, request: CompileRequest, progress: Progress, open_workspace: Opener
 ) -> CompileReport:

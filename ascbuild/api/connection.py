@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from ascbuild import signals
 from ascbuild.errors import RequestError
 from ascbuild.hosts.base import Host, HostLostError
 from ascbuild.hosts.local import LocalHost
@@ -30,17 +31,20 @@ class Connection:
         self._lock = threading.Lock()
         self._holders = 0
         self._kept: dict[str, Host] = {}
+        self._in_use: set[Host] = set()
 
     def hold(self) -> None:
-        """Until `release`, a remote host stays open between operations."""
+        """Until `release`, a remote host stays open between operations. That also ends those still running."""
         with self._lock:
             self._holders += 1
 
     def release(self) -> None:
         with self._lock:
             self._holders -= 1
-            while self._kept and not self._holders:
-                self._kept.popitem()[1].close()
+            if not self._holders:
+                for host in {*self._kept.values(), *self._in_use}:
+                    host.close()
+                self._kept.clear()
 
     @contextmanager
     def host(self, remote: str | None) -> Iterator[Host]:
@@ -49,8 +53,11 @@ class Connection:
             host = host or open_host(ProjectSettings(self._root), self._progress, remote, self.ssh_config)
             if is_kept := bool(remote and self._holders):
                 self._kept[host.name] = host
+            if self._holders:
+                self._in_use.add(host)
         try:
-            yield host
+            with signals.heeded(), host.children.collecting():
+                yield host
         except (HostLostError, KeyboardInterrupt):
             # Closing ends what still runs there, and the next operation logs in again.
             is_kept = False
@@ -59,5 +66,6 @@ class Connection:
                     del self._kept[host.name]
             raise
         finally:
+            self._in_use.discard(host)
             if not is_kept:
                 host.close()

@@ -3,7 +3,6 @@
 import os
 import shlex
 import shutil
-import subprocess
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -14,6 +13,7 @@ import msgspec
 from ascbuild.capacity import is_tuned, this_cpu
 from ascbuild.errors import UnavailableError
 from ascbuild.files import FileHashes, digest, write_file
+from ascbuild.hosts.runner import processes
 from ascbuild.resources import CPU_TOOLCHAIN
 
 # These change what a compiler finds or runs, so they are part of its identity.
@@ -114,10 +114,8 @@ def _identify(command: tuple[str, ...], cache_dir: Path) -> Compiler:
 def _probe(command: tuple[str, ...]) -> _Probe:
     def ask(*arguments: str) -> str:
         try:
-            return subprocess.run(
-                [*command, *arguments], input="", capture_output=True, text=True, errors="replace", timeout=60
-            ).stdout
-        except (OSError, subprocess.TimeoutExpired):
+            return processes.run([*command, *arguments], timeout=60).stdout
+        except OSError:
             return ""
 
     if not (identity := read_version(macros := ask("-x", "c++", "-dM", "-E", "-"))):

@@ -1,12 +1,11 @@
 """SCons as a child process. It waits for its orders, and ends with its parent, however that dies."""
 
-import os
 import signal
 import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import IO
 
@@ -14,6 +13,7 @@ import msgspec
 
 from ascbuild.builder.orders import Orders, Outcome
 from ascbuild.errors import UnavailableError
+from ascbuild.hosts.runner import processes
 from ascbuild.resources import python_environment
 
 _SCONSTRUCT = Path(__file__).resolve().with_name("SConstruct")
@@ -23,24 +23,18 @@ class SCons:
     def __init__(self, build_dir: Path, jobs: int) -> None:
         self.build_dir, self._jobs = build_dir, jobs
         self._started: tuple[subprocess.Popen[bytes], IO[str]] | None = None
+        self._opened = ExitStack()
         self._is_busy = False
 
     def start(self) -> tuple[subprocess.Popen[bytes], IO[str]]:
         """The process and its log. `run` starts it too."""
         if not self._started:
-            log = tempfile.TemporaryFile("w+", dir=self.build_dir)  # noqa: SIM115
+            log = self._opened.enter_context(tempfile.TemporaryFile("w+", dir=self.build_dir))  # noqa: SIM115
             options = ["--silent", "--keep-going", "--no-site-dir", f"--jobs={self._jobs}"]
-            # Its own process group lets one signal end SCons and every compiler under it.
-            child = subprocess.Popen(
-                [sys.executable, "-m", "SCons", "-f", str(_SCONSTRUCT), *options],
-                cwd=self.build_dir,
-                env=python_environment() | {"SCONSFLAGS": ""},
-                stdin=subprocess.PIPE,
-                stdout=subprocess.PIPE,
-                stderr=log,
-                start_new_session=True,
-            )
-            self._started = child, log
+            argv = [sys.executable, "-m", "SCons", "-f", str(_SCONSTRUCT), *options]
+            environment = python_environment() | {"SCONSFLAGS": ""}
+            child = processes.helper(argv, cwd=self.build_dir, env=environment, stdout=subprocess.PIPE, stderr=log)
+            self._started = self._opened.enter_context(child), log
         return self._started
 
     def run(self, orders: Orders) -> Iterator[Outcome]:
@@ -61,12 +55,8 @@ class SCons:
 
     def close(self) -> None:
         """SCons gets a moment to remove partial outputs, but no longer: it would wait for a step on a remote host."""
-        if not self._started:
-            return
-        (child, log), self._started = self._started, None
-        with suppress(BrokenPipeError), log, child, suppress(ProcessLookupError):
-            if self._is_busy:
-                os.killpg(child.pid, signal.SIGTERM)
-                with suppress(subprocess.TimeoutExpired):
-                    child.wait(1)
-            os.killpg(child.pid, signal.SIGKILL)
+        started, self._started = self._started, None
+        with self._opened:
+            if started and self._is_busy:
+                processes.send(-started[0].pid, signal.SIGTERM)
+                processes.end(started[0], grace=1)

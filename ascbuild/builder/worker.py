@@ -1,7 +1,5 @@
 """The SCons side of a build: it declares the steps, runs each, and reports one JSON line per step to its parent."""
 
-import os
-import signal
 import sys
 import threading
 from dataclasses import replace
@@ -17,12 +15,14 @@ from ascbuild.builder.orders import Orders, Outcome
 from ascbuild.builder.performing import run_step
 from ascbuild.builder.step import Step
 from ascbuild.files import FileHashes
+from ascbuild.hosts.runner import processes
 
 
 def declare(environment: Any) -> list[Any]:
     """Steps are aliases named by number, so that no path of the user's meets SCons's `$` and `#` syntax."""
     orders = msgspec.json.decode(sys.stdin.buffer.readline(), type=Orders)
-    threading.Thread(target=_end_with_parent, daemon=True).start()
+    # A parent that was killed no longer holds the build directory's lock.
+    processes.end_with_parent()
     ledger = Ledger(Path(orders.build_dir), FileHashes(Path(orders.hashes)))
     cache = Cache(orders.space, ledger)
     reporting = threading.Lock()
@@ -60,9 +60,3 @@ class _Call:
 
     def __call__(self, target: Any, source: Any, env: Any) -> Any:
         return self._function(target, source, env)
-
-
-def _end_with_parent() -> None:
-    """A parent that was killed no longer holds the build directory's lock."""
-    os.read(sys.stdin.fileno(), 1)
-    os.killpg(0, signal.SIGKILL)

@@ -5,9 +5,9 @@ import io
 import os
 import signal
 import sys
-import threading
 from typing import NoReturn
 
+from ascbuild import signals
 from ascbuild.collector import collector_paused
 from ascbuild.errors import AscbuildError, UnavailableError
 
@@ -20,22 +20,6 @@ def _terminate(number: int, _frame: object) -> NoReturn:
     raise _Terminated(number)
 
 
-def _wake_on_signals() -> None:
-    """Handlers run in the main thread, which would sleep on in its wait if another thread took the signal."""
-    arrivals, writer = os.pipe()
-    os.set_blocking(writer, False)
-    signal.set_wakeup_fd(writer)
-    nudge, sleeper = signal.SIGURG, threading.get_ident()
-    signal.signal(nudge, lambda *_: None)
-
-    def relay() -> None:
-        while number := os.read(arrivals, 1):
-            if number[0] != nudge:
-                signal.pthread_kill(sleeper, nudge)
-
-    threading.Thread(target=relay, daemon=True).start()
-
-
 def main() -> NoReturn:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
@@ -45,8 +29,8 @@ def main() -> NoReturn:
         if signal.getsignal(number) == signal.SIG_DFL:
             signal.signal(number, _terminate)
     try:
-        _wake_on_signals()
-        status = _explained_run()
+        with signals.heeded():
+            status = _explained_run()
     except KeyboardInterrupt:
         status = 128 + signal.SIGINT
     except _Terminated as ending:

@@ -7,7 +7,6 @@ can be cancelled: Dask cannot stop a thread.
 import os
 import pickle
 import sys
-import threading
 import traceback
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -15,7 +14,7 @@ from typing import Any
 
 from ascbuild.cluster import relocation
 from ascbuild.errors import AscbuildError, UnavailableError
-from ascbuild.hosts.runner.processes import kill_descendants
+from ascbuild.hosts.runner import processes
 from ascbuild.progress import Progress
 from ascbuild.resources import TOOLCHAINS
 
@@ -47,16 +46,9 @@ class Reply:
     notes: list[str]
 
 
-def _end_with_worker() -> None:
-    """The worker holds our input open, so its end is seen even after a SIGKILL."""
-    os.read(0, 1)
-    kill_descendants(os.getpid())
-    os._exit(1)
-
-
 def main(reply_file: str) -> None:
     place, call, client_build_dir, client_toolchains = pickle.load(sys.stdin.buffer)
-    threading.Thread(target=_end_with_worker, daemon=True).start()
+    processes.end_with_parent()
     try:
         value = relocation.loads(call, str(place.mirror))(place)
     except AscbuildError as error:
@@ -69,5 +61,5 @@ def main(reply_file: str) -> None:
     Path(reply_file).write_bytes(relocation.dumps(Reply(value, place.progress.lines), folders))
     sys.stdout.flush()
     # Threads that still run cases would keep an ordinary exit waiting.
-    kill_descendants(os.getpid())
+    processes.kill_tree(os.getpid())
     os._exit(0)

@@ -3,7 +3,6 @@
 import itertools
 import os
 import pickle
-import signal
 import subprocess
 import sys
 import tempfile
@@ -119,28 +118,15 @@ def _run_child(worker: Worker, order: Order, place: Place, slot: Path) -> Reply:
     reply_file = slot / "reply"
     reply_file.unlink(missing_ok=True)
     with tempfile.TemporaryFile(dir=slot) as output:
-        with subprocess.Popen(
-            [sys.executable, "-c", _CHILD, str(reply_file)],
-            cwd=slot,
-            env=python_environment(),
-            stdin=subprocess.PIPE,
-            stdout=output,
-            stderr=output,
-            start_new_session=True,
-        ) as child:
+        argv = [sys.executable, "-c", _CHILD, str(reply_file)]
+        with processes.helper(argv, cwd=slot, env=python_environment(), stdout=output, stderr=output) as child:
             assert child.stdin
-            try:
-                pickle.dump((place, order.call, order.client_build_dir, order.client_toolchains), child.stdin)
-                child.stdin.flush()
-                while child.poll() is None:
-                    _check_wanted(worker, order)
-                    with suppress(subprocess.TimeoutExpired):
-                        child.wait(4 * _POLL_SECONDS)
-            finally:
-                processes.kill(child)
-                # Kernels that a crashed child has left behind.
-                with suppress(ProcessLookupError):
-                    os.killpg(child.pid, signal.SIGKILL)
+            pickle.dump((place, order.call, order.client_build_dir, order.client_toolchains), child.stdin)
+            child.stdin.flush()
+            while child.poll() is None:
+                _check_wanted(worker, order)
+                with suppress(subprocess.TimeoutExpired):
+                    child.wait(4 * _POLL_SECONDS)
         output.seek(max(output.seek(0, os.SEEK_END) - _PRINTED_LIMIT, 0))
         printed = processes.text(output.read()).replace(str(place.mirror), "").strip()
     if child.returncode or not reply_file.exists():

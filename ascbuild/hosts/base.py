@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Any, Generic, ParamSpec, TypeVar, cast
 
 from ascbuild.errors import AscbuildError, OperatorError, RequestError, UnavailableError
-from ascbuild.hosts.runner import calls, workers
+from ascbuild.hosts.runner import calls, processes, workers
 
 _ERRORS = {error.exit_status: error for error in (OperatorError, RequestError, UnavailableError)}
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
@@ -28,7 +28,7 @@ def status_text(status: int) -> str:
 
 
 class HostLostError(UnavailableError):
-    """The connection is gone, so nothing more can be done on this host."""
+    """The connection is gone, or the host was closed, so nothing more can be done on this host."""
 
 
 class WorkerLostError(UnavailableError):
@@ -47,7 +47,7 @@ class Reply(Generic[_R]):
 
 
 class Host(ABC):
-    """A context manager, safe to use from several threads. Closing it ends its workers and removes its scratch."""
+    """A context manager, safe to use from several threads. Closing it ends its programs and removes its scratch."""
 
     name: str
     """As messages give it: "this machine", or what the user passed to --remote."""
@@ -56,7 +56,8 @@ class Host(ABC):
     """What a remote host is asked to run. It starts the runner, which does the rest."""
 
     def __init__(self) -> None:
-        self._workers: list[Worker] = []
+        self.children = processes.Group()
+        """The processes on this machine that work for this host."""
 
     def __enter__(self: _HostT) -> _HostT:
         return self
@@ -105,9 +106,7 @@ class Host(ABC):
         self, environment: dict[str, str] | None = None, folder: str | None = None, python: str | None = None
     ) -> Worker:
         """Start a process that keeps the runner loaded. `python` defaults to the runner's own interpreter."""
-        worker = Worker(self, self.call(workers.start, environment, folder, python))
-        self._workers.append(worker)
-        return worker
+        return Worker(self, self.call(workers.start, environment, folder, python))
 
     def no_room(self, cause: str) -> UnavailableError:
         clean = shlex.join(["ascbuild", "clean", *self.arguments])

@@ -6,8 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from ascbuild.hosts.base import Host
-from ascbuild.hosts.runner import programs
+from ascbuild.hosts.base import Host, HostLostError
 from ascbuild.hosts.runner.calls import answer
 
 
@@ -18,18 +17,19 @@ class LocalHost(Host):
     def __init__(self) -> None:
         super().__init__()
         self._scratch: list[str] = []
-        self._programs = programs.Group()
 
     def close(self) -> None:
-        self._programs.end()
-        while self._workers:
-            self._workers.pop().kill()
+        self.children.end()
         while self._scratch:
             shutil.rmtree(self._scratch.pop(), ignore_errors=True)
 
     def _answer(self, call: list[Any]) -> dict[str, Any]:
-        programs.group.set(self._programs)
-        return answer(*call)
+        with self.children.collecting():
+            answered = answer(*call)
+        # A program that `close` ended must not take the blame for it.
+        if self.children.is_ended:
+            raise HostLostError("the run was interrupted")
+        return answered
 
     def upload_all(self, files: Sequence[Path]) -> list[str]:
         return [str(file.absolute()) for file in files]

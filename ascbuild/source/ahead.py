@@ -14,6 +14,7 @@ import msgspec
 
 from ascbuild.capacity import default_jobs
 from ascbuild.errors import AscbuildError
+from ascbuild.hosts.runner import processes
 from ascbuild.resources import python_environment
 from ascbuild.source.reader import Reader
 
@@ -42,9 +43,7 @@ def reading_ahead(
             orders.write(msgspec.json.encode(_Orders(str(reader.folder), dict(macros), files[index::count])))
             orders.seek(0)
             command = [sys.executable, "-m", __name__]
-            helper = subprocess.Popen(command, stdin=orders, stderr=subprocess.DEVNULL, env=python_environment())
-            stack.enter_context(helper)
-            stack.callback(helper.kill)
+            stack.enter_context(processes.started(command, orders, stderr=subprocess.DEVNULL, env=python_environment()))
         yield
 
 

@@ -13,7 +13,7 @@ from pathlib import Path
 import pytest
 
 from ascbuild.errors import UnavailableError
-from ascbuild.hosts.base import WorkerLostError
+from ascbuild.hosts.base import HostLostError, WorkerLostError
 from ascbuild.hosts.local import LocalHost
 from ascbuild.hosts.runner import loader, processes, programs
 from tests.support.sshd import read_on, wait_until, write_on
@@ -60,8 +60,9 @@ def test_closing_a_local_host_ends_its_programs_and_no_others(tmp_path):
         ended, spared = start(closed, "ended"), start(other, "spared")
         wait_until(lambda: (tmp_path / "ended").exists() and (tmp_path / "spared").exists())
         closed.close()
-        assert ended.result().status == -signal.SIGKILL
-        assert start(closed, "late").result().status is None
+        for future in (ended, start(closed, "late")):
+            with pytest.raises(HostLostError, match="interrupted"):
+                future.result()
         (tmp_path / "spared.end").touch()
         assert spared.result().status == 0
 

@@ -1,13 +1,13 @@
 """`run --gdb`: the launcher under gdb, on the user's terminal."""
 
 import signal
-import subprocess
 import tempfile
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from ascbuild.errors import UnavailableError
+from ascbuild.hosts.runner import processes
 
 
 def run_under_gdb(argv: Sequence[str], files: Mapping[str, Any], wanted: Sequence[str], entry: str) -> dict[str, bytes]:
@@ -20,7 +20,8 @@ def run_under_gdb(argv: Sequence[str], files: Mapping[str, Any], wanted: Sequenc
         # Ctrl-C belongs to gdb. A handler, unlike SIG_IGN, is not inherited.
         previous = signal.signal(signal.SIGINT, lambda *_: None)
         try:
-            subprocess.run([*command, "--args", *argv], check=False)
+            with processes.started([*command, "--args", *argv], stdin=None) as gdb:
+                gdb.wait()
         except FileNotFoundError:
             raise UnavailableError("--gdb needs gdb on PATH; install it, as with `apt install gdb`") from None
         finally:

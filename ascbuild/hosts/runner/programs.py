@@ -3,11 +3,8 @@
 from __future__ import annotations
 
 import os
-import subprocess
 import tempfile
-import threading
 from contextlib import suppress
-from contextvars import ContextVar
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Mapping
@@ -28,44 +25,6 @@ class Ran:
     """Bytearrays, so that an array over one can be written to."""
 
 
-class Group:
-    """Programs that end together, whichever threads wait for them."""
-
-    def __init__(self) -> None:
-        self._children: set[subprocess.Popen[bytes]] = set()
-        self._is_ended = False
-
-    def wait(self, child: subprocess.Popen[bytes], timeout: float) -> int | None:
-        """The exit status, or None after a timeout. A timer, because `Popen.wait` would poll, up to 50 ms late."""
-        is_late = threading.Event()
-
-        def give_up() -> None:
-            is_late.set()
-            processes.kill(child)
-
-        # Added before the flag is read, so that `end` cannot miss it.
-        self._children.add(child)
-        timer = threading.Timer(0 if self._is_ended else min(timeout, threading.TIMEOUT_MAX), give_up)
-        try:
-            timer.start()
-            child.wait()
-        finally:
-            timer.cancel()
-            processes.kill(child)
-            child.wait()
-            self._children.discard(child)
-        return None if is_late.is_set() else child.returncode
-
-    def end(self) -> None:
-        self._is_ended = True
-        for child in list(self._children):
-            processes.kill(child)
-
-
-group: ContextVar[Group] = ContextVar("group")
-"""Set by a caller that outlives its programs. A remote runner's end with it."""
-
-
 def run(
     argv: list[str], files: Mapping[str, bytes | memoryview], wanted: list[str], timeout: float, keep_tail: bool
 ) -> Ran:
@@ -74,10 +33,10 @@ def run(
         for file, content in files.items():
             folders.write(f"{name}/{file}", content)
         try:
-            child = subprocess.Popen(argv, cwd=name, stdin=subprocess.DEVNULL, stdout=output, stderr=output)
+            with processes.started(argv, cwd=name, stdout=output, stderr=output) as child:
+                status = processes.wait(child, timeout)
         except OSError as error:
             raise Failure(f"cannot start {argv[0]}: {error.strerror}. Compile the operator again.") from None
-        status = group.get(Group()).wait(child, timeout)
         output.seek(max(output.seek(0, os.SEEK_END) - _PRINTED_LIMIT, 0) if keep_tail else 0)
         written = {file: folders.read(f"{name}/{file}") for file in wanted if Path(name, file).exists()}
         if status or not all(written.values()):

@@ -24,8 +24,7 @@ _ENDING_SIGNALS = (signal.SIGHUP, signal.SIGINT, signal.SIGTERM)
 
 
 def main(token: str, deadline: float, folder: str | None, limit: int) -> None:
-    requests, replies = os.dup(0), os.dup(1)
-    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    requests, replies = processes.take_input(), os.dup(1)
     os.dup2(2, 1)
     store.configure(folder, limit)
     _adopt_orphans()
@@ -36,7 +35,7 @@ def main(token: str, deadline: float, folder: str | None, limit: int) -> None:
     except Exception as error:
         os.write(2, f"{type(error).__name__}: {error}\n".encode())
     finally:
-        processes.kill_descendants(os.getpid())
+        processes.kill_tree(os.getpid())
         store.release()
         os._exit(status)
 

@@ -52,6 +52,7 @@ class SshHost(Host):
     def close(self) -> None:
         self._failure = self._failure or HostLostError(f"the connection to {self.name} was closed")
         self._opened.close()
+        self.children.end()
 
     def scratch(self) -> str:
         return self.call(store.scratch)
