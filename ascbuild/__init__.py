@@ -15,7 +15,6 @@ from ascbuild.progress import Progress
 from ascbuild.version import VERSION
 
 if TYPE_CHECKING:
-    from ascbuild.api.compile_report import Artifact, CompileReport
     from ascbuild.api.describing import Description, Listing
     from ascbuild.api.doctor import Check, Diagnosis
     from ascbuild.api.installing import Installation, install
@@ -23,9 +22,9 @@ if TYPE_CHECKING:
     from ascbuild.api.project import Project
     from ascbuild.api.running import RunResult
     from ascbuild.api.selftest import Selftest, SelftestStep
-    from ascbuild.api.workspace import Failure
     from ascbuild.backends.base import Stats
     from ascbuild.backends.findings import Finding
+    from ascbuild.builder.report import Artifact, CompileReport, Failure
     from ascbuild.operators.model import Operator, Problem
     from ascbuild.testing.results import CaseResult, Errors, TestReport
 
@@ -62,7 +61,7 @@ __all__ = [
 ]
 # Loaded on first use, so that the command line starts quickly.
 _LAZY = {
-    "api.compile_report": "Artifact CompileReport",
+    "builder.report": "Artifact CompileReport Failure",
     "api.describing": "Description Listing",
     "api.doctor": "Check Diagnosis",
     "api.installing": "Installation install",
@@ -70,7 +69,6 @@ _LAZY = {
     "api.project": "Project",
     "api.running": "RunResult",
     "api.selftest": "Selftest SelftestStep",
-    "api.workspace": "Failure",
     "backends.base": "Stats",
     "backends.findings": "Finding",
     "operators.model": "Operator Problem",

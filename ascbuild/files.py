@@ -1,4 +1,4 @@
-"""Writing by rename, and content hashes that survive between commands."""
+"""Writing by rename, digests, and the times of files."""
 
 import hashlib
 import os
@@ -8,8 +8,6 @@ import uuid
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-
-import msgspec
 
 from ascbuild import inventory
 from ascbuild.errors import RequestError
@@ -122,59 +120,3 @@ def is_settled(changed_ns: int, now_ns: int | None = None) -> bool:
 def let_settle() -> None:
     """Waits until what was just written counts as settled, also by the file system's own clock, which lags."""
     time.sleep(1.5 * _TICK_NS / 1e9)
-
-
-class FileHashes:
-    """SHA-256 of files, remembered under their size, inode and nanosecond times. Safe to share between threads."""
-
-    def __init__(self, store: Path) -> None:
-        self.store = store
-        try:
-            self._known = msgspec.json.decode(store.read_bytes(), type=dict[str, tuple[tuple[int, ...], str]])
-        except (OSError, msgspec.DecodeError):
-            self._known = {}
-        self._changed = False
-
-    def of(self, path: str | Path) -> str | None:
-        """The file's hash, or None if there is no such file."""
-        name = os.fspath(path)
-        if not (stamp := stamp_of(name)):
-            return None
-        known = self._known.get(name)
-        if known and known[0] == stamp:
-            return known[1]
-        settled = is_settled(stamp[-1])
-        try:
-            hashed = digest(Path(name).read_bytes())
-        except OSError:
-            return None
-        if settled:
-            self._known[name] = (stamp, hashed)
-            self._changed = True
-        return hashed
-
-    def save(self) -> None:
-        if self._changed:
-            write_file(self.store, msgspec.json.encode(self._known))
-            self._changed = False
-
-
-def walk(top: Path, suffixes: tuple[str, ...], skipped: tuple[str, ...]) -> Iterator[str]:
-    """The folder, and the visible folders and matching files below it. Links are followed once."""
-    waiting, seen = [str(top)], set[str]()
-    for folder in waiting:
-        try:
-            with os.scandir(folder) as scanned:
-                entries = [entry for entry in scanned if not entry.name.startswith(".") and entry.name not in skipped]
-        except OSError:
-            continue
-        yield folder
-        for entry in entries:
-            if entry.is_symlink() and os.path.isdir(entry):  # noqa: PTH112
-                if (real := os.path.realpath(entry)) not in seen and not top.is_relative_to(real):
-                    seen.add(real)
-                    waiting.append(entry.path)
-            elif entry.is_dir(follow_symlinks=False):
-                waiting.append(entry.path)
-            elif entry.name.endswith(suffixes):
-                yield entry.path

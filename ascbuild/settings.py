@@ -11,6 +11,7 @@ from typing import Annotated, Any, TypeVar
 
 import msgspec
 
+from ascbuild import reads
 from ascbuild.errors import RequestError, unknown_name
 from ascbuild.files import read_limited
 from ascbuild.socs import find_soc
@@ -92,12 +93,13 @@ class ProjectSettings:
     def for_operator(self, name: str, folder: Path) -> Settings:
         """The project's settings, then its table for this operator, then the operator's own file; the last wins."""
         own_file = folder / FILE_NAME
-        own = {} if own_file == self.file else _checked(_read(own_file), own_file, "")
+        with reads.on_behalf_of(folder):
+            own = {} if own_file == self.file else _checked(_read(own_file), own_file, "")
         return msgspec.convert(self._shared | self.named.get(name, {}) | own, Settings)
 
 
 def _read(file: Path) -> dict[str, Any]:
-    if not file.exists():
+    if not reads.exists(file):
         return {}
     try:
         text = (
@@ -151,7 +153,7 @@ def _checked(table: dict[str, Any], file: Path, prefix: str, tables: tuple[str, 
             raise RequestError(f"{file}: `{prefix}soc`: {error}") from None
     paths = {key: [(file.parent / name).resolve() for name in table[key]] for key in _PATH_LISTS if key in table}
     for key, listed in paths.items():
-        if missing := [path for path in listed if not path.exists()]:
+        if missing := [path for path in listed if not reads.exists(path)]:
             raise RequestError(f"{file}: {prefix}{key} names {missing[0]}, which does not exist")
     return table | {key: list(map(str, listed)) for key, listed in paths.items()}
 

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from ascbuild.api.workspace import Workspace
 from ascbuild.errors import RequestError
 from ascbuild.files import with_shown_paths
-from ascbuild.operators.listing import list_tree
 from ascbuild.operators.model import Operator, Problem, Target, TilingKey, TilingStruct
 from ascbuild.source import Dag
 
@@ -33,7 +32,7 @@ class Description:
 
 def list_operators(workspace: Workspace) -> Listing:
     tree = workspace.tree
-    operators, found = list_tree(tree, workspace.build_dir)
+    operators, found = tree.listing()
     problems = [Problem(problem.path, with_shown_paths(problem.message, tree.root)) for problem in found]
     problems += [Problem(workspace.settings.file, message) for message in workspace.unused_settings(operators)]
     try:

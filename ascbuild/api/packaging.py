@@ -8,9 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from ascbuild.api.compile_report import CompileReport
 from ascbuild.api.package_jobs import jobs_to_ship
-from ascbuild.api.reporting import report_build
 from ascbuild.api.toolchains import choose_driver, make_builder
 from ascbuild.api.workspace import Workspace
 from ascbuild.backends.npu.shapes import build_shape_inference
@@ -19,6 +17,7 @@ from ascbuild.builder.cann.driver import CannDriver
 from ascbuild.builder.cpu import CpuDriver
 from ascbuild.builder.folder import locked
 from ascbuild.builder.plan import Job, JobPlan, merged
+from ascbuild.builder.report import CompileReport
 from ascbuild.capacity import is_tuned
 from ascbuild.errors import RequestError, UnavailableError, unknown_name
 from ascbuild.files import replacing
@@ -85,7 +84,7 @@ def package_operators(workspace: Workspace, request: PackageRequest) -> PackageR
     groups = packer.groups(jobs)
     build = builder.plan(driver, jobs) if request.dry_run else builder.build(driver, jobs)
     if failures or any(built.error for built in build.jobs):
-        return PackageReport(report_build(workspace, driver, build, failures), (), ())
+        return PackageReport(builder.report(driver, build, failures), (), ())
     if any(is_tuned(step.argv) for step in build.steps):
         workspace.progress.note("warning: a =native compiler option makes the package fit only the CPU that built it")
     libraries = [packer.libraries(group) for group in groups]
@@ -100,7 +99,7 @@ def package_operators(workspace: Workspace, request: PackageRequest) -> PackageR
         else:
             paths.append(packer.pack([built for built in build.jobs if built.job in group], plan))
     left_out = tuple(dict.fromkeys(packer.left_out))
-    return PackageReport(report_build(workspace, driver, build, ()), tuple(paths), left_out)
+    return PackageReport(builder.report(driver, build), tuple(paths), left_out)
 
 
 class _Packer:

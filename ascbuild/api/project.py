@@ -12,10 +12,11 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from ascbuild.api.compile_report import CompileReport, CompileRequest
 from ascbuild.api.connection import Connection
 from ascbuild.api.sharding import Shard, own_part
 from ascbuild.builder import folder
+from ascbuild.builder.report import CompileReport
+from ascbuild.commands.compile import CompileRequest, compile_all, compile_locally
 from ascbuild.errors import RequestError
 from ascbuild.files import check_output
 from ascbuild.hosts.runner import store
@@ -108,8 +109,6 @@ class Project:
 
         `shard` is like "2/4". `cluster` is the address of a Dask scheduler, whose workers then do the building.
         """
-        from ascbuild.api.compiling import compile_locally
-
         check_limits(jobs, timeout)
         wanted = tuple(_names(ops)), tuple(_names(socs)), tuple(_names(dtypes)), Shard.parse(shard)
         request = CompileRequest(*wanted, toolchain, driver, jobs, timeout, dry_run)
@@ -120,10 +119,7 @@ class Project:
                 return compile_on_cluster(workspace, cluster, request)
         opener = partial(self._open, ask_device=not (socs or dry_run or toolchain == "cpu"))
         if dry_run or self.remote is not None or self._connection.ssh_config:
-            from ascbuild.api.building import compile_all
-
-            with opener() as workspace:
-                return compile_all(workspace, request)
+            return compile_all(opener, request)
         return compile_locally(self.root, self.build_dir, request, self._progress, opener)
 
     def package(

@@ -9,15 +9,14 @@ from typing import Any
 import numpy as np
 
 from ascbuild.api.backends import BackendChoice, open_backend
-from ascbuild.api.compile_report import CompileReport
-from ascbuild.api.reporting import report_build
 from ascbuild.api.toolchains import choose_driver, make_builder
-from ascbuild.api.workspace import Failure, Workspace
+from ascbuild.api.workspace import Workspace
 from ascbuild.backends.base import DEFAULT_TIMEOUT, Stats
 from ascbuild.backends.binding import make_call
 from ascbuild.backends.call import Array, Call, check_shape
 from ascbuild.backends.findings import Finding
 from ascbuild.builder.plan import Job
+from ascbuild.builder.report import CompileReport, Failure
 from ascbuild.dtypes import find_dtype
 from ascbuild.errors import OperatorError, RequestError, unknown_name
 from ascbuild.files import check_output, replacing
@@ -117,7 +116,8 @@ def rehearse_launches(
     if BackendChoice(backend).name not in toolchains:
         raise RequestError(f"--dry-run prints build commands, and the {backend} backend has none")
     driver = choose_driver(workspace, toolchains[backend], dry_run=True)
-    return report_build(workspace, driver, make_builder(workspace, None).plan(driver, jobs), unplanned, launching=True)
+    builder = make_builder(workspace, None)
+    return builder.report(driver, builder.plan(driver, jobs), unplanned, launching=True)
 
 
 def _call(

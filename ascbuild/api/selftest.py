@@ -12,12 +12,12 @@ from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Literal
 
 from ascbuild.api.backends import BackendChoice
-from ascbuild.api.compile_report import CompileReport
 from ascbuild.api.doctor import Diagnosis
 from ascbuild.api.redaction import redacted
 from ascbuild.api.scaffolding import catalogue
 from ascbuild.api.toolchains import check_toolchain
 from ascbuild.builder import folder
+from ascbuild.builder.report import CompileReport
 from ascbuild.builder.templates import render
 from ascbuild.errors import AscbuildError, RequestError, UnavailableError, unknown_name
 from ascbuild.files import write_file

@@ -19,9 +19,7 @@ DRIVERS = ("auto", "opc", "bisheng")
 
 
 def make_builder(workspace: Workspace, jobs: int | None, timeout: float | None = None) -> Builder:
-    return Builder(
-        workspace.tree, workspace.build_dir, workspace.hashes, workspace.progress, jobs, timeout, workspace.mirror
-    )
+    return Builder(workspace.tree, workspace.build_dir, workspace.progress, jobs, timeout, workspace.mirror)
 
 
 def check_toolchain(toolchain: str, driver: str) -> None:
@@ -74,7 +72,7 @@ def cann_driver(workspace: Workspace, toolkit: Toolkit, driver: str = "auto") ->
             f"{toolkit} has neither asc_opc nor opc; install the whole toolkit, or use --driver bisheng"
         )
     kind = BishengDriver if driver == "bisheng" or "opc" not in toolkit.tools else OpcDriver
-    return kind(toolkit, workspace.build_dir, workspace.hashes)
+    return kind(toolkit, workspace.build_dir)
 
 
 def cpu_driver(workspace: Workspace, dry_run: bool = False) -> CpuDriver:

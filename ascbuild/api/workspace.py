@@ -9,14 +9,14 @@ from typing import TYPE_CHECKING
 from ascbuild.builder import folder
 from ascbuild.builder.mirror import Mirror
 from ascbuild.builder.plan import Job
+from ascbuild.builder.report import Failure
 from ascbuild.dtypes import find_dtype
 from ascbuild.errors import AscbuildError, OperatorError, RequestError, UnsupportedError, unknown_name
-from ascbuild.files import FileHashes, shown, with_shown_paths
+from ascbuild.files import shown, with_shown_paths
 from ascbuild.hosts.base import Host
 from ascbuild.hosts.local import LocalHost
 from ascbuild.operators import Tree
 from ascbuild.operators.model import Operator
-from ascbuild.operators.value_reads import with_value_reads
 from ascbuild.progress import Progress
 from ascbuild.settings import FILE_NAME, ProjectSettings
 from ascbuild.socs import Soc, families, find_soc
@@ -26,22 +26,10 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True)
-class Failure:
-    """An operator that could not be built."""
-
-    op: str
-    soc: str
-    error: AscbuildError
-    log: str = ""
-    operator: Operator | None = None
-
-
-@dataclass(frozen=True)
 class Workspace:
     tree: Tree
     build_dir: Path
     settings: ProjectSettings
-    hashes: FileHashes
     progress: Progress
     host: Host
     """Where kernels run: this machine, or the one that --remote names. It connects when first used."""
@@ -147,7 +135,7 @@ class Workspace:
             host_sources=tuple(dict.fromkeys((*target.host_sources, *map(Path, settings.host_sources)))),
         )
         if settings.host_sources or include_dirs:
-            target = with_value_reads(self.tree.reader, target)
+            target = self.tree.with_value_reads(target)
         variants = tuple(variant for variant in target.variants if not dtypes or any(map(variant.starts_with, dtypes)))
         if not variants:
             tensors = (*target.inputs, *target.outputs)
@@ -171,11 +159,9 @@ def open_workspace(
     """`opened` gives the host, which is otherwise this machine."""
     settings = ProjectSettings(root)
     folder.create(build_dir)
-    hashes = FileHashes(build_dir / "hashes.json")
     with Tree(root, build_dir) as tree, opened or LocalHost() as host:
         try:
-            yield Workspace(tree, build_dir, settings, hashes, progress, host, None if host.is_local else Mirror(host))
+            yield Workspace(tree, build_dir, settings, progress, host, None if host.is_local else Mirror(host))
         except AscbuildError as error:
             error.args = (with_shown_paths(str(error), root),)
             raise
-    hashes.save()

@@ -4,10 +4,12 @@ from collections import Counter
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from contextvars import copy_context
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from ascbuild import inventory
+from ascbuild import inventory, reads
+from ascbuild.builder.cann.driver import CannDriver
 from ascbuild.builder.cann.outputs import built_keys
 from ascbuild.builder.diagnostics import explain, undefined_symbols
 from ascbuild.builder.execution import execute
@@ -16,11 +18,13 @@ from ascbuild.builder.mirror import Mirror
 from ascbuild.builder.missing import missing_name
 from ascbuild.builder.orders import Outcome
 from ascbuild.builder.plan import DeviceDriver, Driver, Job, JobPlan, merged
+from ascbuild.builder.report import Artifact, CompileReport, Failure, RemoteWork
 from ascbuild.builder.scons import SCons
 from ascbuild.builder.step import Step
 from ascbuild.capacity import default_jobs
 from ascbuild.errors import AscbuildError, OperatorError, UnavailableError
-from ascbuild.files import FileHashes, let_settle, write_file
+from ascbuild.files import let_settle, write_file
+from ascbuild.includes import IncludeScanner
 from ascbuild.operators import Tree
 from ascbuild.operators.model import Kernel, TilingKey, Variant
 from ascbuild.progress import Progress
@@ -49,6 +53,13 @@ class BuiltJob:
         """The files that running the operator takes."""
         return [*(binary.path for binary in self.plan.binaries), *self.plan.host_outputs.values()] if self.plan else []
 
+    def artifacts(self) -> list[Artifact]:
+        return [
+            Artifact(self.job.target.operator.name, self.job.soc.name, binary.variant.name, binary.path, sha256)
+            for binary in (self.plan.binaries if self.plan else ())
+            if binary.variant not in self.broken and (sha256 := reads.hash_of(binary.path))
+        ]
+
 
 @dataclass(frozen=True)
 class Build:
@@ -73,7 +84,6 @@ _Outcomes = dict[tuple[str, ...], Outcome]
 class Builder:
     tree: Tree
     folder: Path
-    hashes: FileHashes
     progress: Progress
     parallel: int | None = None
     timeout: float | None = None
@@ -108,8 +118,32 @@ class Builder:
             raise failure.error
         return _count(outcomes)
 
+    def report(
+        self, driver: Driver, build: Build, unplanned: Sequence[Failure] = (), *, launching: bool = False
+    ) -> CompileReport:
+        """A dry run has no counts, and so no artifacts."""
+        counts = build.counts
+        failures = [
+            Failure(one.job.target.operator.name, one.job.soc.name, one.error, one.log)
+            for one in build.jobs
+            if one.error
+        ]
+        return CompileReport(
+            driver.name,
+            counts["built"],
+            counts["cached"],
+            counts["up_to_date"],
+            # An operator whose source could not even be read counts as one failed step.
+            counts["failed"] + len(unplanned) + sum(built.plan is None for built in build.jobs),
+            tuple(artifact for built in build.jobs if counts for artifact in built.artifacts()),
+            (*unplanned, *failures),
+            build.steps,
+            isinstance(driver, CannDriver) and driver.toolkit.is_provisional,
+            _remote_work(self.mirror, build, launching) if self.mirror and not counts else None,
+        )
+
     def _execute(self, plan: JobPlan) -> _Outcomes:
-        with locked(self.folder, self.progress):
+        with locked(self.folder, self.progress), reads.recording(None):
             # A staged copy of a file that is gone would still satisfy an include.
             for stage in plan.stages:
                 inventory.discard(stage, sparing=plan.files.keys())
@@ -117,7 +151,7 @@ class Builder:
             if sum(write_file(path, text) for path, text in plan.files.items()) and self.scons:
                 let_settle()
             scons = self.scons or SCons(self.folder, self.parallel or default_jobs())
-            outcomes = execute(plan.steps, self.tree.root, self.hashes, scons, self.timeout, self.progress, self.mirror)
+            outcomes = execute(plan.steps, self.tree.root, scons, self.timeout, self.progress, self.mirror)
         for step, outcome in outcomes.items():
             if outcome.status == "built" and (symbols := undefined_symbols(outcome.log)):
                 self.progress.note(f"warning: {step.label} may not load: nothing that it links defines {symbols}")
@@ -154,7 +188,8 @@ class Builder:
         if len(jobs) > 1:
             pool = ThreadPoolExecutor(min(self.parallel or default_jobs(), _MOST_READERS))
             try:
-                list(pool.map(read, jobs))
+                for reading in [pool.submit(copy_context().run, read, job) for job in jobs]:
+                    reading.result()
             finally:
                 pool.shutdown(cancel_futures=True)
 
@@ -199,6 +234,17 @@ class Builder:
     def _is_ours(self, path: Path) -> bool:
         system = path.is_relative_to("/usr") and not path.is_relative_to(self.tree.root)
         return system or any(map(path.is_relative_to, (TOOLCHAINS, json_include(), self.folder)))
+
+
+def _remote_work(mirror: Mirror, build: Build, launching: bool) -> RemoteWork:
+    """What would be sent to the host and run there. Nothing connects."""
+    whole = merged(built.plan for built in build.jobs if built.plan)
+    uploads = mirror.sources(build.steps, IncludeScanner(whole.files))
+    steps = frozenset(filter(mirror.runs, build.steps))
+    if launching and not steps:
+        uploads += (path for built in build.jobs for path in built.products)
+    launches = tuple(f"tile and launch {binary.path}" for binary in whole.binaries if launching)
+    return RemoteWork(mirror.host.name, mirror.host.command, tuple(dict.fromkeys(uploads)), steps, launches)
 
 
 def _count(outcomes: _Outcomes) -> Counter[str]:

@@ -15,11 +15,11 @@ import msgspec
 
 from ascbuild.builder.cache_space import CacheSpace
 from ascbuild.builder.ledger import Basis, Ledger, Record
-from ascbuild.builder.reads import Reads
 from ascbuild.builder.step import Step
 from ascbuild.files import digest, replacing
+from ascbuild.reads import NO_STAMP, Reads
 
-_FORMAT = 1
+_FORMAT = 2
 # Every edit of a header adds an entry under the same key, and a miss reads them all.
 _ENTRIES_PER_KEY = 32
 _NAMES_FILE = re.compile(r'^(#include "|#line \d+ ")([^"\n]*)', re.MULTILINE)
@@ -55,7 +55,7 @@ class Cache:
                 with path.open("rb") as stream:
                     entry = _read_entry(stream, key)
                     reads = entry.reads.translated(step.places.real)
-                    if self._ledger.survey.change(step, reads):
+                    if reads.change():
                         continue
                     outputs = _unpack(stream, entry, step)
                 self._ledger.keep(step, Record(basis, reads, outputs))
@@ -74,9 +74,9 @@ class Cache:
     def store(self, step: Step, record: Record) -> None:
         """An aid is also stored without its outputs, for installs elsewhere, which cannot use them."""
         # In a copy of the tree, such an include would still lead to this one.
-        if any(step.places.named(name) != name for name in record.reads.spellings):
+        if any(step.places.named(name) != name for name in record.headers.names):
             return
-        reads = record.reads.translated(step.places.named)
+        reads = record.headers.translated(step.places.named)
         for with_outputs in (True, False) if step.is_aid else (True,):
             files = list(map(Path, step.outputs)) if with_outputs else []
             contents = [file.read_bytes() for file in files]
@@ -84,7 +84,7 @@ class Cache:
                 return
             # The hashes are those of the run, so an output that has been altered since is never restored.
             outputs = [
-                _Output(len(content), record.outputs[str(file)], os.access(file, os.X_OK))
+                _Output(len(content), record.outputs.digests[str(file)], os.access(file, os.X_OK))
                 for file, content in zip(files, contents, strict=True)
             ]
             head = msgspec.json.encode(_Entry(key, reads, outputs))
@@ -96,7 +96,8 @@ class Cache:
     def _key(self, step: Step, basis: Basis, with_outputs: bool) -> str | None:
         if not (step.is_shared and self._space.limit) or basis.aid is None:
             return None
-        inputs = [_named_hash(step, path, hashed) if step.depfile else hashed for path, hashed in basis.inputs.items()]
+        hashes = basis.inputs.digests
+        inputs = [_named_hash(step, path, hashed) if step.depfile else hashed for path, hashed in hashes.items()]
         # An aid holds the real paths of its headers.
         bound = step.inputs if step.is_aid and with_outputs else ()
         command = step.places.named_command(step.argv)
@@ -112,7 +113,7 @@ class Cache:
         return [Path(path) for _, path in sorted(found, reverse=True)]
 
 
-def _named_hash(step: Step, source: str, hashed: str | None) -> str | None:
+def _named_hash(step: Step, source: str, hashed: str) -> str | None:
     """A generated source names the user's by its full path."""
     try:
         text = Path(source).read_bytes()
@@ -130,8 +131,8 @@ def _read_entry(stream: BinaryIO, key: str) -> _Entry:
     return entry
 
 
-def _unpack(stream: BinaryIO, entry: _Entry, step: Step) -> dict[str, str]:
-    """The hashes of the outputs that it wrote. Any others are removed, since they are of an older run."""
+def _unpack(stream: BinaryIO, entry: _Entry, step: Step) -> Reads:
+    """The outputs that it wrote. Any others are removed, since they are of an older run."""
     for path in step.outputs[len(entry.outputs) :]:
         Path(path).unlink(missing_ok=True)
     for path, output in zip(step.outputs, entry.outputs, strict=False):
@@ -140,4 +141,4 @@ def _unpack(stream: BinaryIO, entry: _Entry, step: Step) -> dict[str, str]:
         with replacing(Path(path)) as temporary:
             temporary.touch(0o777 if output.is_program else 0o666)
             temporary.write_bytes(content)
-    return {path: output.sha256 for path, output in zip(step.outputs, entry.outputs, strict=False)}
+    return Reads.of({path: (one.sha256, NO_STAMP) for path, one in zip(step.outputs, entry.outputs, strict=False)})

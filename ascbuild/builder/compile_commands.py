@@ -13,10 +13,10 @@ import msgspec
 
 from ascbuild.builder.build import BuiltJob
 from ascbuild.builder.compiler import description
-from ascbuild.builder.includes import IncludeScanner
 from ascbuild.builder.wrappers import wrapper_source
 from ascbuild.errors import AscbuildError
 from ascbuild.files import digest, write_file
+from ascbuild.includes import IncludeScanner
 from ascbuild.operators.model import Kernel, TilingKey
 from ascbuild.resources import CPU_INCLUDE, json_include
 from ascbuild.socs import foreign_arch_folders
@@ -33,13 +33,11 @@ class _Entry(msgspec.Struct):
     arguments: list[str]
 
 
-def editor_files(build_dir: Path) -> list[str]:
-    """While these stay as they are, so does all that was written."""
-    return [str(build_dir / name) for name in ("compile_commands.json", "editor", "editor/include")]
+def write_compile_commands(jobs: Sequence[BuiltJob], build_dir: Path) -> list[Path]:
+    """Files that these jobs do not use keep their entries. A file that several use takes the first one's.
 
-
-def write_compile_commands(jobs: Sequence[BuiltJob], build_dir: Path) -> None:
-    """Files that these jobs do not use keep their entries. A file that several use takes the first one's."""
+    While the paths that it returns stay as they are, so does all that was written.
+    """
     database, folder = build_dir / "compile_commands.json", build_dir / "editor"
     for name, text in forwarding_headers().items():
         write_file(f"{folder}/include/{name}", text)
@@ -52,6 +50,7 @@ def write_compile_commands(jobs: Sequence[BuiltJob], build_dir: Path) -> None:
     if entries != old or not old:
         lines = [msgspec.json.encode(entries[file]) for file in sorted(entries) if Path(file).exists()]
         write_file(database, b"[\n" + b",\n".join(lines) + b"\n]\n")
+    return [database, folder, folder / "include"]
 
 
 def _entries(built: BuiltJob, folder: Path, scanner: IncludeScanner) -> Iterator[_Entry]:

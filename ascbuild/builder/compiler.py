@@ -1,6 +1,7 @@
 """Finding this machine's C++ compiler, and the flags that the CPU toolchain gives it."""
 
 import os
+import re
 import shlex
 import shutil
 from collections.abc import Sequence
@@ -10,14 +11,21 @@ from pathlib import Path
 
 import msgspec
 
+from ascbuild import reads, records
 from ascbuild.capacity import is_tuned, this_cpu
 from ascbuild.errors import UnavailableError
-from ascbuild.files import FileHashes, digest, write_file
+from ascbuild.files import digest
 from ascbuild.hosts.runner import processes
 from ascbuild.resources import CPU_TOOLCHAIN
 
 # These change what a compiler finds or runs, so they are part of its identity.
 _ENVIRONMENT = ("CPATH", "CPLUS_INCLUDE_PATH", "LIBRARY_PATH", "COMPILER_PATH", "GCC_EXEC_PREFIX", "LD_RUN_PATH")
+# What `-v` lists, with the folders that do not exist yet.
+_INCLUDE_DIR = re.compile(
+    r'^ignoring nonexistent directory "(.*)"$|^ (.*)$(?=(?:\n .*)*\nEnd of search list)', re.MULTILINE
+)
+ENGLISH = {"LC_ALL": "C.UTF-8", "LANGUAGE": ""}
+"""For a tool whose messages are parsed."""
 _REMEDY = "Install g++ 11 or clang 14, or newer, or set CXX to one."
 
 
@@ -46,21 +54,13 @@ def description() -> Description:
 
 
 @dataclass(frozen=True)
-class _Probe:
-    family: str
-    version: str
-    helpers: tuple[str, ...]
-    """The programs and libraries that the driver uses, which an upgrade can change while the driver stays the same."""
-    macros: str
-    """A digest of those that it predefines, which tell the instructions that it uses unasked."""
-
-
-@dataclass(frozen=True)
 class Compiler:
     command: tuple[str, ...]
     family: str
     version: str
     fingerprint: str
+    include_dirs: tuple[str, ...] = ()
+    """Where it looks for headers unasked: those of the system, and of $CPATH."""
 
     @property
     def argv(self) -> tuple[str, ...]:
@@ -94,35 +94,33 @@ def find_compiler(cache_dir: Path) -> Compiler:
 
 
 def _identify(command: tuple[str, ...], cache_dir: Path) -> Compiler:
-    hashes = FileHashes(cache_dir / "hashes.json")
     # Any word may be a program, as in `ccache g++`.
-    programs = [hashes.of(path) for path in map(shutil.which, command) if path]
-    identity = digest(repr((command, programs, [os.environ.get(name) for name in _ENVIRONMENT])))
-    record = cache_dir / f"compiler-{digest(identity + this_cpu())[:16]}.json"
-    try:
-        probe = msgspec.json.decode(record.read_bytes(), type=_Probe)
-    except (OSError, msgspec.DecodeError):
-        probe = _probe(command)
-        write_file(record, msgspec.json.encode(probe))
-    if int(probe.version.split(".")[0]) < description().families[probe.family].oldest:
-        raise UnavailableError(f"{command[0]} is {probe.family} {probe.version}, which is too old. {_REMEDY}")
-    fingerprint = digest(repr((identity, probe.macros, [hashes.of(helper) for helper in probe.helpers])))
-    hashes.save()
-    return Compiler(command, probe.family, probe.version, fingerprint)
+    programs = list(filter(None, map(shutil.which, command)))
+    settings = [os.environ.get(name) for name in _ENVIRONMENT]
+    record = cache_dir / f"compiler-{digest(repr((command, programs, settings, this_cpu())))[:16]}"
+    compiler = records.remembered(record, Compiler, lambda: _probe(command, programs, settings))
+    if int(compiler.version.split(".")[0]) < description().families[compiler.family].oldest:
+        raise UnavailableError(f"{command[0]} is {compiler}, which is too old. {_REMEDY}")
+    return compiler
 
 
-def _probe(command: tuple[str, ...]) -> _Probe:
-    def ask(*arguments: str) -> str:
+def _probe(command: tuple[str, ...], programs: list[str], settings: list[str | None]) -> Compiler:
+    def ask(*arguments: str) -> tuple[str, str]:
         try:
-            return processes.run([*command, *arguments], timeout=60).stdout
+            done = processes.run([*command, *arguments], os.environ | ENGLISH, timeout=60)
         except OSError:
-            return ""
+            return "", ""
+        return done.stdout.strip(), done.stderr
 
-    if not (identity := read_version(macros := ask("-x", "c++", "-dM", "-E", "-"))):
+    macros, log = ask("-x", "c++", "-dM", "-E", "-v", "-")
+    if not (identity := read_version(macros)):
         raise UnavailableError(f"{shlex.join(command)} does not work as a C++ compiler. {_REMEDY}")
-    helpers = (shutil.which(ask(f"-print-prog-name={name}").strip()) for name in ("cc1plus", "as", "ld"))
-    libraries = (ask(f"-print-file-name={name}").strip() for name in ("libstdc++.so", "libc.so.6"))
-    return _Probe(*identity, (*filter(None, helpers), *filter(os.path.isabs, libraries)), digest(macros))
+    # An upgrade can change these while the driver stays the same. The macros tell which instructions it uses unasked.
+    helpers = (shutil.which(ask(f"-print-prog-name={name}")[0]) for name in ("cc1plus", "as", "ld"))
+    libraries = (ask(f"-print-file-name={name}")[0] for name in ("libstdc++.so", "libc.so.6"))
+    hashes = list(map(reads.hash_of, (*programs, *filter(None, helpers), *filter(os.path.isabs, libraries))))
+    include_dirs = tuple(absent or present for absent, present in _INCLUDE_DIR.findall(log))
+    return Compiler(command, *identity, digest(repr((command, settings, macros, hashes))), include_dirs)
 
 
 def read_version(definitions: str) -> tuple[str, str] | None:

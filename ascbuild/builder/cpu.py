@@ -48,6 +48,8 @@ class CpuDriver:
         self._spellings = self._support / "include"
         self._host_prelude = self._support / "prelude" / "prelude.h"
         self._launcher = self._support / "launcher"
+        # Steps run in the build directory, and $CPATH may have relative folders.
+        self._system_dirs = tuple(str(build_dir / folder) for folder in compiler.include_dirs)
         places = self._places(own_folders(build_dir))
         self._common = _Setting(places, naming_flags(places, build_dir), is_local)
         self.watches_threads = False
@@ -212,7 +214,7 @@ class CpuDriver:
         argv = (*self.compiler.argv, *flags, *setting.naming, *(f"-I{folder}" for folder in search_dirs))
         argv += ("-MD", "-MT", "output", "-MF", depfile, str(source), "-o", str(output), *after)
         step = self._step(label, setting, argv, (str(source),), output)
-        return replace(step, depfile=depfile, search_dirs=search_dirs)
+        return replace(step, depfile=depfile, search_dirs=search_dirs, system_dirs=self._system_dirs)
 
     def _step(
         self, label: str, setting: _Setting, argv: tuple[str, ...], inputs: tuple[str, ...], output: Path

@@ -12,14 +12,12 @@ from ascbuild.builder.mirror import Mirror
 from ascbuild.builder.orders import Orders, Outcome
 from ascbuild.builder.scons import SCons
 from ascbuild.builder.step import Step
-from ascbuild.files import FileHashes
 from ascbuild.progress import Progress
 
 
 def execute(
     steps: Sequence[Step],
     root: Path,
-    hashes: FileHashes,
     scons: SCons,
     timeout: float | None,
     progress: Progress,
@@ -27,12 +25,11 @@ def execute(
 ) -> dict[Step, Outcome]:
     """A step that is missing from the result did not run, because one that it needs failed."""
     space = CacheSpace.configured()
-    outcomes = _settle(steps, Ledger(scons.build_dir, hashes), space)
-    hashes.save()
+    outcomes = _settle(steps, Ledger(scons.build_dir), space)
     for step, outcome in outcomes.items():
         _explain(step, outcome, root, progress)
     if stale := [step for step in steps if step not in outcomes]:
-        orders = Orders(tuple(stale), str(scons.build_dir), str(hashes.store), space, timeout)
+        orders = Orders(tuple(stale), str(scons.build_dir), space, timeout)
         progress.start("compiling", len(stale))
         try:
             with mirror.serving(stale) if mirror else nullcontext() as relay, closing(scons):

@@ -1,6 +1,5 @@
 """The build directory, where everything that ascbuild generates goes."""
 
-import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -9,7 +8,7 @@ from filelock import FileLock, Timeout
 
 from ascbuild import inventory
 from ascbuild.errors import RequestError
-from ascbuild.files import digest, let_settle, write_file
+from ascbuild.files import digest, write_file
 from ascbuild.progress import Progress
 
 DEFAULT_NAME = ".ascbuild"
@@ -30,8 +29,6 @@ def create(folder: Path) -> None:
         if not (folder / inventory.NAME).exists():
             inventory.start(folder)
             write_file(folder / ".gitignore", "*\n")
-            # The folder above has changed too, and is often the tree's.
-            let_settle()
     except OSError as error:
         raise RequestError(f"cannot write to {folder}: {error.strerror}; choose a folder with --build-dir") from None
 
@@ -48,12 +45,6 @@ def locked(folder: Path, progress: Progress) -> Iterator[None]:
         held = lock.acquire()
     with held:
         yield
-
-
-def time_in(folder: Path) -> int:
-    """Now, by the clock of the folder's file system, which on a network is not this machine's."""
-    os.utime(folder / inventory.NAME)
-    return (folder / inventory.NAME).stat().st_ctime_ns
 
 
 def remove(folder: Path, progress: Progress) -> bool:

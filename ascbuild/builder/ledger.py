@@ -10,10 +10,11 @@ from pathlib import Path
 
 import msgspec
 
-from ascbuild import inventory
-from ascbuild.builder.reads import Reads, Survey
+from ascbuild import inventory, records
 from ascbuild.builder.step import Step
-from ascbuild.files import FileHashes, Stamp, digest, stamp_of, write_file
+from ascbuild.files import Stamp, digest, stamp_of
+from ascbuild.includes import depfile_paths, header_reads
+from ascbuild.reads import NO_STAMP, Reads, exists, look
 
 
 class Basis(msgspec.Struct):
@@ -21,25 +22,23 @@ class Basis(msgspec.Struct):
 
     command: str
     tool: str
-    inputs: dict[str, str | None]
+    inputs: Reads
     aid: str | None
     """What its aid is made from: empty if it has no aid, and None if that is not known."""
 
 
 class Record(msgspec.Struct):
     basis: Basis
-    reads: Reads
-    outputs: dict[str, str]
-    """Their hashes. An aid that nothing has needed yet has none."""
+    headers: Reads
+    outputs: Reads
+    """An aid that nothing has needed yet has none."""
+    origin: str = ""
+    """Of an aid, what it is made from."""
 
 
 class _Origin(msgspec.Struct):
     """The part of an aid's record that the steps that use it read."""
 
-    origin: str
-
-
-class _AidRecord(Record):
     origin: str
 
 
@@ -52,44 +51,38 @@ class Start:
 
 
 class Ledger:
-    def __init__(self, build_dir: Path, hashes: FileHashes) -> None:
+    def __init__(self, build_dir: Path) -> None:
         self._folder = build_dir / "ledger"
-        self.hashes = hashes
-        self.survey = Survey(hashes)
 
     def find(self, step: Step) -> Record | None:
-        try:
-            return msgspec.json.decode(self._path(step.outputs[0]).read_bytes(), type=Record)
-        except (OSError, ValueError, msgspec.DecodeError):
-            return None
+        return records.load(self._path(step.outputs[0]), Record)
 
     def why(self, step: Step, *, needs_outputs: bool = True) -> str | None:
         """Why the step is out of date, or None if it is not."""
         if not (record := self.find(step)):
             return "there is no record of a successful run"
-        before, now = record.basis, self.basis(step)
-        if before.tool != now.tool:
+        basis, outputs = record.basis, record.outputs
+        if basis.tool != step.tool:
             return "the compiler or its environment changed"
-        if before.command != now.command:
+        if basis.command != _command(step):
             return "its command changed"
-        for path, hashed in now.inputs.items():
-            if not hashed or before.inputs.get(path) != hashed:
-                return f"{path} {'changed' if hashed else 'is gone'}"
-        if now.aid is None or before.aid != now.aid:
+        if path := basis.inputs.change():
+            return _described(path, basis.inputs)
+        if basis.aid != self._origin(step):
             return "a precompiled header changed"
-        if change := self.survey.change(step, record.reads):
-            return change
-        for path in step.outputs if needs_outputs else ():
-            if path not in record.outputs:
-                return "a step that uses it must run"
-            if not (hashed := self.hashes.of(path)) or hashed != record.outputs[path]:
-                return f"its output {path} {'was altered' if hashed else 'is missing'}"
+        if path := record.headers.change():
+            return _described(path, record.headers)
+        if needs_outputs and not outputs.seen:
+            return "a step that uses it must run"
+        if needs_outputs and (path := outputs.change()):
+            return f"its output {path} {'was altered' if exists(path) else 'is missing'}"
+        if basis.inputs.is_renewed or record.headers.is_renewed or outputs.is_renewed:
+            records.store(self._path(step.outputs[0]), record)
         return None
 
     def basis(self, step: Step) -> Basis:
-        command = digest(repr((step.commands, step.inputs, step.outputs, step.kernel)))
-        inputs = {path: self.hashes.of(path) for path in step.inputs}
-        return Basis(command, step.tool, inputs, self._origin(step.aid) if step.aid else "")
+        inputs = Reads.of({path: look(path) for path in step.inputs})
+        return Basis(_command(step), step.tool, inputs, self._origin(step))
 
     def begin(self, step: Step) -> Start:
         """Forgets the step, which is about to run."""
@@ -105,28 +98,41 @@ class Ledger:
 
         None if a file changed meanwhile, because nobody knows which text the compiler saw.
         """
-        reads = Survey(self.hashes).take(step, written[step.depfile]) if step.depfile else Reads()
-        stamps = map(stamp_of, (*reads.headers, *reads.candidates))
+        headers = Reads()
+        if step.depfile:
+            listed = depfile_paths(written[step.depfile].read_bytes())
+            seen = {path: look(path) for path in listed if path not in step.needs}
+            headers = header_reads(seen, step.inputs, seen, (*step.search_dirs, *step.system_dirs))
+        stamps = map(stamp_of, {*headers.digests, *headers.candidates} - {*step.inputs})
         if any(not stamp or stamp[-1] >= start.time for stamp in stamps) or start.basis.aid is None:
             return None
-        if list(map(stamp_of, step.inputs)) != start.stamps:
+        if list(map(stamp_of, step.inputs)) != start.stamps or not all(start.stamps):
             return None
-        return Record(start.basis, reads, {path: digest(written[path].read_bytes()) for path in step.outputs})
+        outputs = {path: (digest(written[path].read_bytes()), NO_STAMP) for path in step.outputs}
+        return Record(start.basis, headers, Reads.of(outputs))
 
     def keep(self, step: Step, record: Record) -> None:
         if step.is_aid:
             # Its bytes differ from run to run, and its headers are too many to list for every step that uses it.
-            sources = record.basis.inputs | record.reads.headers
+            sources = record.basis.inputs.digests | record.headers.digests
             named = sorted((step.places.named(path), hashed) for path, hashed in sources.items())
-            origin = digest(repr((step.places.named_command(step.argv), step.tool, named)))
-            record = _AidRecord(record.basis, record.reads, record.outputs, origin)
-        write_file(self._path(step.outputs[0]), msgspec.json.encode(record))
+            record.origin = digest(repr((step.places.named_command(step.argv), step.tool, named)))
+        records.store(self._path(step.outputs[0]), record)
 
-    def _origin(self, aid: str) -> str | None:
-        try:
-            return msgspec.json.decode(self._path(aid).read_bytes(), type=_Origin).origin
-        except (OSError, ValueError, msgspec.DecodeError):
-            return None
+    def _origin(self, step: Step) -> str | None:
+        if not step.aid:
+            return ""
+        return found.origin if (found := records.load(self._path(step.aid), _Origin)) else None
 
     def _path(self, output: str) -> Path:
-        return self._folder / f"{digest(output)[:32]}.json"
+        return self._folder / digest(output)[:32]
+
+
+def _command(step: Step) -> str:
+    return digest(repr((step.commands, step.inputs, step.outputs, step.kernel)))
+
+
+def _described(path: str, before: Reads) -> str:
+    if not exists(path):
+        return f"{path} is gone"
+    return f"{path} changed" if path in before.digests else f"{path} is new, and an include may find it"

@@ -12,7 +12,6 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
-from ascbuild.builder.includes import IncludeScanner, depfile_words
 from ascbuild.builder.relay import Order, Relay, Result, relaying
 from ascbuild.builder.step import Step
 from ascbuild.capacity import cpu_identity, is_tuned, this_cpu
@@ -20,6 +19,7 @@ from ascbuild.errors import UnavailableError
 from ascbuild.files import digest
 from ascbuild.hosts.base import Host
 from ascbuild.hosts.runner import builds, processes, store
+from ascbuild.includes import IncludeScanner, depfile_of, depfile_paths
 
 MIRROR = "$MIRROR"
 """In a step's arguments, stands for the folder on the host."""
@@ -58,7 +58,7 @@ class Mirror:
     def sources(self, steps: Sequence[Step], scanner: IncludeScanner) -> list[Path]:
         """What the steps read and do not make themselves."""
         made = {output for step in steps for output in step.outputs}
-        needed = (file for step in steps if self.runs(step) for file in scanner.needed(step))
+        needed = (file for step in steps if self.runs(step) for file in _needed(step, scanner))
         return [Path(file) for file in dict.fromkeys(needed) if file not in made]
 
     @contextmanager
@@ -108,7 +108,7 @@ class _Site:
         return Result(ran.program, ran.status, log, ran.timed_out)
 
     def _place(self, step: Step, folders: Sequence[str]) -> None:
-        files = self._scanner.needed(step)
+        files = _needed(step, self._scanner)
         self._host.call(
             builds.place,
             mirror=self._base,
@@ -131,6 +131,10 @@ class _Site:
 
     def _own_headers(self, depfile: bytes) -> bytes:
         """The host's headers are left out: they are part of the tool's fingerprint, and do not exist here."""
-        base = self._base.replace(" ", "\\ ").replace("#", "\\#").replace("$", "$$")
-        words = depfile_words(bytes(depfile))
-        return os.fsencode("output: " + " ".join(word[len(base) :] for word in words if word.startswith(base)))
+        paths = depfile_paths(bytes(depfile))
+        return depfile_of(path.removeprefix(self._base) for path in paths if path.startswith(self._base))
+
+
+def _needed(step: Step, scanner: IncludeScanner) -> list[str]:
+    """Only a step with a depfile reads more than its inputs."""
+    return scanner.reached(step.inputs, step.search_dirs) if step.depfile else list(dict.fromkeys(step.inputs))

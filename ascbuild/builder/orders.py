@@ -12,7 +12,6 @@ from ascbuild.builder.step import Step
 class Orders:
     steps: tuple[Step, ...]
     build_dir: str
-    hashes: str
     space: CacheSpace
     timeout: float | None
     relay: Relay | None = None

@@ -14,6 +14,7 @@ from pathlib import Path
 from ascbuild import inventory
 from ascbuild.builder.cache import Cache
 from ascbuild.builder.cann.outputs import finish_kernel
+from ascbuild.builder.compiler import ENGLISH
 from ascbuild.builder.diagnostics import has_errors
 from ascbuild.builder.ledger import Ledger
 from ascbuild.builder.orders import Orders, Outcome
@@ -21,8 +22,6 @@ from ascbuild.builder.relay import Order, ask
 from ascbuild.builder.step import Step
 from ascbuild.hosts.runner import processes
 
-# Diagnostics are parsed, so they must be in English.
-_ENGLISH = {"LC_ALL": "C.UTF-8", "LANGUAGE": ""}
 _DISK_FULL = "the disk is full; free some space, or choose another --build-dir"
 
 
@@ -87,7 +86,7 @@ def _prepare(step: Step) -> None:
 
 def _run_commands(step: Step, written: dict[str, Path], timeout: float | None) -> tuple[str, int, str]:
     """The last tool that ran, its exit status, and what all of them printed."""
-    environment = os.environ | dict(step.environment) | _ENGLISH
+    environment = os.environ | dict(step.environment) | ENGLISH
     log = ""
     for argv in step.commands:
         ran = processes.run([str(written.get(word, word)) for word in argv], environment, step.folder, timeout)
@@ -104,7 +103,7 @@ def _run_remotely(
 ) -> tuple[str, int, str]:
     commands = [[str(written.get(word, word)) for word in argv] for argv in step.commands]
     outputs = [str(written[output]) for output in step.outputs]
-    result = ask(address, Order(index, commands, dict(step.environment) | _ENGLISH, outputs, timeout))
+    result = ask(address, Order(index, commands, dict(step.environment) | ENGLISH, outputs, timeout))
     if result.timed_out:
         raise TimeoutError
     return result.program, result.status, result.log

@@ -24,6 +24,11 @@ class Job:
     portable_root: Path | None = None
     """The tree's root, when the binaries will ship: they must then hold no path of this machine."""
 
+    @property
+    def identity(self) -> tuple[str, str, str, str]:
+        operator = self.target.operator
+        return str(operator.path), operator.name, operator.type, self.soc.name
+
 
 @dataclass(frozen=True)
 class Binary:

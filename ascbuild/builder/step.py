@@ -29,6 +29,8 @@ class Step:
     """Where the command lists the headers that it read, in make's syntax."""
     search_dirs: tuple[str, ...] = ()
     """Where a new header could take the place of one that was read."""
+    system_dirs: tuple[str, ...] = ()
+    """Likewise, but the compiler looks there unasked."""
     then: tuple[tuple[str, ...], ...] = ()
     """Commands that follow `argv` while each succeeds, for tools that change a file in place."""
     environment: tuple[tuple[str, str], ...] = ()

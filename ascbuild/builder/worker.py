@@ -14,7 +14,6 @@ from ascbuild.builder.ledger import Ledger
 from ascbuild.builder.orders import Orders, Outcome
 from ascbuild.builder.performing import run_step
 from ascbuild.builder.step import Step
-from ascbuild.files import FileHashes
 from ascbuild.hosts.runner import processes
 
 
@@ -23,7 +22,7 @@ def declare(environment: Any) -> list[Any]:
     orders = msgspec.json.decode(sys.stdin.buffer.readline(), type=Orders)
     # A parent that was killed no longer holds the build directory's lock.
     processes.end_with_parent()
-    ledger = Ledger(Path(orders.build_dir), FileHashes(Path(orders.hashes)))
+    ledger = Ledger(Path(orders.build_dir))
     cache = Cache(orders.space, ledger)
     reporting = threading.Lock()
 

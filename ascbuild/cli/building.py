@@ -12,7 +12,7 @@ from ascbuild.cli import options
 from ascbuild.cli.terminal import counted, paint, say, say_json, working
 
 if TYPE_CHECKING:
-    from ascbuild.api.compile_report import CompileReport
+    from ascbuild.builder.report import CompileReport
     from ascbuild.builder.step import Step
 
 

@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+from ascbuild import reads
+
 _TOKEN = re.compile(r'#\[\[.*?\]\]|#[^\n]*|"(?:[^"\\]|\\.)*"|[()]|[^\s()#"]+', re.DOTALL)
 _VARIABLE = re.compile(r"\$\{(\w+)\}")
 _KEYWORDS = {
@@ -18,7 +20,8 @@ Arguments = dict[str, list[str]]
 class CMake:
     def __init__(self, folder: Path) -> None:
         files = (folder / part / "CMakeLists.txt" for part in ("", "op_host", "op_kernel"))
-        self._commands = list(_commands(file.read_text("utf-8-sig", "replace") for file in files if file.is_file()))
+        texts = (reads.read(file).decode("utf-8-sig", "replace") for file in files if reads.is_file(file))
+        self._commands = list(_commands(text.replace("\r\n", "\n").replace("\r", "\n") for text in texts))
 
     def kernel_settings(self, op_type: str, soc: str) -> Arguments:
         """The arguments of the first `add_kernel_sources` that serves this SoC."""

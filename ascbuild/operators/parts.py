@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Callable, Iterable
-from functools import cached_property
 from pathlib import Path
 
+from ascbuild import reads
 from ascbuild.errors import OperatorError
 from ascbuild.operators.candidates import Candidate, snake_case
 from ascbuild.operators.definition import Definition
@@ -32,7 +32,8 @@ class Parts:
             raise OperatorError(self._definition)
         return self._definition
 
-    @cached_property
+    @property
+    @reads.once
     def _definition(self) -> Definition | str:
         file = self.candidate.definition
         if file is None:
@@ -47,7 +48,8 @@ class Parts:
         definition = Definition(file, found.read[self._type])
         return definition if definition.socs else f'{file} names no SoC; add AICore().AddConfig("<soc>")'
 
-    @cached_property
+    @property
+    @reads.once
     def operator(self) -> Operator:
         kernel_side, scan = self._kernel_side(), self._reader.scan
         host_side = self._own_host_files
@@ -81,7 +83,7 @@ class Parts:
         folder, op_file = self._folder, self.definition.setting(soc, "opFile.value")
         named = folder.cmake.kernel_file(self._type, soc) or (op_file and f"{op_file}.cpp")
         file = folder.kernel_dir / (named or f"{snake_case(self._type)}.cpp")
-        if file.is_file() and (named or not folder.is_flat or self._is_kernel(file)):
+        if reads.is_file(file) and (named or not folder.is_flat or self._is_kernel(file)):
             return file
         function = self.entry_function(soc)
         holders = [one for one in folder.kernel_files if is_source(one) and function in self._reader.scan(one).entries]
@@ -92,7 +94,8 @@ class Parts:
             'ExtendCfgInfo("opFile.value", ...) in the definition or KERNEL_SRC in CMakeLists.txt.'
         )
 
-    @cached_property
+    @property
+    @reads.once
     def linked_include_dirs(self) -> tuple[Path, ...]:
         """Tiling code also finds the host headers of its dependencies by their bare names."""
         return (*self.host_include_dirs, *(other.host_dir for other in self.repository.dependencies_of(self._folder)))
@@ -132,8 +135,6 @@ class Parts:
         scan = self._reader.scan
         declared = set(scan(header).records)
         folders = dict.fromkeys([header.parent, Path(str(header.parent).replace("/common/inc", "/common/src"))])
-        for folder in folders:
-            self._reader.note(str(folder))
         return [
             file
             for folder in folders
@@ -184,7 +185,8 @@ class Parts:
             )
         return found
 
-    @cached_property
+    @property
+    @reads.once
     def _own_host_files(self) -> list[Path]:
         files, definition = self._folder.host_files, self.candidate.definition
         if not self.candidate.shares_folder:

@@ -2,24 +2,22 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import cached_property
 from pathlib import Path
 
 import msgspec
 
-from ascbuild import inventory
+from ascbuild import inventory, reads
 from ascbuild.errors import OperatorError
-from ascbuild.files import digest, replacing, walk
-from ascbuild.operators.folders import SOURCE_SUFFIXES, Folder, is_source
+from ascbuild.files import digest, replacing
+from ascbuild.operators.folders import Folder, is_source
 from ascbuild.source import Reader
 
 _OVERLAYS = ("experimental", "examples")
 _ANCHORS = (".1", ".1/.2", ".1/.2/.3", ".1/.2/.3/.4")
 _CONFIG = "scripts/kernel/binary_config/ascendc_config.json"
 _SHARED_HOST_DIRS = ("common/inc", "common/inc/op_host", "common/inc/op_api")
-MARKS = (".git", "cmake", "build.sh", "common", *_SHARED_HOST_DIRS)
-"""Whether a folder above an operator has these decides its repository and its include folders."""
 
 
 class KernelConfig(msgspec.Struct):
@@ -32,6 +30,8 @@ class KernelConfig(msgspec.Struct):
 
 
 class Repository:
+    """What it keeps serves many operators, so it is read on behalf of all."""
+
     def __init__(self, path: Path, folders: Callable[[], list[Folder]], reader: Reader, build_dir: Path) -> None:
         self.path = path
         self._find_folders, self._reader = folders, reader
@@ -44,17 +44,17 @@ class Repository:
 
     def kernel_include_dirs(self, folder: Folder) -> tuple[Path, ...]:
         shared = folder.path.parent / "common"
-        in_category = (
-            [shared] if shared.parent != self.path and shared.is_relative_to(self.path) and shared.is_dir() else []
-        )
+        is_category = shared.parent != self.path and shared.is_relative_to(self.path)
+        in_category = [shared] if is_category and reads.is_dir(shared) else []
         return (folder.kernel_dir, *self.staged_include_dirs(folder), *in_category)
 
+    @reads.on_behalf_of(reads.COMMON)
     def staged_include_dirs(self, folder: Folder) -> tuple[Path, ...]:
         """Folders from which `../<op>/x.h` and `../inc/x.h` lead where they do in an installed package."""
         stage = self._stage / f"{self._overlay(folder) or 'main'}-{digest(str(self.path))[:8]}"
         if stage not in self._staged:
             neighbours = [other for other in reversed(self._visible(folder, self._folders)) if not other.is_flat]
-            links = {other.path.name: other.kernel_dir for other in neighbours if other.kernel_dir.is_dir()}
+            links = {other.path.name: other.kernel_dir for other in neighbours if other.has_kernel_dir}
             _link(stage, links | {"inc": self.path / "common/inc/op_kernel"})
             self._staged.add(stage)
         return tuple(stage / anchor for anchor in _ANCHORS)
@@ -71,13 +71,6 @@ class Repository:
     def kernel_config(self, op_type: str, soc: str) -> KernelConfig:
         return next((one for one in self._configs if one.name == op_type and soc in one.compute_units), KernelConfig())
 
-    def landmarks(self) -> Iterator[str]:
-        """What its answers so far depend on, besides which folders there are."""
-        yield str(self.path / _CONFIG)
-        for folder in self._folders if "_hosts" in vars(self) else ():
-            if not folder.is_flat:
-                yield from (str(folder.path), *walk(folder.host_dir, SOURCE_SUFFIXES, ()))
-
     def _overlay(self, folder: Folder) -> str:
         top = "".join(folder.path.parts[len(self.path.parts) :][:1])
         return top if top in _OVERLAYS else ""
@@ -88,29 +81,34 @@ class Repository:
         return [folder for overlay in overlays for folder in folders if self._overlay(folder) == overlay]
 
     @cached_property
+    @reads.on_behalf_of(reads.COMMON)
     def _folders(self) -> list[Folder]:
         return self._find_folders()
 
     @cached_property
+    @reads.on_behalf_of(reads.COMMON)
     def _shared_host_dirs(self) -> list[Path]:
-        return [path for part in ("", *_SHARED_HOST_DIRS) if (path := self.path / part).is_dir()]
+        return [path for part in ("", *_SHARED_HOST_DIRS) if reads.is_dir(path := self.path / part)]
 
     @cached_property
+    @reads.on_behalf_of(reads.COMMON)
     def _hosts(self) -> dict[str, list[Folder]]:
         hosts = defaultdict(list)
         for folder in self._folders:
             # A folder that is a project of its own does not serve its neighbours.
-            if not folder.is_flat and not (folder.path / "CMakePresets.json").exists():
+            if not folder.is_flat and not reads.exists(folder.path / "CMakePresets.json"):
                 scans = [self._reader.scan(file) for file in folder.host_files if is_source(file)]
                 for op_type in {name for scan in scans for name in scan.tiles + scan.tiling_templates + scan.infers}:
                     hosts[op_type].append(folder)
         return hosts
 
     @cached_property
+    @reads.on_behalf_of(reads.COMMON)
     def _configs(self) -> list[KernelConfig]:
         file = self.path / _CONFIG
         try:
-            return msgspec.json.decode(file.read_text("utf-8-sig"), type=list[KernelConfig]) if file.is_file() else []
+            text = reads.read(file).decode("utf-8-sig") if reads.is_file(file) else "[]"
+            return msgspec.json.decode(text, type=list[KernelConfig])
         except (OSError, ValueError, msgspec.DecodeError) as error:
             raise OperatorError(f"{file}: {error}") from error
 

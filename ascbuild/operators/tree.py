@@ -1,14 +1,16 @@
 """A tree of operators. Nothing is read until it is asked for."""
 
 import os
-from collections import defaultdict
-from collections.abc import Container, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from fnmatch import fnmatchcase
 from functools import cached_property
 from pathlib import Path
+from typing import NamedTuple
 
-from ascbuild.collector import collector_paused
+from ascbuild import reads, records
 from ascbuild.errors import AscbuildError, OperatorError, RequestError, unknown_name
+from ascbuild.files import digest
 from ascbuild.operators import variants
 from ascbuild.operators.candidates import Candidate, find_candidates
 from ascbuild.operators.dags import read_dags
@@ -17,9 +19,7 @@ from ascbuild.operators.folders import Folder, find_folders, is_repository
 from ascbuild.operators.kernels import Kernels
 from ascbuild.operators.model import Kernel, Operator, Problem, Target, Variant
 from ascbuild.operators.parts import Parts
-from ascbuild.operators.repository import MARKS, Repository
-from ascbuild.operators.value_reads import with_value_reads
-from ascbuild.resources import PACKAGE, TOOLCHAINS
+from ascbuild.operators.repository import Repository
 from ascbuild.socs import Soc, families
 from ascbuild.source import Dag, Reader
 from ascbuild.source.ahead import reading_ahead
@@ -28,42 +28,53 @@ from ascbuild.source.ahead import reading_ahead
 _REPOSITORY_DEPTH = 3
 
 
+class _Listing(NamedTuple):
+    operators: tuple[Operator, ...]
+    problems: tuple[Problem, ...]
+
+
 class Tree:
-    """A context manager that saves its caches on exit. It reads a file once, so make one for each command."""
+    """A context manager that saves its caches on exit. It reads a file once, so make one for each command.
+
+    All that it looks at goes through `reads`: on behalf of an operator's folder where only that one rests on it.
+    """
 
     def __init__(self, root: Path, build_dir: Path) -> None:
         self.root, self._build_dir = root.resolve(), build_dir.resolve()
         if not self.root.is_dir():
             raise RequestError(f"{root} is not a folder; give --root a folder that holds operators")
-        self._reader = Reader(self._build_dir / "read")
+        self.reader = Reader(self._build_dir / "read")
         self._candidates: dict[Folder, list[Candidate]] = {}
         self._parts: dict[tuple[Path, str], Parts] = {}
         self._repositories: dict[Path, Repository] = {}
         self._kernels: dict[object, Kernels] = {}
-        self._visited: list[str] = []
-        self._looked_at: dict[Path, set[str]] = defaultdict(set)
 
     def __enter__(self) -> "Tree":
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._reader.save()
+        self.reader.save()
 
     @cached_property
     def operators(self) -> tuple[Operator, ...]:
         """Every operator that has a kernel, broken ones too."""
-        with collector_paused():
-            found = [self._parts_of(candidate) for candidate in self._candidates_in(self._folders)]
+        found = [self._parts_of(candidate) for candidate in self._candidates_in(self._folders)]
         definitions = [(file, parts.host_include_dirs) for parts in found if (file := parts.candidate.definition)]
-        # Only parsing leaves garbage, and a tree with no new file needs next to none of that.
-        with reading_ahead(self._reader, definitions, HOST_MACROS) if self._reader.new_scans else collector_paused():
+        with reading_ahead(self.reader, definitions, HOST_MACROS):
             return tuple(map(self._operator, found))
 
     @cached_property
     def problems(self) -> tuple[Problem, ...]:
-        operators = self.operators
-        with collector_paused():
-            return tuple(Problem(op.path, message) for op in operators for message in self._faults(op))
+        return tuple(Problem(op.path, message) for op in self.operators for message in self._faults(op))
+
+    def listing(self) -> _Listing:
+        """The operators and the problems, remembered for as long as nothing that they rest on changes."""
+
+        def read() -> _Listing:
+            records.look_at_ourselves()
+            return _Listing(self.operators, self.problems)
+
+        return records.remembered(self.reader.folder / f"listing-{digest(str(self.root))[:16]}", _Listing, read)
 
     def select(self, patterns: Sequence[str]) -> list[Operator]:
         """The operators that names, types, paths or globs stand for; all of them if there are no patterns."""
@@ -79,12 +90,24 @@ class Tree:
         return [self._operator(self._parts_of(candidate)) for candidate in chosen]
 
     def _operator(self, parts: Parts) -> Operator:
-        with self._reader.noting(self._looked_at[parts.candidate.folder.path]):
+        with reads.on_behalf_of(parts.candidate.folder.path):
             return parts.operator
 
     def target(self, operator: Operator, soc: Soc) -> Target:
-        with self._reader.noting(self._looked_at[operator.path]):
-            return with_value_reads(self._reader, self._target(operator, soc))
+        with reads.on_behalf_of(operator.path):
+            return self.with_value_reads(self._target(operator, soc))
+
+    def with_value_reads(self, target: Target) -> Target:
+        """The definition declares one with `ValueDepend`, or a registration with `[Tiling]InputsDataDependency`."""
+        with reads.on_behalf_of(target.operator.path):
+            registered = {
+                self.reader.constant(word, source, target.host_include_dirs)
+                for source in target.host_sources
+                for op_type, word in self.reader.scan(source).value_reads
+                if op_type == target.operator.type
+            }
+        read = (one.name for index, one in enumerate(target.inputs) if one.value_dependent or index in registered)
+        return replace(target, read_by_host=tuple(read))
 
     def _target(self, operator: Operator, soc: Soc) -> Target:
         parts = self._parts[operator.path, operator.name]
@@ -121,45 +144,11 @@ class Tree:
             impl_mode=(settings.get("IMPL_MODE") or ["high_performance"])[0].partition(",")[0],
         )
 
-    @property
-    def folder_count(self) -> int:
-        return len(self._folders)
-
-    def landmarks_of(self, path: Path) -> list[str]:
-        """The paths, present or not, that all that was told of the operators in this folder depends on."""
-        return [*self._by_path[path].landmarks(), *self._looked_at[path]]
-
-    def shared_landmarks(self) -> list[str]:
-        """Those that any operator may depend on."""
-        return [*self._visited, *(path for one in self._repositories.values() for path in one.landmarks())]
-
-    def landmarks(self, besides: Container[Path]) -> Iterator[str]:
-        """Those of the other folders, which decide what a selection finds."""
-        return (path for folder in self._by_path if folder not in besides for path in self.landmarks_of(folder))
-
-    def repository_marks(self) -> list[Path]:
-        """Paths of which only the presence counts."""
-        above = {parent for folder in self._by_path for parent in folder.parents[:_REPOSITORY_DEPTH]}
-        return [parent / mark for parent in above for mark in MARKS]
-
-    def is_self_contained(self) -> bool:
-        """Whether all that has been looked at lies in plain sight below the root, or is ours."""
-        inside = tuple(f"{folder}/" for folder in (self._build_dir, TOOLCHAINS, PACKAGE))
-        others = (path for path in map(os.path.normpath, self._reader.looked_at) if not path.startswith(inside))
-        below = f"{self.root}/"
-        return all(top.is_relative_to(self.root) for top in self._repositories) and all(
-            path.startswith(below) and "/." not in path[len(below) - 1 :] for path in others
-        )
-
-    @property
-    def reader(self) -> Reader:
-        return self._reader
-
     def kernel(self, target: Target, variant: Variant, soc: Soc) -> Kernel:
         key = (target.entry_file, target.operator.name, target.kernel_include_dirs, target.kernel_options, soc.chip)
-        with self._reader.noting(self._looked_at[target.operator.path]):
+        with reads.on_behalf_of(target.operator.path):
             if key not in self._kernels:
-                self._kernels[key] = Kernels(self._reader, target, soc)
+                self._kernels[key] = Kernels(self.reader, target, soc)
             return self._kernels[key].of(variant)
 
     def dags(self, target: Target, variant: Variant, soc: Soc) -> tuple[Dag, ...]:
@@ -168,7 +157,7 @@ class Tree:
             kernel = self.kernel(target, variant, soc)
         except AscbuildError:
             return ()
-        return read_dags(self._reader, target, variant, kernel, soc)
+        return read_dags(self.reader, target, variant, kernel, soc)
 
     def _faults(self, operator: Operator) -> list[str]:
         parts = self._parts[operator.path, operator.name]
@@ -187,7 +176,8 @@ class Tree:
 
     @staticmethod
     def _binary_json(parts: Parts, soc: str) -> Path | None:
-        files = sorted((parts.candidate.folder.host_dir / "config" / soc).glob("*_binary.json"))
+        folder = parts.candidate.folder.host_dir / "config" / soc
+        files = [folder / entry.name for entry in reads.entries(folder) if entry.name.endswith("_binary.json")]
         named = [file for file in files if file.name == f"{parts.candidate.name}_binary.json"]
         return next(iter(named if named or parts.candidate.shares_folder else files), None)
 
@@ -221,8 +211,9 @@ class Tree:
         return str(candidate.folder.path.relative_to(self.root))
 
     @cached_property
+    @reads.on_behalf_of(reads.COMMON)
     def _folders(self) -> list[Folder]:
-        return find_folders(self.root, self._build_dir, visited=self._visited)
+        return find_folders(self.root, self._build_dir)
 
     @cached_property
     def _by_path(self) -> dict[Path, Folder]:
@@ -232,20 +223,21 @@ class Tree:
         found = []
         for folder in folders:
             if folder not in self._candidates:
-                self._candidates[folder] = find_candidates(folder, self._reader)
+                with reads.on_behalf_of(folder.path):
+                    self._candidates[folder] = find_candidates(folder, self.reader)
             found += self._candidates[folder]
         return found
 
     def _parts_of(self, candidate: Candidate) -> Parts:
         key = (candidate.folder.path, candidate.name)
         if key not in self._parts:
-            self._parts[key] = Parts(candidate, self._repository(candidate.folder), self._reader)
+            self._parts[key] = Parts(candidate, self._repository(candidate.folder), self.reader)
         return self._parts[key]
 
     def _repository(self, folder: Folder) -> Repository:
         above = folder.path.parents[:_REPOSITORY_DEPTH]
         top = next(filter(is_repository, above), None)
-        top = top or next((one for one in above if self.root.is_relative_to(one) and (one / ".git").exists()), None)
+        top = top or next((one for one in above if self.root.is_relative_to(one) and reads.exists(one / ".git")), None)
         depth = _REPOSITORY_DEPTH
         if top is None:
             # With nothing to mark a repository, an operator's own folder still has its siblings.
@@ -253,7 +245,7 @@ class Tree:
         if top not in self._repositories:
 
             def folders() -> list[Folder]:
-                return self._folders if top == self.root else find_folders(top, self._build_dir, depth, self._visited)
+                return self._folders if top == self.root else find_folders(top, self._build_dir, depth)
 
-            self._repositories[top] = Repository(top, folders, self._reader, self._build_dir)
+            self._repositories[top] = Repository(top, folders, self.reader, self._build_dir)
         return self._repositories[top]

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import msgspec
 
+from ascbuild import reads
 from ascbuild.dtypes import ALIASES
 from ascbuild.errors import OperatorError
 from ascbuild.operators.enumerators import DTYPE_NAMES, FORMAT_NAMES
@@ -46,7 +47,7 @@ def from_definition(inputs: Sequence[TensorDef], outputs: Sequence[TensorDef]) -
 
 def from_binary_json(file: Path, inputs: Sequence[TensorDef], outputs: Sequence[TensorDef]) -> tuple[Variant, ...]:
     try:
-        binaries = msgspec.json.decode(file.read_text(encoding="utf-8-sig"), type=_Binaries).op_list
+        binaries = msgspec.json.decode(reads.read(file).decode("utf-8-sig"), type=_Binaries).op_list
     except (OSError, ValueError, msgspec.DecodeError) as error:
         raise OperatorError(f"{file}: {error}. Repair it, or delete it to use the definition's dtype lists.") from error
     variants = (Variant("", _types(file, one.inputs, inputs), _types(file, one.outputs, outputs)) for one in binaries)

@@ -1,24 +1,23 @@
-"""Reading C++ through a cache that is keyed by content."""
+"""Reading C++. Each result is kept for as long as the files that it read stay the same."""
 
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import closing, contextmanager
-from contextvars import ContextVar
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import closing
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
-import msgspec
-
-from ascbuild.collector import collector_paused
-from ascbuild.files import FileHashes, digest, write_file
+from ascbuild import reads, records
+from ascbuild.files import digest
+from ascbuild.includes import header_reads
+from ascbuild.reads import Reads, Seen
 from ascbuild.resources import CPU_INCLUDE, READER_INCLUDE
 from ascbuild.source.facts import Dag, Dags, Preprocessed, Recordings, TilingStructs
 from ascbuild.source.forwarders import Forwarders, Purpose
 from ascbuild.source.program import Program
-from ascbuild.source.scan import Scan, include_candidates, scan_text
+from ascbuild.source.scan import Scan, constant_in, scan_text
 
 if TYPE_CHECKING:
     from ascbuild.source.unit import Unit
@@ -31,58 +30,34 @@ _PROGRAM_FLAGS = ["-Wno-c++11-narrowing", "-frelaxed-template-template-args", "-
 T = TypeVar("T")
 
 
-class _Entry(msgspec.Struct):
-    files: dict[str, str | None]
-    """None where an include was looked for in vain: a file that appears there changes the result."""
-    result: msgspec.Raw
-
-
 class Reader:
-    """Sees each file as it was when first asked about, so make one for each command."""
+    """Scans each file as it was when first asked about, so make one for each command."""
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
-        self._hashes = FileHashes(folder / "hashes.json")
-        self._seen: dict[str, str | None] = {}
-        self._noted: ContextVar[set[str] | None] = ContextVar("noted", default=None)
         self.new_scans = 0
+        self._seen: reads.Notes = {}
+        self._is_saved = True
         self._forwarders: dict[Purpose, Forwarders] = {}
 
-    @property
-    def looked_at(self) -> list[str]:
-        """Every path that a result so far depends on, whether or not there is a file."""
-        return list(self._seen)
-
-    @contextmanager
-    def noting(self, paths: set[str]) -> Iterator[None]:
-        """Adds to `paths` those that this thread's results depend on."""
-        token = self._noted.set(paths)
-        try:
-            yield
-        finally:
-            self._noted.reset(token)
-
-    def note(self, path: str) -> None:
-        if (noted := self._noted.get()) is not None:
-            noted.add(path)
-
     def save(self) -> None:
-        if self.new_scans:
-            self._store("scans", self._scans)
-            self.new_scans = 0
-        self._hashes.save()
+        if not self._is_saved:
+            records.store(self.folder / "scans", self._scans, self._version)
+            self._is_saved = True
 
     def scan(self, path: str | Path) -> Scan:
         """What a text scan finds in the file; nothing if it cannot be read."""
-        name = os.fspath(path)
-        hashed = self._hash(name)
-        if hashed is None:
+        if not self._is_file(name := os.fspath(path)):
             return Scan()
-        if name not in self._scans or self._scans[name][0] != hashed:
-            source = Path(name).read_bytes()
-            self._scans[name] = (digest(source), scan_text(source))
+        seen, known = self._seen[name], self._scans.get(name)
+        if not known or known[0][0] != seen[0]:
+            source = reads.read(Path(name))
+            known = (digest(source), reads.NO_STAMP), scan_text(source)
             self.new_scans += 1
-        return self._scans[name][1]
+        if known is not self._scans.get(name) or known[0] != seen:
+            self._scans[name] = (seen if known[0][0] == seen[0] else known[0]), known[1]
+            self._is_saved = False
+        return known[1]
 
     def closure(self, files: Iterable[Path], include_dirs: Sequence[Path]) -> list[Path]:
         """The files and all that they may include, by text scan."""
@@ -90,13 +65,20 @@ class Reader:
         known = set(map(os.fspath, found))
         for file in found:
             for name in self.scan(file).includes:
-                header = next(filter(self._hash, include_candidates(name, file, include_dirs)), None)
+                # Strings, because there are very many.
+                places = (f"{folder}/{name}" for folder in (os.fspath(file).rpartition("/")[0], *include_dirs))
+                header = next(filter(self._is_file, places), None)
                 if header and header not in known:
                     real = os.path.realpath(header)
                     if real not in known:
                         found.append(Path(real))
                     known |= {header, real}
         return found
+
+    def constant(self, word: str, file: Path, include_dirs: Sequence[Path]) -> int | None:
+        """The word is a number, or a constant that the file or one of its headers sets to one."""
+        values = (constant_in(reads.read(one), word) for one in self.closure([file], include_dirs))
+        return next((value for value in values if value is not None), None)
 
     def preprocess(
         self, file: Path, include_dirs: Sequence[Path], macros: Mapping[str, str], epilogue: str = ""
@@ -173,64 +155,40 @@ class Reader:
         args = [f"-I{folder}" for folder in (*first, *include_dirs, *ours)]
         args += _PROGRAM_FLAGS if purpose == "program" else ["-DASCBUILD_READER"]
         args += (f"-D{name}={value}" for name, value in macros.items())
-        name = digest("\0".join([result_type.__name__, text, *args]))[:32]
-        entry = self._load(name, _Entry)
-        if entry and all(self._hash(path) == hashed for path, hashed in entry.files.items()):
-            return msgspec.json.decode(entry.result, type=result_type)
+        entry = self.folder / digest("\0".join([result_type.__name__, text, *args]))[:32]
+        if (result := records.recall(entry, result_type, self._version)) is not None:
+            return result
 
         from ascbuild.source.unit import Unit
 
         forwarders.write()
-        with collector_paused(), closing(Unit(text, args, bodies=bodies)) as unit:
-            files = self._dependencies(unit, include_dirs, ours)
+        with closing(Unit(text, args, bodies=bodies)) as unit:
+            read = _reads_of(unit, [*include_dirs, *ours[2:]], forwarders.folder)
             result = extract(unit)
-        self._store(name, _Entry(files, msgspec.Raw(msgspec.json.encode(result))))
+        records.keep(entry, result, [read], self._version)
         return result
 
-    def _dependencies(self, unit: Unit, include_dirs: Sequence[Path], ours: Sequence[Path]) -> dict[str, str | None]:
-        # The hashes are of the bytes that clang read, so an edit during the parse cannot pass for what was parsed.
-        fingerprinted = (f"{ours[0]}/", f"{READER_INCLUDE}/")
-        read = {path: digest(text) for path, text in unit.files().items() if not path.startswith(fingerprinted)}
-        files: dict[str, str | None] = {}
-        for path in read:
-            if not path.startswith(f"{CPU_INCLUDE}/"):
-                for name in self.scan(path).includes:
-                    for candidate in include_candidates(name, path, include_dirs):
-                        files[candidate] = self._hash(candidate)
-                        if files[candidate]:
-                            break
-        for name in unit.missing_includes:
-            files |= {f"{folder}/{name}": None for folder in (*include_dirs, *ours[2:])}
-        for path in (*files, *read):
-            self.note(path)
-        return files | read
-
-    def _hash(self, path: str) -> str | None:
-        self.note(path)
+    def _is_file(self, path: str) -> bool:
         if path not in self._seen:
-            self._seen[path] = self._hashes.of(path)
-        return self._seen[path]
-
-    def _load(self, name: str, kind: type[T]) -> T | None:
-        try:
-            seal, _, payload = (self.folder / f"{name}.json").read_bytes().partition(b"\n")
-        except OSError:
-            return None
-        return msgspec.json.decode(payload, type=kind) if seal == self._seal(payload) else None
-
-    def _store(self, name: str, value: Any) -> None:
-        payload = msgspec.json.encode(value)
-        write_file(self.folder / f"{name}.json", self._seal(payload) + b"\n" + payload)
-
-    def _seal(self, payload: bytes) -> bytes:
-        """Differs for a damaged file, and for one that another version of the reader wrote."""
-        return f'"{digest(self._fingerprint + payload)}"'.encode()
+            self._seen[path] = reads.look(path, self._scans[path][0]) if path in self._scans else reads.look(path)
+        reads.note(path, self._seen[path])
+        return reads.has_file(self._seen[path])
 
     @cached_property
-    def _fingerprint(self) -> bytes:
+    def _version(self) -> str:
         files = sorted([*Path(__file__).parent.rglob("*.py"), *READER_INCLUDE.rglob("*.h")])
-        return digest(" ".join(str(self._hashes.of(file)) for file in files)).encode()
+        return digest(repr(list(map(reads.hash_of, files))))
 
     @cached_property
-    def _scans(self) -> dict[str, tuple[str, Scan]]:
-        return self._load("scans", dict[str, tuple[str, Scan]]) or {}
+    def _scans(self) -> dict[str, tuple[Seen, Scan]]:
+        return records.load(self.folder / "scans", dict[str, tuple[Seen, Scan]], self._version) or {}
+
+
+def _reads_of(unit: Unit, include_dirs: Sequence[Path], forwarders: Path) -> Reads:
+    """The hashes are of the bytes that clang read, so an edit during the parse cannot pass for what was parsed."""
+    versioned = (f"{forwarders}/", f"{READER_INCLUDE}/")
+    texts = {path: text for path, text in unit.files().items() if not path.startswith(versioned)}
+    headers = {path: (digest(text), reads.NO_STAMP) for path, text in texts.items()}
+    reads.replay(headers)
+    users = [path for path in headers if not path.startswith(f"{CPU_INCLUDE}/")]
+    return header_reads(headers, (), users, map(str, include_dirs), unit.missing_includes)

@@ -1,9 +1,7 @@
 """A text scan that tells which files deserve a look. It sees every `#if` branch, and nothing that macros hide."""
 
-import os
 import re
-from collections.abc import Iterable, Sequence
-from pathlib import Path
+from collections.abc import Iterable
 
 import msgspec
 
@@ -55,12 +53,12 @@ class Scan(msgspec.Struct, frozen=True, omit_defaults=True):
     """Each starts the name of any dtype or format macro that the file can reach, by pasting or by an unseen include."""
 
 
-def without_comments(source: bytes) -> str:
+def _without_comments(source: bytes) -> str:
     return " ".join(filter(None, _COMMENT_OR_STRING.split(source.decode(errors="replace"))))
 
 
 def scan_text(source: bytes) -> Scan:
-    text = without_comments(source)
+    text = _without_comments(source)
     signatures = (line.split("::") for line in _SIGNATURE.findall(text))
     registered = _REGISTERS.findall(text)
     return Scan(
@@ -87,9 +85,10 @@ def type_words(text: str) -> tuple[str, ...]:
     return _unique(word for pattern in _TYPE_WORDS for word in pattern.findall(text))
 
 
-def include_candidates(name: str, includer: str | Path, include_dirs: Sequence[Path]) -> list[str]:
-    """Where a compiler looks for an include, in order. Strings, because there are very many."""
-    return [f"{folder}/{name}" for folder in (os.fspath(includer).rpartition("/")[0], *include_dirs)]
+def constant_in(source: bytes, word: str) -> int | None:
+    """The number that the word is, or that the source sets it to."""
+    found = re.match(r"(\d+)", word) or re.search(rf"\b{word}(?:\s*[={{]\s*|[ \t]+)(\d+)", _without_comments(source))
+    return int(found[1]) if found else None
 
 
 def _unique(names: Iterable[str]) -> tuple[str, ...]:

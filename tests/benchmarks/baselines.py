@@ -13,7 +13,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from ascbuild.builder.ledger import Ledger
-from ascbuild.files import FileHashes, write_file
+from ascbuild.files import write_file
 
 SCONSTRUCT = """import json, os
 environment = Environment(tools=[], ENV=dict(os.environ))
@@ -45,7 +45,7 @@ def scons(steps, build_dir, folder, *, populate=False):
 
 def _moved(steps, build_dir, folder):
     """Each step with its outputs in `folder`, and the headers that it read when ascbuild ran it."""
-    ledger = Ledger(build_dir, FileHashes(build_dir / "hashes.json"))
+    ledger = Ledger(build_dir)
     made = [path for step in steps for path in (*step.outputs, step.depfile) if path]
     # A precompiled header is looked for beside the header that it stands for.
     preludes = [step.outputs[0].removesuffix(".gch") for step in steps if step.is_aid]
@@ -60,7 +60,7 @@ def _moved(steps, build_dir, folder):
         argv = move(step.outputs[0] if word == "output" else word for word in step.argv)
         changes = {"inputs": move(step.inputs), "outputs": move(step.outputs)}
         moved = replace(step, argv=argv, depfile=moves.get(step.depfile), aid=moves.get(step.aid), **changes)
-        yield moved, list(ledger.find(step).reads.headers)
+        yield moved, list(ledger.find(step).headers.digests)
 
 
 def _line(step):

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from ascbuild.api import building
+from ascbuild.commands import compile as command
 from ascbuild.files import digest, let_settle, write_file
 from tests.support.marked import compile_tree, set_mark, write_marked
 
@@ -114,7 +114,7 @@ def clean_build(root, build_dir):
     """With no cache, and nothing kept but the launcher and the runtime, which no change here touches."""
     for folder in (*build_dir.glob("cpu/*-*/"), build_dir / "compiled", build_dir / "stage"):
         shutil.rmtree(folder, ignore_errors=True)
-    for entry in build_dir.glob("read/*.json"):
+    for entry in build_dir.glob("read/" + "?" * 32):
         entry.unlink()
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("ASCBUILD_CACHE_SIZE", "0")
@@ -131,12 +131,10 @@ def check_changes(folder, monkeypatch, seed, rounds):
     compile_tree(folder / "other", build_dir=folder / "clean")
 
     def counting(function):
-        return lambda workspace, *rest: (
-            calls.update([(function.__name__, workspace.build_dir)]) or function(workspace, *rest)
-        )
+        return lambda *arguments: calls.update([function.__name__]) or function(*arguments)
 
     for name in ("compile_all", "compile_changed"):
-        monkeypatch.setattr(building, name, counting(getattr(building, name)))
+        monkeypatch.setattr(command, name, counting(getattr(command, name)))
     done, expected, cached, answered = [], {}, 0, 0
     for kind in meddler._changes(rounds):
         meddler._apply(kind)
@@ -152,7 +150,7 @@ def check_changes(folder, monkeypatch, seed, rounds):
             again = compile_tree(root)
             assert (outcome(again), again.up_to_date) == (expected[state], len(again.steps)), done
             answered += calls.total() == before
-    assert cached and answered and calls["compile_changed", root / ".ascbuild"], "a fast path was never taken"
+    assert cached and answered and calls["compile_changed"], "a fast path was never taken"
 
 
 def test_random_changes(tmp_path, monkeypatch):

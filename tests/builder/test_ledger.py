@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import pytest
 
-from ascbuild.files import FileHashes, let_settle, write_file
+from ascbuild.files import let_settle, write_file
 from tests.support.projects import edit
 from tests.support.steps import Checkout
 
@@ -28,9 +28,7 @@ def test_an_edit_that_keeps_size_and_time_is_seen(project):
 
 def test_a_remembered_hash_does_not_outlive_such_an_edit(project):
     let_settle()
-    hashes = FileHashes(project.folder / "hashes.json")
-    assert hashes.of(project.header)
-    hashes.save()
+    assert project.current
     test_an_edit_that_keeps_size_and_time_is_seen(project)
 
 
@@ -77,5 +75,5 @@ def test_an_edit_during_the_build_leaves_the_step_out_of_date(project, name):
 
 def test_a_damaged_record_means_out_of_date(project):
     (record,) = (project.folder / "ledger").iterdir()
-    record.write_text('{"command": 3')
+    record.write_bytes(record.read_bytes().replace(b"main.o", b"mail.o"))
     assert not project.current

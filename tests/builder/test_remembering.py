@@ -1,17 +1,22 @@
 """A `compile` with little or nothing to do reads little or nothing, yet misses no change."""
 
+import builtins
+import io
 import json
 import os
+import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
-from ascbuild import Project, RequestError
+from ascbuild import Project, RequestError, reads
+from ascbuild.builder.build import Builder
 from ascbuild.files import let_settle, write_file
 from ascbuild.operators import Tree
-from tests.support.marked import Told, compile_tree, marks, set_mark, write_marked
-from tests.support.projects import ascbuild, edit, environment
+from tests.support.marked import LOGGING_COMPILER, Told, compile_tree, marks, set_mark, write_marked
+from tests.support.projects import OPS, ascbuild, edit, environment
 
 
 @pytest.fixture
@@ -41,7 +46,7 @@ def planned(root, monkeypatch):
 def test_with_nothing_to_do_nothing_that_reads_or_plans_is_imported(root):
     script = f"import ascbuild, sys; ascbuild.Project({str(root)!r}).compile(toolchain='cpu'); print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", script], env=environment(), capture_output=True, text=True).stdout
-    assert "ascbuild.api.remembering" in loaded.split()
+    assert "ascbuild.builder.memo" in loaded.split()
     assert not {"ascbuild.operators", "ascbuild.builder.build", "jinja2", "numpy", "SCons"} & set(loaded.split())
 
 
@@ -114,6 +119,51 @@ def test_a_new_operator_that_makes_a_name_ambiguous_is_seen(root, planned):
 def test_a_folder_above_that_becomes_a_repository_is_seen(root, planned):
     (root.parent / "common/inc").mkdir(parents=True)
     assert planned() == ["alpha", "beta"]
+
+
+def test_a_new_header_on_cpath_or_in_the_system_is_seen(tmp_path, monkeypatch):
+    early, late = tmp_path / "not there yet", tmp_path / "late"
+    monkeypatch.setenv("CPATH", f"{early}:{late}")
+    # Real compiles of the runtime would only take time.
+    fake = 'for word; do case $last in -o) echo x > "$word";; -MF) echo o: > "$word";; esac; last=$word; done'
+    monkeypatch.setenv("CXX", str(LOGGING_COMPILER))
+    monkeypatch.setenv("COMPILER_MISCHIEF", f'case "$*" in *-shared*) ;; *" -o "*) {fake}; exit;; esac')
+    monkeypatch.setenv("ASCBUILD_CACHE_DIR", str(tmp_path / "cache"))
+    write_file(write_marked(tmp_path / "tree", "alpha") / "op_kernel/inner/outer.h", "#include <site/mark.h>\n")
+    # With a flag of its own, it needs no precompiled header.
+    write_file(tmp_path / "tree/ascbuild.toml", 'flags = ["-DEXTRA=1"]')
+    for folder, mark in ((late, "late"), (early, "early")):
+        set_mark(folder / "site/mark.h", mark)
+        let_settle()
+        report = compile_tree(tmp_path / "tree")
+        assert marks(report) == {mark}
+    assert {str(early), "/usr/include"} < set(report.steps[-1].system_dirs)
+
+
+def test_planning_looks_at_nothing_that_it_does_not_put_on_record(tmp_path, monkeypatch):
+    """A path that planning asks the system about directly would be missing from what `compile` remembers."""
+    root = shutil.copytree(OPS, tmp_path / "tree/math", ignore=shutil.ignore_patterns(".*", "__pycache__")).parent
+    for name in ("common/inc/log.h", "math/sinh/ascbuild.toml", "math/sinh/CMakeLists.txt"):
+        write_file(root / name, "")
+    next(root.glob("math/sigmoid/op_host/*infershape.cpp")).unlink()
+    project, asked = Project(root, build_dir=tmp_path / "build"), []
+
+    def spied(function):
+        def spy(path, *arguments, **options):
+            if isinstance(path, str | Path) and str(path).startswith(f"{root}/"):
+                asked.append((str(path), reads._open.get()))
+            return function(path, *arguments, **options)
+
+        return spy
+
+    for module, name in ((os, "stat"), (os, "scandir"), (os, "listdir"), (io, "open"), (builtins, "open")):
+        monkeypatch.setattr(module, name, spied(getattr(module, name)))
+    monkeypatch.setattr(Builder, "_execute", lambda *_: sys.exit("planned"))
+    with pytest.raises(SystemExit, match="planned"):
+        project.compile(toolchain="cpu", dtypes="float32")
+    assert len(asked) > 100 and all(where for _, where in asked)
+    books = asked[0][1][0]
+    assert {path for path, _ in asked if not any(path in notes for notes in books.values())} == set()
 
 
 def test_a_toolkit_that_is_installed_later_takes_over(root, standin, monkeypatch):

@@ -132,7 +132,7 @@ def test_selecting_one_operator_parses_one_definition(tmp_path):
     for name in ("one", "two", "three"):
         operator(tmp_path / name)
     target_of(tmp_path, "two")
-    assert len([file for file in (tmp_path / ".ascbuild/read").glob("*.json") if len(file.stem) == 32]) == 1
+    assert len([file for file in (tmp_path / ".ascbuild/read").iterdir() if len(file.name) == 32]) == 1
 
 
 @pytest.mark.parametrize(

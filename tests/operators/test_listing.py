@@ -1,4 +1,4 @@
-"""The shortcuts that only large trees take never change what is listed."""
+"""Neither remembering nor reading ahead ever changes what is listed."""
 
 import os
 import shutil
@@ -12,9 +12,7 @@ from tests.support.projects import edit, write_scale
 
 @pytest.fixture
 def project(tmp_path, monkeypatch):
-    monkeypatch.setattr("ascbuild.operators.listing._WORTH_REMEMBERING", 1)
     monkeypatch.setattr("ascbuild.source.ahead._FILES_PER_HELPER", 1)
-    monkeypatch.setattr("ascbuild.operators.listing.is_settled", lambda _: True)
     for name in ("alpha", "beta"):
         write_scale(tmp_path / "tree", name)
     return Project(tmp_path / "tree")

@@ -43,8 +43,9 @@ def test_a_header_that_goes_and_comes_back(folder):
 
 @pytest.mark.parametrize("damage", [lambda data: data[:90], lambda data: data.replace(b'"text":"1"', b'"text":"9"')])
 def test_a_damaged_cache(folder, damage):
-    for file in (folder / "read").glob("*.json"):
-        file.write_bytes(damage(file.read_bytes()))
+    for file in (folder / "read").glob("*"):
+        if file.is_file():
+            file.write_bytes(damage(file.read_bytes()))
     assert keys(folder) == ["1"]
 
 

@@ -17,7 +17,7 @@ from pathlib import Path
 
 _PRELOADED = ["ascbuild.cli.app", "ascbuild.cli.values", "ascbuild.api.project", "ascbuild.api.running"]
 _PRELOADED += ["ascbuild.api.testing", "ascbuild.api.packaging", "ascbuild.api.doctor", "ascbuild.hosts.ssh.host"]
-_PRELOADED += ["ascbuild.api.building", "ascbuild.backends.numpy.backend", "ascbuild.source.unit", "ml_dtypes"]
+_PRELOADED += ["ascbuild.api.toolchains", "ascbuild.backends.numpy.backend", "ascbuild.source.unit", "ml_dtypes"]
 
 
 class Starters:

@@ -6,7 +6,7 @@ from pathlib import Path
 from ascbuild.builder.ledger import Ledger
 from ascbuild.builder.places import Places
 from ascbuild.builder.step import Step
-from ascbuild.files import FileHashes, let_settle, write_file
+from ascbuild.files import let_settle, write_file
 
 
 class Checkout:
@@ -25,7 +25,7 @@ class Checkout:
         self.output = Path(output)
 
     def ledger(self):
-        return Ledger(self.folder, FileHashes(self.folder / "hashes.json"))
+        return Ledger(self.folder)
 
     def build(self, meanwhile=lambda: None):
         """Returns the record, if the run deserves one."""

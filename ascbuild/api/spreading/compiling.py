@@ -7,17 +7,17 @@ from functools import partial
 from itertools import groupby
 from pathlib import Path
 
-from ascbuild.api.compile_report import Artifact, CompileReport, CompileRequest
-from ascbuild.api.reporting import report_build
 from ascbuild.api.sharding import own_part
 from ascbuild.api.spreading.sources import Sources, with_mirrored_flags
 from ascbuild.api.spreading.workers import Workers, open_workers
 from ascbuild.api.toolchains import check_toolchain, choose_driver, make_builder
-from ascbuild.api.workspace import Failure, Workspace, open_workspace
+from ascbuild.api.workspace import Workspace, open_workspace
 from ascbuild.builder.plan import Job
+from ascbuild.builder.report import Artifact, CompileReport, Failure
 from ascbuild.capacity import is_tuned, this_cpu
 from ascbuild.cluster.child import Place
 from ascbuild.cluster.tasks import Task
+from ascbuild.commands.compile import CompileRequest
 from ascbuild.errors import AscbuildError, RequestError
 from ascbuild.files import digest, write_file
 
@@ -107,7 +107,7 @@ def _compile_here(
         driver = choose_driver(workspace, request.toolchain, request.driver)
         builder = make_builder(workspace, request.parallel or place.jobs, request.timeout)
         build = builder.build(driver, [with_mirrored_flags(job, place.mirror) for job in jobs])
-        report = replace(report_build(workspace, driver, build, ()), steps=())
+        report = replace(builder.report(driver, build), steps=())
     architecture, model = client_cpu
     tuned = any(is_tuned(step.argv) for step in build.steps)
     fits = model == this_cpu() if tuned else architecture == platform.machine()

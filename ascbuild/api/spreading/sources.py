@@ -9,9 +9,9 @@ from pathlib import Path
 
 from msgspec import structs
 
-from ascbuild.builder.includes import IncludeScanner
 from ascbuild.builder.plan import Job
 from ascbuild.cluster.parcel import Packer, Parcel
+from ascbuild.includes import IncludeScanner
 from ascbuild.operators.folders import list_sources
 
 _PATH_FLAG = re.compile(r"(-I|-isystem|-iquote|-idirafter|-include|-imacros)(/.*)?")

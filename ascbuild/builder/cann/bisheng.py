@@ -7,8 +7,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
-import msgspec
-
+from ascbuild import reads, records
 from ascbuild.builder.cann import description, parameters
 from ascbuild.builder.cann.description import Chip, KernelType, Release
 from ascbuild.builder.cann.driver import CannDriver
@@ -19,7 +18,6 @@ from ascbuild.builder.plan import Binary, Job, JobPlan, merged
 from ascbuild.builder.step import KernelCheck, Step
 from ascbuild.builder.templates import render
 from ascbuild.errors import OperatorError, UnavailableError, UnsupportedError
-from ascbuild.files import write_file
 from ascbuild.operators.kernels import typed_keys
 from ascbuild.operators.model import Kernel, TilingKey, Variant
 from ascbuild.source import Message
@@ -73,19 +71,17 @@ class BishengDriver(CannDriver):
         return steps
 
     def _markers(self, job: Job, variant: Variant) -> list[Message]:
-        """Preprocessed text runs to megabytes, so what it holds is kept beside it under its hash."""
-        records: list[Message] = []
-        for text_file in (Path(step.outputs[0]) for step in self._preprocessing(job, variant)):
-            hashed, kept = self._hashes.of(text_file), text_file.with_suffix(".markers")
-            try:
-                source, found = msgspec.json.decode(kept.read_bytes(), type=tuple[str, list[Message]])
-            except (OSError, msgspec.DecodeError):
-                source = ""
-            if source != hashed:
-                found = read_markers(text_file.read_text(encoding="utf-8", errors="replace"))
-                write_file(kept, msgspec.json.encode((hashed, found)))
-            records += found
-        return list(dict.fromkeys(records))
+        """Preprocessed text runs to megabytes, so what it holds is kept beside it."""
+
+        def markers(file: Path) -> list[Message]:
+            return records.remembered(
+                file.with_suffix(".markers"),
+                list[Message],
+                lambda: read_markers(reads.read(file).decode(errors="replace")),
+            )
+
+        steps = self._preprocessing(job, variant)
+        return list(dict.fromkeys(found for step in steps for found in markers(Path(step.outputs[0]))))
 
     def _read_kernel(self, job: Job, variant: Variant) -> Kernel:
         origins = self._stage(job).origins

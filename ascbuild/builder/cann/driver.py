@@ -12,7 +12,7 @@ from ascbuild.builder.cann.toolkit import Toolkit
 from ascbuild.builder.plan import Job, JobPlan, merged
 from ascbuild.builder.step import Step
 from ascbuild.errors import AscbuildError, UnavailableError
-from ascbuild.files import FileHashes, digest
+from ascbuild.files import digest
 from ascbuild.operators.model import Kernel, Variant
 from ascbuild.socs import find_soc, is_known_chip
 
@@ -22,10 +22,9 @@ class CannDriver(ABC):
     route: str
     """As --driver names it."""
 
-    def __init__(self, toolkit: Toolkit, build_dir: Path, hashes: FileHashes) -> None:
+    def __init__(self, toolkit: Toolkit, build_dir: Path) -> None:
         self.toolkit = toolkit
         self.folder = staging_folder(build_dir)
-        self._hashes = hashes
         self._host_code = HostCode(toolkit, self.folder)
         self._stages: dict[Path, Stage] = {}
 

@@ -8,9 +8,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ascbuild import inventory
-from ascbuild.builder.includes import INCLUDE, computed_includes
 from ascbuild.errors import UnavailableError
 from ascbuild.files import digest, replacing, shared_cache
+from ascbuild.includes import INCLUDE, computed_includes
 
 PLAIN_WORD = re.compile(r"[A-Za-z0-9_./+@,=-]+")
 """What the toolkit's makefiles and scripts, which quote nothing, pass on unchanged."""

@@ -1,4 +1,4 @@
-"""What `compile` is asked, and what it answers."""
+"""What a build, or a dry run of one, came to."""
 
 from __future__ import annotations
 
@@ -6,24 +6,33 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from ascbuild.builder.step import Step
+from ascbuild.errors import AscbuildError
+
 if TYPE_CHECKING:
-    from ascbuild.api.rehearsing import RemoteWork
-    from ascbuild.api.sharding import Shard
-    from ascbuild.api.workspace import Failure
-    from ascbuild.builder.step import Step
+    from ascbuild.operators.model import Operator
 
 
 @dataclass(frozen=True)
-class CompileRequest:
-    ops: tuple[str, ...]
-    socs: tuple[str, ...]
-    dtypes: tuple[str, ...]
-    shard: Shard | None
-    toolchain: str
-    driver: str
-    parallel: int | None
-    timeout: float | None
-    dry_run: bool
+class Failure:
+    """An operator that could not be built."""
+
+    op: str
+    soc: str
+    error: AscbuildError
+    log: str = ""
+    operator: Operator | None = None
+
+
+@dataclass(frozen=True)
+class RemoteWork:
+    host: str
+    command: str
+    uploads: tuple[Path, ...]
+    """Those that the host already has are skipped."""
+    steps: frozenset[Step]
+    """The build steps that run on the host."""
+    launches: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)

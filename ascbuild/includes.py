@@ -1,12 +1,13 @@
-"""Which files a compile may read, by text scan. Too many is harmless."""
+"""Includes, by text scan: which files a compile may read, and which new ones would change what it read."""
 
 import os
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
 
-from ascbuild.builder.step import Step
+from ascbuild import reads
+from ascbuild.reads import Notes, Reads, Seen
 
 INCLUDE = re.compile(rb'(#[ \t]*include[ \t]*|__has_include[ \t]*\([ \t]*)(?:"([^"\n]+)"|<([^>\n]+)>)')
 """The start of an include, then its name in quotes or in angle brackets."""
@@ -15,19 +16,40 @@ _HEADER_SUFFIXES = (".h", ".hh", ".hpp", ".inc", ".inl")
 _DEPFILE_WORD = re.compile(r"(?:\\[ #]|\S)+")
 
 
-def included_names(files: Iterable[str]) -> tuple[set[str], bool]:
-    """The names that the files include or ask about, and whether a macro gives any other."""
-    names, is_computed = set[str](), False
-    for file in files:
-        with suppress(OSError):
-            text = Path(file).read_bytes()
-            names.update(filter(str.isprintable, _names(text)))
-            is_computed = is_computed or bool(_COMPUTED_INCLUDE.search(text))
-    return names, is_computed
+def header_reads(
+    headers: Notes, inputs: Iterable[str], scanned: Iterable[str], searched: Iterable[str], missing: Iterable[str] = ()
+) -> Reads:
+    """The record of a compile that read these headers, and looked for them in the `searched` folders.
+
+    A compiler tells neither the names as written, nor what `__has_include` or a repeated include looked for. They come
+    from the text of the inputs, and of the headers in `scanned`.
+    """
+    names, folders, is_computed = set(missing), set(searched), False
+    for file in (*inputs, *scanned):
+        written, looks_beside, computes = _includes_of(file, reads.look(file))
+        # An input's includes by full path are part of the key to the shared cache.
+        names.update(name for name in written if file in headers or not name.startswith("/"))
+        folders.update([file.rpartition("/")[0]] * (looks_beside or computes))
+        is_computed |= computes
+    for path in headers.keys() - (set() if is_computed else reads.find(names, folders)):
+        names.update(path[len(folder) + 1 :] for folder in folders if path.startswith(folder + "/"))
+    record = Reads.of(headers)
+    record.names, record.folders = sorted(filter(str.isprintable, names)), sorted(folders)
+    record.candidates = sorted(reads.find(record.names, folders))
+    return record
 
 
-def _names(text: bytes) -> list[str]:
-    return [os.fsdecode(quoted or angled) for _, quoted, angled in INCLUDE.findall(text)]
+@lru_cache(4096)
+def _includes_of(file: str, seen: Seen) -> tuple[list[str], bool, bool]:
+    """The names that it includes or asks about, whether one is looked for beside it, and whether a macro gives any."""
+    text = reads.read(Path(file)) if reads.has_file(seen) else b""
+    names = _names(text)
+    looks_beside = any(is_quoted and not name.startswith("/") for name, is_quoted in names)
+    return [name for name, _ in names], looks_beside, bool(_COMPUTED_INCLUDE.search(text))
+
+
+def _names(text: bytes) -> list[tuple[str, bool]]:
+    return [(os.fsdecode(quoted or angled), bool(quoted)) for _, quoted, angled in INCLUDE.findall(text)]
 
 
 def computed_includes(text: bytes, beside: Path) -> list[Path]:
@@ -37,21 +59,24 @@ def computed_includes(text: bytes, beside: Path) -> list[Path]:
     return [path for path in visible if path.suffix in _HEADER_SUFFIXES and path.is_file()]
 
 
-def depfile_words(text: bytes) -> list[str]:
-    """Still escaped, as for make."""
-    return _DEPFILE_WORD.findall(os.fsdecode(text))
+def depfile_paths(text: bytes) -> list[str]:
+    """The prerequisites in a rule for make."""
+    words = _DEPFILE_WORD.findall(os.fsdecode(text.replace(b"\\\n", b" ").partition(b": ")[2]))
+    return [re.sub(r"\\([ #])", r"\1", word).replace("$$", "$") for word in words]
+
+
+def depfile_of(paths: Iterable[str]) -> bytes:
+    return os.fsencode("output: " + " ".join(re.sub("([ #])", r"\\\1", path).replace("$", "$$") for path in paths))
 
 
 class IncludeScanner:
+    """Too many files are harmless."""
+
     def __init__(self, unwritten: Mapping[Path, str | bytes] | None = None) -> None:
         """`unwritten` are generated files that a dry run leaves off the disk."""
         self._unwritten = {str(path): text for path, text in (unwritten or {}).items()}
         self._found: dict[tuple[str, Sequence[str]], list[str]] = {}
         self.with_absolute_includes: set[str] = set()
-
-    def needed(self, step: Step) -> list[str]:
-        """Only a step with a depfile reads more than its inputs."""
-        return self.reached(step.inputs, step.search_dirs) if step.depfile else list(dict.fromkeys(step.inputs))
 
     def reached(self, sources: Sequence[str], search_dirs: tuple[str, ...]) -> list[str]:
         """The sources and all that they may include."""
@@ -72,7 +97,7 @@ class IncludeScanner:
     def _included(self, file: str, search_dirs: Sequence[str]) -> Iterator[str]:
         text = os.fsencode(self._unwritten[file]) if file in self._unwritten else Path(file).read_bytes()
         beside = Path(file).parent
-        for name in _names(text):
+        for name, _ in _names(text):
             if name.startswith("/"):
                 self.with_absolute_includes.add(file)
             # Every file of that name, since quotes and angle brackets search in different orders.

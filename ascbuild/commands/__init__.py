@@ -1,0 +1,1 @@
+"""One module for each command: a request in, a report out."""

@@ -1,0 +1,159 @@
+"""`compile`. What reads and plans is imported only when there may be something to do."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager, closing
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from ascbuild import reads, records, signals
+from ascbuild.api.sharding import Shard, own_part
+from ascbuild.builder import folder
+from ascbuild.builder.compiler import find_compiler
+from ascbuild.builder.memo import Done, Memo
+from ascbuild.builder.report import CompileReport, Failure
+from ascbuild.capacity import default_jobs, this_cpu
+from ascbuild.errors import RequestError, UnavailableError
+from ascbuild.files import digest
+from ascbuild.hosts.runner import toolkit
+from ascbuild.progress import Progress
+from ascbuild.resources import PACKAGE
+from ascbuild.version import VERSION
+
+if TYPE_CHECKING:
+    from ascbuild.api.workspace import Workspace
+    from ascbuild.builder.scons import SCons
+
+Opener = Callable[[], AbstractContextManager["Workspace"]]
+
+
+@dataclass(frozen=True)
+class CompileRequest:
+    ops: tuple[str, ...]
+    socs: tuple[str, ...]
+    dtypes: tuple[str, ...]
+    shard: Shard | None
+    toolchain: str
+    driver: str
+    parallel: int | None
+    timeout: float | None
+    dry_run: bool
+
+
+@signals.heeded()
+def compile_locally(
+    root: Path, build_dir: Path, request: CompileRequest, progress: Progress, opener: Opener
+) -> CompileReport:
+    """Plans only the operators that have changed since the same request was last made."""
+    folder.create(build_dir)
+    with folder.locked(build_dir, progress):
+        if not (toolchain := _local_toolchain(request, build_dir)):
+            return compile_all(opener, request)
+        asked = (request.ops, request.socs, request.dtypes, request.shard, request.toolchain)
+        file = build_dir / "compiled" / f"{digest(repr((VERSION, PACKAGE, root, build_dir, asked)))[:16]}.memo"
+        report = None
+        if memo := records.load(file, Memo, toolchain):
+            if not (changed := memo.changed()):
+                if memo.is_renewed:
+                    memo.keep(file, toolchain)
+                memo.repeat_notes(progress)
+                return memo.report()
+            if changed <= memo.folders:
+                from ascbuild.builder.scons import SCons
+
+                with closing(SCons(build_dir, request.parallel or default_jobs())) as scons:
+                    # It loads while the changed operators are read.
+                    scons.start()
+                    report = compile_changed(opener, request, memo, changed, scons)
+        if not (memo and report):
+            report = compile_all(opener, request, memo := Memo())
+        memo.keep(file, toolchain)
+        return report
+
+
+def compile_all(opener: Opener, request: CompileRequest, memo: Memo | None = None) -> CompileReport:
+    """Fills the empty `memo`, if there is one."""
+    from ascbuild.api.toolchains import choose_driver, make_builder
+    from ascbuild.builder.compile_commands import write_compile_commands
+
+    books: reads.Books = {}
+    with reads.recording(books if memo else None), opener() as workspace:
+        notes = _Notes(workspace.progress)
+        noted = replace(workspace, progress=notes)
+        jobs, unplanned = own_part(
+            noted, request.shard, request.ops, *noted.jobs(request.ops, request.socs, request.dtypes)
+        )
+        driver = choose_driver(noted, request.toolchain, request.driver, dry_run=request.dry_run)
+        builder = make_builder(workspace, request.parallel, request.timeout)
+        if request.dry_run:
+            return builder.report(driver, builder.plan(driver, jobs), unplanned)
+        if memo:
+            records.look_at_ourselves()
+        build = builder.build(driver, jobs)
+    written = write_compile_commands(build.jobs, workspace.build_dir)
+    if memo:
+        memo.notes, memo.jobs, memo.unplanned = notes.messages, list(map(Done.of, build.jobs)), _places(unplanned)
+        memo.learn(build, books, workspace.build_dir, written)
+    return builder.report(driver, build, unplanned)
+
+
+def compile_changed(
+    opener: Opener, request: CompileRequest, memo: Memo, folders: set[str], scons: SCons
+) -> CompileReport | None:
+    """Brings `memo` up to date. None, with nothing done, if the folders no longer hold the same jobs."""
+    from ascbuild.api.toolchains import choose_driver, make_builder
+    from ascbuild.builder.compile_commands import write_compile_commands
+
+    known = {position: job for position, job in enumerate(memo.jobs) if job.folder in folders}
+    in_order = dict.fromkeys([*(job.folder for job in known.values()), *sorted(folders)])
+    books: reads.Books = {}
+    with reads.recording(books), opener() as workspace:
+        quiet = replace(workspace, progress=Progress())
+        try:
+            jobs, unplanned = quiet.jobs(list(in_order), request.socs, request.dtypes)
+        except RequestError:
+            return None
+        before = [(job.folder, job.op, job.type, job.soc) for job in known.values()]
+        if [job.identity for job in jobs] != before or _places(unplanned) != memo.unplanned:
+            return None
+        for job in known.values():
+            job.warnings.clear()
+        memo.repeat_notes(workspace.progress)
+        driver = choose_driver(quiet, "cpu")
+        builder = replace(make_builder(workspace, request.parallel, request.timeout), scons=scons)
+        build = builder.build(driver, jobs)
+    for position, built in zip(known, build.jobs, strict=True):
+        memo.jobs[position] = Done.of(built)
+    memo.learn(build, books, workspace.build_dir, write_compile_commands(build.jobs, workspace.build_dir))
+    part, whole = builder.report(driver, build, unplanned), memo.report()
+    spared = len(whole.steps) - len(part.steps)
+    return replace(part, up_to_date=part.up_to_date + spared, artifacts=whole.artifacts, steps=whole.steps)
+
+
+def _local_toolchain(request: CompileRequest, build_dir: Path) -> str | None:
+    """Changes with anything in the environment that would change the steps. None unless they are this compiler's."""
+    if request.driver != "auto" or request.toolchain not in ("auto", "cpu"):
+        return None
+    if request.toolchain == "auto" and toolkit.is_installed():
+        return None
+    try:
+        compiler = find_compiler(build_dir / "cpu")
+    except UnavailableError:
+        return None
+    return digest(repr((compiler.fingerprint, this_cpu(), os.environ.get("ASCEND_HOME_PATH"))))
+
+
+def _places(unplanned: Sequence[Failure]) -> list[tuple[str, str, str]]:
+    return sorted((str(one.operator.path), one.op, one.soc) for one in unplanned if one.operator)
+
+
+class _Notes(Progress):
+    def __init__(self, progress: Progress) -> None:
+        self._progress, self.messages = progress, list[str]()
+
+    def note(self, message: str) -> None:
+        self.messages.append(message)
+        self._progress.note(message)
