@@ -9,16 +9,18 @@ import re
 import shlex
 import shutil
 import socket
-import subprocess
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from fnmatch import fnmatchcase
 from pathlib import Path
 
 from ascbuild.errors import RequestError, UnavailableError
+from ascbuild.hosts.runner import processes
 
 DEFAULT_PORT = 22
 CONNECT_SECONDS = 20.0
 SILENCE_SECONDS = 30.0
+CERTIFIED = "-cert-v01@openssh.com"
 
 _WORD = r"[^\s'\"`$;&<>|(){}\[\],]+"
 _DESTINATION = re.compile(
@@ -28,6 +30,8 @@ _DESTINATION = re.compile(
 )
 _DEFAULT_KEYS = ("~/.ssh/id_rsa", "~/.ssh/id_ecdsa", "~/.ssh/id_ed25519")
 _NO = ("no", "false", "off")
+# paramiko's reader would leave their lists and quotes unresolved.
+_NEEDING_SSH = re.compile(r".*algorithms|.*keytypes|ciphers|macs|setenv|sendenv|knownhostscommand")
 
 
 @dataclass(frozen=True)
@@ -43,6 +47,16 @@ def parse_destination(text: str) -> Destination:
         raise RequestError(f"{text!r} is not a host; give an SSH alias, or [USER@]HOST[:PORT]")
     port = int(found["port"]) if found["port"] else None
     return Destination(found["bracketed"] or found["bare"] or found["host"], found["user"], port)
+
+
+def fits(pattern: str, name: str) -> bool:
+    """OpenSSH's patterns have `*` and `?`, and no `[...]`."""
+    return fnmatchcase(name, pattern.replace("[", "[[]"))
+
+
+def key_kind(algorithm: str) -> str:
+    """The kind of key that signs with an algorithm."""
+    return re.sub(r"^rsa-sha2-\d+", "ssh-rsa", algorithm)
 
 
 class Endpoint:
@@ -70,6 +84,30 @@ class Endpoint:
         value = self.option(name)
         return default if value is None else value.lower() not in _NO
 
+    def allowed(self, name: str, algorithms: Sequence[str]) -> list[str]:
+        """Those of the algorithms that a list such as `Ciphers` has, in its order."""
+        listed = self.option(name.lower())
+        # paramiko knows this one only under its older name.
+        names = re.sub(r"curve25519-sha256(?!@)", r"\g<0>@libssh.org", listed).split(",") if listed else algorithms
+        return [algorithm for algorithm in dict.fromkeys(names) if algorithm in algorithms]
+
+    def is_too_short(self, kind: str, bits: int) -> bool:
+        return kind.startswith("ssh-rsa") and bits < int(self.option("requiredrsasize") or 1024)
+
+    @property
+    def variables(self) -> dict[bytes, bytes]:
+        """What `SendEnv` and `SetEnv` offer to the server."""
+        patterns = self._options.get("sendenv", ())
+        sent = {name: value for name, value in os.environ.items() if any(fits(one, name) for one in patterns)}
+        sent.update(setting.partition("=")[::2] for setting in self._options.get("setenv", ()))
+        return {os.fsencode(name): os.fsencode(value) for name, value in sent.items()}
+
+    @property
+    def source_address(self) -> tuple[str, int] | None:
+        """A socket of the other family cannot be bound to a family's wildcard, and so is passed over."""
+        wildcard = {"inet": "0.0.0.0", "inet6": "::"}.get(self.option("addressfamily") or "")
+        return (address, 0) if (address := self.option("bindaddress") or wildcard) else None
+
     @property
     def jumps(self) -> list[str]:
         return list(filter(None, (self.option("proxyjump") or "").split(",")))
@@ -77,7 +115,7 @@ class Endpoint:
     @property
     def proxy_command(self) -> str | None:
         command = self.option("proxycommand")
-        return command and self._expand(command, shlex.quote)
+        return command and self._expand(command, shlex.quote, {})
 
     @property
     def connect_seconds(self) -> float:
@@ -91,18 +129,18 @@ class Endpoint:
 
     @property
     def identity_files(self) -> list[Path]:
-        return [self._path(name) for name in self._options.get("identityfile", _DEFAULT_KEYS) if name != "none"]
+        return [self.path(name) for name in self._options.get("identityfile", _DEFAULT_KEYS) if name != "none"]
 
     @property
     def certificate_files(self) -> list[Path]:
-        return [self._path(name) for name in self._options.get("certificatefile", ())]
+        return [self.path(name) for name in self._options.get("certificatefile", ())]
 
     @property
     def agent_socket(self) -> str | None:
         named = self._options.get("identityagent", ["SSH_AUTH_SOCK"])[0]
         if named == "SSH_AUTH_SOCK" or re.fullmatch(r"\$\w+", named):
             return os.environ.get(named.lstrip("$"))
-        return None if named == "none" else str(self._path(named))
+        return None if named == "none" else str(self.path(named))
 
     @property
     def user_known_hosts(self) -> list[Path]:
@@ -115,12 +153,17 @@ class Endpoint:
     def _paths(self, name: str, default: str) -> list[Path]:
         # `ssh -G` joins these with spaces and quotes none, so a space only separates where a new path starts.
         listed = re.split(r" (?=[/~])", self._options.get(name, [default])[0])
-        return [self._path(path) for path in listed if path != "none"]
+        return [self.path(path) for path in listed if path != "none"]
 
-    def _path(self, text: str) -> Path:
-        return Path(os.path.expandvars(self._expand(text, str))).expanduser()
+    def path(self, text: str) -> Path:
+        return Path(self.expanded(text)).expanduser()
 
-    def _expand(self, text: str, quote: Callable[[str], str]) -> str:
+    def expanded(self, text: str, **tokens: str) -> str:
+        """With `${VARIABLE}` and the `%` tokens replaced. `tokens` adds to those."""
+        text = re.sub(r"\$\{(\w+)\}", lambda found: os.environ.get(found[1], found[0]).replace("%", "%%"), text)
+        return self._expand(text, str, tokens)
+
+    def _expand(self, text: str, quote: Callable[[str], str], more: dict[str, str]) -> str:
         here = socket.gethostname()
         tokens: dict[str, Callable[[], object]] = {
             "C": lambda: hashlib.sha1(f"{here}{self.hostname}{self.port}{self.user}".encode()).hexdigest(),
@@ -136,7 +179,8 @@ class Endpoint:
             "u": getpass.getuser,
             "%": lambda: "%",
         }
-        return re.sub(f"%([{''.join(tokens)}])", lambda token: quote(str(tokens[token[1]]())), text)
+        pattern = f"%([{''.join([*tokens, *more])}])"
+        return re.sub(pattern, lambda token: quote(more.get(token[1]) or str(tokens[token[1]]())), text)
 
 
 def _read_options(destination: Destination, config_file: Path | None) -> dict[str, list[str]]:
@@ -147,13 +191,14 @@ def _read_options(destination: Destination, config_file: Path | None) -> dict[st
     command = [program, "-G", "-T"]
     for flag, value in (("-F", config_file), ("-l", destination.user), ("-p", destination.port)):
         command += [flag, str(value)] if value else []
-    done = subprocess.run([*command, "--", destination.host], stdin=subprocess.DEVNULL, capture_output=True)
-    if done.returncode:
-        raise RequestError(f"ssh cannot use its configuration: {os.fsdecode(done.stderr).strip()}")
+    done = processes.run([*command, "--", destination.host])
+    if done.status:
+        raise RequestError(f"ssh cannot use its configuration: {done.stderr.strip()}")
     options: dict[str, list[str]] = {}
-    for line in os.fsdecode(done.stdout).splitlines():
+    for line in done.stdout.splitlines():
         name, _, value = line.partition(" ")
-        options.setdefault(name, []).append(value)
+        # The option's name before OpenSSH 8.5.
+        options.setdefault(name.replace("pubkeyacceptedkeytypes", "pubkeyacceptedalgorithms"), []).append(value)
     return options
 
 
@@ -167,4 +212,6 @@ def _read_without_ssh(destination: Destination, file: Path) -> dict[str, list[st
         found = SSHConfig.from_text(text).lookup(destination.host)
     except SSHException as error:
         raise RequestError(f"{file}: {error}") from None
+    if needing := next(filter(_NEEDING_SSH.fullmatch, found), None):
+        raise UnavailableError(f"{file} uses {needing}, which takes the ssh program; install openssh-client")
     return {name: value if isinstance(value, list) else [value] for name, value in found.items() if value}

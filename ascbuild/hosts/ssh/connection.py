@@ -5,43 +5,27 @@ from __future__ import annotations
 import logging
 import os
 import socket
-import subprocess
 import tempfile
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import IO, Any
 
 import paramiko
 
 from ascbuild.errors import RequestError, UnavailableError
+from ascbuild.hosts.runner import processes
 from ascbuild.hosts.ssh.config import Endpoint
 from ascbuild.hosts.ssh.host_keys import KnownHost
 from ascbuild.hosts.ssh.login import Login
+from ascbuild.hosts.ssh.transport import Transport
 from ascbuild.progress import Progress
 
 NETWORK_ERRORS = (OSError, EOFError, paramiko.SSHException)
 _MAX_JUMPS = 10
-_WINDOW_BYTES = 16 << 20
-_PACKET_BYTES = 128 << 10
 
 # Without a handler, logging would print paramiko's tracebacks beside our own messages.
 logging.getLogger("paramiko").addHandler(logging.NullHandler())
-
-
-class _Transport(paramiko.Transport):  # type: ignore[misc]
-    """paramiko has no setting that puts certificates before plain keys."""
-
-    def __init__(self, stream: Any, known: KnownHost) -> None:
-        super().__init__(stream, default_window_size=_WINDOW_BYTES, default_max_packet_size=_PACKET_BYTES)
-        self._known = known
-        options = self.get_security_options()
-        # GCM needs no separate MAC, which makes it the fastest for tensors.
-        options.ciphers = sorted(options.ciphers, key=lambda name: "gcm" not in name)
-
-    @property
-    def preferred_keys(self) -> tuple[str, ...]:
-        return self._known.preferred(super().preferred_keys)
 
 
 class Connection:
@@ -56,20 +40,23 @@ class Connection:
         if through is None:
             for jump in endpoint.jumps:
                 through = self.open(Endpoint(jump, self._config_file), through, depth + 1)
+        transport = None
         try:
             known = KnownHost(endpoint)
-            transport = _Transport(self._stream(endpoint, through), known)
+            stream = self._stream(endpoint, through)
+            is_direct = not (through or endpoint.proxy_command)
+            address = stream.getpeername()[0] if is_direct else None
+            transport = Transport(stream, endpoint, known)
             self._closers.append(transport.close)
-            transport.auth_timeout = endpoint.connect_seconds
-            transport.banner_timeout = transport.handshake_timeout = 2 * endpoint.connect_seconds
             transport.start_client(timeout=endpoint.connect_seconds)
             if not transport.initial_kex_done:
                 raise TimeoutError
-            known.check(transport.get_remote_server_key(), self._progress)
+            known.check(transport.get_remote_server_key(), address, self._progress)
             Login(transport, endpoint).perform()
         except NETWORK_ERRORS as error:
             route = " through its jump host" if through else ""
-            raise UnavailableError(f"cannot connect to {endpoint}{route}: {self._reason(error, endpoint)}") from None
+            reason = (transport and transport.disagreement()) or self._reason(error, endpoint)
+            raise UnavailableError(f"cannot connect to {endpoint}{route}: {reason}") from None
         return transport
 
     def close(self) -> None:
@@ -84,19 +71,23 @@ class Connection:
         if through:
             return through.open_channel("direct-tcpip", address, ("127.0.0.1", 0), timeout=endpoint.connect_seconds)
         if command := endpoint.proxy_command:
+            if endpoint.enabled("proxyusefdpass", False):
+                raise UnavailableError(f"ascbuild does not implement ProxyUseFdpass; turn it off for {endpoint.alias}")
             return self._start_proxy(command)
-        stream = socket.create_connection(address, endpoint.connect_seconds)
+        if endpoint.option("bindinterface") and not endpoint.option("bindaddress"):
+            raise UnavailableError(f"ascbuild does not implement BindInterface; set BindAddress for {endpoint.alias}")
+        stream = socket.create_connection(address, endpoint.connect_seconds, endpoint.source_address)
         stream.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)
         return stream
 
     def _start_proxy(self, command: str) -> socket.socket:
         """paramiko's ProxyCommand uses no shell, and spins for ever when the command ends."""
         ours, theirs = socket.socketpair()
-        self._proxy_log = log = tempfile.TemporaryFile()  # noqa: SIM115  (closed with the connection)
+        self._closers.append((opened := ExitStack()).close)
+        self._proxy_log = opened.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
         with theirs:
             argv = [os.environ.get("SHELL") or "/bin/sh", "-c", f"exec {command}"]
-            proxy = subprocess.Popen(argv, stdin=theirs.fileno(), stdout=theirs.fileno(), stderr=log)
-        self._closers += [proxy.kill, proxy.wait, log.close]
+            opened.enter_context(processes.started(argv, theirs, stdout=theirs, stderr=self._proxy_log))
         return ours
 
     def _reason(self, error: Exception, endpoint: Endpoint) -> str:

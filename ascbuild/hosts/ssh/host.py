@@ -100,6 +100,7 @@ class SshHost(Host):
         transport = connection.open(endpoint)
         try:
             channel = transport.open_session(timeout=endpoint.connect_seconds)
+            channel.update_environment(endpoint.variables)
         except NETWORK_ERRORS as error:
             raise HostLostError(f"{endpoint} let us log in, but opened no session: {error}") from None
         session = Session(self.name, channel, endpoint.silence_seconds, self._progress, connection.close)

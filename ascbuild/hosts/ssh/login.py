@@ -15,7 +15,7 @@ import paramiko
 from paramiko.agent import AgentSSH
 
 from ascbuild.errors import UnavailableError
-from ascbuild.hosts.ssh.config import Endpoint
+from ascbuild.hosts.ssh.config import Endpoint, key_kind
 from ascbuild.hosts.ssh.key_files import load_key, public_blob
 from ascbuild.hosts.ssh.prompts import ask, can_ask
 
@@ -67,8 +67,10 @@ class Login:
         user = self._endpoint.user
         if method == "publickey":
             for label, key in self._keys(stack):
-                self._tried.append(label)
-                yield partial(self._transport.auth_publickey, user, key)
+                option = self._ruling_out(key)
+                self._tried.append(f"{label} (ruled out by {option})" if option else label)
+                if not option:
+                    yield partial(self._transport.auth_publickey, user, key)
             return
         for _ in range(self._prompts):
             self._tried.append(method)
@@ -77,6 +79,15 @@ class Login:
                 yield partial(self._transport.auth_password, user, password, fallback=False)
             else:
                 yield self._interactively
+
+    def _ruling_out(self, key: paramiko.PKey) -> str | None:
+        """The option that forbids this key, if one does."""
+        certificate = getattr(key, "public_blob", None)
+        kind = certificate.key_type if certificate else key.get_name()
+        accepted = self._endpoint.option("pubkeyacceptedalgorithms")
+        if accepted and kind not in map(key_kind, accepted.split(",")):
+            return "PubkeyAcceptedAlgorithms"
+        return "RequiredRSASize" if self._endpoint.is_too_short(kind, key.get_bits()) else None
 
     def _interactively(self) -> list[str]:
         def answer(title: str, instructions: str, fields: Sequence[tuple[str, bool]]) -> list[str]:
