@@ -8,14 +8,14 @@ import subprocess
 import pytest
 
 from ascbuild import Project
+from tests.support.programs import need
 from tests.support.projects import OPS, edit
 
 
 @pytest.fixture
 def project(tmp_path, build_dir):
     """Its build directory is in the default place, and is the shared one."""
-    if not shutil.which("clangd"):
-        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)("clangd is missing")
+    need("clangd")
     Project(tmp_path, build_dir=build_dir).list()
     # clangd would borrow the flags of an operator that an earlier test left in it.
     (build_dir / "compile_commands.json").unlink(missing_ok=True)

@@ -10,6 +10,7 @@ from ascbuild.errors import RequestError, UnavailableError
 from ascbuild.hosts.runner import processes
 from ascbuild.hosts.ssh import config as ssh_config
 from ascbuild.hosts.ssh.config import Destination, parse_destination
+from tests.support.programs import need
 from tests.support.sshd import LOOPBACK, USER, Sshd, free_port, make_key, public, wait_until
 
 
@@ -65,6 +66,7 @@ def test_a_machine_without_the_ssh_program(sshd, tmp_path, home_of, monkeypatch)
 
 
 def test_a_bad_configuration_is_a_bad_request(tmp_path, home_of):
+    need("ssh")
     with pytest.raises(RequestError, match="does not exist"):
         home_of(tmp_path / "config")
     (tmp_path / "config").write_text("NoSuchOption yes\n")

@@ -1,7 +1,6 @@
 """Key files, and passwords that succeed. OpenSSH checks those against real accounts, so paramiko plays the server."""
 
 import socket
-import subprocess
 import threading
 
 import paramiko
@@ -11,7 +10,8 @@ from ascbuild.hosts.ssh import login
 from ascbuild.hosts.ssh.config import Endpoint
 from ascbuild.hosts.ssh.connection import Connection
 from ascbuild.hosts.ssh.key_files import load_key
-from tests.support.sshd import LOOPBACK, make_key, public
+from tests.support.programs import need
+from tests.support.sshd import LOOPBACK, keygen, make_key, public
 
 
 class Gatekeeper(paramiko.ServerInterface):
@@ -51,6 +51,7 @@ class Gatekeeper(paramiko.ServerInterface):
     ],
 )
 def test_a_second_try_at_the_secret_logs_in(tmp_path, monkeypatch, notes, methods, question):
+    need("ssh")
     key, asked = make_key(tmp_path / "key"), []
 
     def ask(text, *, secret):
@@ -84,9 +85,7 @@ def test_key_files_load_whatever_their_padding(tmp_path, options):
     for length in range(8):
         file, passphrase = tmp_path / str(length), "口令 words" * (length == 7)
         comment = "x" * length + "密"
-        subprocess.run(
-            ["ssh-keygen", "-q", *options, "-a", "1", "-N", passphrase, "-C", comment, "-f", file], check=True
-        )
+        keygen(*options, "-a", "1", "-N", passphrase, "-C", comment, "-f", file)
         assert load_key(file, passphrase).get_base64() == public(file).split()[1]
     assert load_key(file, "wrong") is None
     with pytest.raises(paramiko.PasswordRequiredException):

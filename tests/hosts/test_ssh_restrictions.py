@@ -12,11 +12,7 @@ from ascbuild.hosts.ssh import config as ssh_config
 from ascbuild.hosts.ssh.config import Endpoint
 from ascbuild.hosts.ssh.connection import Connection
 from ascbuild.hosts.ssh.host_keys import KnownHost
-from tests.support.sshd import LOOPBACK, USER, Sshd, make_key, public
-
-
-def keygen(*arguments):
-    subprocess.run(["ssh-keygen", "-q", *arguments], check=True)
+from tests.support.sshd import LOOPBACK, USER, Sshd, keygen, make_key, public
 
 
 @pytest.fixture

@@ -13,6 +13,7 @@ from ascbuild.hosts.local import LocalHost
 from ascbuild.hosts.runner import installing
 from ascbuild.packaging.makeself import find_makeself
 from tests.packaging.archives import CPU, TILING, elf, members, package, snapshot, version_1, write
+from tests.support.programs import need
 from tests.support.projects import ascbuild, environment
 
 
@@ -183,6 +184,7 @@ def test_without_an_exchange_the_old_install_comes_back(tmp_path, monkeypatch):
 
 
 def wrapped(archive, folder, mask=0o022):
+    need("makeself")
     folder.mkdir()
     usual = os.umask(mask)
     try:

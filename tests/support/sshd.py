@@ -3,7 +3,6 @@
 import getpass
 import os
 import select
-import shutil
 import socket
 import subprocess
 import threading
@@ -14,13 +13,18 @@ from pathlib import Path
 import pytest
 
 from ascbuild.hosts.runner import folders
+from tests.support.programs import need
 
 LOOPBACK = "127.0.0.1"
 USER = getpass.getuser()
 
 
+def keygen(*arguments):
+    subprocess.run([need("ssh-keygen"), "-q", *arguments], check=True)
+
+
 def make_key(path, kind="ed25519", passphrase=""):
-    subprocess.run(["ssh-keygen", "-q", "-t", kind, "-N", passphrase, "-a", "1", "-C", "", "-f", path], check=True)
+    keygen("-t", kind, "-N", passphrase, "-a", "1", "-C", "", "-f", path)
     return Path(path)
 
 
@@ -54,9 +58,7 @@ class Sshd:
     """Sessions get `home` as their HOME, so the real one's login scripts and caches stay out of it."""
 
     def __init__(self, folder, *lines):
-        program = shutil.which("sshd", path=f"{os.environ['PATH']}:/usr/sbin")
-        if not program:
-            (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)("sshd is missing: install openssh-server")
+        program = need("sshd", "ssh")
         if os.getuid() == 0:
             Path("/run/sshd").mkdir(exist_ok=True)
         self.folder, self.home = folder, folder / "home"
