@@ -310,9 +310,9 @@ class Project:
             diagnosis = self.doctor(device=device)
             with self._connection.host(self.remote) as host:
                 private = private_words(host) | {str(tree): "<samples>", str(self.root): "<root>"}
-            samples = Project(tree, remote=self.remote, progress=self._progress)
-            samples._connection = self._connection
-            tested = run_selftest(samples, diagnosis, request, self._progress)
+                samples = Project(tree, remote=self.remote, progress=self._progress)
+                samples._connection = self._connection
+                tested = run_selftest(samples, host, diagnosis, request, self._progress)
         write_report(tested, private)
         return tested
 

@@ -16,12 +16,15 @@ from ascbuild.api.doctor import Diagnosis
 from ascbuild.api.redaction import redacted
 from ascbuild.api.scaffolding import catalogue
 from ascbuild.api.toolchains import check_toolchain
+from ascbuild.backends.npu.declarations import check_declarations
 from ascbuild.builder import folder
+from ascbuild.builder.cann.toolkit import find_toolkit, local_toolkit
 from ascbuild.builder.report import CompileReport
 from ascbuild.builder.templates import render
 from ascbuild.errors import AscbuildError, RequestError, UnavailableError, unknown_name
 from ascbuild.files import write_file
-from ascbuild.hosts.base import HostLostError
+from ascbuild.hosts.base import Host, HostLostError
+from ascbuild.hosts.local import LocalHost
 from ascbuild.progress import Progress
 from ascbuild.socs import find_soc
 from ascbuild.testing.results import troubles
@@ -43,7 +46,7 @@ class SelftestStep:
     kind: str
     soc: str
     stage: str
-    """`compile`, `package` or `launch`."""
+    """`compile`, `package` or `launch`; for the kind `runtime`, `headers`."""
     status: Status
     message: str
     """One line."""
@@ -114,7 +117,9 @@ def scratch_tree(build_dir: Path, progress: Progress) -> Iterator[Path]:
             folder.remove(tree / folder.DEFAULT_NAME, progress)
 
 
-def run_selftest(samples: Project, diagnosis: Diagnosis, request: SelftestRequest, progress: Progress) -> Selftest:
+def run_selftest(
+    samples: Project, host: Host, diagnosis: Diagnosis, request: SelftestRequest, progress: Progress
+) -> Selftest:
     """`samples` is an empty tree."""
     backend, known = request.backend_on(diagnosis), catalogue()
     soc = request.soc or (diagnosis.soc if backend == "npu" else None)
@@ -126,7 +131,24 @@ def run_selftest(samples: Project, diagnosis: Diagnosis, request: SelftestReques
             progress.note(f"selftest {step.kind} {step.stage}: {step.status}")
             steps.append(step)
         is_lost = is_lost or sample.is_lost
+    if steps and backend == "npu" and diagnosis.has("toolkit") and not is_lost:
+        steps.append(_declarations_step(host))
     return Selftest(diagnosis, backend, request.driver, tuple(steps), request.report)
+
+
+def _declarations_step(host: Host) -> SelftestStep:
+    """A host with only the runtime has no headers. Its binaries were built here, by the same release."""
+    started = time.monotonic()
+    try:
+        toolkit = find_toolkit(host)
+        if {"g++", "bisheng"} - toolkit.tools.keys() and (ours := local_toolkit()) and ours.version == toolkit.version:
+            host, toolkit = LocalHost(), ours
+        outcome: _Outcome = ("passed", check_declarations(host, toolkit), "")
+    except HostLostError:
+        outcome = ("unsupported", "the connection was lost", "")
+    except AscbuildError as error:
+        outcome = _trouble(error.exit_status, str(error))
+    return SelftestStep("runtime", "-", "headers", *outcome, time.monotonic() - started)
 
 
 def write_report(selftest: Selftest, private: Mapping[str, str]) -> None:

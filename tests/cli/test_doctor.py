@@ -82,9 +82,10 @@ def steps(done):
 
 def test_a_remote_npu_gets_each_kind_that_its_chip_has_over_one_login(selftest):
     done, report = selftest("--device", "1", STANDIN_DEVICES=2, STANDIN_BUSY_DEVICE=0)
-    assert steps(done) == [("queue", stage, "passed") for stage in ("compile", "package", "launch")], report
+    stages = [("queue", "compile"), ("queue", "package"), ("queue", "launch"), ("runtime", "headers")]
+    assert steps(done) == [(*stage, "passed") for stage in stages], report
     assert (done.status, done.json["soc"]) == (0, "Ascend910B3")
-    assert report.startswith("ascbuild selftest on a remote host: 3 of 3 steps passed for the NPU\n")
+    assert report.startswith("ascbuild selftest on a remote host: 4 of 4 steps passed for the NPU\n")
     assert "8 cases from the package agree with the golden, on npu" in report
 
 
@@ -100,6 +101,7 @@ def test_a_failure_is_reported_without_the_secrets_that_a_tool_printed(selftest,
         ("queue", "compile", "failed"),
         ("queue", "package", "skipped"),
         ("queue", "launch", "skipped"),
+        ("runtime", "headers", "unsupported"),
     ]
     assert "no licence for <secret>" in report
     for private in ("hunter2", "pa55", "10.1.2.3", "127.0.0.1", "dragon", "secret_project", str(sshd.home)):

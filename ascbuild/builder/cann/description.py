@@ -81,6 +81,18 @@ class Bisheng(_Table, frozen=True):
     chips: dict[str, Chip]
 
 
+class Declarations(_Table, frozen=True):
+    include_dirs: Words
+    headers: Words
+    constants: dict[str, str]
+    structures: dict[str, tuple[str, dict[str, str]]]
+
+
+@cache
+def declarations() -> Declarations:
+    return _read("declarations", Declarations)
+
+
 @cache
 def toolchain() -> Toolchain:
     return _read("toolchain", Toolchain)

@@ -34,14 +34,14 @@ SCHEDULE_MODE_ATTRIBUTE, LOCAL_MEMORY_ATTRIBUTE = 1, 2
 NOT_SUPPORTED = 207000
 
 
-class _Value(Union):
+class Value(Union):
     _fields_ = (("byte", c_uint8), ("word", c_uint32), ("reserved", c_uint32 * 4))
 
 
 class Option(Structure):
     """aclrtBinaryLoadOption and aclrtLaunchKernelAttr."""
 
-    _fields_ = (("id", c_int), ("value", _Value))
+    _fields_ = (("id", c_int), ("value", Value))
 
 
 class Options(Structure):
@@ -127,6 +127,7 @@ CALLS: dict[str, tuple[Any, ...]] = {
         *(c_void_p, c_void_p, POINTER(TaskConfiguration)),
     ),
 }
+TEXT_CALLS = ("aclGetRecentErrMsg", "aclrtGetSocName")
 
 
 class AclError(Exception):
@@ -190,7 +191,7 @@ class Acl:
     def load_binary(self, image: bytearray, magic: int) -> int:
         """`image` must live until the binary is unloaded."""
         if self._launches:
-            options = Options((Option * 1)(Option(MAGIC_OPTION, _Value(word=magic))), 1)
+            options = Options((Option * 1)(Option(MAGIC_OPTION, Value(word=magic))), 1)
             return self.handle("aclrtBinaryLoadFromData", address_of(image), len(image), byref(options))
         binary = DeviceBinary(magic, 0, ctypes.addressof(address_of(image)), len(image))
         return self.handle("rtRegisterAllKernel", byref(binary))
@@ -205,9 +206,9 @@ class Acl:
         data = address_of(block.data)
         if self._launches:
             function = self.handle("aclrtBinaryGetFunctionByEntry", binary, key)
-            attributes = [Option(SCHEDULE_MODE_ATTRIBUTE, _Value(byte=schedule_mode))]
+            attributes = [Option(SCHEDULE_MODE_ATTRIBUTE, Value(byte=schedule_mode))]
             if local_memory:
-                attributes.append(Option(LOCAL_MEMORY_ATTRIBUTE, _Value(word=local_memory)))
+                attributes.append(Option(LOCAL_MEMORY_ATTRIBUTE, Value(word=local_memory)))
             options = Options((Option * len(attributes))(*attributes), len(attributes))
             places = _placeholders([block.tiling, *block.lists])
             name = "aclrtLaunchKernelWithHostArgs"
