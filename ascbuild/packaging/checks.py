@@ -135,7 +135,8 @@ def _check_keyed(tree: _Tree, operator: Operator, keyed: _Keyed) -> None:
             raise Refusal(f"{path} has a core type that CANN does not know")
         if binary.multi_kernel_type and not all(map(_is_typed, functions)):
             raise Refusal(f"{path} mixes kernel types, and its JSON does not give the type and ratio of every key")
-        if keyed.simplified_key_mode != _CUSTOM_KEY_MODE and not any(map(_DEFAULT_KEY.search, binary.simplified_key)):
+        is_usual = keyed.simplified_key_mode != _CUSTOM_KEY_MODE and not path.endswith("_deterministic.o")
+        if is_usual and not any(map(_DEFAULT_KEY.search, binary.simplified_key)):
             raise Refusal(f"{path} has no d=0,p=0 key, the one that aclnn calls ask for")
         for key in binary.simplified_key:
             if owners.setdefault(key, path) != path:

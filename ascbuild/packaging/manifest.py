@@ -22,7 +22,7 @@ class File(Struct, frozen=True):
 class Kernel(Struct, frozen=True):
     variant: str
     types: tuple[str, ...]
-    """For each input and then each output, as `variant_types` gives them."""
+    """For each input and then each output, as `variant_types` gives them; then `deterministic`, for such a binary."""
     keys: tuple[int, ...]
     path: str
 

@@ -2,12 +2,12 @@
 
 import json
 import posixpath
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from ascbuild.builder.build import BuiltJob
-from ascbuild.builder.cann.outputs import built_keys
+from ascbuild.builder.cann.outputs import built_keys, deterministic_binary
 from ascbuild.builder.plan import Job
 from ascbuild.errors import AscbuildError, OperatorError, UnavailableError
 from ascbuild.packaging import layout
@@ -83,21 +83,34 @@ def add_npu_tree(
         contents.add_json(path, index)
 
 
-def _add_binaries(contents: Contents, built: BuiltJob) -> tuple[list[Kernel], list[Json]]:
+def _binary_files(contents: Contents, built: BuiltJob) -> Iterator[tuple[str, tuple[str, ...], Path]]:
+    """For a kernel that cares about determinism the toolkit builds a second binary, which only aclnn launches."""
     assert built.plan
-    kernels, documents = [], []
     for binary in built.plan.binaries:
-        described = json.loads(binary.path.with_suffix(".json").read_bytes())
+        name, types = binary.variant.name, variant_types(binary.variant)
+        yield name, types, binary.path
+        if (second := deterministic_binary(binary.path)) and second.is_file():
+            yield f"{name}_deterministic", (*types, "deterministic"), second
+        elif second:
+            part = f"the deterministic binary of {name} on {built.job.soc.name}"
+            reason = "it stayed on the host that built it; package on that host"
+            contents.left_out.append(LeftOut(built.job.target.operator.name, part, reason))
+
+
+def _add_binaries(contents: Contents, built: BuiltJob) -> tuple[list[Kernel], list[Json]]:
+    kernels, documents = [], []
+    for name, types, file in _binary_files(contents, built):
+        described = json.loads(file.with_suffix(".json").read_bytes())
         if missing := {"binFileName", "coreType", "supportInfo"} - described.keys():
             raise UnavailableError(
-                f"the toolkit wrote no {min(missing)} in the JSON of {binary.path}, and a package's index needs it; "
+                f"the toolkit wrote no {min(missing)} in the JSON of {file}, and a package's index needs it; "
                 "try the other --driver"
             )
         stem = f"{built.job.soc.name}/{op_file(built.job.target)}/{described['binFileName']}"
         described["filePath"] = f"{stem}.json"
         contents.add_json(f"{layout.KERNELS}/{stem}.json", described)
-        path = contents.add(f"{layout.KERNELS}/{stem}.o", binary.path)
-        kernels.append(Kernel(binary.variant.name, variant_types(binary.variant), built_keys(binary.path), path))
+        path = contents.add(f"{layout.KERNELS}/{stem}.o", file)
+        kernels.append(Kernel(name, types, built_keys(file), path))
         documents.append(described)
     return kernels, documents
 

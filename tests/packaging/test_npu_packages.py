@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 from ascbuild import OperatorError, Project, RequestError, UnavailableError, install
+from ascbuild.builder.cann.staging import staging_folder
 from ascbuild.builder.plan import Job
 from ascbuild.operators import Tree
 from ascbuild.packaging.contents import Contents
@@ -30,7 +31,7 @@ def toolkit(standin):
 
 @pytest.fixture(scope="module")
 def project(tmp_path_factory, build_dir):
-    """`scale`, whose kernel file has another name, depends on `shift`, which has a hand-written API."""
+    """`scale`, whose kernel file has another name, depends on `shift`: hand-written API, deterministic binaries."""
     root = tmp_path_factory.mktemp("tree")
     scale, shift = write_scale(root), write_scale(root, "shift")
     (scale / "CMakeLists.txt").write_text("add_modules_sources(OPTYPE scale ACLNNTYPE aclnn DEPENDENCIES shift)")
@@ -40,6 +41,7 @@ def project(tmp_path_factory, build_dir):
     )
     edit(scale / "op_host/scale_def.cpp", f'AICore().AddConfig("{SOC}")', config)
     (shift / "CMakeLists.txt").write_text("add_modules_sources(OPTYPE shift ACLNNTYPE aclnn_exclude)")
+    edit(shift / "op_kernel/shift.cpp", "TPipe pipe;", "ENABLE_DETERMINISTIC();\n    TPipe pipe;")
     edit(shift / "op_kernel/compute.h", "Muls", "Adds")
     edit(shift / "tests/assets/golden.py", "* factor", "+ factor")
     return Project(root, build_dir=build_dir)
@@ -80,6 +82,21 @@ def test_the_installed_tree_is_the_vendors(file, tmp_path):
     assert listed["binInfo"]["jsonFilePath"] == keyed["jsonPath"] == described["filePath"]
     assert keyed["binPath"] == f"{SOC}/scale_apt/{described['binFileName']}.o"
     assert keyed["coreType"] == {"MIX": 0, "VectorCore": 2}[described["coreType"]]
+    served = {
+        (one["simplifiedKey"][0][6:9], "_deterministic" in one["binPath"]) for one in index["Shift"]["binaryList"]
+    }
+    assert served == {("d=0", False), ("d=1", True)}
+
+
+def test_a_deterministic_binary_that_is_not_here_is_named(project, file, tmp_path):
+    (binary,) = staging_folder(project.build_dir).glob(f"shift-*/{SOC}/float16*/opc/out/*_deterministic.o")
+    aside = binary.rename(tmp_path / "aside")
+    try:
+        report = project.package("scale", socs=SOC, vendor="acme", out=tmp_path)
+    finally:
+        aside.rename(binary)
+    lacking = [one.part for one in report.left_out if "deterministic" in one.part]
+    assert lacking == [f"the deterministic binary of {binary.parents[2].name} on {SOC}"]
 
 
 def test_what_ships_runs_with_nothing_compiled(project, file, tmp_path, monkeypatch):

@@ -5,6 +5,7 @@ import importlib.util
 import json
 import os
 import re
+import shutil
 import subprocess
 import sys
 from collections import namedtuple
@@ -20,6 +21,7 @@ from tests.standin.programs import require_environment, start
 _OPTIONS = {"main_func", "input_param", "soc_version", "output", "impl_mode", "simplified_key_mode", "op_mode"}
 _ARCHS = {3510: "dav-c310-vec", 2201: "dav-c220-vec", 2002: "dav-m200", 3002: "dav-m300"}
 _RATIOS = {"MIX_AIV_1_0": "0:1", "MIX_AIC_1_0": "1:0", "MIX_AIC_1_1": "1:1", "MIX_AIC_1_2": "1:2"}
+_SERVED = {"ignore": (0, 1), "false": (0,), "true": (1,)}
 _TILING_MACROS = """
 #define GET_TILING_DATA_WITH_STRUCT(Struct, name, address) Struct name = ::ascbuild::loadTiling<Struct>(address);
 #define GET_TILING_DATA(name, address) GET_TILING_DATA_WITH_STRUCT(%s, name, address)
@@ -100,7 +102,13 @@ def compile_op(source, function, info, options, code_channel, settings):
     dump = subprocess.run(["llvm-objdump", "-s", binary], capture_output=True, text=True).stdout
     words = re.findall(r"section \.ascendc_tiling\..*\n \w+ (\w{8})", dump)
     size = max((int.from_bytes(bytes.fromhex(word), "little") for word in words), default=4096)
-    binary.with_suffix(".json").write_text(json.dumps(_kernel_json(info, soc, keys, is_mix, binary, size), indent=2))
+    modes = {binary: "ignore"}
+    if any(record.kind == "deterministic" for record in records):
+        modes = {binary: "false", shutil.copy(binary, binary.with_stem(f"{binary.stem}_deterministic")): "true"}
+    for file, mode in modes.items():
+        file.with_suffix(".json").write_text(
+            json.dumps(_kernel_json(info, soc, keys, is_mix, file, size, mode), indent=2)
+        )
 
 
 def _run(argv, check=True):
@@ -132,7 +140,7 @@ def _entry(key, function, info, soc, is_mix):
     )
 
 
-def _kernel_json(info, soc, keys, is_mix, binary, tiling_size):
+def _kernel_json(info, soc, keys, is_mix, binary, tiling_size, deterministic):
     name, magic = info.kernel_name, "RT_DEV_BINARY_MAGIC_ELF"
     listed = [{"kernelName": f"{name}_{key.key}"} for key in keys]
     if is_mix:
@@ -159,14 +167,16 @@ def _kernel_json(info, soc, keys, is_mix, binary, tiling_size):
         "implMode": info.impl_mode,
         "int64Mode": False,
         "simplifiedKeyMode": 0,
-        "simplifiedKey": [f"{_call['op_type']}/d={d},p={p}{pairs}" for d in (0, 1) for p in (precision, 0)],
+        "simplifiedKey": [
+            f"{_call['op_type']}/d={d},p={p}{pairs}" for d in _SERVED[deterministic] for p in (precision, 0)
+        ],
         **layout,
         **{side: tensors for side, tensors in _call["binary"].items() if side != "bin_filename"},
         "opMode": "dynamic",
-        "deterministic": "ignore",
+        "deterministic": deterministic,
     }
     return {
-        "binFileName": name,
+        "binFileName": binary.stem,
         "binFileSuffix": ".o",
         "kernelName": name,
         "blockDim": -1,

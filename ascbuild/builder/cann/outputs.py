@@ -62,5 +62,11 @@ def built_keys(binary: Path) -> tuple[int, ...]:
     return keys_of(msgspec.json.decode(binary.with_suffix(".json").read_bytes(), type=_KernelJson).kernel_list)
 
 
+def deterministic_binary(binary: Path) -> Path | None:
+    """Where the toolkit has put the binary for deterministic mode, if this one does not serve that mode too."""
+    support = json.loads(binary.with_suffix(".json").read_bytes()).get("supportInfo", {})
+    return binary.with_stem(f"{binary.stem}_deterministic") if support.get("deterministic") == "false" else None
+
+
 def keys_of(functions: Iterable[KernelFunction]) -> tuple[int, ...]:
     return tuple(dict.fromkeys(function.key for function in functions if function.key is not None))
