@@ -88,6 +88,7 @@ def diagnose(workspace: Workspace, device: int) -> Diagnosis:
         checks += [
             Check("toolkit", True, str(toolkit)),
             _check("cann compiler", lambda: _cann_compiler(quiet, toolkit)),
+            _cann_python(toolkit),
         ]
     devices, soc = _devices(host, toolkit, device)
     checks += [devices, *_build_tools(host, toolkit), _packages(host, toolkit), _check("cache", _cache)]
@@ -145,6 +146,12 @@ def _cann_compiler(workspace: Workspace, toolkit: Toolkit) -> str:
         place = f", on {workspace.host.name if is_theirs else 'this machine'}"
     toolkit.tool("ld.lld")
     return " and ".join(filter(None, (toolkit.tool("bisheng"), toolkit.tools.get("opc")))) + place
+
+
+def _cann_python(toolkit: Toolkit) -> Check:
+    if toolkit.python_problem:
+        return Check("cann python", False, toolkit.python_advice)
+    return Check("cann python", True, toolkit.tool("python"))
 
 
 def _devices(host: Host, toolkit: Toolkit | None, index: int) -> tuple[Check, str | None]:

@@ -54,6 +54,8 @@ class Host(ABC):
     is_local: bool
     command = ""
     """What a remote host is asked to run. It starts the runner, which does the rest."""
+    python: str | None = None
+    """The interpreter that the user named for it."""
 
     def __init__(self) -> None:
         self.children = processes.Group()

@@ -1,12 +1,18 @@
 """Finding a toolkit, and choosing by what is found."""
 
 import os
+import re
+import sys
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
+from ascbuild import Project
+from ascbuild.backends.npu.declarations import check_declarations
 from ascbuild.builder.cann.toolkit import find_toolkit
-from ascbuild.errors import UnavailableError
+from ascbuild.errors import AscbuildError, UnavailableError
+from ascbuild.files import write_file
 from ascbuild.hosts.local import LocalHost
 from tests.standin.toolkit import make_toolkit
 from tests.support.projects import ascbuild, write_scale
@@ -51,6 +57,32 @@ def test_a_named_toolkit_is_never_replaced(old_toolkit, tmp_path, monkeypatch):
         find_toolkit(LocalHost())
 
 
+def test_the_toolkits_tools_get_a_python_that_can_import_them(old_toolkit, tmp_path, monkeypatch):
+    ours, theirs = tmp_path / "venv/python3", tmp_path / "conda/python3.9"
+    for file, numpy in ((ours, 2), (theirs, 1)):
+        file.parent.mkdir()
+        file.write_text(f'#!/bin/sh\nSTANDIN_NUMPY={numpy} exec {sys.executable} "$@"\n')
+        file.chmod(0o755)
+    monkeypatch.setenv("PATH", f"{ours.parent}:{theirs.parent}:{os.environ['PATH']}")
+    monkeypatch.setenv("ASCEND_HOME_PATH", str(old_toolkit))
+    project = Project(write_scale(tmp_path))
+
+    def shown():
+        return next((check.ok, check.message) for check in project.doctor().checks if check.name == "cann python")
+
+    assert shown() == (True, str(theirs))
+    assert project.compile(socs="ascend910b", dtypes="float32").exit_status == 0
+
+    monkeypatch.setenv("HI_PYTHON", str(ours))
+    (failure,) = project.compile(socs="ascend910b", dtypes="float32").failures
+    assert shown() == (False, str(failure.error).removesuffix(", or use --driver bisheng"))
+    assert failure.error.exit_status == 3 and f"{ours}: AttributeError: `np.float_`" in str(failure.error)
+
+    host = LocalHost()
+    host.python = sys.executable
+    assert find_toolkit(host).tools["python"] == sys.executable
+
+
 def test_8x_builds_with_both_drivers_rebuilds_when_patched_and_lacks_the_950(old_toolkit, tmp_path):
     write_scale(tmp_path)
 
@@ -67,6 +99,28 @@ def test_8x_builds_with_both_drivers_rebuilds_when_patched_and_lacks_the_950(old
         header.write("#error patched\n")
     patched = build("--soc", "ascend910b")
     assert patched.status != 0 and "patched" in patched.json["error"]
+
+
+def test_the_ctypes_declarations_are_compiled_against_the_toolkits_headers(standin, tmp_path):
+    text, host = (standin / "include/acl/acl.h").read_text(), LocalHost()
+    toolkit = find_toolkit(host, str(standin))
+    assert re.match(r"27 assertions hold; the headers lack .*rtArgsEx_t", check_declarations(host, toolkit))
+    toolkit = replace(toolkit, root=str(tmp_path))
+    with pytest.raises(UnavailableError, match="reads no headers"):
+        check_declarations(host, toolkit)
+    changes = {
+        "LINE 8": ("LINE 4", "ACL_EVENT_TIME_LINE"),
+        "addrOffset, dataOffset": ("dataOffset, addrOffset", "addrOffset"),
+        "(uint32_t*)": ("(uint64_t*)", "aclrtGetDeviceCount"),
+        "(const char*)": ("(const char*, int)", "aclInit"),
+        "(void*, uint32_t": ("(void*, uint64_t", "aclrtLaunchKernelWithHostArgs"),
+    }
+    for old, (new, _) in changes.items():
+        text = text.replace(old, new)
+    write_file(tmp_path / "include/acl/acl.h", text)
+    with pytest.raises(AscbuildError, match="declarations differ") as raised:
+        check_declarations(host, toolkit)
+    assert [name for _, name in changes.values() if name not in str(raised.value)] == []
 
 
 def test_no_toolkit_exits_3_and_lists_where_it_looked(nowhere):

@@ -38,6 +38,11 @@ export LD_LIBRARY_PATH={root}/lib64:$LD_LIBRARY_PATH
 export PYTHONPATH={root}/python/site-packages:$PYTHONPATH
 export PATH={root}/bin:$PATH:{compilers}
 """
+# An interpreter with NumPy 2 is played by a script that sets this variable.
+_NEEDS_NUMPY_1 = """import os
+if os.environ.get("STANDIN_NUMPY") == "2":
+    raise AttributeError("`np.float_` was removed in the NumPy 2.0 release")
+"""
 
 
 def make_toolkit(folder, version="9.1.0", *, atvoss=True):
@@ -84,7 +89,10 @@ def _program(root, path, module):
     python = shlex.join([sys.executable, "-B", *["-S"] * (module != "opc")])
     start = f"import sys; sys.path.insert(0, {str(HERE.parents[1])!r}); from tests.standin.{module} import main; main()"
     name = shlex.join([Path(path).name, str(root)])
-    _write(root / path, f'#!/bin/sh\nexec {python} -c {shlex.quote(start)} {name} "$@"\n')
+    # The real operator compiler runs under $HI_PYTHON, and starts by importing its package.
+    package = {"asc_opc": "asc_op_compile_base", "opc": "tbe"}.get(Path(path).name)
+    first = f'${{HI_PYTHON:-python3}} -B -S -c "import {package}" || exit\n' if package else ""
+    _write(root / path, f'#!/bin/sh\n{first}exec {python} -c {shlex.quote(start)} {name} "$@"\n')
     (root / path).chmod(0o755)
 
 
@@ -99,10 +107,13 @@ def _python_package(site, is_new):
     }
     for module, names in modules.items():
         _write(site / base / f"{module}.py", f"from tests.standin.opc import {names}\n" if names else "")
+    if not is_new:
+        _write(site / "tbe/__init__.py", _NEEDS_NUMPY_1)
 
 
 def _headers(root, is_new, atvoss):
     shutil.copytree(CPU_INCLUDE, root / "include")
+    _write(root / "include/acl/acl.h", (HERE / "acl.h").read_text())
     shutil.copy(HERE / "device.h", root / "include/standin_device.h")
     for spelling, includes in forwarding_headers().items():
         if spelling.startswith(("atvoss/", "op_kernel/")):

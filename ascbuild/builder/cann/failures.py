@@ -35,6 +35,8 @@ def explain_steps(
             )
         if missing := re.search(f"{MISSING_OPBASE_CODE}[^'\n]*", log):
             return UnavailableError(f"{toolkit} lacks host code of atvoss: {missing[0]}. {_OPBASE_REMEDY}")
+        if toolkit.python_problem and "Traceback" in log and not _COMPILE_ERROR.search(log):
+            return UnavailableError(f"{toolkit.python_advice}, or use --driver bisheng")
         if missing := _MISSING_MODULE.search(log):
             return UnavailableError(
                 f"the toolkit's operator compiler cannot start: {missing[0]}\nInstall CANN's Python requirements for "

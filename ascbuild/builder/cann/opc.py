@@ -33,7 +33,7 @@ class OpcDriver(CannDriver):
             self.toolkit.tool(needed)
         adapter = folder / "dynamic" / f"{target.entry_function}.py"
         files = {adapter: self._adapter(job)}
-        variables = self.toolkit.environment | description.opc().environment
+        variables = self.toolkit.environment | description.opc().environment | self._interpreter()
         # The compiler learns old-style tiling structs by loading the operator's own tiling library.
         library = merged([])
         if self._host_code.declares_tiling_structs(job):
@@ -61,6 +61,13 @@ class OpcDriver(CannDriver):
             binaries.append(Binary(variant, (), binary))
         prerequisite = JobPlan(library.files, library.steps, (), {}, library.origins, library.stages)
         return merged([prerequisite, JobPlan(files, tuple(steps), tuple(binaries), {})])
+
+    def _interpreter(self) -> dict[str, str]:
+        """For scripts that honour HI_PYTHON and those that just run python3. The toolkit's own tools stay first."""
+        if self.toolkit.is_provisional:
+            return {}
+        first = [str(PurePath(self.toolkit.tool(name)).parent) for name in ("bisheng", "ld.lld", "python")]
+        return {"HI_PYTHON": self.toolkit.tool("python"), "PATH": ":".join([*first, self.toolkit.environment["PATH"]])}
 
     def _adapter(self, job: Job) -> str:
         target, stage = job.target, self._stage(job)

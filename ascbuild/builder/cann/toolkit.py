@@ -15,7 +15,8 @@ from ascbuild.hosts.runner import toolkit as runner_toolkit
 _REMEDIES = {
     "g++": "install g++ 7.3 or newer, which compiles host code",
     "make": "install make, which the toolkit's operator compiler runs",
-    "python": "install Python 3, or name it in HI_PYTHON",
+    "python": "install CANN's Python requirements (8.x needs NumPy 1) for a python3 on PATH, or name an interpreter "
+    "that has them in HI_PYTHON, or for a remote host as `python` under [hosts.NAME]",
 }
 
 
@@ -38,6 +39,12 @@ class Toolkit:
     present: tuple[str, ...]
     """Those of `description.probes()` that exist."""
     fingerprint: str
+    python_problem: str = ""
+    """Why no interpreter imports the toolkit's package. The first is still tried, since little of it may be needed."""
+
+    @property
+    def python_advice(self) -> str:
+        return f"no Python can run CANN's tools ({self.python_problem}); {_REMEDIES['python']}"
 
     def tool(self, name: str) -> str:
         if name not in self.tools:
@@ -65,7 +72,7 @@ def find_toolkit(host: Host, home: str | None = None) -> Toolkit:
 
     Raises UnavailableError, which lists where it looked.
     """
-    return msgspec.convert(host.call(runner_toolkit.find, home=home, probes=description.probes()), Toolkit)
+    return msgspec.convert(host.call(runner_toolkit.find, home, description.probes(), host.python), Toolkit)
 
 
 def local_toolkit() -> Toolkit | None:

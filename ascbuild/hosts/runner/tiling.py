@@ -17,8 +17,8 @@ from typing import Any
 
 from .acl_errors import readable
 from .calls import OPERATOR, Failure
+from .toolkit import PLATFORM_MODULES
 
-_PLATFORM_PACKAGES = ("asc_op_compile_base", "tbe")
 _ANSWER_BYTES = 1 << 16
 _ENTRY_ECHO = re.compile(r"PyInterface\w* failed")
 _REFUSAL = re.compile(r"tiling (parse )?failed", re.IGNORECASE)
@@ -47,16 +47,11 @@ def load(library: str, chip: str, core_type: str) -> None:
 
 
 def _set_chip(chip: str, core_type: str) -> None:
-    package = next(filter(importlib.util.find_spec, _PLATFORM_PACKAGES), None)
-    if package is None:
-        raise Failure(f"the toolkit has neither of the Python packages {' and '.join(_PLATFORM_PACKAGES)}")
+    module = next((one for one in PLATFORM_MODULES if importlib.util.find_spec(one.split(".")[0])), PLATFORM_MODULES[0])
     try:
-        platform = importlib.import_module(package + ".common.platform.platform_info")
-    except (ImportError, OSError) as error:
-        raise Failure(
-            f"the toolkit's Python package {package} does not load ({error}); "
-            "install CANN's Python requirements for the python3 that is on PATH"
-        ) from None
+        platform = importlib.import_module(module)
+    except Exception as error:  # With NumPy 2, CANN 8 raises AttributeError.
+        raise Failure(f"the toolkit's {module} does not load ({error}); `ascbuild doctor` has the remedy") from None
     try:
         platform.set_current_compile_soc_info(chip, core_type)
     except RuntimeError as error:

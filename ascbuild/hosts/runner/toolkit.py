@@ -1,4 +1,4 @@
-"""Finds a CANN install on this host and loads its environment. No program of the toolkit is started."""
+"""Finds a CANN install on this host and loads its environment. Nothing of it is run but its script and one import."""
 
 from __future__ import annotations
 
@@ -8,9 +8,11 @@ import platform
 import re
 import shutil
 import subprocess
+import tempfile
 from pathlib import Path
 from typing import Any, Iterator
 
+from . import processes
 from .calls import Failure
 
 UNKNOWN_VERSION = "unknown"
@@ -37,19 +39,19 @@ _FINGERPRINTED_DIRS = (
 _FINGERPRINTED_VARIABLES = ("CPATH", "CPLUS_INCLUDE_PATH", "LIBRARY_PATH", "HI_PYTHON")
 _SHELL_VARIABLES = ("_", "SHLVL", "PWD", "OLDPWD")
 _SCRIPT_SECONDS = 60
+PLATFORM_MODULES = [f"{package}.common.platform.platform_info" for package in ("asc_op_compile_base", "tbe")]
 _REMEDY = "Install the CANN toolkit, or set ASCEND_HOME_PATH to the folder that holds its lib64 and opp."
 
 
-def find(home: str | None = None, probes: list[str] | None = None) -> dict[str, Any]:
+def find(home: str | None = None, probes: list[str] | None = None, python: str | None = None) -> dict[str, Any]:
     """The fields of `builder.cann.toolkit.Toolkit`. `probes` are paths below the root to test for."""
     cpu = platform.machine()
     root = _root(home or os.environ.get("ASCEND_HOME_PATH"), cpu)
     tools = _toolkit_tools(root, cpu)
     environment = _environment(root, cpu, tools)
-    for name, program in (("g++", "g++"), ("make", "make"), ("python", os.environ.get("HI_PYTHON") or "python3")):
-        path = shutil.which(program, path=environment["PATH"])
-        if path:
-            tools[name] = path
+    python, python_problem = _python(root, environment, [python, os.environ.get("HI_PYTHON")])
+    others = {name: shutil.which(name, path=environment["PATH"]) for name in ("g++", "make")}
+    tools.update((name, path) for name, path in {**others, "python": python}.items() if path)
     version = next(
         filter(None, (_setting(_below(root, cpu, name), "version") for name in _VERSION_FILES)), UNKNOWN_VERSION
     )
@@ -66,6 +68,7 @@ def find(home: str | None = None, probes: list[str] | None = None) -> dict[str, 
         "libraries": sorted({found[1] for found in libraries if found}),
         "present": [name for name in probes or [] if _below(root, cpu, name).exists()],
         "fingerprint": _fingerprint(root, cpu, version, tools),
+        "python_problem": python_problem,
     }
 
 
@@ -141,6 +144,39 @@ def _environment(root: Path, cpu: str, tools: dict[str, str]) -> dict[str, str]:
         rest = loaded.get(name, os.environ.get(name, os.defpath if name == "PATH" else "")).split(os.pathsep)
         environment[name] = os.pathsep.join(dict.fromkeys(filter(None, folders + rest)))
     return environment
+
+
+def _python(root: Path, environment: dict[str, str], settings: list[str | None]) -> tuple[str | None, str]:
+    """The first interpreter that can import the toolkit's package; else the first of all, and what stops each.
+
+    The first on PATH is often ascbuild's own, whose NumPy 2 CANN 8 cannot use. One that was named is never replaced.
+    """
+    folders = environment["PATH"].split(os.pathsep)
+    # The toolkit's scripts split the interpreter's path at spaces.
+    usual = [
+        str(file)
+        for folder in folders
+        for file in sorted(Path(folder).glob("python3*"))
+        if re.fullmatch(r"\S*/python3(\.\d+)?", str(file))
+    ]
+    named = list(filter(None, settings))
+    found = filter(None, (shutil.which(name, path=environment["PATH"]) for name in named or usual))
+    # Links in one folder lead to one environment. A link in another may be a virtual environment.
+    unique: dict[object, str] = {}
+    for path in found:
+        unique.setdefault((Path(path).parent.resolve(), Path(path).resolve()), path)
+    module = next(
+        (one for one in PLATFORM_MODULES if (root / "python/site-packages" / one.split(".")[0]).exists()), "os"
+    )
+    probe = f"import sys; assert sys.version_info >= (3, 7), 'older than Python 3.7'; import {module}"
+    problems = []
+    for path in unique.values():
+        with tempfile.TemporaryDirectory(prefix="ascbuild-") as scratch:
+            ran = processes.run([path, "-B", "-c", probe], {**os.environ, **environment}, scratch, _SCRIPT_SECONDS)
+        if ran.status == 0:
+            return path, ""
+        problems.append(f"{path}: {(ran.stderr.strip().splitlines() or ['it crashed or hung'])[-1]}")
+    return next(iter(unique.values()), None), "; ".join(problems) or f"{' or '.join(named) or 'python3'} is not there"
 
 
 def _source(script: Path) -> dict[str, str]:

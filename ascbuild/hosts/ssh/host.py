@@ -29,7 +29,7 @@ class SshHost(Host):
 
     def __init__(self, name: str, settings: HostSettings, config_file: Path | None, progress: Progress) -> None:
         super().__init__()
-        self.name = name
+        self.name, self.python = name, settings.python
         self.command = start_command(settings.prefix, settings.python)
         self._settings = settings
         self.config_file, self._progress = config_file, progress
