@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     from ascbuild.backends.findings import Finding
     from ascbuild.builder.report import Artifact, CompileReport, Failure
     from ascbuild.operators.model import Operator, Problem
-    from ascbuild.testing.results import CaseResult, Errors, TestReport
+    from ascbuild.testing.results import CaseResult, Errors, TestReport, Unverified
 
 __version__ = VERSION
 __all__ = [
@@ -57,6 +57,7 @@ __all__ = [
     "TestReport",
     "UnavailableError",
     "UnsupportedError",
+    "Unverified",
     "install",
 ]
 # Loaded on first use, so that the command line starts quickly.
@@ -72,7 +73,7 @@ _LAZY = {
     "backends.base": "Stats",
     "backends.findings": "Finding",
     "operators.model": "Operator Problem",
-    "testing.results": "CaseResult Errors TestReport",
+    "testing.results": "CaseResult Errors TestReport Unverified",
 }
 
 # Hidden from type checkers, which would otherwise accept any misspelt name.

@@ -1,6 +1,8 @@
 """Expected failures. Each message names the cause and the remedy; each class has its exit status."""
 
-from collections.abc import Iterable
+import errno
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from difflib import get_close_matches
 
 
@@ -51,6 +53,19 @@ class UnsupportedError(UnavailableError):
 
 class OpenShapeError(UnsupportedError):
     """Shape inference left a size of an output unknown, and gave it no upper bound."""
+
+
+@contextmanager
+def os_errors_explained() -> Iterator[None]:
+    try:
+        yield
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        message = f"{error.filename}: {error.strerror}" if error.filename else error.strerror or str(error)
+        if error.errno in (errno.ENOSPC, errno.EDQUOT):
+            message += ". The disk is full: free some space, as `ascbuild clean` does, or write to another disk"
+        raise UnavailableError(message) from None
 
 
 def unknown_name(kind: str, name: str, known: Iterable[str], prefix: str = "") -> str:

@@ -36,6 +36,8 @@ _EXAMPLES = {
     "shapes": "[[4, 1000], [7]]",
     "inputs": "{ axes = [1] }",
     "attrs": "{ keep_dims = true }",
+    "skip": '"why `test` leaves it out"',
+    "skip_dtypes": '{ bfloat16 = "why `test` leaves it out" }',
     "address": '"me@server:22"',
     "prefix": '"docker exec -i cann"',
     "python": '"/usr/bin/python3"',
@@ -45,6 +47,7 @@ _EXAMPLES = {
 # What people expect to find here, and what others call a key.
 _OPTIONS = ("backend", "toolchain", "driver", "dtype", "jobs", "remote", "build_dir", "compare", "vendor", "device")
 _SYNONYMS = {"attributes": "attrs", "soc_version": "soc", "chip": "soc", "host": "address", "hostname": "address"}
+_Reason = Annotated[str, msgspec.Meta(pattern=r"\S")]
 _Table = TypeVar("_Table", bound=msgspec.Struct)
 
 
@@ -64,6 +67,8 @@ class Settings(msgspec.Struct, frozen=True):
     shapes: tuple[tuple[Annotated[int, msgspec.Meta(ge=0)], ...], ...] = ()
     inputs: dict[str, Any] = {}
     attrs: dict[str, Any] = {}
+    skip: _Reason | None = None
+    skip_dtypes: dict[str, _Reason] = {}
 
 
 class HostSettings(msgspec.Struct, frozen=True):

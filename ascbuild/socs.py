@@ -112,6 +112,11 @@ def foreign_arch_folders(soc: Soc) -> set[str]:
     return {folder for family in families() for folder in family.arch_folders} - set(soc.arch_folders)
 
 
+def chip_names() -> list[str]:
+    """Those of the families too."""
+    return list(_table())
+
+
 def is_known_chip(name: str) -> bool:
     return name in _table()
 

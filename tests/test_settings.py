@@ -71,15 +71,16 @@ def test_an_operators_own_file_cannot_name_hosts(tmp_path):
         ProjectSettings(tmp_path / "above").for_operator("op", tmp_path)
 
 
-def test_a_table_for_no_operator_is_pointed_out(tmp_path):
+def test_a_table_for_no_operator_is_refused(tmp_path):
     write_scale(tmp_path)
     write_scale(tmp_path, "shift")
     (tmp_path / "ascbuild.toml").write_text("[operators.Scale]\n[operators.shift]\n")
     message = "[operators.Scale] has no effect: unknown operator 'Scale'. Did you mean scale?"
     (problem,) = Project(tmp_path).list().problems
     assert (problem.path.name, problem.message.startswith(message)) == ("ascbuild.toml", True)
-    (warning,) = ascbuild("show", "scale", cwd=tmp_path).err.splitlines()
-    assert warning.startswith(f"warning: ascbuild.toml: {message}")
+    for command in ("show", "test", "compile"):
+        done = ascbuild(command, "scale", cwd=tmp_path)
+        assert done.status == 2 and done.err.splitlines()[-1].startswith(f"error: ascbuild.toml: {message}")
 
 
 def test_a_mistyped_attribute_or_input_names_the_file(tmp_path):

@@ -17,7 +17,7 @@ from ascbuild.api.sharding import Shard, own_part
 from ascbuild.builder import folder
 from ascbuild.builder.report import CompileReport
 from ascbuild.commands.compile import CompileRequest, compile_all, compile_locally
-from ascbuild.errors import RequestError
+from ascbuild.errors import RequestError, os_errors_explained
 from ascbuild.files import check_output
 from ascbuild.hosts.runner import store
 from ascbuild.progress import Progress
@@ -212,7 +212,7 @@ class Project:
     ) -> TestReport:
         """Run each operator's cases and compare the outputs with its golden. See `compile` for the last two."""
         from ascbuild.api.backends import BackendChoice
-        from ascbuild.api.suites import TestRequest
+        from ascbuild.api.repeats import TestRequest
         from ascbuild.api.testing import check_operators
         from ascbuild.testing.report_files import clear_reports
 
@@ -320,7 +320,10 @@ class Project:
     def _open(self, *, ask_device: bool = False, package: StrPath | None = None) -> Iterator[Workspace]:
         from ascbuild.api.workspace import open_workspace
 
-        with open_workspace(self.root, self.build_dir, self._progress, self._connection.host(self.remote)) as workspace:
+        with (
+            os_errors_explained(),
+            open_workspace(self.root, self.build_dir, self._progress, self._connection.host(self.remote)) as workspace,
+        ):
             if ask_device:
                 from ascbuild.api.device_soc import with_device_soc
 

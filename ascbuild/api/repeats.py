@@ -2,9 +2,10 @@
 
 import shlex
 from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
-from ascbuild.api.suites import TestRequest
+from ascbuild.api.sharding import Shard
 from ascbuild.api.workspace import Workspace
 from ascbuild.backends.call import Shape
 from ascbuild.builder.folder import DEFAULT_NAME
@@ -13,7 +14,32 @@ from ascbuild.errors import RequestError
 from ascbuild.files import shown
 from ascbuild.settings import DEFAULT_MAX_ELEMENTS
 from ascbuild.socs import families
-from ascbuild.testing.runner import Suite
+from ascbuild.testing.suites import Suite
+
+
+@dataclass(frozen=True)
+class TestRequest:
+    dtypes: Sequence[str]
+    keyword: str | None
+    file: Path | None
+    shapes: Sequence[Sequence[int]]
+    max_elements: int
+    method: str
+    golden: str | None
+    junit: Path | None
+    html: Path | None
+    shard: Shard | None = None
+
+    def named_golden(self) -> tuple[Path, str | None] | None:
+        """`FILE:FUNCTION`, or a file that registers its golden."""
+        if self.golden is None:
+            return None
+        name, _, function = self.golden.rpartition(":")
+        has_function = name and function.isidentifier()
+        file = Path(name if has_function else self.golden)
+        if not file.is_file():
+            raise RequestError(f"--golden takes FILE:FUNCTION, and there is no file {file}")
+        return file.resolve(), function if has_function else None
 
 
 def case_command(given_shapes: Sequence[Sequence[int]], suite: Suite, case: str, shape: Shape | None) -> str:
@@ -44,6 +70,6 @@ def suite_command(workspace: Workspace, job: Job, request: TestRequest) -> list[
         command += ["--golden", request.golden]
     if request.method != "strict":
         command += ["--compare", request.method]
-    if request.max_elements > DEFAULT_MAX_ELEMENTS:
+    if request.max_elements != DEFAULT_MAX_ELEMENTS:
         command += ["--max-elements", str(request.max_elements)]
     return [*command, "--soc", soc.name if soc in families() else soc.chip]

@@ -18,7 +18,7 @@ from ascbuild.backends.findings import Finding
 from ascbuild.builder.plan import Job
 from ascbuild.builder.report import CompileReport, Failure
 from ascbuild.dtypes import find_dtype
-from ascbuild.errors import OperatorError, RequestError, unknown_name
+from ascbuild.errors import OperatorError, RequestError, os_errors_explained, unknown_name
 from ascbuild.files import check_output, replacing
 from ascbuild.literals import Typed
 
@@ -66,7 +66,7 @@ class RunResult:
         for path in paths.values():
             check_output(path, sparing)
         for name, array in self.outputs.items():
-            with replacing(paths[name]) as temporary, temporary.open("wb") as file:
+            with os_errors_explained(), replacing(paths[name]) as temporary, temporary.open("wb") as file:
                 np.save(file, array if array.dtype.type.__module__ == "numpy" else array.astype(np.float32))
         return paths
 

@@ -1,6 +1,6 @@
 """`--package`: running what a package holds."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -11,12 +11,9 @@ from ascbuild.backends.npu.backend import NpuBackend
 from ascbuild.backends.npu.device import Device
 from ascbuild.backends.shipped import ShippedBinaries, ShippedCpuBackend
 from ascbuild.builder.cann.toolkit import find_toolkit
-from ascbuild.builder.plan import Job
 from ascbuild.errors import RequestError, UnavailableError
 from ascbuild.hosts.runner import machine
-from ascbuild.operators.model import Variant
 from ascbuild.packaging.package import Package, open_package
-from ascbuild.testing.cases import Case
 
 
 @contextmanager
@@ -24,20 +21,6 @@ def with_package(workspace: Workspace, source: Path) -> Iterator[Workspace]:
     # The system's temporary folder may forbid running programs.
     with open_package(source, workspace.build_dir) as package:
         yield replace(workspace, package=package)
-
-
-def shipped_cases(job: Job, cases: Sequence[Case]) -> list[Case]:
-    """Skips the cases for dtypes that the operator has and the package was made without."""
-
-    def served(case: Case, variants: Sequence[Variant]) -> bool:
-        return any(variant.starts_with(case.first_dtype or "") for variant in variants)
-
-    return [
-        replace(case, obstacle=("skipped", f"the package has no {case.first_dtype} kernel"))
-        if served(case, job.target.variants) and not served(case, job.variants)
-        else case
-        for case in cases
-    ]
 
 
 def shipped_backend(

@@ -5,9 +5,8 @@ from dataclasses import replace
 from functools import partial
 
 from ascbuild.api.backends import BackendChoice, open_backend
-from ascbuild.api.repeats import case_command, suite_command
+from ascbuild.api.repeats import TestRequest, case_command, suite_command
 from ascbuild.api.sharding import own_part
-from ascbuild.api.suites import TestRequest, select_suites
 from ascbuild.api.workspace import Workspace
 from ascbuild.capacity import default_jobs
 from ascbuild.errors import RequestError
@@ -15,7 +14,9 @@ from ascbuild.operators.drawing import draw
 from ascbuild.testing.comparison import find_method
 from ascbuild.testing.judge import status_of
 from ascbuild.testing.results import CaseResult, OperatorSummary, TestReport
-from ascbuild.testing.runner import Runner, Suite
+from ascbuild.testing.runner import Runner
+from ascbuild.testing.suites import CaseChoice, Suite, left_out, select_suites
+from ascbuild.testing.verification import unverified
 
 
 def check_operators(
@@ -76,7 +77,11 @@ def _check(
     """`options` are the backend's, for the commands that repeat a case."""
     options = ["--backend", backend, *options]
     jobs, failures = workspace.jobs(ops, socs, request.dtypes)
-    suites = select_suites(workspace, jobs, request)
+    golden = request.named_golden()
+    choice = CaseChoice(
+        request.dtypes, request.keyword, request.file, request.shapes, request.max_elements, golden and golden[0]
+    )
+    suites = select_suites(workspace.tree, jobs, workspace.named(ops), choice, workspace.progress)
     # Only now, so that a shard can tell a selection that matches nothing from one that fell to other shards.
     matched = bool(suites or failures)
     jobs, failures = own_part(workspace, request.shard, ops, jobs, failures)
@@ -87,8 +92,18 @@ def _check(
         if suite.job.target.operator in own
     ]
     results, summaries = run(suites)
-    unbuilt = (CaseResult(f.op, f.soc, "all", status_of(f.error), str(f.error)) for f in failures)
+    unbuilt = []
+    for f in failures:
+        skip = f.operator and workspace.settings.for_operator(f.operator.name, f.operator.path).skip
+        unbuilt.append(
+            CaseResult(
+                f.op, f.soc, "all", "skipped" if skip else status_of(f.error), left_out(skip) if skip else str(f.error)
+            )
+        )
     report = TestReport(backend, (*unbuilt, *results), tuple(summaries), matched and not (suites or failures))
+    groups = report.by_operator()
+    gaps = (gap for suite in suites for gap in unverified(suite, groups[suite.label, suite.job.soc.name]))
+    report = replace(report, unverified=tuple(gaps))
     _write_reports(workspace, request, report, suites)
     return report
 

@@ -45,22 +45,26 @@ class Workspace:
         if len(operators) > 1:
             paths = ", ".join(shown(operator.path, self.tree.root) for operator in operators[:8])
             raise RequestError(f"'{op}' fits {len(operators)} operators ({paths}); name one")
-        self._warn_of_settings(operators)
+        self._check_settings(operators)
         return self.job(operators[0], chip or self._default_soc(operators[0]), ())
 
     def selected(self, ops: Sequence[str]) -> list[Operator]:
         return self.tree.select(ops) if ops or not self.package else self.package.find_in(self.tree)
 
+    def named(self, ops: Sequence[str]) -> set[Operator]:
+        """Those that were asked for one by one, and not by a glob."""
+        return {op for name in ops if not set("*?[") & set(name) for op in self.tree.select([name])}
+
     def jobs(self, ops: Sequence[str], socs: Sequence[str], dtypes: Sequence[str]) -> tuple[list[Job], list[Failure]]:
         """An operator that lacks a wanted SoC or dtype is left out; it is an error only if it was named."""
         chips: list[Soc | None] = list({soc.name: soc for soc in map(find_soc, socs)}.values())
         wanted_dtypes = [find_dtype(dtype).name for dtype in dtypes]
-        named = {op for name in ops if not set("*?[") & set(name) for op in self.tree.select([name])}
+        named = self.named(ops)
         jobs: list[Job] = []
         failures: list[Failure] = []
         lacking: list[RequestError] = []
         selected = self.selected(ops)
-        self._warn_of_settings(selected)
+        self._check_settings(selected)
         for operator in selected:
             reasons, count = [], len(jobs) + len(failures)
             for chip in chips or [*self._shipped_socs(operator)] or [None]:
@@ -91,9 +95,9 @@ class Workspace:
                 messages.append(f"[operators.{name}] has no effect: {unknown_name('operator', name, names)}")
         return messages
 
-    def _warn_of_settings(self, seen: Sequence[Operator]) -> None:
-        for message in self.unused_settings(seen):
-            self.progress.note(f"warning: {FILE_NAME}: {message}")
+    def _check_settings(self, seen: Sequence[Operator]) -> None:
+        if messages := self.unused_settings(seen):
+            raise RequestError(f"{FILE_NAME}: {messages[0]}")
 
     def _shipped_socs(self, operator: Operator) -> list[Soc]:
         """Those in the package that can run here, newest first."""

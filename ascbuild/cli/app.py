@@ -3,15 +3,17 @@
 import inspect
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import fields, is_dataclass
+from pathlib import Path
 from typing import Annotated, Any, get_type_hints
 
 import typer
 
 from ascbuild.cli import building, describing, doctor, packaging, running, scaffolding, testing
-from ascbuild.cli.shortcut import plain_values
 from ascbuild.cli.terminal import say
 from ascbuild.errors import RequestError
+from ascbuild.testing.report_files import clear_reports
 from ascbuild.version import VERSION
 
 COMMANDS: dict[str, Callable[..., None]] = {
@@ -35,11 +37,6 @@ _UsageError: Any = typer.BadParameter.__mro__[1]
 def run_command() -> int:
     """The exit status of the command in `sys.argv`."""
     try:
-        if sys.argv[1:] and sys.argv[1] in COMMANDS:
-            command = with_groups_spread(COMMANDS[sys.argv[1]])
-            if (values := plain_values(command, sys.argv[2:])) is not None:
-                command(**values)
-                return 0
         return int(make_app()(prog_name="ascbuild", standalone_mode=False) or 0)
     except typer.Exit as ending:
         return ending.exit_code
@@ -51,12 +48,22 @@ def run_command() -> int:
             raise ending.__context__ from None
         raise
     except _UsageError as error:
+        if sys.argv[1] == "test":
+            _clear_named_reports()
         path = error.ctx.command_path if error.ctx else "ascbuild"
         message = error.format_message()
         message += "." * (not message.endswith((".", "?")))
         if path == "ascbuild" and sys.argv[1].startswith("-") and COMMANDS.keys() & sys.argv:
             message += " Options follow the command."
         raise RequestError(f"{message} See '{path} --help'.") from None
+
+
+def _clear_named_reports() -> None:
+    """A command line that is refused must not leave the last run's reports to be taken for its own."""
+    command = typer.main.get_group(make_app()).commands["test"]
+    given = command.make_context("test", sys.argv[2:], resilient_parsing=True, ignore_unknown_options=True).params
+    with suppress(RequestError):
+        clear_reports(*(Path(given[name]) if given.get(name) else None for name in ("junit", "html")))
 
 
 def make_app() -> typer.Typer:

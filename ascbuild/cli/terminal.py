@@ -117,14 +117,6 @@ def working(given: Local, *, explain: bool = False) -> Iterator[Project]:
     """The project. Until the block ends, whatever a golden or its libraries print goes to standard error."""
     from ascbuild.api.project import Project
 
-    sys.stdout.flush()
-    saved = os.dup(1)
-    os.dup2(2, 1)
-    try:
-        remote, config = (given.remote, given.ssh_config) if isinstance(given, Common) else (None, None)
-        progress = TerminalProgress(given.verbose, explain)
-        yield Project(given.root, build_dir=given.build_dir, remote=remote, ssh_config=config, progress=progress)
-    finally:
-        sys.stdout.flush()
-        os.dup2(saved, 1)
-        os.close(saved)
+    remote, config = (given.remote, given.ssh_config) if isinstance(given, Common) else (None, None)
+    progress = TerminalProgress(given.verbose, explain)
+    yield Project(given.root, build_dir=given.build_dir, remote=remote, ssh_config=config, progress=progress)

@@ -10,6 +10,7 @@ from ascbuild.cli import options
 from ascbuild.cli.building import end_build
 from ascbuild.cli.terminal import say_json, working
 from ascbuild.errors import RequestError
+from ascbuild.testing.report_files import clear_reports
 
 Keyword = Annotated[
     str | None, Option("-k", metavar="EXPR", help="Only cases that match, like 'float16 and not large'.")
@@ -57,6 +58,8 @@ def check(
     from ascbuild.cli.verdicts import print_report, report_json
     from ascbuild.settings import DEFAULT_MAX_ELEMENTS
 
+    if not launch.dry_run:
+        clear_reports(junit, html, [cases, launch.package])
     if launch.dry_run and cluster is not None:
         raise RequestError("--dry-run prints this machine's commands, and each worker plans its own; drop --cluster")
     if launch.dry_run:

@@ -7,10 +7,11 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from ascbuild.cli.terminal import paint, paint_status, say, say_table
+from ascbuild.cli.terminal import counted, paint, paint_status, say, say_table
 from ascbuild.files import shown
 from ascbuild.testing.figures import COLUMNS, figures
 from ascbuild.testing.results import (
+    GAP_REMEDY,
     CaseResult,
     OperatorSummary,
     TestReport,
@@ -42,6 +43,7 @@ def report_json(report: TestReport, root: Path) -> dict[str, Any]:
         ],
         "missing_calls": [{"name": name, "operators": ops} for name, ops in report.missing_calls.items()],
         "empty_shard": report.empty_shard,
+        "unverified": list(map(vars, report.unverified)),
     }
     return document | ({"error": _summary(report)} if report.exit_status else {})
 
@@ -84,6 +86,10 @@ def print_report(report: TestReport, root: Path, verbose: bool) -> None:
             more = f" and {len(keys) - len(listed)} more" * (listed != keys)
             say(f"{summary.op} {summary.soc}: no case reached tiling key {', '.join(map(str, listed))}{more}")
     _print_missing(report.missing_calls, verbose)
+    for gap in report.gaps():
+        say(f"{paint_status('unverified')} {gap}")
+    if report.unverified:
+        say(GAP_REMEDY)
     say(paint(_summary(report), "red" if report.exit_status else "yellow" if report.empty_shard else "green"))
 
 
@@ -139,4 +145,6 @@ def _summary(report: TestReport) -> str:
     if not report.results:
         return "no case ran: none matches the selection"
     unchecked = "; no result was checked against a golden" if set(report.counts) <= {"skipped", "uncompared"} else ""
+    if count := len({gap.op for gap in report.unverified}):
+        unchecked = unchecked or f"; {counted(count, 'operator')} left unverified"
     return f"{_tally(report.results)} on {report.backend}{unchecked}"

@@ -11,8 +11,12 @@ def find_test_files(tests: Path, name: str) -> tuple[Path | None, tuple[Path, ..
     elsewhere = sorted((file for file in files if f"/{file}".endswith("/golden.py")), key=lambda f: (f.count("/"), f))
     golden = next((tests / file for file in usual if file in files), None)
     golden = golden or next((tests / file for file in elsewhere if _registers_golden(tests / file)), None)
-    tables = sorted(tests / file for file in files if file.startswith(("st/", "ttk/")) and file.endswith(".csv"))
+    tables = sorted(tests / file for file in files if _is_table(file.lower()))
     return golden, tuple(filter(_is_for_kernels, tables))
+
+
+def _is_table(file: str) -> bool:
+    return file.startswith(("st/", "ttk/")) and file.endswith(".csv")
 
 
 def _registers_golden(file: Path) -> bool:

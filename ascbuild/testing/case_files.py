@@ -1,6 +1,6 @@
 """What the columns of the vendor's kernel case CSV mean. A case file is data: nothing in it is evaluated."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 from difflib import get_close_matches
 from typing import Any
@@ -8,10 +8,11 @@ from typing import Any
 from ascbuild.backends.call import Shape, list_name, member_names, whole_sizes
 from ascbuild.backends.signatures import matching_signatures
 from ascbuild.dtypes import find_dtype
-from ascbuild.errors import RequestError, UnsupportedError
+from ascbuild.errors import RequestError, UnsupportedError, unknown_name
 from ascbuild.literals import parse_literal
 from ascbuild.operators.model import Target, TensorDef
-from ascbuild.socs import Soc
+from ascbuild.progress import Progress
+from ascbuild.socs import Soc, chip_names
 from ascbuild.testing.case_table import Line, Row
 from ascbuild.testing.cases import Case, TensorSpec
 from ascbuild.testing.results import Status
@@ -19,21 +20,46 @@ from ascbuild.testing.results import Status
 _OUT_OF_REACH = ("manual_input_binaries", "manual_golden_binaries")
 _ORIGINALS = ("input_ori_shapes", "output_ori_shapes", "input_ori_formats", "output_ori_formats")
 _SYNONYMS = {"axis": "axes", "axes": "axis"}
+_TEXT_COLUMNS = ("testcase_name", "attributes")
+# How like an attribute's name a key must be to count as a slip of the pen, if the golden names it and if not.
+_SLIP_IF_READ, _SLIP = 0.9, 0.6
 
 
-def cases_of(lines: Sequence[Line], target: Target, soc: Soc) -> list[Case]:
-    """A broken row becomes a case that reports the row."""
-    cases = []
+def cases_of(lines: Sequence[Line], target: Target, soc: Soc, read: Collection[str], progress: Progress) -> list[Case]:
+    """A broken row becomes a case that reports the row. `read` has the keywords that the golden may read."""
+    cases, unread = [], dict[str, str]()
     for place, name, row, has_surplus in lines:
         try:
             if has_surplus:
                 raise RequestError("it has more cells than the header; put quotes around cells that hold commas")
+            if any("\N{REPLACEMENT CHARACTER}" in row.get(column, "") for column in _TEXT_COLUMNS):
+                raise RequestError("it has text that is not UTF-8, perhaps GBK; save the file as 'CSV UTF-8'")
             case = _case(name, row, target)
-            cases.append(replace(case, obstacle=("skipped", reason)) if (reason := _excluded(row, soc)) else case)
+            unread = dict.fromkeys(_unread_keys(case, target, read), place) | unread
+            reason = _excluded(row, soc, target)
+            cases.append(replace(case, obstacle=("skipped", reason)) if reason else case)
         except (RequestError, UnsupportedError) as error:
             status: Status = "unsupported" if isinstance(error, UnsupportedError) else "error"
             cases.append(Case(name, obstacle=(status, f"{place}: {error}")))
+    for key, place in unread.items():
+        progress.note(f"warning: {place}: neither {target.operator.name} nor its golden names the attribute '{key}'")
     return cases
+
+
+def _unread_keys(case: Case, target: Target, read: Collection[str]) -> list[str]:
+    """A key that is no attribute reaches only the golden. Raises for one that was meant for the operator."""
+    unset = [attr.name for attr in target.attrs if attr.name not in case.attrs]
+    unset += [t.name for t in target.inputs if t.value_dependent and t.name in case.inputs and _is_random(case, t.name)]
+    plain = {name.replace("_", "").lower(): name for name in unset}
+    keys = [key for key in case.context if key not in _ORIGINALS]
+    for key in keys:
+        if meant := get_close_matches(key.replace("_", "").lower(), plain, 1, _SLIP_IF_READ if key in read else _SLIP):
+            raise RequestError(f"unknown attribute '{key}'. Did you mean {plain[meant[0]]}?")
+    return [key for key in keys if key not in read]
+
+
+def _is_random(case: Case, name: str) -> bool:
+    return case.inputs[name].constant is None
 
 
 def _cell(row: Row, column: str, default: Any = None) -> Any:
@@ -43,15 +69,23 @@ def _cell(row: Row, column: str, default: Any = None) -> Any:
         raise RequestError(f"{column}: {error}") from None
 
 
-def _excluded(row: Row, soc: Soc) -> str | None:
+def _excluded(row: Row, soc: Soc, target: Target) -> str | None:
     if not _cell(row, "is_enabled", True):
         return "is_enabled is off"
-    series = [name.lower() for name in _words(row, "soc_series") if isinstance(name, str)]
-    wanted = [name for name in series if not name.startswith("-")]
+    series = [str(name).strip().lower() for name in _words(row, "soc_series") if name is not None]
+    wanted = {_full_name(name) for name in series if not name.startswith("-")}
+    barred = {_full_name(name[1:]) for name in series if name.startswith("-")}
     ours = {soc.name, soc.chip.lower()}
-    if (wanted and ours.isdisjoint(wanted)) or any(f"-{name}" in series for name in ours):
-        return f"soc_series leaves out {soc.name}"
-    return None
+    if ours.isdisjoint(barred) and (not wanted or not ours.isdisjoint(wanted)):
+        return None
+    known = [*map(str.lower, chip_names()), *target.operator.socs]
+    if ours.isdisjoint(barred) and (strangers := sorted(wanted.difference(known))):
+        raise RequestError(f"soc_series: {unknown_name('SoC', strangers[0], known)}")
+    return f"soc_series leaves out {soc.name}"
+
+
+def _full_name(soc: str) -> str:
+    return f"ascend{soc}" if soc[:1].isdigit() else soc
 
 
 def _words(row: Row, column: str) -> tuple[Any, ...]:
@@ -71,10 +105,6 @@ def _case(name: str, row: Row, target: Target) -> Case:
     taken = {attr.name: _take(attributes, attr.name) for attr in target.attrs}
     attrs = {key: value for key, value in taken.items() if value is not None}
     inputs = _inputs(row, target, attributes)
-    # What is left reaches only the golden, so a slip of the pen must not pass for that.
-    for key in attributes:
-        if meant := get_close_matches(key, [attr.name for attr in target.attrs if attr.name not in attrs], 1, 0.9):
-            raise RequestError(f"unknown attribute '{key}'. Did you mean {meant[0]}?")
     dtypes = _spread(_words(row, "output_dtypes"), target.outputs)
     by_rule = row.get("output_shapes", "").strip("'\"").isalpha()
     output_formats = _words(row, "output_formats") or _words(row, "output_ori_formats")

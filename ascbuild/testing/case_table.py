@@ -2,15 +2,23 @@
 
 import csv
 import io
+import re
+from collections.abc import Callable, Sequence
+from difflib import get_close_matches
 from pathlib import Path
 from typing import NamedTuple
 
-from ascbuild.errors import RequestError
+from ascbuild.errors import RequestError, unknown_name
 from ascbuild.files import read_limited
 
 MAX_FILE_BYTES = 64 << 20
 MAX_CASES = 100_000
 _REQUIRED = ("input_shapes", "input_dtypes")
+_OPTIONAL = (
+    *("op_name", "attributes", "input_data_ranges", "is_enabled", "soc_series", "output_shapes", "output_dtypes"),
+    *("input_formats", "output_formats", "output_inplace_indexes", "precision_tolerances", "absolute_precision"),
+)
+_OF_THE_KIT = re.compile(r"^(stc|dyn)_|_ori_")
 _OLDER_NAMES = {
     "stc_inputs": "input_shapes",
     "stc_input_dtypes": "input_dtypes",
@@ -54,12 +62,22 @@ def read_table(file: Path, label: str) -> list[Line]:
             if "input_shapes" not in header:
                 header = [_OLDER_NAMES.get(column, column) for column in header]
             if all(column in header for column in _REQUIRED):
+                _check_columns(header, label)
                 return [
                     _line(file, label, line, header, values)
                     for line, values in lines[position + 1 :]
                     if any(values) and values != cells and not values[0].startswith("#")
                 ]
     raise RequestError(f"{label} is not a kernel case file: no header row has the columns {' and '.join(_REQUIRED)}")
+
+
+def _check_columns(header: list[str], label: str) -> None:
+    """A file may have columns of its own, but not one that was meant to be one of ours."""
+    absent = [column for column in _OPTIONAL if column not in header]
+    others = (column for column in header if column not in (*_REQUIRED, *_OPTIONAL) and not _OF_THE_KIT.search(column))
+    for column in others:
+        if meant := get_close_matches(column.replace("attrs", "attributes"), absent, 1, 0.85):
+            raise RequestError(f"{label}: unknown column '{column}'. Did you mean {meant[0]}?")
 
 
 def _line(file: Path, label: str, number: int, header: list[str], cells: list[str]) -> Line:
@@ -78,6 +96,15 @@ def lines_for(name: str, lines: list[Line], selected: set[str]) -> list[Line]:
     if set(owners).isdisjoint(map(_plain, selected)):
         return lines
     return [line for line, owner in zip(lines, owners, strict=True) if owner in ("", _plain(name))]
+
+
+def check_owners(lines: list[Line], selected: set[str], in_tree: Callable[[], Sequence[str]]) -> None:
+    """Refuses a row of a shared table that `lines_for` would give to no operator in the tree."""
+    owners, wanted = {_plain(line.row.get("op_name", "")): line for line in reversed(lines)}, set(map(_plain, selected))
+    if not wanted.isdisjoint(owners) and (others := owners.keys() - wanted - {""}):
+        for stranger in sorted(others - set(map(_plain, in_tree()))):
+            place, _, row, _ = owners[stranger]
+            raise RequestError(f"{place}: op_name: {unknown_name('operator', row['op_name'], in_tree())}")
 
 
 def _plain(name: str) -> str:

@@ -3,15 +3,16 @@
 import math
 import zlib
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
 from ascbuild.backends.binding import make_call
 from ascbuild.backends.call import Call, Shape, list_name
 from ascbuild.backends.signatures import Signature, in_formats, matching_signatures
+from ascbuild.errors import RequestError
 from ascbuild.operators.model import Target
-from ascbuild.testing.data import ValueRange, constant_tensor, random_tensor, special_tensor
+from ascbuild.testing.data import ValueRange, collapses, constant_tensor, random_tensor, special_tensor
 from ascbuild.testing.results import Status
 
 
@@ -40,7 +41,9 @@ class Case:
     closeness: dict[str, tuple[float | None, ...]] = field(default_factory=dict)
     """Per output, the rtol, ptol and atol that the case file gives for the `close` method."""
     shape: Shape | None = None
-    """The one shape of a generated case's inputs. Nobody promised that the operator takes it."""
+    """The one shape of a generated case's inputs."""
+    origin: Literal["file", "typed", "generated", "retyped"] = "file"
+    """A row of a case file, a shape that the user gave, or one of ours, which nobody promised to be valid."""
     obstacle: tuple[Status, str] | None = None
     """The status and message of a case that cannot be run."""
     guessed: dict[str, Any] = field(default_factory=dict)
@@ -59,6 +62,26 @@ class Case:
         """Those of its largest tensor."""
         shapes = (*(spec.shape for spec in self.inputs.values()), *self.output_shapes.values())
         return max(map(math.prod, shapes), default=0)
+
+    @property
+    def is_promised(self) -> bool:
+        return self.origin in ("file", "typed")
+
+    @property
+    def flaw(self) -> str | None:
+        """Why its data cannot tell a right kernel from a wrong one."""
+        specs = [spec for spec in self.inputs.values() if spec.constant is None]
+        if not specs or not all(collapses(spec.value_range, spec.dtype) for spec in specs):
+            return None
+        (low, high), dtype = specs[0].value_range[:2], specs[0].dtype
+        return f"it proves nothing, since {dtype} cannot hold values from {low} to {high}; change input_data_ranges"
+
+    def dtype_in(self, target: Target) -> str | None:
+        """The dtype that it verifies. None for one that only reports an obstacle."""
+        try:
+            return self.first_dtype and leading_dtype(target, self.signature(target))
+        except RequestError:
+            return self.first_dtype
 
     def signature(self, target: Target) -> Signature:
         dtypes = {list_name(name): spec.dtype for name, spec in self.inputs.items()}
@@ -82,3 +105,9 @@ class Case:
         output_dtypes = dict(zip((tensor.name for tensor in target.outputs), signature.outputs, strict=True))
         call = make_call(target, inputs, self.attrs, output_dtypes, self.output_shapes)
         return replace(call, signature=signature, formats=self.formats, overwrites=self.overwrites)
+
+
+def leading_dtype(target: Target, signature: Signature) -> str | None:
+    """That of the first tensor which every case has."""
+    pairs = zip((*target.inputs, *target.outputs), (*signature.inputs, *signature.outputs), strict=True)
+    return next((dtype for tensor, dtype in pairs if tensor.presence != "optional"), None)

@@ -8,26 +8,30 @@ import numpy as np
 
 from ascbuild.backends.call import Array
 from ascbuild.errors import OperatorError, RequestError, unknown_name
-from ascbuild.testing.differences import Differences
+from ascbuild.testing.differences import Differences, mean_magnitude
 from ascbuild.testing.results import Errors
 
 
 class _Limits(NamedTuple):
-    """The vendor's figures for one dtype."""
+    """The figures for one dtype. All but the last are the vendor's."""
 
     rtol: float
     atol: float
     cap: float
     mean_relative: float
     close: float
+    least: float = 2**-126
+    """The smallest atol: the dtype's smallest step, or the smallest normal float32, below which a chip may flush."""
 
 
+_ATOL_IN_RTOLS = 4
+_LARGEST_SHARE = 0.25
 _FLOAT32 = _Limits(2**-10, 2**-16, 0.01, 2**-13, 1e-4)
 _NARROW_FLOATS = {
-    "float16": _Limits(2**-9, 2**-9, 0.1, 2**-10, 1e-3),
+    "float16": _Limits(2**-9, 2**-9, 0.1, 2**-10, 1e-3, 2**-24),
     "bfloat16": _Limits(2**-6, 2**-6, 1, 2**-7, 1e-3),
-    "float8_e4m3fn": _Limits(2**-2, 2**-4, 4, 2**-3, 1e-4),
-    "float8_e5m2": _Limits(2**-1, 2**-3, 8, 2**-2, 1e-4),
+    "float8_e4m3fn": _Limits(2**-2, 2**-4, 4, 2**-3, 1e-4, 2**-9),
+    "float8_e5m2": _Limits(2**-1, 2**-3, 8, 2**-2, 1e-4, 2**-16),
 }
 
 
@@ -38,6 +42,8 @@ class Standard:
     method: str = "strict"
     requests: Mapping[str, Any] | None = None
     closeness: tuple[float | None, ...] = (None, None, None)
+    probe: Callable[[float], float] = lambda rtol: 0
+    """Gives the output's scale from other calls of the golden. Asked only where that can change the verdict."""
 
 
 class _Objection(NamedTuple):
@@ -67,6 +73,13 @@ def _strict(differences: Differences, limits: _Limits, standard: Standard) -> _O
     except (AttributeError, TypeError, ValueError):
         example = "{'rtol': 1e-5, 'atol': 0}"
         raise OperatorError(f"the golden's tolerance for {dtype} must be like {example}, not {request!r}") from None
+    if _over(differences, rtol, 0).any() and not _over(differences, rtol, atol).any():
+        # The vendor's atol suits values near 1. Under it, a smaller output would pass as all zeros.
+        share = min(_ATOL_IN_RTOLS * limits.rtol, _LARGEST_SHARE)
+        scaled = max(share * mean_magnitude(differences.golden), limits.least)
+        if _over(differences, rtol, scaled).any():
+            scaled = max(scaled, share * standard.probe(limits.rtol))
+        atol = min(atol, scaled)
     return _Objection(f"rtol {rtol:.3g}, atol {atol:.3g}", _over(differences, rtol, atol))
 
 

@@ -12,6 +12,7 @@ from ascbuild.errors import RequestError, UnsupportedError
 ValueRange = tuple[float | None, ...]
 """Low, high, then values that must occur. A missing bound is the usual one."""
 USUAL_RANGE = (-2, 2)
+USUAL_INTEGERS = (-100, 100)
 
 SPECIAL_VALUES = ("nan", "inf", "zeros", "subnormals", "ties")
 
@@ -50,6 +51,29 @@ def random_tensor(random: np.random.Generator, shape: Shape, dtype: str, value_r
         places = random.choice(size, count, replace=False)
         values[places] = np.resize(_cast(np.array(planted[::-1], object), dtype), count)
     return values.reshape(shape)
+
+
+def collapses(value_range: ValueRange, dtype: str) -> bool:
+    """Whether the dtype makes one value of a range that has many, as when all of it overflows or underflows."""
+    low, high = (*value_range, None, None)[:2]
+    if low is None or high is None or dtype not in DTYPES or not ("int" in dtype or DTYPES[dtype].is_float):
+        return False
+    try:
+        lowest, highest = _limits(dtype)
+    except UnsupportedError:
+        return False
+    if low == high:
+        return math.isfinite(low) and not lowest <= low <= highest
+    first, last = _cast(np.array([min(max(bound, lowest), highest) for bound in (low, high)], object), dtype)
+    return bool(first == last)
+
+
+def nudged(random: np.random.Generator, array: Array, share: float) -> Array:
+    """Each float moved up or down by that share of itself, or by its last place if that is more."""
+    if not (array.dtype.kind == "c" or "float" in array.dtype.name):
+        return array
+    step = max(share, float(_float_info(array.dtype.name).eps))
+    return np.asarray(array * (1 + random.choice([-step, step], array.shape))).astype(array.dtype)
 
 
 def constant_tensor(name: str, value: Any, shape: Shape, dtype: str) -> Array:

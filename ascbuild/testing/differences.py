@@ -71,7 +71,18 @@ class Differences:
         return Errors(next(largest), next(largest), next(largest), tuple(buckets.tolist()), tuple(profile.tolist()))
 
     def _wide(self, values: Array) -> Array:
-        return values.astype(complex if "c" in (self.actual.dtype.kind, self.golden.dtype.kind) else float)
+        return values.astype(complex) if "c" in (self.actual.dtype.kind, self.golden.dtype.kind) else widened(values)
+
+
+def widened(values: Array) -> Array:
+    return values.astype(complex if values.dtype.kind == "c" else float)
+
+
+def mean_magnitude(values: Array) -> float:
+    """Of those that are finite and not zero."""
+    sizes = np.abs(widened(values))
+    sizes = sizes[np.isfinite(sizes) & (sizes > 0)]
+    return float(sizes.mean()) if sizes.size else 0.0
 
 
 def _steps(first: Array, second: Array) -> Array:

@@ -14,12 +14,11 @@ from ascbuild.errors import RequestError, unknown_name
 from ascbuild.socs import Soc
 from ascbuild.testing.cases import Case, TensorSpec
 from ascbuild.testing.conventions import Argument, guesses, has_convention
-from ascbuild.testing.data import SPECIAL_VALUES
+from ascbuild.testing.data import SPECIAL_VALUES, USUAL_INTEGERS
 
 _BLOCK_BYTES = 32
 _REGISTER_BYTES = 256
 _SMALL_TILE_BYTES = 16384
-_INTEGERS = (-100, 100)
 _LIST_LENGTH = 2
 _LIST_LENGTH_ATTRS = ("N", "num_split")
 # Four axes also suit operators whose tiling takes no other rank.
@@ -100,7 +99,7 @@ def _case(job: Job, signature: Signature, shape: Shape, guessed: dict[str, Any])
             value = fixed[tensor.name]
             inputs[tensor.name] = TensorSpec(np.asarray(value, object).shape, dtype, constant=value)
         elif tensor.presence != "optional":
-            spec = TensorSpec(shape, dtype, _INTEGERS if "int" in dtype else ())
+            spec = TensorSpec(shape, dtype, USUAL_INTEGERS if "int" in dtype else ())
             inputs |= dict.fromkeys(member_names(tensor, _LIST_LENGTH), spec)
     dtypes = (*signature.inputs, *signature.outputs)
     name = f"{dtypes[0] if len(set(dtypes)) == 1 else '-'.join(dtypes)}-{'x'.join(map(str, shape)) or 'scalar'}"
@@ -111,7 +110,7 @@ def _case(job: Job, signature: Signature, shape: Shape, guessed: dict[str, Any])
     lists = (tensor for tensor in target.outputs if tensor.presence == "dynamic")
     members = {member: UNKNOWN_RANK for tensor in lists for member in member_names(tensor, _LIST_LENGTH)}
     attrs = stated | _list_lengths(job) | job.settings.attrs
-    return Case(name, inputs, attrs, outputs, members, shape=shape, guessed=guessed)
+    return Case(name, inputs, attrs, outputs, members, shape=shape, origin="generated", guessed=guessed)
 
 
 def _shapes(soc: Soc, width: int) -> Iterator[Shape]:

@@ -1,50 +1,56 @@
 """Calling an operator's reference implementation, and the hooks that come with it."""
 
-from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, field, replace
-from typing import Any
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, TypeVar
 
 import numpy as np
 
 from ascbuild.backends.call import Array, Call
+from ascbuild.builder.plan import Job
 from ascbuild.dtypes import DTYPES
 from ascbuild.errors import OperatorError
 from ascbuild.operators.model import Target
 from ascbuild.socs import Soc
+from ascbuild.testing import golden_files
 from ascbuild.testing.cases import Case
 from ascbuild.testing.data import USUAL_RANGE
-from ascbuild.testing.user_code import UserFile, call_offering
+from ascbuild.testing.golden_files import GoldenFile, Hooks
+from ascbuild.testing.golden_processes import GoldenProcesses
+from ascbuild.testing.user_code import UserFile
 
-Function = Callable[..., Any]
+_R = TypeVar("_R")
 
 
 @dataclass(frozen=True)
 class Golden:
     target: Target
     soc: Soc
-    file: UserFile
-    function: Function
-    tolerances: Mapping[str, Any] = field(default_factory=dict)
-    plugin: tuple[UserFile, Function] | None = None
-    """Repairs random inputs to be valid."""
-    pre_compare: Function | None = None
-    compare: Function | None = None
+    source: GoldenFile
+    hooks: Hooks
+    processes: GoldenProcesses
+
+    @staticmethod
+    def load(processes: GoldenProcesses, job: Job, file: UserFile, function: str | None = None) -> "Golden":
+        """The golden that the file registers for this operator, or else its function of the given name."""
+        target, operator = job.target, job.target.operator
+        names = operator.name, operator.type, target.entry_function
+        source = GoldenFile(file, function, *names, _has_own_folder(target))
+        return Golden(target, job.soc, source, processes.call(file, golden_files.hooks, source), processes)
 
     def call(self, case: Case) -> Call:
+        """With the inputs that the file's plugin, if it has one, makes of the random ones."""
         call = case.call(self.target)
-        if not self.plugin:
+        if not self.hooks.repairs_inputs:
             return call
-        file, function = self.plugin
-        inputs = self._inputs(call)
         ranges = tuple(spec.value_range or USUAL_RANGE for spec in case.inputs.values())
-        with file.blamed("the input plugin"):
-            result = call_offering(function, inputs, self._keywords(call, case) | {"input_ranges": ranges})
-            # A plugin may also repair its arguments in place and return nothing.
-            repaired = inputs if result is None else list(result) if isinstance(result, list | tuple) else [result]
-            named = {}
-            for tensor, dtype, value in zip(self.target.inputs, call.signature.inputs, repaired, strict=False):
-                members = [np.asarray(m).astype(DTYPES[dtype].numpy()) for m in _flatten(value) if m is not None]
-                named[tensor.name] = members if tensor.presence == "dynamic" else next(iter(members), None)
+        repaired = self._ask(golden_files.repaired, self._inputs(call), call, case, input_ranges=ranges)
+        named = {}
+        for tensor, dtype, arrays in zip(self.target.inputs, call.signature.inputs, repaired, strict=False):
+            with np.errstate(all="ignore"):
+                members = [array.astype(DTYPES[dtype].numpy()) for array in arrays]
+            named[tensor.name] = members if tensor.presence == "dynamic" else next(iter(members), None)
         return case.call_with(self.target, named)
 
     def expected(self, call: Call, case: Case, count: int) -> list[Array | None]:
@@ -62,40 +68,26 @@ class Golden:
                 raise error from None
         if len(results) < count or all(result is None for result in results[:count]):
             given = sum(result is not None for result in results)
-            raise OperatorError(f"{self.file.label}: the golden returned {given} results for {count} outputs")
+            raise OperatorError(f"{self.source.file.label}: the golden returned {given} results for {count} outputs")
         return results[:count]
 
     def adjusted(self, call: Call, case: Case, tensors: list[Any]) -> list[Any]:
         """The outputs, then the goldens, after the spec's `pre_compare`."""
-        if not self.pre_compare:
-            return tensors
-        copies = [None if tensor is None else tensor.copy() for tensor in tensors]
-        with self.file.blamed("pre_compare"):
-            result = call_offering(self.pre_compare, copies, self._keywords(call, case))
-            changed = copies if result is None else list(_flatten(result))
-            if len(changed) != len(tensors):
-                raise ValueError(f"it must return the {len(tensors)} arrays that it was given")
-        return changed
+        return self._ask(golden_files.adjusted, tensors, call, case) if self.hooks.adjusts else tensors
 
     def objections(self, call: Call, case: Case, tensors: list[Any]) -> list[str]:
         """What the spec's own `compare` finds wrong with the outputs, which are followed by the goldens."""
-        assert self.compare
-        with self.file.blamed("compare"):
-            result = call_offering(self.compare, tensors, self._keywords(call, case))
-            verdicts = list(result) if isinstance(result, list | tuple) else [result]
-            if not verdicts:
-                raise ValueError("it returned no verdict")
-            failed = [verdict for verdict in verdicts if not verdict["pass"]]
-        return [f"{self.file.label}: compare says no: {verdict.get('error_info') or verdict}" for verdict in failed]
+        return self._ask(golden_files.objections, tensors, call, case)
 
     def _results(self, call: Call, case: Case) -> list[Array | None]:
-        with self.file.blamed("the golden"):
-            return list(_flatten(call_offering(self.function, self._inputs(call), self._keywords(call, case))))
+        return self._ask(golden_files.expected, self._inputs(call), call, case)
+
+    def _ask(self, function: Callable[..., _R], arguments: list[Any], call: Call, case: Case, **more: Any) -> _R:
+        keywords = self._keywords(call, case) | more
+        return self.processes.call(self.source.file, function, self.source, arguments, keywords)
 
     def _inputs(self, call: Call) -> list[Any]:
-        """Copies, since user code may write to them."""
-        copies = ([member.copy() for member in members] for members in call.members(self.target))
-        pairs = zip(self.target.inputs, copies, strict=True)
+        pairs = zip(self.target.inputs, map(list, call.members(self.target)), strict=True)
         return [members if tensor.presence == "dynamic" else next(iter(members), None) for tensor, members in pairs]
 
     def _keywords(self, call: Call, case: Case) -> dict[str, Any]:
@@ -119,12 +111,23 @@ class Golden:
         return keywords | {k: v for k, v in case.context.items() if not k.endswith("_ori_formats")} | call.attrs
 
 
-def _flatten(result: Any) -> Iterator[Array | None]:
-    if isinstance(result, list | tuple):
-        for item in result:
-            yield from _flatten(item)
-    else:
-        array = None if result is None else np.asarray(result)
-        if array is not None and array.dtype.kind in "OUS":
-            raise TypeError(f"it returned {type(result).__name__}, not an array of numbers")
-        yield array
+def starter_golden(target: Target) -> tuple[Path, str]:
+    """Where a golden goes, and a text for it that lacks only the arithmetic."""
+    file_name = "golden.py" if _has_own_folder(target) else f"{target.operator.name}_golden.py"
+    name = target.operator.name if target.operator.name.isidentifier() else "operator"
+    inputs = [tensor.name + "=None" * (tensor.presence == "optional") for tensor in target.inputs]
+    attrs = [attr.name + ("" if attr.required else f"={attr.implied!r}") for attr in target.attrs]
+    # Python allows no required parameter after an optional one.
+    last_required = max((i for i, text in enumerate(inputs) if "=" not in text), default=0)
+    inputs[:last_required] = [text.partition("=")[0] for text in inputs[:last_required]]
+    parameters = ", ".join([*inputs, *(["*", *attrs] if attrs else []), "**kwargs"])
+    outputs = ", ".join(tensor.name for tensor in target.outputs)
+    return target.operator.path / "tests/assets" / file_name, (
+        f'import numpy as np\n\n__golden__ = {{"kernel": {{{target.operator.name!r}: "{name}_golden"}}}}\n\n\n'
+        f"def {name}_golden({parameters}):\n"
+        f'    raise NotImplementedError("compute {outputs} with NumPy, in float64 where you can")\n'
+    )
+
+
+def _has_own_folder(target: Target) -> bool:
+    return target.operator.path.name == target.operator.name

@@ -1,95 +1,160 @@
-"""Finding the golden that a file registers, in either of the vendor's conventions: `__golden__` or `__spec__`."""
+"""In a child process: the functions that a golden file registers, by `__golden__` or `__spec__`, and calls of them."""
 
 import inspect
+import json
 import pkgutil
+import re
 import types
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
 from typing import Any
 
-from ascbuild.backends.base import DEFAULT_TIMEOUT
+import numpy as np
+from numpy.typing import NDArray
+
 from ascbuild.errors import OperatorError, RequestError, unknown_name
-from ascbuild.files import shown
-from ascbuild.operators.model import Target
-from ascbuild.socs import Soc
-from ascbuild.testing.golden import Golden
-from ascbuild.testing.user_code import UserFile
+from ascbuild.testing.user_code import UserFile, call_offering
+
+_Function = Callable[..., Any]
+_Array = NDArray[Any]
+_Keywords = Mapping[str, Any]
+_PLUGIN_FILE = "input.py"
 
 
-def load_golden(
-    path: Path, root: Path, target: Target, soc: Soc, function_name: str | None = None, seconds: float = DEFAULT_TIMEOUT
-) -> Golden:
-    """The golden that the file registers for this operator, or else its function of the given name."""
-    file = UserFile(path, shown(path, root), seconds)
+@dataclass(frozen=True)
+class GoldenFile:
+    file: UserFile
+    function: str | None
+    """One to use instead of what the file registers."""
+    name: str
+    type: str
+    entry: str
+    """The operator's three names."""
+    has_own_folder: bool
+
+
+@dataclass(frozen=True)
+class Hooks:
+    """What a file has besides the golden."""
+
+    tolerances: Mapping[str, Any] = field(default_factory=dict)
+    repairs_inputs: bool = False
+    adjusts: bool = False
+    compares: bool = False
+
+
+@dataclass(frozen=True)
+class _Loaded:
+    function: _Function
+    spec: Any = None
+    plugin: tuple[UserFile, _Function] | None = None
+
+
+def words_in(golden: Path | None) -> set[str]:
+    """Every name in the golden and its input plugin, for which neither is run."""
+    files = [file for file in (golden, golden.with_name(_PLUGIN_FILE)) if file.is_file()] if golden else []
+    return {word for file in files for word in re.findall(r"\w+", file.read_text("utf-8", "replace"))}
+
+
+def hooks(source: GoldenFile) -> Hooks:
+    loaded = _load(source)
+    table = getattr(loaded.spec, "tolerance", None)
+    # As plain data, since the parent must not import what the file does.
+    tolerances = json.loads(json.dumps(table, skipkeys=True, default=str)) if isinstance(table, dict) else {}
+    adjusts, compares = (bool(getattr(loaded.spec, name, None)) for name in ("pre_compare", "compare"))
+    return Hooks(tolerances, bool(loaded.plugin), adjusts, compares)
+
+
+def expected(source: GoldenFile, inputs: list[Any], keywords: _Keywords) -> list[_Array | None]:
+    function = _load(source).function
+    with source.file.blamed("the golden"):
+        return list(_flatten(call_offering(function, inputs, keywords)))
+
+
+def repaired(source: GoldenFile, inputs: list[Any], keywords: _Keywords) -> list[list[_Array]]:
+    """The members of each input."""
+    plugin = _load(source).plugin
+    assert plugin
+    with plugin[0].blamed("the input plugin"):
+        result = call_offering(plugin[1], inputs, keywords)
+        # A plugin may also repair its arguments in place and return nothing.
+        values = inputs if result is None else list(result) if isinstance(result, list | tuple) else [result]
+        return [[member for member in _flatten(value) if member is not None] for value in values]
+
+
+def adjusted(source: GoldenFile, tensors: list[Any], keywords: _Keywords) -> list[Any]:
+    spec = _load(source).spec
+    with source.file.blamed("pre_compare"):
+        result = call_offering(spec.pre_compare, tensors, keywords)
+        changed = tensors if result is None else list(_flatten(result))
+        if len(changed) != len(tensors):
+            raise ValueError(f"it must return the {len(tensors)} arrays that it was given")
+    return changed
+
+
+def objections(source: GoldenFile, tensors: list[Any], keywords: _Keywords) -> list[str]:
+    spec = _load(source).spec
+    with source.file.blamed("compare"):
+        result = call_offering(spec.compare, tensors, keywords)
+        verdicts = list(result) if isinstance(result, list | tuple) else [result]
+        if not verdicts:
+            raise ValueError("it returned no verdict")
+        failed = [verdict for verdict in verdicts if not verdict["pass"]]
+    return [f"{source.file.label}: compare says no: {verdict.get('error_info') or verdict}" for verdict in failed]
+
+
+@cache
+def _load(source: GoldenFile) -> _Loaded:
+    file = source.file
     module = file.execute()
-    if function_name:
-        if not callable(function := getattr(module, function_name, None)):
+    if source.function:
+        if not callable(function := getattr(module, source.function, None)):
             defined = (name for name, value in vars(module).items() if inspect.isfunction(value))
-            raise RequestError(f"{file.label}: {unknown_name('function', function_name, defined)}")
-        return Golden(target, soc, file, function)
-    spec = _registered(module, file, target, getattr(module, "__spec__", None))
-    spec = spec or getattr(module, f"{target.operator.type}TestSpec", None)
-    function = getattr(spec, "golden", None) or _kernel_entry(module, file, target, "__golden__")
+            raise RequestError(f"{file.label}: {unknown_name('function', source.function, defined)}")
+        return _Loaded(function)
+    spec = _registered(module, file, source, getattr(module, "__spec__", None))
+    spec = spec or getattr(module, f"{source.type}TestSpec", None)
+    function = getattr(spec, "golden", None) or _kernel_entry(module, file, source, "__golden__")
     with file.blamed("finding the golden"):
         if isinstance(function, str):
             function = getattr(module, function, None) or pkgutil.resolve_name(function)
         if inspect.isclass(function):
             function = function()
     if not callable(function):
-        example = f'__golden__ = {{"kernel": {{"{target.operator.name}": "FUNCTION"}}}}'
-        raise OperatorError(f"{file.label} registers no kernel golden for {target.operator.name}; add {example}")
-    repair = getattr(spec, "customize_inputs", None) or _kernel_entry(module, file, target, "__input__")
-    plugin_file = file
-    if not repair and (neighbour := path.with_name("input.py")).is_file():
-        plugin_file = UserFile(neighbour, shown(neighbour, root), seconds)
-        repair = _kernel_entry(plugin_file.execute(), plugin_file, target, "__input__")
-    tolerances = getattr(spec, "tolerance", None)
-    return Golden(
-        target,
-        soc,
-        file,
-        function,
-        tolerances if isinstance(tolerances, dict) else {},
-        (plugin_file, repair) if repair else None,
-        getattr(spec, "pre_compare", None),
-        getattr(spec, "compare", None),
-    )
+        example = f'__golden__ = {{"kernel": {{"{source.name}": "FUNCTION"}}}}'
+        raise OperatorError(f"{file.label} registers no kernel golden for {source.name}; add {example}")
+    repair = getattr(spec, "customize_inputs", None) or _kernel_entry(module, file, source, "__input__")
+    if not repair and (neighbour := file.path.with_name(_PLUGIN_FILE)).is_file():
+        file = UserFile(neighbour, str(Path(file.label).with_name(_PLUGIN_FILE)), file.seconds)
+        repair = _kernel_entry(file.execute(), file, source, "__input__")
+    return _Loaded(function, spec, (file, repair) if repair else None)
 
 
-def starter_golden(target: Target) -> tuple[Path, str]:
-    """Where a golden goes, and a text for it that lacks only the arithmetic."""
-    file_name = "golden.py" if _has_own_folder(target) else f"{target.operator.name}_golden.py"
-    name = target.operator.name if target.operator.name.isidentifier() else "operator"
-    inputs = [tensor.name + "=None" * (tensor.presence == "optional") for tensor in target.inputs]
-    attrs = [attr.name + ("" if attr.required else f"={attr.implied!r}") for attr in target.attrs]
-    # Python allows no required parameter after an optional one.
-    last_required = max((i for i, text in enumerate(inputs) if "=" not in text), default=0)
-    inputs[:last_required] = [text.partition("=")[0] for text in inputs[:last_required]]
-    parameters = ", ".join([*inputs, *(["*", *attrs] if attrs else []), "**kwargs"])
-    outputs = ", ".join(tensor.name for tensor in target.outputs)
-    return target.operator.path / "tests/assets" / file_name, (
-        f'import numpy as np\n\n__golden__ = {{"kernel": {{{target.operator.name!r}: "{name}_golden"}}}}\n\n\n'
-        f"def {name}_golden({parameters}):\n"
-        f'    raise NotImplementedError("compute {outputs} with NumPy, in float64 where you can")\n'
-    )
-
-
-def _has_own_folder(target: Target) -> bool:
-    return target.operator.path.name == target.operator.name
-
-
-def _kernel_entry(module: types.ModuleType, file: UserFile, target: Target, table: str) -> Any:
+def _kernel_entry(module: types.ModuleType, file: UserFile, source: GoldenFile, table: str) -> Any:
     layers = getattr(module, table, None)
-    return _registered(module, file, target, layers.get("kernel")) if isinstance(layers, dict) else None
+    return _registered(module, file, source, layers.get("kernel")) if isinstance(layers, dict) else None
 
 
-def _registered(module: types.ModuleType, file: UserFile, target: Target, table: Any) -> Any:
+def _registered(module: types.ModuleType, file: UserFile, source: GoldenFile, table: Any) -> Any:
     """The table's entry for this operator. In an operator's own folder, the only kernel entry may have any key."""
-    operator = target.operator
-    names = {name.replace("_", "").lower() for name in (operator.name, operator.type, target.entry_function)}
+    names = {name.replace("_", "").lower() for name in (source.name, source.type, source.entry)}
     entries = table if isinstance(table, dict) else {}
     ours = [value for key, value in entries.items() if str(key).replace("_", "").lower() in names]
     layer = [value for key, value in entries.items() if not str(key).startswith(("aclnn", "torch"))]
-    entry = next(iter(ours or (layer if len(layer) == 1 and _has_own_folder(target) else ())), None)
+    entry = next(iter(ours or (layer if len(layer) == 1 and source.has_own_folder else ())), None)
     if isinstance(entry, str) and not hasattr(module, entry):
         raise OperatorError(f"{file.label} registers '{entry}' but does not define it")
     return getattr(module, entry) if isinstance(entry, str) else entry
+
+
+def _flatten(result: Any) -> Iterator[_Array | None]:
+    if isinstance(result, list | tuple):
+        for item in result:
+            yield from _flatten(item)
+    else:
+        array = None if result is None else np.asarray(result)
+        if array is not None and array.dtype.kind in "OUS":
+            raise TypeError(f"it returned {type(result).__name__}, not an array of numbers")
+        yield array

@@ -3,10 +3,14 @@
 import time
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
 
 from ascbuild.backends.base import Execution, Prepared
-from ascbuild.backends.call import Call, list_name, member_names
+from ascbuild.backends.call import Array, Call, list_name, member_names
 from ascbuild.builder.plan import Job
 from ascbuild.errors import (
     AscbuildError,
@@ -24,6 +28,7 @@ from ascbuild.testing.cases import Case
 from ascbuild.testing.comparison import Standard, compare
 from ascbuild.testing.golden import Golden
 from ascbuild.testing.results import CaseResult, Errors, Status
+from ascbuild.testing.scale import probed_scale
 from ascbuild.testing.user_code import MissingPackageError
 
 
@@ -35,6 +40,13 @@ def status_of(error: AscbuildError) -> Status:
 
 def over_limit(max_elements: int) -> str:
     return f"a tensor is over the limit of {max_elements} elements; raise --max-elements"
+
+
+class _Verdict(NamedTuple):
+    status: Status
+    message: str = ""
+    errors: Errors | None = None
+    is_proof: bool = False
 
 
 @dataclass(frozen=True)
@@ -52,14 +64,14 @@ class Judge:
 
     def result(self, case: Case) -> CaseResult:
         """That of the first guess which neither the operator nor its golden refuses."""
-        if case.obstacle or not case.guessed:
+        if case.obstacle or not (case.guessed or case.origin == "retyped"):
             return self._attempt(case)
         refusals: list[CaseResult] = []
-        for guess in (case, *case.fallbacks):
+        for guess in (case, *(replace(other, origin=case.origin) for other in case.fallbacks)):
             result = replace(self._attempt(guess), guessed=guess.guessed)
             if result.status in ("failed", "error") and (objection := self._golden_objection(guess)):
                 refusals.insert(0, replace(result, status="skipped", message=objection, findings=()))
-            elif result.status == "skipped":
+            elif result.status == "skipped" or result.is_rejected:
                 refusals.append(result)
             else:
                 return result
@@ -78,6 +90,7 @@ class Judge:
 
     def _attempt(self, case: Case) -> CaseResult:
         started, execution, errors = time.monotonic(), Execution({}), None
+        is_proof = is_rejected = False
         missing: tuple[str, ...] = ()
         try:
             if case.obstacle:
@@ -86,13 +99,13 @@ class Judge:
                 call = replace(self._call(case), max_output_elements=self.max_elements)
                 execution = self._execute(case, call)
                 self.built_keys.update(execution.built_keys)
-                status, message, errors = self._verdict(case, call, execution)
+                status, message, errors, is_proof = self._verdict(case, call, execution)
         except HostLostError:
             raise
         except ShapeRejectedError as error:
-            status, message = "failed" if case.shape is None else "skipped", str(error)
+            status, message, is_rejected = "failed" if case.is_promised else "skipped", str(error), True
         except ShapeNeededError as error:
-            status, message = "error" if case.shape is None else "skipped", f"{error} by a case file or a golden"
+            status, message = "error" if case.origin == "file" else "skipped", f"{error} by a case file or a golden"
         except OpenShapeError as error:
             status, message = "skipped" if case.guessed else "unsupported", str(error)
         except OutputTooLargeError as error:
@@ -115,6 +128,8 @@ class Judge:
             printed=execution.printed,
             seconds=time.monotonic() - started,
             missing=missing,
+            is_proof=is_proof,
+            is_rejected=is_rejected,
         )
 
     def _call(self, case: Case) -> Call:
@@ -124,7 +139,7 @@ class Judge:
             return self.golden.call(case)
         except OperatorError:
             # The input plugin is not to blame for a generated shape that the operator rejects too.
-            if case.shape is not None and self.prepared:
+            if case.origin != "file" and self.prepared:
                 with suppress(ShapeNeededError):
                     self.prepared.run(case.call(self.job.target), self.timeout)
             raise
@@ -142,17 +157,17 @@ class Judge:
         shapes = {tensor.name: array.shape for tensor, array in expected if array is not None}
         return self.prepared.run(replace(call, output_shapes=shapes | call.output_shapes), self.timeout)
 
-    def _verdict(self, case: Case, call: Call, execution: Execution) -> tuple[Status, str, Errors | None]:
+    def _verdict(self, case: Case, call: Call, execution: Execution) -> _Verdict:
         if execution.findings:
-            return "failed", "\n".join(finding.describe(self.root) for finding in execution.findings), None
+            return _Verdict("failed", "\n".join(finding.describe(self.root) for finding in execution.findings))
         golden = self.golden
         if golden is None:
-            return "uncompared", "it ran, but the operator has no golden in tests/assets to compare with", None
+            return _Verdict("uncompared", "it ran, but the operator has no golden in tests/assets to compare with")
         if isinstance(golden, AscbuildError):
             raise golden
         count = len(execution.outputs)
         tensors = golden.adjusted(call, case, [*execution.outputs.values(), *golden.expected(call, case, count)])
-        if golden.compare:
+        if golden.hooks.compares:
             objections, errors = golden.objections(call, case, tensors), None
         else:
             inputs = {
@@ -160,14 +175,23 @@ class Judge:
                 for tensor, members in zip(self.job.target.inputs, call.members(self.job.target), strict=True)
                 for name, member in zip(member_names(tensor, len(members)), members, strict=True)
             }
-            verdicts = [
-                compare(name, actual, expected, self._standard(golden, case, name), inputs)
-                for name, actual, expected in zip(execution.outputs, tensors[:count], tensors[count:], strict=True)
-                if expected is not None
-            ]
+            verdicts = []
+            for position, name in enumerate(execution.outputs):
+                if (expected := tensors[count + position]) is not None:
+                    closeness = case.closeness.get(list_name(name), (None, None, None))
+                    probe = partial(probed_scale, golden, case, call, position, count)
+                    standard = Standard(self.method, golden.hooks.tolerances, closeness, probe)
+                    verdicts.append(compare(name, tensors[position], expected, standard, inputs))
             objections = [objection for objection, _ in verdicts if objection]
             errors = Errors.combined(errors for _, errors in verdicts)
-        return "failed" if objections else "passed", "\n".join(objections), errors
+        if objections:
+            return _Verdict("failed", "\n".join(objections), errors)
+        if case.flaw:
+            return _Verdict("skipped", case.flaw)
+        compared = (actual for actual, wanted in zip(tensors, tensors[count:], strict=False) if wanted is not None)
+        has_data = not case.inputs or any(map(_is_data, call.inputs))
+        return _Verdict("passed", "", errors, execution.cores > 0 and has_data and any(map(_is_data, compared)))
 
-    def _standard(self, golden: Golden, case: Case, output: str) -> Standard:
-        return Standard(self.method, golden.tolerances, case.closeness.get(list_name(output), (None, None, None)))
+
+def _is_data(array: Array | None) -> bool:
+    return array is not None and bool(np.isfinite(array).any())

@@ -5,14 +5,16 @@ from pathlib import Path
 from junitparser import Error, Failure, JUnitXml, Skipped, TestCase, TestSuite
 
 from ascbuild.files import replacing
-from ascbuild.testing.results import TestReport
+from ascbuild.testing.results import CaseResult, TestReport
 
 _VERDICTS = {"failed": Failure, "error": Error, "unsupported": Error, "skipped": Skipped, "uncompared": Skipped}
 
 
 def write_junit(report: TestReport, file: Path) -> None:
     suites: dict[str, list[TestCase]] = {}
-    for result in report.results:
+    # As errors, so that a service which reads only this file does not show green.
+    gaps = [CaseResult(g.op, g.soc, f"unverified-{g.dtype or 'all'}", "error", g.reason) for g in report.unverified]
+    for result in (*report.results, *gaps):
         suite = _xml_text(f"{result.op}.{result.soc}.{report.backend}")
         case = TestCase(_xml_text(result.case), suite, result.seconds)
         if result.status in _VERDICTS:

@@ -10,6 +10,7 @@ from ascbuild.backends.findings import Finding
 from ascbuild.files import shown, write_file
 from ascbuild.testing.figures import COLUMNS, figures
 from ascbuild.testing.results import (
+    GAP_REMEDY,
     ULP_BUCKETS,
     CaseResult,
     Errors,
@@ -50,6 +51,7 @@ def write_page(report: TestReport, root: Path, file: Path, drawings: Mapping[tup
         summaries={(summary.op, summary.soc): summary for summary in report.operators},
         dtypes=list(by_dtype(report.results)),
         columns=COLUMNS,
+        remedy=GAP_REMEDY,
         buckets=[f"≤{end}" if 2 < end < math.inf else "more" if end > 2 else str(end) for end in ULP_BUCKETS],
     )
     write_file(file, page.encode(errors="replace"))

@@ -12,6 +12,11 @@ from ascbuild.backends.findings import Finding
 
 Status = Literal["passed", "failed", "error", "unsupported", "skipped", "uncompared"]
 STATUSES: tuple[Status, ...] = get_args(Status)
+GAP_REMEDY = (
+    "To verify these, give them cases that run: with --shape, in tests/st/cases.csv, or by `shapes`, `attrs` and "
+    '`inputs` in ascbuild.toml. To leave one out, write skip = "REASON" or skip_dtypes = { DTYPE = "REASON" } there, '
+    "under [operators.NAME]."
+)
 ULP_BUCKETS = (0, 1, 2, 4, 16, 256, 65536, math.inf)
 """The upper ends of the ranges that errors are counted in."""
 
@@ -62,6 +67,20 @@ class CaseResult:
     """The calls that made it unsupported."""
     guessed: dict[str, Any] = field(default_factory=dict, hash=False)
     """The values that ascbuild chose for constant inputs and required attributes."""
+    is_proof: bool = False
+    """It passed, and a wrong kernel would not have: one was launched, on data, and gave a finite value to compare."""
+    is_rejected: bool = False
+    """By the operator's shape inference or tiling."""
+
+
+@dataclass(frozen=True)
+class Unverified:
+    """Something that was selected, and that no case proved right or wrong."""
+
+    op: str
+    soc: str
+    dtype: str | None
+    reason: str
 
 
 @dataclass(frozen=True)
@@ -76,7 +95,7 @@ class OperatorSummary:
 
 @dataclass(frozen=True)
 class TestReport:
-    """What `Project.test` found. `exit_status` is 0 only if a case passed, and none failed or was unsupported."""
+    """What `Project.test` found. `exit_status` is 0 only if all that was selected was verified, and nothing failed."""
 
     __test__ = False  # Not a pytest class, though its name looks like one.
 
@@ -85,6 +104,7 @@ class TestReport:
     operators: tuple[OperatorSummary, ...] = ()
     empty_shard: bool = False
     """Cases were selected, and all of them belong to other shards."""
+    unverified: tuple[Unverified, ...] = ()
 
     @property
     def counts(self) -> Counter[Status]:
@@ -97,7 +117,7 @@ class TestReport:
             return 0
         if counts["failed"] or counts["error"]:
             return 1
-        return 3 if counts["unsupported"] or not counts["passed"] else 0
+        return 3 if self.unverified or counts["unsupported"] or not counts["passed"] else 0
 
     @property
     def missing_calls(self) -> dict[str, list[str]]:
@@ -107,6 +127,15 @@ class TestReport:
             for name in result.missing:
                 blocked.setdefault(name, set()).add(result.op)
         return {name: sorted(blocked[name]) for name in sorted(blocked, key=lambda name: (-len(blocked[name]), name))}
+
+    def gaps(self) -> list[str]:
+        """What is unverified, in a line for each operator and reason."""
+        dtypes: dict[tuple[str, str, str], list[str]] = {}
+        for gap in self.unverified:
+            dtypes.setdefault((gap.op, gap.soc, gap.reason), []).extend(filter(None, [gap.dtype]))
+        return [
+            f"{op} {soc} {', '.join(names)}".rstrip() + f": {reason}" for (op, soc, reason), names in dtypes.items()
+        ]
 
     def by_operator(self) -> dict[tuple[str, str], list[CaseResult]]:
         groups: dict[tuple[str, str], list[CaseResult]] = {}

@@ -1,36 +1,29 @@
 """Runs suites of cases on a backend, in parallel."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import closing
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from ascbuild.backends.base import DEFAULT_TIMEOUT, Backend
+from ascbuild.backends.base import DEFAULT_TIMEOUT, Backend, Prepared
 from ascbuild.backends.call import Shape, check_shape
 from ascbuild.builder.plan import Job
 from ascbuild.errors import AscbuildError, OperatorError, RequestError, UnavailableError
+from ascbuild.files import shown
 from ascbuild.progress import Progress
 from ascbuild.testing.cases import Case
 from ascbuild.testing.generation import generated_case
-from ascbuild.testing.golden import Golden
-from ascbuild.testing.golden_files import load_golden, starter_golden
+from ascbuild.testing.golden import Golden, starter_golden
+from ascbuild.testing.golden_processes import GoldenProcesses
 from ascbuild.testing.judge import Judge, over_limit
 from ascbuild.testing.results import CaseResult, OperatorSummary
 from ascbuild.testing.shrinking import shrink
+from ascbuild.testing.suites import Suite
+from ascbuild.testing.user_code import UserFile
 
 # At the default limit, a kernel that always hangs would otherwise cost a minute for each of dozens of cases.
 MAX_TIMEOUTS = 3
-
-
-@dataclass(frozen=True)
-class Suite:
-    """The cases of one operator on one SoC. `label` names the operator unambiguously."""
-
-    label: str
-    job: Job
-    cases: tuple[Case, ...]
-    command: tuple[str, ...] = ()
-    """How the command that repeats one of its cases starts."""
 
 
 @dataclass(frozen=True)
@@ -49,8 +42,24 @@ class Runner:
 
     def run(self, suites: Sequence[Suite]) -> tuple[list[CaseResult], list[OperatorSummary]]:
         suites = [self._narrowed(suite) for suite in suites]
-        goldens = [self._golden(suite.job) for suite in suites]
-        prepared = iter(self.backend.prepare([suite.job for suite in suites if suite.job.variants]))
+        pool = ThreadPoolExecutor(self.parallel)
+        try:
+            with closing(GoldenProcesses()) as processes:
+                # They load while the compiler works.
+                goldens = pool.submit(lambda: [self._golden(processes, suite.job) for suite in suites])
+                prepared = self.backend.prepare([suite.job for suite in suites if suite.job.variants])
+                return self._judge(pool, suites, iter(prepared), goldens.result())
+        finally:
+            # Cases in flight end when the backend and its host are closed.
+            pool.shutdown(wait=False, cancel_futures=True)
+
+    def _judge(
+        self,
+        pool: ThreadPoolExecutor,
+        suites: Sequence[Suite],
+        prepared: Iterator[Prepared],
+        goldens: Sequence[Golden | AscbuildError | None],
+    ) -> tuple[list[CaseResult], list[OperatorSummary]]:
         judges = [
             Judge(
                 suite.label,
@@ -65,7 +74,6 @@ class Runner:
             for suite, golden in zip(suites, goldens, strict=True)
         ]
         results, summaries = [], []
-        pool = ThreadPoolExecutor(self.parallel)
         self.progress.start("testing", len(suites))
         try:
             pending = [self._submit(pool, suite, judge) for suite, judge in zip(suites, judges, strict=True)]
@@ -79,8 +87,6 @@ class Runner:
                 summaries.append(_summary(judge, ended))
                 self.progress.advance(f"{label} ({len(ended)} case{'s' * (len(ended) != 1)})")
         finally:
-            # Cases in flight end when the backend and its host are closed.
-            pool.shutdown(wait=False, cancel_futures=True)
             self.progress.finish()
         return results, summaries
 
@@ -122,14 +128,14 @@ class Runner:
     def _timeout(self, job: Job) -> float:
         return self._chosen_timeout(job) or DEFAULT_TIMEOUT
 
-    def _golden(self, job: Job) -> Golden | AscbuildError | None:
+    def _golden(self, processes: GoldenProcesses, job: Job) -> Golden | AscbuildError | None:
         file, function = self.golden or (job.target.operator.golden, None)
         if not file or not job.variants:
             return None
         # A short limit is meant for a kernel that hangs, not for a golden that imports PyTorch.
         seconds = max(self._timeout(job), DEFAULT_TIMEOUT)
         try:
-            return load_golden(file, self.root, job.target, job.soc, function, seconds)
+            return Golden.load(processes, job, UserFile(file, shown(file, self.root), seconds), function)
         except (OperatorError, UnavailableError) as error:
             return error
 
@@ -168,7 +174,7 @@ class Runner:
 def _is_shrinkable(case: Case, result: CaseResult) -> bool:
     """Trials have ordinary data, and each one that hung would cost a whole timeout."""
     ordinary = case.shape is not None and not any(spec.special for spec in case.inputs.values())
-    return ordinary and result.status == "failed" and not _timed_out(result)
+    return ordinary and result.status == "failed" and not result.is_rejected and not _timed_out(result)
 
 
 def _timed_out(result: CaseResult) -> bool:

@@ -1,9 +1,9 @@
-"""Running the Python that comes with an operator, and blaming its own line when it fails."""
+"""In a child process: running the Python that comes with an operator, and blaming its own line when it fails."""
 
-import ctypes
 import inspect
+import pickle
+import signal
 import sys
-import threading
 import traceback
 import types
 import uuid
@@ -15,7 +15,7 @@ from typing import Any
 
 import numpy as np
 
-from ascbuild.errors import OperatorError, UnavailableError
+from ascbuild.errors import AscbuildError, OperatorError, UnavailableError
 
 
 class MissingPackageError(UnavailableError):
@@ -28,16 +28,30 @@ class _OutOfTime(BaseException):
 
 @contextmanager
 def _time_limit(seconds: float) -> Iterator[None]:
-    """Cases run in threads, which no signal reaches. A call into a library ends first."""
-    thread, raise_in = ctypes.c_ulong(threading.get_ident()), ctypes.pythonapi.PyThreadState_SetAsyncExc
-    timer = threading.Timer(seconds, raise_in, (thread, ctypes.py_object(_OutOfTime)))
-    timer.daemon = True
-    timer.start()
+    def interrupt(*_: object) -> None:
+        raise _OutOfTime
+
+    signal.signal(signal.SIGALRM, interrupt)
+    signal.setitimer(signal.ITIMER_REAL, seconds)
     try:
         yield
     finally:
-        timer.cancel()
-        timer.join()
+        signal.setitimer(signal.ITIMER_REAL, 0)
+
+
+def packed(value: Any) -> list[bytes | memoryview]:
+    """A pickle, and the contents of its arrays, which are not copied."""
+    buffers: list[pickle.PickleBuffer] = []
+    return [pickle.dumps(value, 5, buffer_callback=buffers.append), *(buffer.raw() for buffer in buffers)]
+
+
+def answer(message: list[bytearray]) -> list[bytes | memoryview]:
+    """What a packed call returns or raises."""
+    function, args, kwargs = pickle.loads(message[0], buffers=message[1:])
+    try:
+        return packed(function(*args, **kwargs))
+    except AscbuildError as error:
+        return packed(error)
 
 
 @dataclass(frozen=True)
@@ -51,7 +65,7 @@ class UserFile:
         """Run the file as a module that can import its neighbours, leaving no bytecode in the user's tree."""
         module = types.ModuleType(f"ascbuild_user_{uuid.uuid4().hex}")
         module.__file__ = str(self.path)
-        before, writes_bytecode = set(sys.modules), sys.dont_write_bytecode
+        before = set(sys.modules)
         sys.modules[module.__name__] = module
         sys.path.insert(0, str(self.path.parent))
         sys.dont_write_bytecode = True
@@ -59,7 +73,6 @@ class UserFile:
             with self.blamed("loading it"):
                 exec(compile(self.path.read_bytes(), str(self.path), "exec", dont_inherit=True), module.__dict__)
         finally:
-            sys.dont_write_bytecode = writes_bytecode
             sys.path.remove(str(self.path.parent))
             # Another operator may have a neighbour of the same name.
             for name in sys.modules.keys() - before:
@@ -74,15 +87,18 @@ class UserFile:
                 yield
         except ModuleNotFoundError as error:
             raise MissingPackageError(f"{self.label} needs the Python package '{error.name}'; install it") from None
-        except (Exception, SystemExit, _OutOfTime) as error:
+        except BaseException as error:
             frames = traceback.extract_tb(error.__traceback__)
             lines = [frame.lineno for frame in frames if frame.filename == str(self.path)]
             line = lines[-1] if lines else getattr(error, "lineno", None)
             place = f"{self.label}:{line}" if line else self.label
             if isinstance(error, _OutOfTime):
-                remedy = "raise --timeout, or lower --max-elements"
-                raise OperatorError(f"{place}: {actor} was still running after {self.seconds:g} s; {remedy}") from None
+                raise self.out_of_time(place, actor) from None
             raise OperatorError(f"{place}: {actor} raised {type(error).__name__}: {error}") from None
+
+    def out_of_time(self, place: str, actor: str) -> OperatorError:
+        remedy = "raise --timeout, or lower --max-elements"
+        return OperatorError(f"{place}: {actor} was still running after {self.seconds:g} s; {remedy}")
 
 
 def call_offering(function: Callable[..., Any], inputs: Sequence[Any], keywords: Mapping[str, Any]) -> Any:

@@ -55,11 +55,10 @@ def test_one_wrong_element_fails_and_the_printed_command_repeats_it(check, folde
     assert again.json["results"] == [failed]
 
 
-def test_a_generated_shape_that_tiling_rejects_is_skipped(check):
+def test_a_typed_shape_that_tiling_rejects_fails(check):
     done = check("--shape", "1,1,1,1,1", "--shape", "5x5", "--dtype", "float32", "--json")
-    assert (done.status, statuses(done)) == (0, {"float32-1x1x1x1x1": "skipped", "float32-5x5": "passed"})
+    assert (done.status, statuses(done)) == (1, {"float32-1x1x1x1x1": "failed", "float32-5x5": "passed"})
     assert "at most four axes" in done.json["results"][0]["message"]
-    assert check("--shape", "1,1,1,1,1").status == 3
 
 
 def test_the_operator_s_settings_replace_generated_shapes(check, folder):
@@ -138,7 +137,9 @@ def test_a_dtype_that_no_case_has_is_reported(check, tmp_path):
 
 @pytest.mark.parametrize("name", ["SIGINT", "SIGTERM"])
 def test_a_signal_during_a_golden_ends_the_run(check, folder, name):
-    (folder / "tests/assets/golden.py").write_text(f"import signal\nsignal.raise_signal(signal.{name})\n")
+    (folder / "tests/assets/golden.py").write_text(
+        f"import os, signal\nos.kill(os.getppid(), signal.{name})\nsignal.pause()"
+    )
     assert check().status == 128 + signal.Signals[name]
 
 
@@ -175,7 +176,7 @@ def test_an_input_plugin_is_blamed_only_for_shapes_that_tiling_takes(check, fold
         golden.write('__input__ = {"kernel": {"scale": "repair"}}\ndef repair(x, input_ranges):\n')
         golden.write("    (size,), ((low, high),) = x.shape, input_ranges\n")
     done = check("--shape", "1,1,1,1,1", "--shape", "2,2", "--shape", "4", "--dtype", "float32", "--json")
-    assert statuses(done) == {"float32-1x1x1x1x1": "skipped", "float32-2x2": "error", "float32-4": "passed"}
+    assert statuses(done) == {"float32-1x1x1x1x1": "failed", "float32-2x2": "error", "float32-4": "passed"}
 
 
 def test_a_required_attribute_takes_only_a_value_that_the_definition_states(check, folder):

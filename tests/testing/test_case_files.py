@@ -5,12 +5,14 @@ import pytest
 
 from ascbuild.errors import RequestError
 from ascbuild.operators import AttrDef, TensorDef
+from ascbuild.progress import Progress
 from ascbuild.socs import find_soc
 from ascbuild.testing.case_files import cases_of
-from ascbuild.testing.case_table import lines_for, read_table
+from ascbuild.testing.case_table import check_owners, lines_for, read_table
 from ascbuild.testing.cases import Case, TensorSpec
 
 TARGET = SimpleNamespace(
+    operator=SimpleNamespace(name="sum", socs=("ascend950", "kirin9030")),
     inputs=[TensorDef(name, "required", (), ()) for name in ("x", "axes", "bias")],
     outputs=[TensorDef("y", "required", (), ())],
     attrs=[AttrDef("keep_dims", "bool", False)],
@@ -47,9 +49,11 @@ def table(*rows, delimiter=",", end="\n"):
 
 @pytest.fixture
 def read(tmp_path):
-    def run(text, encoding="utf-8"):
+    def run(text, encoding="utf-8", known=()):
         (tmp_path / "cases.csv").write_bytes(text.encode(encoding))
-        return cases_of(read_table(tmp_path / "cases.csv", "cases.csv"), TARGET, find_soc("ascend950"))
+        return cases_of(
+            read_table(tmp_path / "cases.csv", "cases.csv"), TARGET, find_soc("ascend950"), known, Progress()
+        )
 
     return run
 
@@ -79,6 +83,8 @@ def test_a_file_reads_the_same_however_it_was_saved(read, text):
         ("input_shapes", "((4.5,), (1,))", "whole numbers"),
         ("input_dtypes", "('float17',)", "unknown dtype 'float17'"),
         ("attributes", "__import__('os').getcwd()", "attributes: cannot read"),
+        ("attributes", "{'kepe_dim': True}", "unknown attribute 'kepe_dim'. Did you mean keep_dims?"),
+        ("attributes", "{'KeepDims': True}", "unknown attribute 'KeepDims'"),
         ("input_data_ranges", "('low', 'high')", "must give numbers"),
     ],
 )
@@ -90,12 +96,47 @@ def test_a_broken_row_is_named_and_spares_the_rest(read, column, cell, words):
     assert words in broken.obstacle[1]
 
 
+def test_a_key_that_the_golden_reads_is_no_slip(read):
+    row = [*ROW[:5], "{'axis': 1, 'keep_nans': True, 'dynamic_shape': 1}"]
+    assert read(table(HEADER, row), known={"keep_nans"})[0].context == {"keep_nans": True, "dynamic_shape": 1}
+    assert "unknown attribute 'keep_nans'" in read(table(HEADER, row))[0].obstacle[1]
+
+
+def test_gbk_is_named_where_it_would_garble_a_case(read):
+    garbled, plain = read(table([*HEADER, "remark"], [*ROW, ""], ["sum", *ROW[1:], "备注"]), "gbk")
+    assert garbled.obstacle[0] == "error" and "save the file as 'CSV UTF-8'" in garbled.obstacle[1]
+    assert plain.obstacle is None
+
+
+@pytest.mark.parametrize("column", ["atributes", "attrs", "input_data_range", "soc series "])
+def test_a_misspelt_column_is_refused_unless_it_reads_as_meant(read, column):
+    text = table(["input_shapes", "input_dtypes", column], [*ROW[2:4], "Ascend910B"])
+    if column.startswith("soc"):
+        assert read(text)[0].obstacle == ("skipped", "soc_series leaves out ascend950")
+    else:
+        with pytest.raises(RequestError, match=f"unknown column '{column}'. Did you mean"):
+            read(text)
+
+
 @pytest.mark.parametrize(
-    ("series", "runs"), [("('Ascend950',)", True), ("Ascend910B", False), ("('-Ascend950',)", False), ("", True)]
+    ("series", "status"),
+    [
+        *((series, None) for series in ("('Ascend950',)", "", "950", "('Ascend910D', 'Ascend950')", "-910b")),
+        *((series, "skipped") for series in ("Ascend910B", "910b", "('-Ascend950',)", "Kirin9030")),
+        ("Acsend950", "error"),
+    ],
 )
-def test_soc_series(read, series, runs):
+def test_soc_series(read, series, status):
     (case,) = read(table([*HEADER, "soc_series"], [*ROW, series]))
-    assert (case.obstacle is None) == runs
+    assert (case.obstacle and case.obstacle[0]) == status
+
+
+def test_a_row_for_no_operator_in_the_tree_is_refused(tmp_path):
+    (tmp_path / "all.csv").write_text(table(HEADER, ["a", "ReduceSum"], ["b", "asb"]))
+    lines = read_table(tmp_path / "all.csv", "all.csv")
+    check_owners(lines, {"reduce_sum"}, lambda: ["reduce_sum", "asb"])
+    with pytest.raises(RequestError, match=r"all\.csv:3: op_name: unknown operator 'asb'\. Did you mean abs\?"):
+        check_owners(lines, {"reduce_sum"}, lambda: ["reduce_sum", "abs"])
 
 
 @pytest.mark.parametrize(

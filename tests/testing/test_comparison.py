@@ -27,6 +27,14 @@ def verdict(actual, golden, dtype, requests=None):
         ([True, False], [True, False], bool, True),
         ([[1.0, 2.0]], [1.0, 2.0], np.float32, False),
         (3.0, [3.0], np.float32, True),
+        ([0, 0], [2e-4, 3e-4], np.float16, False),
+        ([0, 0], [2e-6, 3e-6], np.float16, False),
+        ([1e-9, -2e-9], [1e-6, -2e-6], np.float32, False),
+        ([0, 0], [2e-3, 1e-3], ml_dtypes.bfloat16, False),
+        ([1e-3, 0], [0.0, 0.0], np.float16, False),
+        ([1, 1e-3], [1.0, 0.0], np.float16, True),
+        ([1e-6, 1e-9], [1e-6, 0.0], np.float32, True),
+        ([0], [1e-40], np.float32, True),
     ],
 )
 def test_what_agrees(actual, golden, dtype, agrees):

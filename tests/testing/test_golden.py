@@ -1,13 +1,18 @@
+from contextlib import closing
 from dataclasses import replace
 
 import numpy as np
 import pytest
 
+from ascbuild.builder.plan import Job
 from ascbuild.errors import OperatorError
 from ascbuild.operators import Tree
+from ascbuild.settings import Settings
 from ascbuild.socs import find_soc
 from ascbuild.testing.cases import Case, TensorSpec
-from ascbuild.testing.golden_files import load_golden, starter_golden
+from ascbuild.testing.golden import Golden, starter_golden
+from ascbuild.testing.golden_processes import GoldenProcesses
+from ascbuild.testing.user_code import UserFile
 from tests.support.projects import write_scale
 
 SOC = find_soc("ascend950")
@@ -20,12 +25,21 @@ def target(tmp_path_factory):
         return tree.target(tree.operators[0], SOC)
 
 
+@pytest.fixture(scope="module")
+def load():
+    def load(target, file, seconds=60):
+        return Golden.load(processes, Job(target, SOC, target.variants, Settings()), UserFile(file, file.name, seconds))
+
+    with closing(GoldenProcesses()) as processes:
+        yield load
+
+
 @pytest.fixture
-def expected(target, tmp_path):
+def expected(load, target, tmp_path):
     def run(text, seconds=60):
         (tmp_path / "neighbour.py").write_text("def double(x): return x + x")
         (tmp_path / "golden.py").write_text(text, encoding="utf-8-sig")
-        golden = load_golden(tmp_path / "golden.py", tmp_path, target, SOC, seconds=seconds)
+        golden = load(target, tmp_path / "golden.py", seconds)
         case = Case("case", {"x": TensorSpec((2,), "float32", constant=(1, 2))})
         call = golden.call(case)
         (result,) = golden.expected(call, case, 1)
@@ -57,6 +71,8 @@ def test_the_vendor_s_conventions(expected, text):
         ("__golden__ = {'kernel': {'scale': 'f'}}", "registers 'f' but does not define it"),
         ("__golden__ = {'kernel': {'scale': 'f'}}\ndef f(x): pass", "returned 0 results"),
         ("__golden__ = {'kernel': {'scale': 'f'}}\ndef f(x): raise SystemExit(0)", "golden.py:2: .*SystemExit"),
+        ("import os\nos._exit(0)", r"golden.py ended its process \(exit status 0\)"),
+        ("import os\n__golden__ = {'kernel': {'scale': 'f'}}\ndef f(x): os.abort()", r"its process \(Aborted\)"),
         ("def f(:", "golden.py:1: .*SyntaxError"),
     ],
 )
@@ -65,11 +81,11 @@ def test_a_broken_golden_is_the_operator_s_error(expected, text, words):
         expected(text)
 
 
-def test_operators_that_share_a_folder_never_take_each_other_s_golden(target, tmp_path):
+def test_operators_that_share_a_folder_never_take_each_other_s_golden(load, target, tmp_path):
     sharing = replace(target, operator=replace(target.operator, path=tmp_path))
     (tmp_path / "golden.py").write_text("__golden__ = {'kernel': {'other': 'f'}}\ndef f(x): return x")
     with pytest.raises(OperatorError, match="registers no kernel golden for scale"):
-        load_golden(tmp_path / "golden.py", tmp_path, sharing, SOC)
+        load(sharing, tmp_path / "golden.py")
     assert starter_golden(sharing)[0] == tmp_path / "tests/assets/scale_golden.py"
 
 

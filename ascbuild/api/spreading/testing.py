@@ -17,7 +17,8 @@ from ascbuild.errors import AscbuildError, UnavailableError
 from ascbuild.socs import Soc, find_soc
 from ascbuild.testing.judge import status_of
 from ascbuild.testing.results import CaseResult, OperatorSummary
-from ascbuild.testing.runner import Runner, Suite
+from ascbuild.testing.runner import Runner
+from ascbuild.testing.suites import Suite
 
 Verdicts = tuple[list[CaseResult], list[OperatorSummary]]
 

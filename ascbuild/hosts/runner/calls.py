@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import importlib
+import sys
 import traceback
 from typing import Any, Sequence
 
@@ -27,6 +28,12 @@ def name_of(member: Any) -> str:
 def named(name: str) -> Any:
     module, _, member = name.partition(".")
     return getattr(importlib.import_module("." + module, __package__), member)
+
+
+def outside(path: list[str], module: str, function: str, argument: Any) -> Any:
+    """For a worker on the caller's own machine: calls a function that is not part of the runner."""
+    sys.path[:] = path
+    return getattr(importlib.import_module(module), function)(argument)
 
 
 def answer(function: str, args: Sequence[Any], kwargs: dict[str, Any]) -> dict[str, Any]:

@@ -1,0 +1,141 @@
+"""`test` is green only where a case could have told a right kernel from a wrong one."""
+
+import errno
+import os
+from xml.etree import ElementTree
+
+import numpy as np
+import pytest
+
+from ascbuild import Project, RequestError, UnavailableError
+from tests.support.projects import ascbuild, edit, write_scale
+
+HEADER = "testcase_name,input_shapes,input_dtypes,attributes,input_data_ranges\n"
+NO_HALVES = ("shape.GetDimNum() > 4", "context->GetInputDesc(0)->GetDataType() != ge::DT_FLOAT")
+
+
+@pytest.fixture(scope="module")
+def root(tmp_path_factory):
+    return tmp_path_factory.mktemp("proof")
+
+
+@pytest.fixture
+def scale(root):
+    for file in (*root.glob("*/tests/st/*"), *root.glob("ascbuild.toml")):
+        file.unlink()
+    write_scale(root, "other")
+    (write_scale(root) / "tests/st").mkdir(exist_ok=True)
+    return root / "scale"
+
+
+@pytest.fixture
+def check(root, scale, build_dir):
+    def check(*rows, ops="scale", **options):
+        if rows:
+            (scale / "tests/st/B.CSV").write_text(HEADER + "\n".join(rows))
+        return Project(root, build_dir=build_dir).test(ops, backend="cpu", **options)
+
+    return check
+
+
+def statuses(report):
+    return {result.case: result.status for result in report.results}
+
+
+def gaps(report):
+    return [(gap.op, gap.dtype) for gap in report.unverified]
+
+
+def test_a_dtype_that_tiling_always_rejects_is_unverified_in_every_report(check, scale, root, build_dir, tmp_path):
+    edit(scale / "op_host/scale_tiling.cpp", *NO_HALVES)
+    (scale / "tests/st/a.csv").write_text(HEADER + "row,9,float32")
+    reports = ("--junit", tmp_path / "r.xml", "--html", tmp_path / "r.html")
+    done = ascbuild("test", "scale", "--build-dir", build_dir, *reports, cwd=root)
+    gap, remedy, summary = done.out.splitlines()[-3:]
+    assert done.status == 3
+    assert gap.startswith("unverified scale ascend950 float16: ") and "skip_dtypes" in remedy
+    assert summary == "1 passed, 1 skipped on cpu; 1 operator left unverified"
+    assert ElementTree.parse(tmp_path / "r.xml").getroot().get("errors") == "1"
+    assert "unverified</b> scale ascend950 float16" in (tmp_path / "r.html").read_text()
+    (root / "ascbuild.toml").write_text('[operators.scale]\nskip_dtypes = { half = "not written yet" }')
+    report = check()
+    assert (report.exit_status, report.results[-1].message) == (0, "ascbuild.toml leaves it out: not written yet")
+
+
+def test_one_operator_s_pass_does_not_cover_another(check, root):
+    (root / "other/tests/assets/golden.py").unlink()
+    report = check(ops=(), shapes=[[9]], dtypes="float32")
+    assert (report.exit_status, gaps(report)) == (3, [("other", "float32")])
+    (root / "ascbuild.toml").write_text('[operators.other]\nskip = "no golden yet"')
+    assert check(ops=(), shapes=[[9]], dtypes="float32").exit_status == 0
+    assert check(ops="other").exit_status == 3
+    (root / "ascbuild.toml").write_text('[operators.other]\nskip = " "')
+    with pytest.raises(RequestError, match="Write it like skip"):
+        check()
+
+
+def test_a_dtype_that_the_files_leave_out_runs_on_their_shapes_unless_cases_were_chosen(check, scale):
+    edit(scale / "op_kernel/compute.h", "(factor), count)", "(factor + (sizeof(T) == 2 && count > 99)), count)")
+    report = check("short,9,float32", "long,300,float32")
+    retyped = {"short-as-float16": "passed", "long-as-float16": "failed"}
+    assert statuses(report) == {"short": "passed", "long": "passed"} | retyped
+    assert statuses(check(keyword="long-as-float16")) == {"long-as-float16": "failed"}
+    assert check(cases=scale / "tests/st/B.CSV").exit_status == 0
+    assert check(keyword="long").exit_status == 0
+    assert gaps(check(ops=["scale", "other"], keyword="long")) == [("other", None)]
+
+
+def test_a_typed_shape_that_never_ran_is_unverified(check):
+    report = check(shapes=[[9], [99]], max_elements=10, dtypes="float32")
+    assert (report.exit_status, gaps(report)) == (3, [("scale", "float32")])
+    assert report.unverified[0].reason.startswith("float32-99 was asked for")
+
+
+@pytest.mark.parametrize(
+    ("row", "status"),
+    [
+        ('row,9,float16,,"(1e5, 1e6)"', "skipped"),
+        ('row,9,float16,,"(1e-12, 1e-11)"', "skipped"),
+        ('row,9,float16,,"(6e4, 6.5e4)"', "passed"),
+        ('row,9,float16,,"(nan, nan)"', "passed"),
+        ("row,0,float16", "passed"),
+    ],
+)
+def test_a_case_that_cannot_tell_right_from_wrong_proves_nothing(check, row, status):
+    report = check(row, dtypes="float16")
+    assert (report.exit_status, statuses(report), gaps(report)) == (3, {"row": status}, [("scale", "float16")])
+
+
+def test_small_outputs_must_be_right_too(check, scale):
+    rows = ["many,999,float32,{'factor': 1e-7}", "one,1,float32,{'factor': 1e-7}"]
+    assert check(*rows, dtypes="float32").exit_status == 0
+    edit(scale / "tests/assets/golden.py", "* factor", "* factor * 1.1")
+    assert statuses(check(dtypes="float32")) == {"many": "failed", "one": "failed"}
+
+
+def test_honest_cancellation_passes(check, scale):
+    """The kernel rounds a product near 1, and the result is a thousand times smaller."""
+    edit(scale / "op_kernel/compute.h", "count);", "count);\n    AscendC::Adds(y, y, static_cast<T>(-1), count);")
+    edit(scale / "tests/assets/golden.py", "* factor", "* factor - 1")
+    report = check("row,999,float16,{'factor': 0.75},\"(1.33, 1.337)\"", dtypes="float16")
+    assert report.exit_status == 0
+    assert report.results[0].errors.relative > 0.1
+
+
+@pytest.mark.parametrize("mistake", [("--shape", "x"), ("--jbos", "2"), ("--root", "absent"), ("absent",)])
+def test_a_refused_command_leaves_no_old_report(mistake, scale, root, build_dir, tmp_path):
+    (report := tmp_path / "r.xml").write_text('<?xml version="1.0" ?>\n<testsuites name="ascbuild" tests="1"/>')
+    assert ascbuild("test", *mistake, "--junit", report, "--build-dir", build_dir, cwd=root).status == 2
+    assert not report.exists()
+
+
+def test_a_full_disk_is_named(scale, root, build_dir, tmp_path, monkeypatch):
+    result = Project(root, build_dir=build_dir).run("scale", {"x": [1.0]}, backend="cpu")
+
+    def save(*_):
+        raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+
+    monkeypatch.setattr(np, "save", save)
+    with pytest.raises(UnavailableError, match=r"y\.npy: No space left on device\. The disk is full: free some space"):
+        result.save(tmp_path)
+    assert not list(tmp_path.iterdir())
