@@ -15,17 +15,18 @@ from ascbuild.progress import Progress
 from ascbuild.version import VERSION
 
 if TYPE_CHECKING:
-    from ascbuild.api.describing import Description, Listing
-    from ascbuild.api.doctor import Check, Diagnosis
-    from ascbuild.api.installing import Installation, install
-    from ascbuild.api.packaging import PackageReport
-    from ascbuild.api.project import Project
-    from ascbuild.api.running import RunResult
-    from ascbuild.api.selftest import Selftest, SelftestStep
     from ascbuild.backends.base import Stats
     from ascbuild.backends.findings import Finding
     from ascbuild.builder.report import Artifact, CompileReport, Failure
+    from ascbuild.commands.doctor import Check, Diagnosis
+    from ascbuild.commands.install import Installation, install
+    from ascbuild.commands.list import Listing
+    from ascbuild.commands.package import PackageReport
+    from ascbuild.commands.run import RunResult
+    from ascbuild.commands.selftest import Selftest, SelftestStep
+    from ascbuild.commands.show import Description
     from ascbuild.operators.model import Operator, Problem
+    from ascbuild.project import Project
     from ascbuild.testing.results import CaseResult, Errors, TestReport, Unverified
 
 __version__ = VERSION
@@ -63,13 +64,14 @@ __all__ = [
 # Loaded on first use, so that the command line starts quickly.
 _LAZY = {
     "builder.report": "Artifact CompileReport Failure",
-    "api.describing": "Description Listing",
-    "api.doctor": "Check Diagnosis",
-    "api.installing": "Installation install",
-    "api.packaging": "PackageReport",
-    "api.project": "Project",
-    "api.running": "RunResult",
-    "api.selftest": "Selftest SelftestStep",
+    "commands.list": "Listing",
+    "commands.show": "Description",
+    "commands.doctor": "Check Diagnosis",
+    "commands.install": "Installation install",
+    "commands.package": "PackageReport",
+    "project": "Project",
+    "commands.run": "RunResult",
+    "commands.selftest": "Selftest SelftestStep",
     "backends.base": "Stats",
     "backends.findings": "Finding",
     "operators.model": "Operator Problem",

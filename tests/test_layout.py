@@ -9,7 +9,8 @@ import pytest
 import ascbuild
 from tests.support.projects import REPOSITORY
 
-ORDER = ["hosts", "source", "operators", "builder", "packaging", "backends", "testing", "cluster", "api", "cli"]
+ORDER = ["hosts", "source", "operators", "builder", "packaging", "backends", "testing", "cluster", "pipeline"]
+ORDER += ["commands", "project", "cli"]
 PACKAGE = REPOSITORY / "ascbuild"
 
 
@@ -36,9 +37,10 @@ def forbidden(source, package):
 
 def test_imports_flow_one_way():
     files = set(PACKAGE.rglob("*.py")) - {PACKAGE / "__init__.py", PACKAGE / "__main__.py"}
-    files -= set(PACKAGE.glob("commands/*.py"))  # One layer with api/, until that has moved there.
-    assert {file.relative_to(PACKAGE).parts[0] for file in files if file.parent != PACKAGE} == set(ORDER)
-    found = {file: forbidden(file.read_bytes(), ".".join(file.parent.relative_to(REPOSITORY).parts)) for file in files}
+    places = {file: ".".join(file.parent.relative_to(REPOSITORY).parts) for file in files}
+    places[PACKAGE / "project.py"] = "ascbuild.project"
+    assert {place.split(".")[1] for place in places.values() if "." in place} == set(ORDER)
+    found = {file: forbidden(file.read_bytes(), place) for file, place in places.items()}
     assert {file: names for file, names in found.items() if names} == {}
 
 
@@ -46,8 +48,9 @@ def test_imports_flow_one_way():
     ("package", "source"),
     [
         ("ascbuild.hosts.ssh", "import ascbuild.source.reader"),
-        ("ascbuild.builder", "def f():\n    from ascbuild.api.project import Project"),
+        ("ascbuild.builder", "def f():\n    from ascbuild.project import Project"),
         ("ascbuild.builder", "from ascbuild import testing"),
+        ("ascbuild.commands", "if TYPE_CHECKING:\n    from ascbuild.project import Project"),
         ("ascbuild.builder.cann", "from ...backends import base"),
         ("ascbuild.builder", "from .. import cli"),
         ("ascbuild.testing", "from ascbuild import Project"),
@@ -61,4 +64,4 @@ def test_each_way_round_is_caught(package, source):
 
 
 def test_the_manual_gives_the_same_order():
-    assert re.findall(r"(?m)^  (\w+)/ ", (REPOSITORY / "docs/architecture.md").read_text()) == ORDER
+    assert re.findall(r"(?m)^  (\w+)(?:/|\.py) ", (REPOSITORY / "docs/architecture.md").read_text()) == ORDER

@@ -12,6 +12,10 @@ from ascbuild.socs import Soc
 DEFAULT_TIMEOUT = 60.0
 
 
+def time_limit(job: Job, chosen: float | None) -> float:
+    return chosen or job.settings.timeout or DEFAULT_TIMEOUT
+
+
 @dataclass(frozen=True)
 class Stats:
     """What one launch on the CPU used. Sizes are in bytes."""

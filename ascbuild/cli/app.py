@@ -62,8 +62,9 @@ def _clear_named_reports() -> None:
     """A command line that is refused must not leave the last run's reports to be taken for its own."""
     command = typer.main.get_group(make_app()).commands["test"]
     given = command.make_context("test", sys.argv[2:], resilient_parsing=True, ignore_unknown_options=True).params
+    junit, html = (Path(given[name]) if given.get(name) else None for name in ("junit", "html"))
     with suppress(RequestError):
-        clear_reports(*(Path(given[name]) if given.get(name) else None for name in ("junit", "html")))
+        clear_reports(junit, html)
 
 
 def make_app() -> typer.Typer:

@@ -15,7 +15,7 @@ from ascbuild.cli.terminal import counted, paint, say, say_json, say_table, work
 from ascbuild.errors import RequestError
 
 if TYPE_CHECKING:
-    from ascbuild.api.describing import Description
+    from ascbuild.commands.show import Description
     from ascbuild.operators.model import Operator
 
 _SHOWN_KEYS = 16

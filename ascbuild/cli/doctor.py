@@ -17,8 +17,8 @@ from ascbuild.cli.terminal import paint, paint_status, say, say_json, say_table,
 from ascbuild.errors import RequestError
 
 if TYPE_CHECKING:
-    from ascbuild.api.doctor import Diagnosis
-    from ascbuild.api.selftest import Selftest
+    from ascbuild.commands.doctor import Diagnosis
+    from ascbuild.commands.selftest import Selftest
 
 _SELFTEST_HELP = "Compile, package and launch a new operator of each kind, and write a report to attach to a bug."
 _REPORT_HELP = "Where the selftest's report goes. Default: selftest.txt in the build directory."

@@ -77,10 +77,10 @@ def install(
 
     Example: eval "$(ascbuild install dist/acme-npu-ascend910b-linux-aarch64.tar.gz --prefix ~/ops)"
     """
-    from ascbuild.api import installing
+    from ascbuild.commands.install import install as install_package
 
     progress = TerminalProgress(verbose)
-    done = installing.install(
+    done = install_package(
         file, prefix, force=force, dry_run=dry_run, remote=remote, ssh_config=ssh_config, root=root, progress=progress
     )
     if as_json:

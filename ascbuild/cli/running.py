@@ -14,7 +14,7 @@ from ascbuild.cli.terminal import counted, say, say_json, working
 from ascbuild.errors import RequestError
 
 if TYPE_CHECKING:
-    from ascbuild.api.running import RunResult
+    from ascbuild.commands.run import RunResult
 
 _INPUT_HELP = "A .npy file, a literal like [0,2], or random data like float16[4,1000]. ':DTYPE' converts. Repeatable."
 Inputs = Annotated[list[str] | None, Option("--input", "-i", metavar="NAME=VALUE", help=_INPUT_HELP)]

@@ -17,7 +17,7 @@ from ascbuild.progress import Progress
 if TYPE_CHECKING:
     import rich.progress
 
-    from ascbuild.api.project import Project
+    from ascbuild.project import Project
 
 
 def say(text: str = "") -> None:
@@ -115,7 +115,7 @@ class TerminalProgress(Progress):
 @contextmanager
 def working(given: Local, *, explain: bool = False) -> Iterator[Project]:
     """The project. Until the block ends, whatever a golden or its libraries print goes to standard error."""
-    from ascbuild.api.project import Project
+    from ascbuild.project import Project
 
     remote, config = (given.remote, given.ssh_config) if isinstance(given, Common) else (None, None)
     progress = TerminalProgress(given.verbose, explain)

@@ -5,47 +5,50 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, closing
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ascbuild import reads, records, signals
-from ascbuild.api.sharding import Shard, own_part
 from ascbuild.builder import folder
 from ascbuild.builder.compiler import find_compiler
 from ascbuild.builder.memo import Done, Memo
 from ascbuild.builder.report import CompileReport, Failure
 from ascbuild.capacity import default_jobs, this_cpu
-from ascbuild.errors import RequestError, UnavailableError
+from ascbuild.errors import RequestError, UnavailableError, os_errors_explained
 from ascbuild.files import digest
 from ascbuild.hosts.runner import toolkit
+from ascbuild.pipeline.build_request import BuildRequest
+from ascbuild.pipeline.session import Session
+from ascbuild.pipeline.sharding import own_part
 from ascbuild.progress import Progress
 from ascbuild.resources import PACKAGE
 from ascbuild.version import VERSION
 
 if TYPE_CHECKING:
-    from ascbuild.api.workspace import Workspace
     from ascbuild.builder.scons import SCons
+    from ascbuild.pipeline.workspace import Workspace
 
 Opener = Callable[[], AbstractContextManager["Workspace"]]
 
 
-@dataclass(frozen=True)
-class CompileRequest:
-    ops: tuple[str, ...]
-    socs: tuple[str, ...]
-    dtypes: tuple[str, ...]
-    shard: Shard | None
-    toolchain: str
-    driver: str
-    parallel: int | None
-    timeout: float | None
-    dry_run: bool
+def compile_operators(session: Session, request: BuildRequest, cluster: str | None = None) -> CompileReport:
+    if cluster is not None:
+        from ascbuild.pipeline.cluster_builds import compile_on_cluster
+
+        with session.open() as workspace:
+            return compile_on_cluster(workspace, cluster, request)
+    opener = partial(session.open, ask_device=request.needs_device_soc)
+    if request.dry_run or session.remote is not None or session.connection.ssh_config:
+        return compile_all(opener, request)
+    return compile_locally(session.root, session.build_dir, request, session.progress, opener)
 
 
+@os_errors_explained()
 @signals.heeded()
 def compile_locally(
-    root: Path, build_dir: Path, request: CompileRequest, progress: Progress, opener: Opener
+    root: Path, build_dir: Path, request: BuildRequest, progress: Progress, opener: Opener
 ) -> CompileReport:
     """Plans only the operators that have changed since the same request was last made."""
     folder.create(build_dir)
@@ -74,10 +77,10 @@ def compile_locally(
         return report
 
 
-def compile_all(opener: Opener, request: CompileRequest, memo: Memo | None = None) -> CompileReport:
+def compile_all(opener: Opener, request: BuildRequest, memo: Memo | None = None) -> CompileReport:
     """Fills the empty `memo`, if there is one."""
-    from ascbuild.api.toolchains import choose_driver, make_builder
     from ascbuild.builder.compile_commands import write_compile_commands
+    from ascbuild.pipeline.toolchains import choose_driver, make_builder
 
     books: reads.Books = {}
     with reads.recording(books if memo else None), opener() as workspace:
@@ -101,11 +104,11 @@ def compile_all(opener: Opener, request: CompileRequest, memo: Memo | None = Non
 
 
 def compile_changed(
-    opener: Opener, request: CompileRequest, memo: Memo, folders: set[str], scons: SCons
+    opener: Opener, request: BuildRequest, memo: Memo, folders: set[str], scons: SCons
 ) -> CompileReport | None:
     """Brings `memo` up to date. None, with nothing done, if the folders no longer hold the same jobs."""
-    from ascbuild.api.toolchains import choose_driver, make_builder
     from ascbuild.builder.compile_commands import write_compile_commands
+    from ascbuild.pipeline.toolchains import choose_driver, make_builder
 
     known = {position: job for position, job in enumerate(memo.jobs) if job.folder in folders}
     in_order = dict.fromkeys([*(job.folder for job in known.values()), *sorted(folders)])
@@ -133,7 +136,7 @@ def compile_changed(
     return replace(part, up_to_date=part.up_to_date + spared, artifacts=whole.artifacts, steps=whole.steps)
 
 
-def _local_toolchain(request: CompileRequest, build_dir: Path) -> str | None:
+def _local_toolchain(request: BuildRequest, build_dir: Path) -> str | None:
     """Changes with anything in the environment that would change the steps. None unless they are this compiler's."""
     if request.driver != "auto" or request.toolchain not in ("auto", "cpu"):
         return None

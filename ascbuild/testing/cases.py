@@ -12,7 +12,7 @@ from ascbuild.backends.call import Call, Shape, list_name
 from ascbuild.backends.signatures import Signature, in_formats, matching_signatures
 from ascbuild.errors import RequestError
 from ascbuild.operators.model import Target
-from ascbuild.testing.data import ValueRange, collapses, constant_tensor, random_tensor, special_tensor
+from ascbuild.testing.data import ValueRange, collapses, constant_tensor, random_tensor, special_tensor, varies
 from ascbuild.testing.results import Status
 
 
@@ -66,6 +66,13 @@ class Case:
     @property
     def is_promised(self) -> bool:
         return self.origin in ("file", "typed")
+
+    @property
+    def has_varied_data(self) -> bool:
+        """Unlike a case of empty tensors, or of one extreme value."""
+        return any(
+            0 not in spec.shape and varies(spec.value_range) for spec in self.inputs.values() if spec.constant is None
+        )
 
     @property
     def flaw(self) -> str | None:

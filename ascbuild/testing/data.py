@@ -41,7 +41,7 @@ def random_tensor(random: np.random.Generator, shape: Shape, dtype: str, value_r
         return np.asarray(real + 1j * imaginary, kind)
     low, high = (*value_range, None, None)[:2]
     low, high = USUAL_RANGE[0] if low is None else low, USUAL_RANGE[1] if high is None else high
-    if low == high or (math.isnan(low) and math.isnan(high)):
+    if not varies((low, high)):
         values = _cast(np.full(size, low, object), dtype)
     else:
         values = _cast(_draw(random, size, dtype, low, high), dtype)
@@ -51,6 +51,11 @@ def random_tensor(random: np.random.Generator, shape: Shape, dtype: str, value_r
         places = random.choice(size, count, replace=False)
         values[places] = np.resize(_cast(np.array(planted[::-1], object), dtype), count)
     return values.reshape(shape)
+
+
+def varies(value_range: ValueRange) -> bool:
+    low, high = (*value_range, None, None)[:2]
+    return low is None or high is None or not (low == high or (math.isnan(low) and math.isnan(high)))
 
 
 def collapses(value_range: ValueRange, dtype: str) -> bool:
@@ -63,7 +68,7 @@ def collapses(value_range: ValueRange, dtype: str) -> bool:
     except UnsupportedError:
         return False
     if low == high:
-        return math.isfinite(low) and not lowest <= low <= highest
+        return math.isfinite(low) and not np.isfinite(_cast(np.array([low], object), dtype)).all()
     first, last = _cast(np.array([min(max(bound, lowest), highest) for bound in (low, high)], object), dtype)
     return bool(first == last)
 

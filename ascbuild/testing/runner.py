@@ -1,12 +1,13 @@
 """Runs suites of cases on a backend, in parallel."""
 
-from collections.abc import Callable, Iterator, Sequence
+import shlex
+from collections.abc import Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from ascbuild.backends.base import DEFAULT_TIMEOUT, Backend, Prepared
+from ascbuild.backends.base import DEFAULT_TIMEOUT, Backend, Prepared, time_limit
 from ascbuild.backends.call import Shape, check_shape
 from ascbuild.builder.plan import Job
 from ascbuild.errors import AscbuildError, OperatorError, RequestError, UnavailableError
@@ -19,80 +20,69 @@ from ascbuild.testing.golden_processes import GoldenProcesses
 from ascbuild.testing.judge import Judge, over_limit
 from ascbuild.testing.results import CaseResult, OperatorSummary
 from ascbuild.testing.shrinking import shrink
-from ascbuild.testing.suites import Suite
+from ascbuild.testing.suites import CaseChoice, Suite
 from ascbuild.testing.user_code import UserFile
 
 # At the default limit, a kernel that always hangs would otherwise cost a minute for each of dozens of cases.
 MAX_TIMEOUTS = 3
 
 
+Verdicts = tuple[list[CaseResult], list[OperatorSummary]]
+
+
 @dataclass(frozen=True)
 class Runner:
-    backend: Backend
+    """Plain data, so that it can be sent to a cluster's workers."""
+
     root: Path
-    progress: Progress
-    parallel: int
     timeout: float | None
     method: str
-    max_elements: int
-    golden: tuple[Path, str | None] | None
-    """A file, and perhaps a function in it, to use instead of each operator's own golden."""
-    repeat_command: Callable[[Suite, str, Shape | None], str]
-    """The command for the case of that name, which with a shape is one that only `--shape` generates."""
+    choice: CaseChoice
 
-    def run(self, suites: Sequence[Suite]) -> tuple[list[CaseResult], list[OperatorSummary]]:
+    def run(self, backend: Backend, suites: Sequence[Suite], progress: Progress, threads: int) -> Verdicts:
         suites = [self._narrowed(suite) for suite in suites]
-        pool = ThreadPoolExecutor(self.parallel)
+        pool = ThreadPoolExecutor(threads)
         try:
             with closing(GoldenProcesses()) as processes:
                 # They load while the compiler works.
                 goldens = pool.submit(lambda: [self._golden(processes, suite.job) for suite in suites])
-                prepared = self.backend.prepare([suite.job for suite in suites if suite.job.variants])
-                return self._judge(pool, suites, iter(prepared), goldens.result())
+                prepared = iter(backend.prepare([suite.job for suite in suites if suite.job.variants]))
+                judges = [
+                    self._judge(suite, next(prepared) if suite.job.variants else None, golden)
+                    for suite, golden in zip(suites, goldens.result(), strict=True)
+                ]
+                return self._verdicts(pool, suites, judges, progress)
         finally:
             # Cases in flight end when the backend and its host are closed.
             pool.shutdown(wait=False, cancel_futures=True)
 
-    def _judge(
-        self,
-        pool: ThreadPoolExecutor,
-        suites: Sequence[Suite],
-        prepared: Iterator[Prepared],
-        goldens: Sequence[Golden | AscbuildError | None],
-    ) -> tuple[list[CaseResult], list[OperatorSummary]]:
-        judges = [
-            Judge(
-                suite.label,
-                suite.job,
-                next(prepared) if suite.job.variants else None,
-                golden,
-                self.root,
-                self.method,
-                self._timeout(suite.job),
-                self.max_elements,
-            )
-            for suite, golden in zip(suites, goldens, strict=True)
-        ]
+    def _judge(self, suite: Suite, prepared: Prepared | None, golden: Golden | AscbuildError | None) -> Judge:
+        limits = time_limit(suite.job, self.timeout), self.choice.max_elements
+        return Judge(suite.label, suite.job, prepared, golden, self.root, self.method, *limits)
+
+    def _verdicts(
+        self, pool: ThreadPoolExecutor, suites: Sequence[Suite], judges: Sequence[Judge], progress: Progress
+    ) -> Verdicts:
         results, summaries = [], []
-        self.progress.start("testing", len(suites))
+        progress.start("testing", len(suites))
         try:
             pending = [self._submit(pool, suite, judge) for suite, judge in zip(suites, judges, strict=True)]
             for suite, judge, futures in zip(suites, judges, pending, strict=True):
                 label, ended = f"{suite.label} {suite.job.soc.name}", []
                 for future in futures:
                     ended.append(future.result())
-                    self.progress.advance_within(f"{label} ({len(ended)} of {len(futures)} cases)")
-                ended = self._explained(suite, judge, ended)
+                    progress.advance_within(f"{label} ({len(ended)} of {len(futures)} cases)")
+                ended = self._explained(suite, judge, ended) if suite.command else ended
                 results += ended
                 summaries.append(_summary(judge, ended))
-                self.progress.advance(f"{label} ({len(ended)} case{'s' * (len(ended) != 1)})")
+                progress.advance(f"{label} ({len(ended)} case{'s' * (len(ended) != 1)})")
         finally:
-            self.progress.finish()
+            progress.finish()
         return results, summaries
 
     def _submit(self, pool: ThreadPoolExecutor, suite: Suite, judge: Judge) -> list[Future[CaseResult]]:
         """A user who has chosen a time limit gets every case."""
-        is_patient = bool(self._chosen_timeout(suite.job))
+        is_patient = bool(self.timeout or suite.job.settings.timeout)
         timed_out: list[str] = []
 
         def result(case: Case) -> CaseResult:
@@ -110,8 +100,8 @@ class Runner:
         cases, needed = [], set()
         for case in suite.cases:
             try:
-                if not case.obstacle and case.elements > self.max_elements:
-                    case = replace(case, obstacle=("skipped", over_limit(self.max_elements)))
+                if not case.obstacle and case.elements > self.choice.max_elements:
+                    case = replace(case, obstacle=("skipped", over_limit(self.choice.max_elements)))
                 if not case.obstacle:
                     for name, spec in case.inputs.items():
                         check_shape(name, spec.shape)
@@ -122,18 +112,12 @@ class Runner:
         variants = tuple(variant for variant in suite.job.target.variants if variant in needed)
         return replace(suite, job=replace(suite.job, variants=variants), cases=tuple(cases))
 
-    def _chosen_timeout(self, job: Job) -> float | None:
-        return self.timeout or job.settings.timeout
-
-    def _timeout(self, job: Job) -> float:
-        return self._chosen_timeout(job) or DEFAULT_TIMEOUT
-
     def _golden(self, processes: GoldenProcesses, job: Job) -> Golden | AscbuildError | None:
-        file, function = self.golden or (job.target.operator.golden, None)
+        file, function = self.choice.golden_of(job), self.choice.golden_function
         if not file or not job.variants:
             return None
         # A short limit is meant for a kernel that hangs, not for a golden that imports PyTorch.
-        seconds = max(self._timeout(job), DEFAULT_TIMEOUT)
+        seconds = max(time_limit(job, self.timeout), DEFAULT_TIMEOUT)
         try:
             return Golden.load(processes, job, UserFile(file, shown(file, self.root), seconds), function)
         except (OperatorError, UnavailableError) as error:
@@ -147,7 +131,7 @@ class Runner:
         smallest = min(failures, key=lambda failure: failure[0].elements, default=None)
         explained = []
         for result in results:
-            repeat, message = self.repeat_command(suite, result.case, None), result.message
+            repeat, message = _command(suite, result.case, self.choice.shapes), result.message
             if result.guessed and result.status == "failed":
                 values = ", ".join(f"{name} = {value}" for name, value in result.guessed.items())
                 message += f"\nascbuild guessed {values}; if the operator does not take that, set it in ascbuild.toml"
@@ -167,8 +151,13 @@ class Runner:
             return _is_shrinkable(trial, judge.result(trial))
 
         shape = shrink(case.shape, fails)
-        command = self.repeat_command(suite, generated_case(suite.job, signature, shape).name, shape)
+        command = _command(suite, generated_case(suite.job, signature, shape).name, [shape])
         return "" if shape == case.shape else f"\nit also fails at the smaller shape {list(shape)}: {command}"
+
+
+def _command(suite: Suite, case: str, shapes: Sequence[Sequence[int]]) -> str:
+    words = [word for sizes in shapes for word in ("--shape", ",".join(map(str, sizes)) or "()")]
+    return shlex.join([*suite.command, *words, "-k", case])
 
 
 def _is_shrinkable(case: Case, result: CaseResult) -> bool:

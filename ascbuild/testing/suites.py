@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from ascbuild.backends.call import Shape, check_shape
@@ -14,7 +14,7 @@ from ascbuild.files import shown
 from ascbuild.operators import Tree
 from ascbuild.operators.model import Operator
 from ascbuild.progress import Progress
-from ascbuild.settings import FILE_NAME
+from ascbuild.settings import DEFAULT_MAX_ELEMENTS, FILE_NAME
 from ascbuild.socs import foreign_arch_folders
 from ascbuild.testing.case_files import cases_of
 from ascbuild.testing.case_table import Line, check_owners, lines_for, read_table
@@ -38,21 +38,32 @@ class Suite:
     """How the command that repeats one of its cases starts."""
 
 
-@dataclass(frozen=True)
+@dataclass
 class CaseChoice:
-    dtypes: Sequence[str]
-    keyword: str | None
-    file: Path | None
-    shapes: Sequence[Sequence[int]]
-    max_elements: int
-    golden: Path | None
-    """Instead of each operator's own."""
+    dtypes: Sequence[str] = ()
+    keyword: str | None = None
+    file: Path | None = None
+    shapes: Sequence[Sequence[int]] = ()
+    max_elements: int = DEFAULT_MAX_ELEMENTS
+    golden: str | None = None
+    """`FILE:FUNCTION`, or a file that registers its golden, to use instead of each operator's own."""
+    golden_file: Path | None = field(default=None, init=False)
+    golden_function: str | None = field(default=None, init=False)
 
     def __post_init__(self) -> None:
         if self.file and self.shapes:
             raise RequestError("--cases and --shape each replace the generated cases; give one of them")
         if self.max_elements < 1:
             raise RequestError(f"--max-elements must be at least 1, not {self.max_elements}")
+        if self.golden is not None:
+            name, _, function = self.golden.rpartition(":")
+            file, self.golden_function = (name, function) if name and function.isidentifier() else (self.golden, None)
+            if not Path(file).is_file():
+                raise RequestError(f"--golden takes FILE:FUNCTION, and there is no file {file}")
+            self.golden_file = Path(file).resolve()
+
+    def golden_of(self, job: Job) -> Path | None:
+        return self.golden_file or job.target.operator.golden
 
 
 def select_suites(
@@ -97,7 +108,7 @@ def _cases(job: Job, choice: CaseChoice, given: list[Line] | None, root: Path, p
     shapes: Sequence[Shape] = [check_shape("--shape", shape) for shape in choice.shapes] or job.settings.shapes
     if given is None and shapes:
         return [replace(case, origin="typed") for case in generate_cases(job, shapes)]
-    words = words_in(choice.golden or operator.golden)
+    words = words_in(choice.golden_of(job))
     if given is not None:
         return cases_of(given, job.target, job.soc, words, progress)
     cases, foreign = [], foreign_arch_folders(job.soc)
@@ -107,6 +118,7 @@ def _cases(job: Job, choice: CaseChoice, given: list[Line] | None, root: Path, p
         except RequestError as error:
             cases.append(Case(file.stem, obstacle=("error", str(error))))
     usable = [case for case in cases if not (case.obstacle or case.flaw) and case.elements <= choice.max_elements]
+    usable = [case for case in usable if case.has_varied_data] or usable
     covered = {case.dtype_in(job.target) for case in usable}
     cases += [case for dtype in _dtypes(job) if dtype not in covered for case in retyped(usable, job.target, dtype)]
     return cases or generate_cases(job, ())

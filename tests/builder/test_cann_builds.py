@@ -8,8 +8,8 @@ from pathlib import Path
 import pytest
 
 from ascbuild import Project
-from ascbuild.api.toolchains import choose_driver, make_builder
-from ascbuild.api.workspace import open_workspace
+from ascbuild.pipeline.toolchains import choose_driver, make_builder
+from ascbuild.pipeline.workspace import open_workspace
 from ascbuild.progress import Progress
 from tests.standin.toolkit import make_toolkit
 from tests.support.projects import OPS, edit, write_scale

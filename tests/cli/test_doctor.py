@@ -7,7 +7,7 @@ import socket
 import pytest
 
 from ascbuild import Project, install
-from ascbuild.api.redaction import redacted
+from ascbuild.commands.redaction import redacted
 from tests.packaging.archives import TILING, package
 from tests.support.projects import ascbuild
 from tests.support.sshd import Sshd

@@ -11,11 +11,11 @@ from contextlib import suppress
 import pytest
 import typer
 
-from ascbuild.api.backends import BACKENDS
-from ascbuild.api.packaging import FORMATS
-from ascbuild.api.scaffolding import catalogue
-from ascbuild.api.toolchains import DRIVERS, TOOLCHAINS
 from ascbuild.cli.app import COMMANDS, make_app
+from ascbuild.commands.new import catalogue
+from ascbuild.commands.package import FORMATS
+from ascbuild.pipeline.backends import BACKENDS
+from ascbuild.pipeline.toolchains import DRIVERS, TOOLCHAINS
 from ascbuild.testing.comparison import METHODS
 from ascbuild.version import VERSION
 from tests.support.projects import OPS, ascbuild, command_line, environment, write_scale

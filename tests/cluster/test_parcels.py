@@ -5,9 +5,9 @@ from pathlib import Path
 import pytest
 
 from ascbuild import UnsupportedError
-from ascbuild.api.spreading.sources import golden_files
 from ascbuild.cluster import relocation
 from ascbuild.cluster.parcel import Packer
+from ascbuild.cluster.sources import golden_files
 
 
 def unpacked(parcel, packer, folder):

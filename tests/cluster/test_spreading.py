@@ -11,7 +11,7 @@ import psutil
 import pytest
 
 from ascbuild import Progress, Project
-from ascbuild.api.spreading import compiling
+from ascbuild.pipeline import cluster_builds
 from ascbuild.socs import find_soc
 from tests.support.dask_cluster import DaskCluster
 from tests.support.projects import ascbuild, command_line, edit, environment, write_scale
@@ -171,7 +171,7 @@ def test_a_tuned_binary_stays_on_a_worker_whose_cpu_differs(cluster, home, monke
     progress.note = notes.append
     write_scale(root, "plain")
     write(write_scale(root, "tuned") / "ascbuild.toml", 'flags = ["-mtune=native"]')
-    monkeypatch.setattr(compiling, "this_cpu", lambda: "another")
+    monkeypatch.setattr(cluster_builds, "this_cpu", lambda: "another")
     with cluster.configured_here():
         project = Project(root, progress=progress)
         report = project.compile(toolchain="cpu", socs="ascend910b", dtypes="float32", cluster=cluster.address)

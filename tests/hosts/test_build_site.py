@@ -7,10 +7,10 @@ import numpy as np
 import pytest
 
 from ascbuild import Project, UnavailableError
-from ascbuild.api.toolchains import choose_driver
-from ascbuild.api.workspace import open_workspace
 from ascbuild.builder import mirror
 from ascbuild.builder.step import Step
+from ascbuild.pipeline.toolchains import choose_driver
+from ascbuild.pipeline.workspace import open_workspace
 from tests.standin.toolkit import make_toolkit
 from tests.support.projects import write_scale
 

@@ -3,7 +3,7 @@
 import pytest
 
 from ascbuild import Progress
-from ascbuild.api.workspace import open_workspace
+from ascbuild.pipeline.workspace import open_workspace
 from tests.operators.trees import CONFIGS, definition, operator, target_of
 
 TENSORS = """

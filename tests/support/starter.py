@@ -15,9 +15,14 @@ import sys
 import tempfile
 from pathlib import Path
 
-_PRELOADED = ["ascbuild.cli.app", "ascbuild.cli.values", "ascbuild.api.project", "ascbuild.api.running"]
-_PRELOADED += ["ascbuild.api.testing", "ascbuild.api.packaging", "ascbuild.api.doctor", "ascbuild.hosts.ssh.host"]
-_PRELOADED += ["ascbuild.api.toolchains", "ascbuild.backends.numpy.backend", "ascbuild.source.unit", "ml_dtypes"]
+_PRELOADED = ["ascbuild.cli.app", "ascbuild.cli.values", "ascbuild.project", "ascbuild.commands.run"]
+_PRELOADED += [
+    "ascbuild.commands.test",
+    "ascbuild.commands.package",
+    "ascbuild.commands.doctor",
+    "ascbuild.hosts.ssh.host",
+]
+_PRELOADED += ["ascbuild.pipeline.toolchains", "ascbuild.backends.numpy.backend", "ascbuild.source.unit", "ml_dtypes"]
 
 
 class Starters:

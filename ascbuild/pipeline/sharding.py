@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING
 from ascbuild.errors import RequestError
 
 if TYPE_CHECKING:
-    from ascbuild.api.workspace import Workspace
     from ascbuild.builder.plan import Job
     from ascbuild.builder.report import Failure
+    from ascbuild.pipeline.workspace import Workspace
 
 
 @dataclass(frozen=True)

@@ -3,10 +3,10 @@
 from contextlib import closing
 from dataclasses import replace
 
-from ascbuild.api.workspace import Workspace
 from ascbuild.builder.cann.toolkit import find_toolkit, local_toolkit
 from ascbuild.errors import UnavailableError
 from ascbuild.hosts.base import HostLostError
+from ascbuild.pipeline.workspace import Workspace
 from ascbuild.socs import find_soc
 
 

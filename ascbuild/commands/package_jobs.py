@@ -4,13 +4,13 @@ from collections import deque
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
-from ascbuild.api.workspace import NotOfferedError, Workspace
 from ascbuild.builder.plan import Job
 from ascbuild.builder.report import Failure
 from ascbuild.errors import OperatorError, UnsupportedError
 from ascbuild.operators import Operator
 from ascbuild.packaging import selection
 from ascbuild.packaging.manifest import LeftOut
+from ascbuild.pipeline.workspace import NotOfferedError, Workspace
 from ascbuild.socs import find_soc
 
 

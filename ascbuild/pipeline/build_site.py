@@ -1,6 +1,5 @@
 """Where to build for a remote host: here if what we build will load there, else on the host."""
 
-from ascbuild.api.workspace import Workspace
 from ascbuild.builder.cann.toolkit import Toolkit, find_toolkit, local_toolkit, provisional_toolkit
 from ascbuild.builder.compiler import Compiler, description, find_compiler, read_version
 from ascbuild.builder.cpu import CpuDriver
@@ -11,6 +10,7 @@ from ascbuild.hosts.base import Host, HostLostError
 from ascbuild.hosts.local import LocalHost
 from ascbuild.hosts.runner import machine
 from ascbuild.hosts.runner.toolkit import UNKNOWN_VERSION
+from ascbuild.pipeline.workspace import Workspace
 
 # Findings and tiling logs then name files as this machine does.
 _LOCAL_NAMES = f"-ffile-prefix-map={MIRROR}="

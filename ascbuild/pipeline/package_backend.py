@@ -1,11 +1,5 @@
 """`--package`: running what a package holds."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import replace
-from pathlib import Path
-
-from ascbuild.api.workspace import Workspace
 from ascbuild.backends.base import Backend
 from ascbuild.backends.npu.backend import NpuBackend
 from ascbuild.backends.npu.device import Device
@@ -13,14 +7,8 @@ from ascbuild.backends.shipped import ShippedBinaries, ShippedCpuBackend
 from ascbuild.builder.cann.toolkit import find_toolkit
 from ascbuild.errors import RequestError, UnavailableError
 from ascbuild.hosts.runner import machine
-from ascbuild.packaging.package import Package, open_package
-
-
-@contextmanager
-def with_package(workspace: Workspace, source: Path) -> Iterator[Workspace]:
-    # The system's temporary folder may forbid running programs.
-    with open_package(source, workspace.build_dir) as package:
-        yield replace(workspace, package=package)
+from ascbuild.packaging.package import Package
+from ascbuild.pipeline.workspace import Workspace
 
 
 def shipped_backend(

@@ -1,23 +1,20 @@
 """Choosing a backend. `auto` says what it chose and why; a named one never falls back."""
 
 import os
-from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 
-from ascbuild.api.shipped import shipped_backend
-from ascbuild.api.toolchains import choose_driver, cpu_driver, make_builder
-from ascbuild.api.workspace import Workspace
 from ascbuild.backends.base import Backend
 from ascbuild.backends.cpu.backend import CpuBackend
-from ascbuild.backends.npu.backend import NpuBackend, soc_mismatch
+from ascbuild.backends.npu.backend import NpuBackend
 from ascbuild.backends.npu.binaries import Compiled
 from ascbuild.backends.npu.device import Device
 from ascbuild.backends.npu.shapes import build_shape_inference
 from ascbuild.builder.cann.toolkit import find_toolkit
 from ascbuild.errors import RequestError, UnavailableError, unknown_name
-from ascbuild.socs import find_soc
+from ascbuild.pipeline.package_backend import shipped_backend
+from ascbuild.pipeline.toolchains import choose_driver, cpu_driver, make_builder
+from ascbuild.pipeline.workspace import Workspace
 
 BACKENDS = ("auto", "npu", "cpu", "numpy")
 MAX_REPEAT = 100_000
@@ -49,23 +46,7 @@ class BackendChoice:
         return self.name == "npu" or self.device is not None or self.repeat is not None
 
 
-@contextmanager
-def open_backend(
-    workspace: Workspace, choice: BackendChoice, socs: Sequence[str], jobs: int | None
-) -> Iterator[tuple[Backend, Workspace]]:
-    """The backend, and the workspace in which the device's SoC is the default. `socs` are those that were asked for."""
-    wanted = [find_soc(name) for name in socs]
-    with closing(_choose(workspace, choice, jobs)) as backend:
-        if backend.soc:
-            for soc in wanted:
-                if mismatch := soc_mismatch(soc, backend.soc):
-                    raise mismatch
-            # Binaries serve a whole family, so they are built as `compile --soc FAMILY` builds them.
-            workspace = replace(workspace, device_soc=find_soc(backend.soc.name))
-        yield backend, workspace
-
-
-def _choose(workspace: Workspace, choice: BackendChoice, jobs: int | None) -> Backend:
+def choose_backend(workspace: Workspace, choice: BackendChoice, jobs: int | None) -> Backend:
     if choice.gdb and (workspace.package or not workspace.host.is_local):
         raise RequestError("--gdb debugs a kernel built on this machine; drop --package and --remote")
     if workspace.package:

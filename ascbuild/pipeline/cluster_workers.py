@@ -8,7 +8,6 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
-from ascbuild.api.workspace import Workspace
 from ascbuild.backends.npu.device import Device
 from ascbuild.builder.cann.toolkit import find_toolkit, local_toolkit
 from ascbuild.builder.compiler import find_compiler
@@ -16,6 +15,7 @@ from ascbuild.cluster.child import Place
 from ascbuild.cluster.tasks import Needs, T, Task
 from ascbuild.errors import AscbuildError, RequestError, UnavailableError
 from ascbuild.hosts.local import LocalHost
+from ascbuild.pipeline.workspace import Workspace
 from ascbuild.socs import Soc, families
 
 if TYPE_CHECKING:

@@ -2,25 +2,25 @@
 
 import os
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from ascbuild.api.backends import BackendChoice, open_backend
-from ascbuild.api.toolchains import choose_driver, make_builder
-from ascbuild.api.workspace import Workspace
-from ascbuild.backends.base import DEFAULT_TIMEOUT, Stats
+from ascbuild.backends.base import Stats
 from ascbuild.backends.binding import make_call
 from ascbuild.backends.call import Array, Call, check_shape
 from ascbuild.backends.findings import Finding
 from ascbuild.builder.plan import Job
-from ascbuild.builder.report import CompileReport, Failure
 from ascbuild.dtypes import find_dtype
 from ascbuild.errors import OperatorError, RequestError, os_errors_explained, unknown_name
 from ascbuild.files import check_output, replacing
 from ascbuild.literals import Typed
+from ascbuild.pipeline.backends import BackendChoice
+from ascbuild.pipeline.launching import open_pipeline
+from ascbuild.pipeline.session import Session
+from ascbuild.settings import check_limits
 
 
 @dataclass(frozen=True)
@@ -71,28 +71,46 @@ class RunResult:
         return paths
 
 
-def run_operator(
-    workspace: Workspace,
-    op: str,
-    inputs: Mapping[str, Any],
-    attrs: Mapping[str, Any],
-    *,
-    backend: BackendChoice,
-    soc: str | None,
-    output_dtypes: Mapping[str, str],
-    output_shapes: Mapping[str, Sequence[int]],
-    timeout: float | None,
-) -> RunResult:
-    # A mistyped name must not have to wait for a device.
-    workspace.tree.select([op])
-    with open_backend(workspace, backend, [soc] if soc else [], None) as (chosen, workspace):
-        job = workspace.one_job(op, soc)
-        call = _call(job, inputs, attrs, output_dtypes, output_shapes)
-        (prepared,) = chosen.prepare([replace(job, variants=(call.signature.variant,))])
-        done = prepared.run(call, timeout or job.settings.timeout or DEFAULT_TIMEOUT)
+@dataclass(frozen=True)
+class Arguments:
+    inputs: Mapping[str, Any]
+    attrs: Mapping[str, Any]
+    output_dtypes: Mapping[str, str]
+    output_shapes: Mapping[str, Sequence[int]]
+
+    def call(self, job: Job) -> Call:
+        texts = {attr.name for attr in job.target.attrs if attr.type == "str"}
+        attrs = {name: v.read(name in texts) if isinstance(v, Typed) else v for name, v in self.attrs.items()}
+        return make_call(
+            job.target,
+            job.settings.inputs | {name: _as_arrays(value) for name, value in self.inputs.items()},
+            job.settings.attrs | attrs,
+            {name: find_dtype(dtype).name for name, dtype in self.output_dtypes.items()},
+            {name: check_shape(name, shape) for name, shape in self.output_shapes.items()},
+        )
+
+
+@dataclass(frozen=True)
+class RunRequest:
+    op: str
+    soc: str | None
+    arguments: Arguments
+    backend: BackendChoice
+    package: Path | None
+    timeout: float | None
+
+
+def run_operator(session: Session, request: RunRequest) -> RunResult:
+    check_limits(None, request.timeout)
+    with session.open(package=request.package) as workspace:
+        # A mistyped name must not have to wait for a device.
+        workspace.tree.select([request.op])
+        with open_pipeline(workspace, request.backend, [request.soc] if request.soc else []) as pipeline:
+            job = pipeline.workspace.one_job(request.op, request.soc)
+            done = pipeline.launch(job, request.arguments.call(job), request.timeout)
     return RunResult(
         job.target.operator.name,
-        chosen.name,
+        pipeline.name,
         job.soc.name,
         done.outputs,
         done.findings,
@@ -102,39 +120,6 @@ def run_operator(
         done.kernel_times_us,
         done.stats,
         done.warnings,
-    )
-
-
-def one_variant(job: Job, inputs: Mapping[str, Any], attrs: Mapping[str, Any], output_dtypes: Mapping[str, str]) -> Job:
-    return replace(job, variants=(_call(job, inputs, attrs, output_dtypes, {}).signature.variant,))
-
-
-def rehearse_launches(
-    workspace: Workspace, backend: str, jobs: Sequence[Job], unplanned: Sequence[Failure]
-) -> CompileReport:
-    toolchains = {"auto": "auto", "npu": "cann", "cpu": "cpu"}
-    if BackendChoice(backend).name not in toolchains:
-        raise RequestError(f"--dry-run prints build commands, and the {backend} backend has none")
-    driver = choose_driver(workspace, toolchains[backend], dry_run=True)
-    builder = make_builder(workspace, None)
-    return builder.report(driver, builder.plan(driver, jobs), unplanned, launching=True)
-
-
-def _call(
-    job: Job,
-    inputs: Mapping[str, Any],
-    attrs: Mapping[str, Any],
-    output_dtypes: Mapping[str, str],
-    output_shapes: Mapping[str, Sequence[int]],
-) -> Call:
-    texts = {attr.name for attr in job.target.attrs if attr.type == "str"}
-    attrs = {name: value.read(name in texts) if isinstance(value, Typed) else value for name, value in attrs.items()}
-    return make_call(
-        job.target,
-        job.settings.inputs | {name: _as_arrays(value) for name, value in inputs.items()},
-        job.settings.attrs | attrs,
-        {name: find_dtype(dtype).name for name, dtype in output_dtypes.items()},
-        {name: check_shape(name, shape) for name, shape in output_shapes.items()},
     )
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import msgspec
 
 from ascbuild.builder.templates import render
-from ascbuild.errors import RequestError, unknown_name
+from ascbuild.errors import RequestError, os_errors_explained, unknown_name
 from ascbuild.files import write_file
 from ascbuild.progress import Progress
 from ascbuild.resources import TOOLCHAINS
@@ -37,6 +37,7 @@ def catalogue() -> _Catalogue:
     return msgspec.toml.decode((TOOLCHAINS / "scaffold/kinds.toml").read_bytes(), type=_Catalogue)
 
 
+@os_errors_explained()
 def write_operator(root: Path, name: str, kind: str, socs: Sequence[str], progress: Progress) -> list[Path]:
     """The files written. The operator's folder appears whole or not at all, and never in place of another."""
     known = catalogue()

@@ -1,7 +1,5 @@
 """`doctor --selftest`: a new operator of each kind, through compile, package and launch."""
 
-from __future__ import annotations
-
 import time
 import traceback
 from collections.abc import Callable, Iterator, Mapping
@@ -9,28 +7,31 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
-from ascbuild.api.backends import BackendChoice
-from ascbuild.api.doctor import Diagnosis
-from ascbuild.api.redaction import redacted
-from ascbuild.api.scaffolding import catalogue
-from ascbuild.api.toolchains import check_toolchain
 from ascbuild.backends.npu.declarations import check_declarations
 from ascbuild.builder import folder
 from ascbuild.builder.cann.toolkit import find_toolkit, local_toolkit
 from ascbuild.builder.report import CompileReport
 from ascbuild.builder.templates import render
-from ascbuild.errors import AscbuildError, RequestError, UnavailableError, unknown_name
-from ascbuild.files import write_file
+from ascbuild.commands.compile import compile_operators
+from ascbuild.commands.doctor import Diagnosis, diagnose
+from ascbuild.commands.new import catalogue, write_operator
+from ascbuild.commands.package import PackageRequest, package_operators
+from ascbuild.commands.redaction import private_words, redacted
+from ascbuild.commands.test import TestRequest, check_operators
+from ascbuild.errors import AscbuildError, RequestError, UnavailableError, os_errors_explained, unknown_name
+from ascbuild.files import check_output, write_file
 from ascbuild.hosts.base import Host, HostLostError
 from ascbuild.hosts.local import LocalHost
-from ascbuild.progress import Progress
+from ascbuild.pipeline.backends import BackendChoice
+from ascbuild.pipeline.build_request import BuildRequest
+from ascbuild.pipeline.session import Session
+from ascbuild.pipeline.toolchains import check_toolchain
+from ascbuild.settings import FILE_NAME
 from ascbuild.socs import find_soc
 from ascbuild.testing.results import troubles
-
-if TYPE_CHECKING:
-    from ascbuild.api.project import Project
+from ascbuild.testing.suites import CaseChoice
 
 Status = Literal["passed", "failed", "unsupported", "skipped"]
 BACKENDS = ("auto", "npu", "cpu")
@@ -104,23 +105,32 @@ class SelftestRequest:
         return "npu" if is_implied or diagnosis.has("toolkit") else "cpu"
 
 
+@os_errors_explained()
+def run_selftest(session: Session, request: SelftestRequest) -> Selftest:
+    check_output(request.report, [session.root / FILE_NAME, session.connection.ssh_config])
+    with _in_empty_tree(session) as samples:
+        diagnosis = diagnose(session, request.device)
+        with session.host() as host:
+            private = private_words(host) | {str(samples.root): "<samples>", str(session.root): "<root>"}
+            tested = _try_samples(samples, host, diagnosis, request)
+    _write_report(tested, private)
+    return tested
+
+
 @contextmanager
-def scratch_tree(build_dir: Path, progress: Progress) -> Iterator[Path]:
+def _in_empty_tree(session: Session) -> Iterator[Session]:
     """In the build directory, since the system's temporary folder may forbid running programs."""
-    folder.create(build_dir)
-    with TemporaryDirectory(dir=build_dir, prefix="selftest-") as scratch:
+    folder.create(session.build_dir)
+    with TemporaryDirectory(dir=session.build_dir, prefix="selftest-") as scratch:
         # So deep that the user's tree is not taken for its repository.
         (tree := Path(scratch, "new/operators")).mkdir(parents=True)
         try:
-            yield tree
+            yield replace(session, root=tree, build_dir=tree / folder.DEFAULT_NAME)
         finally:
-            folder.remove(tree / folder.DEFAULT_NAME, progress)
+            folder.remove(tree / folder.DEFAULT_NAME, session.progress)
 
 
-def run_selftest(
-    samples: Project, host: Host, diagnosis: Diagnosis, request: SelftestRequest, progress: Progress
-) -> Selftest:
-    """`samples` is an empty tree."""
+def _try_samples(samples: Session, host: Host, diagnosis: Diagnosis, request: SelftestRequest) -> Selftest:
     backend, known = request.backend_on(diagnosis), catalogue()
     soc = request.soc or (diagnosis.soc if backend == "npu" else None)
     steps: list[SelftestStep] = []
@@ -128,7 +138,7 @@ def run_selftest(
     for kind in known.kinds_for(find_soc(soc).name) if soc else known.kinds:
         sample = _Sample(samples, kind, soc or known.kinds[kind].socs[0], backend, request)
         for step in sample.steps(is_lost):
-            progress.note(f"selftest {step.kind} {step.stage}: {step.status}")
+            samples.progress.note(f"selftest {step.kind} {step.stage}: {step.status}")
             steps.append(step)
         is_lost = is_lost or sample.is_lost
     if steps and backend == "npu" and diagnosis.has("toolkit") and not is_lost:
@@ -151,7 +161,7 @@ def _declarations_step(host: Host) -> SelftestStep:
     return SelftestStep("runtime", "-", "headers", *outcome, time.monotonic() - started)
 
 
-def write_report(selftest: Selftest, private: Mapping[str, str]) -> None:
+def _write_report(selftest: Selftest, private: Mapping[str, str]) -> None:
     """It leaves out the installed packages, which are the user's own work."""
 
     def public(text: str) -> str:
@@ -168,9 +178,10 @@ _Outcome = tuple[Status, str, str]
 
 
 class _Sample:
-    def __init__(self, project: Project, kind: str, soc: str, backend: str, request: SelftestRequest) -> None:
-        self._project, self._kind, self._soc, self._request = project, kind, soc, request
-        self._name, self._toolchain = f"selftest_{kind}", "cann" if backend == "npu" else "cpu"
+    def __init__(self, session: Session, kind: str, soc: str, backend: str, request: SelftestRequest) -> None:
+        self._session, self._kind, self._soc, self._device = session, kind, soc, request.device
+        self._name = f"selftest_{kind}"
+        self._build = BuildRequest((self._name,), (soc,), (), "cann" if backend == "npu" else "cpu", request.driver)
         self._package_file: Path | None = None
         self.is_lost = False
 
@@ -195,27 +206,24 @@ class _Sample:
             return "failed", f"ascbuild itself failed with {type(error).__name__}", traceback.format_exc()
 
     def _compile(self) -> _Outcome:
-        self._project.new(self._name, kind=self._kind, socs=self._soc)
-        built = self._project.compile(
-            self._name, toolchain=self._toolchain, driver=self._request.driver, socs=self._soc
-        )
+        write_operator(self._session.root, self._name, self._kind, [self._soc], self._session.progress)
+        built = compile_operators(self._session, self._build)
         return _build_outcome(built, f"{len(built.artifacts)} kernels, with the {built.toolchain} toolchain")
 
     def _package(self) -> _Outcome:
-        made = self._project.package(
-            self._name, vendor=self._name, toolchain=self._toolchain, driver=self._request.driver, socs=self._soc
-        )
+        out = self._session.build_dir / "packages"
+        made = package_operators(self._session, PackageRequest(self._build, self._name, "tar.gz", out))
         self._package_file = next(iter(made.packages), None)
         return _build_outcome(made.build, "written and verified")
 
     def _launch(self) -> _Outcome:
-        report = self._project.test(
-            self._name, package=self._package_file, device=self._request.device, socs=self._soc, shapes=_SHAPES
-        )
+        wanted = [self._name], [self._soc], CaseChoice(shapes=_SHAPES), BackendChoice(device=self._device)
+        report = check_operators(self._session, TestRequest(*wanted, self._package_file, is_repeatable=False))
         if wrong := troubles(report.results):
-            # The commands that repeat a case name a tree that is about to be removed.
-            texts = [f"{first.case}: " + first.message.partition("\nrepeat: ")[0] for first, *_ in wrong]
+            texts = [f"{first.case}: {first.message}" for first, *_ in wrong]
             return _trouble(report.exit_status, "\n".join(texts), wrong[0][0].printed)
+        if report.exit_status:
+            return _trouble(report.exit_status, "\n".join(report.gaps()))
         return "passed", f"{len(report.results)} cases from the package agree with the golden, on {report.backend}", ""
 
 

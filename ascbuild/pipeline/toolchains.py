@@ -1,7 +1,5 @@
 """Choosing a toolchain. `auto` says what it chose and why; a named one never falls back."""
 
-from ascbuild.api.remote import remote_cpu_driver, remote_toolkit
-from ascbuild.api.workspace import Workspace
 from ascbuild.builder.build import Builder
 from ascbuild.builder.cann.bisheng import BishengDriver
 from ascbuild.builder.cann.driver import CannDriver
@@ -13,6 +11,9 @@ from ascbuild.builder.cpu import CpuDriver
 from ascbuild.builder.plan import Driver
 from ascbuild.errors import RequestError, UnavailableError, unknown_name
 from ascbuild.hosts.local import LocalHost
+from ascbuild.hosts.runner.toolkit import is_installed
+from ascbuild.pipeline.build_site import remote_cpu_driver, remote_toolkit
+from ascbuild.pipeline.workspace import Workspace
 
 TOOLCHAINS = ("auto", "cann", "cpu")
 DRIVERS = ("auto", "opc", "bisheng")
@@ -52,7 +53,7 @@ def choose_driver(
         except UnavailableError as error:
             if is_named and not dry_run:
                 raise
-            toolkit, why = provisional_toolkit(), f"{str(error).partition('. ')[0]}; "
+            toolkit, why = provisional_toolkit(), f"{error}; " if is_installed() else "no CANN toolkit found; "
         if is_named or not toolkit.is_provisional:
             chosen = cann_driver(workspace, toolkit, driver)
             workspace.progress.note(f"toolchain cann: {chosen.notice}")

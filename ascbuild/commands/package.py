@@ -8,9 +8,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from ascbuild.api.package_jobs import jobs_to_ship
-from ascbuild.api.toolchains import choose_driver, make_builder
-from ascbuild.api.workspace import Workspace
 from ascbuild.backends.npu.shapes import build_shape_inference
 from ascbuild.builder.build import Build, Builder, BuiltJob
 from ascbuild.builder.cann.driver import CannDriver
@@ -19,6 +16,7 @@ from ascbuild.builder.folder import locked
 from ascbuild.builder.plan import Job, JobPlan, merged
 from ascbuild.builder.report import CompileReport
 from ascbuild.capacity import is_tuned
+from ascbuild.commands.package_jobs import jobs_to_ship
 from ascbuild.errors import RequestError, UnavailableError, unknown_name
 from ascbuild.files import replacing
 from ascbuild.hosts.runner.packages import Refusal
@@ -31,23 +29,20 @@ from ascbuild.packaging.manifest import Kind, LeftOut, Manifest, Toolchain
 from ascbuild.packaging.npu_tree import add_npu_tree, check_packageable
 from ascbuild.packaging.omissions import generates_api, omissions
 from ascbuild.packaging.package import verify
+from ascbuild.pipeline.build_request import BuildRequest
+from ascbuild.pipeline.session import Session
+from ascbuild.pipeline.toolchains import choose_driver, make_builder
+from ascbuild.pipeline.workspace import Workspace
 
 FORMATS = ("tar.gz", "run")
 
 
 @dataclass(frozen=True)
 class PackageRequest:
-    ops: Sequence[str]
-    socs: Sequence[str]
-    dtypes: Sequence[str]
-    toolchain: str
-    driver: str
+    build: BuildRequest
     vendor: str
     format: str
     out: Path
-    jobs: int | None
-    timeout: float | None
-    dry_run: bool
 
     def __post_init__(self) -> None:
         selection.check_vendor(self.vendor)
@@ -72,17 +67,22 @@ class PackageReport:
         return self.build.exit_status
 
 
-def package_operators(workspace: Workspace, request: PackageRequest) -> PackageReport:
-    jobs, failures, skipped = jobs_to_ship(workspace, request.ops, request.socs, request.dtypes)
-    driver = choose_driver(workspace, request.toolchain, request.driver, dry_run=request.dry_run)
+def package_operators(session: Session, request: PackageRequest) -> PackageReport:
+    with session.open(ask_device=request.build.needs_device_soc) as workspace:
+        return _package(workspace, request, request.build)
+
+
+def _package(workspace: Workspace, request: PackageRequest, wanted: BuildRequest) -> PackageReport:
+    jobs, failures, skipped = jobs_to_ship(workspace, wanted.ops, wanted.socs, wanted.dtypes)
+    driver = choose_driver(workspace, wanted.toolchain, wanted.driver, dry_run=wanted.dry_run)
     assert isinstance(driver, CannDriver | CpuDriver)
     makeself = None
-    if request.format == "run" and not request.dry_run:
+    if request.format == "run" and not wanted.dry_run:
         makeself = find_makeself(driver.toolkit.root if isinstance(driver, CannDriver) else None)
-    builder = make_builder(workspace, request.jobs, request.timeout)
+    builder = make_builder(workspace, wanted.parallel, wanted.timeout)
     packer = _Packer(workspace, request, driver, builder, makeself, skipped)
     groups = packer.groups(jobs)
-    build = builder.plan(driver, jobs) if request.dry_run else builder.build(driver, jobs)
+    build = builder.plan(driver, jobs) if wanted.dry_run else builder.build(driver, jobs)
     if failures or any(built.error for built in build.jobs):
         return PackageReport(builder.report(driver, build, failures), (), ())
     if any(is_tuned(step.argv) for step in build.steps):
@@ -91,7 +91,7 @@ def package_operators(workspace: Workspace, request: PackageRequest) -> PackageR
     build = packer.link(build, merged(libraries))
     paths = []
     for group, plan in zip(groups, libraries, strict=True):
-        if request.dry_run:
+        if wanted.dry_run:
             paths.append(
                 packer.path(group, driver.toolkit.cpu if isinstance(driver, CannDriver) else platform.machine())
             )
@@ -140,7 +140,7 @@ class _Packer:
         known = {step.outputs for step in build.steps}
         steps = tuple(step for step in libraries.steps if step.outputs not in known)
         counts = Counter[str]()
-        if steps and not self._request.dry_run:
+        if steps and not self._request.build.dry_run:
             counts = self._builder.run(self._driver, libraries)
             counts["up_to_date"] -= len(libraries.steps) - len(steps)
         return replace(build, steps=build.steps + steps, counts=build.counts + counts)

@@ -1,56 +1,65 @@
 """`test --cluster`. A binary runs on the worker that built it, and never leaves it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
 from itertools import groupby
-from pathlib import Path
 
-from ascbuild.api.backends import BackendChoice, open_backend
-from ascbuild.api.spreading.sources import Sources, with_mirrored_flags
-from ascbuild.api.spreading.workers import Workers
-from ascbuild.api.workspace import Workspace, open_workspace
 from ascbuild.backends.npu.backend import soc_mismatch
 from ascbuild.cluster.child import Place
+from ascbuild.cluster.sources import Sources, with_mirrored_flags
 from ascbuild.cluster.tasks import Needs, Task
-from ascbuild.errors import AscbuildError, UnavailableError
+from ascbuild.errors import AscbuildError, RequestError, UnavailableError
+from ascbuild.pipeline.backends import BackendChoice
+from ascbuild.pipeline.cluster_workers import Workers, open_workers
+from ascbuild.pipeline.launching import open_pipeline
+from ascbuild.pipeline.workspace import Workspace, open_workspace
 from ascbuild.socs import Soc, find_soc
 from ascbuild.testing.judge import status_of
 from ascbuild.testing.results import CaseResult, OperatorSummary
-from ascbuild.testing.runner import Runner
+from ascbuild.testing.runner import Runner, Verdicts
 from ascbuild.testing.suites import Suite
 
-Verdicts = tuple[list[CaseResult], list[OperatorSummary]]
+
+@contextmanager
+def open_cluster_pipeline(
+    workspace: Workspace, address: str, choice: BackendChoice, socs: Sequence[str], jobs: int | None
+) -> Iterator["ClusterPipeline"]:
+    if choice.device is not None:
+        raise RequestError("on a cluster each operator takes whichever NPU is free; drop --device")
+    with open_workers(workspace, address) as workers:
+        yield ClusterPipeline(workspace, workers, choice, socs, jobs)
 
 
-class ClusterTester:
+class ClusterPipeline:
     """Chooses the backend from what the workers have. `workspace` then has their devices' SoC as its default."""
 
-    def __init__(self, workspace: Workspace, workers: Workers, choice: BackendChoice, socs: Sequence[str]) -> None:
-        self._workers, self.workspace = workers, workspace
-        self.choice = replace(choice, name=self._backend_name(choice.name))
-        self._needs = workers.needing("cpu") if self.choice.name == "cpu" else Needs()
-        if self.choice.name == "npu":
+    def __init__(
+        self, workspace: Workspace, workers: Workers, choice: BackendChoice, socs: Sequence[str], jobs: int | None
+    ) -> None:
+        self._workers, self.workspace, self._jobs = workers, workspace, jobs
+        self.name = self._backend_name(choice.name)
+        self._choice = replace(choice, name=self.name)
+        self._needs = workers.needing("cpu") if self.name == "cpu" else Needs()
+        if self.name == "npu":
             self._check_devices([find_soc(name) for name in socs])
             self.workspace = replace(workspace, device_soc=workers.default_soc)
 
-    def run(
-        self, suites: Sequence[Suite], runner: Callable[..., Runner], golden: Path | None, parallel: int | None
-    ) -> Verdicts:
-        """`runner` lacks only the backend, the progress and the number of jobs. `golden` replaces the operators'."""
-        root, on_npu = self.workspace.tree.root, self.choice.name == "npu"
+    def judge(self, runner: Runner, suites: Sequence[Suite]) -> Verdicts:
+        root, on_npu = self.workspace.tree.root, self.name == "npu"
         sources = Sources(root)
         # An operator's SoCs share their host objects, but may need different devices.
         groups = [list(group) for _, group in groupby(suites, lambda s: (s.job.target.operator, on_npu and s.job.soc))]
         tasks = [
             Task(
                 f"{group[0].label} {', '.join(suite.job.soc.name for suite in group)}",
-                partial(_test_here, root, group, runner, self.choice, parallel),
+                partial(_test_here, group, runner, self._choice, self._jobs),
                 self._needs_for(group[0].job.soc) if on_npu else self._needs,
                 partial(
                     sources.pack,
                     [suite.job for suite in group],
-                    list(filter(None, [golden or group[0].job.target.operator.golden])),
+                    list(filter(None, [runner.choice.golden_of(group[0].job)])),
                 ),
             )
             for group in groups
@@ -97,18 +106,11 @@ def _lost(suites: Sequence[Suite], error: AscbuildError) -> Verdicts:
 
 
 def _test_here(
-    root: Path,
-    suites: Sequence[Suite],
-    runner: Callable[..., Runner],
-    choice: BackendChoice,
-    parallel: int | None,
-    place: Place,
+    suites: Sequence[Suite], runner: Runner, choice: BackendChoice, jobs: int | None, place: Place
 ) -> Verdicts:
     suites = [replace(suite, job=with_mirrored_flags(suite.job, place.mirror)) for suite in suites]
-    jobs = parallel or place.jobs
     with (
-        open_workspace(root, place.build_dir, place.progress) as workspace,
-        open_backend(workspace, replace(choice, device=place.device), (), jobs) as (backend, _),
+        open_workspace(runner.root, place.build_dir, place.progress) as workspace,
+        open_pipeline(workspace, replace(choice, device=place.device), (), jobs, place.jobs) as pipeline,
     ):
-        cases = parallel or (place.jobs if backend.gains_from_threads else 1)
-        return runner(backend=backend, progress=place.progress, parallel=cases).run(suites)
+        return pipeline.judge(runner, suites)

@@ -7,19 +7,19 @@ from functools import partial
 from itertools import groupby
 from pathlib import Path
 
-from ascbuild.api.sharding import own_part
-from ascbuild.api.spreading.sources import Sources, with_mirrored_flags
-from ascbuild.api.spreading.workers import Workers, open_workers
-from ascbuild.api.toolchains import check_toolchain, choose_driver, make_builder
-from ascbuild.api.workspace import Workspace, open_workspace
 from ascbuild.builder.plan import Job
 from ascbuild.builder.report import Artifact, CompileReport, Failure
 from ascbuild.capacity import is_tuned, this_cpu
 from ascbuild.cluster.child import Place
+from ascbuild.cluster.sources import Sources, with_mirrored_flags
 from ascbuild.cluster.tasks import Task
-from ascbuild.commands.compile import CompileRequest
 from ascbuild.errors import AscbuildError, RequestError
 from ascbuild.files import digest, write_file
+from ascbuild.pipeline.build_request import BuildRequest
+from ascbuild.pipeline.cluster_workers import Workers, open_workers
+from ascbuild.pipeline.sharding import own_part
+from ascbuild.pipeline.toolchains import check_toolchain, choose_driver, make_builder
+from ascbuild.pipeline.workspace import Workspace, open_workspace
 
 
 @dataclass(frozen=True)
@@ -29,7 +29,7 @@ class _Built:
     """Its artifacts and the kernel JSON beside them, unless they must stay on the worker."""
 
 
-def compile_on_cluster(workspace: Workspace, address: str, request: CompileRequest) -> CompileReport:
+def compile_on_cluster(workspace: Workspace, address: str, request: BuildRequest) -> CompileReport:
     ops, socs = request.ops, request.socs
     if request.dry_run:
         raise RequestError("--dry-run prints this machine's commands, and each worker plans its own; drop --cluster")
@@ -47,7 +47,7 @@ def compile_on_cluster(workspace: Workspace, address: str, request: CompileReque
 
 
 def _compile(
-    workers: Workers, workspace: Workspace, jobs: Sequence[Job], unplanned: Sequence[Failure], request: CompileRequest
+    workers: Workers, workspace: Workspace, jobs: Sequence[Job], unplanned: Sequence[Failure], request: BuildRequest
 ) -> CompileReport:
     root, toolchain = workspace.tree.root, request.toolchain
     cpu = platform.machine(), this_cpu()
@@ -101,7 +101,7 @@ def _summed(reports: Sequence[CompileReport]) -> CompileReport:
 
 
 def _compile_here(
-    root: Path, request: CompileRequest, client_cpu: tuple[str, str], jobs: Sequence[Job], place: Place
+    root: Path, request: BuildRequest, client_cpu: tuple[str, str], jobs: Sequence[Job], place: Place
 ) -> _Built:
     with open_workspace(root, place.build_dir, place.progress) as workspace:
         driver = choose_driver(workspace, request.toolchain, request.driver)

@@ -4,10 +4,10 @@ import os
 from dataclasses import dataclass
 from pathlib import Path
 
-from ascbuild.api.connection import open_host
-from ascbuild.errors import RequestError, UnavailableError
+from ascbuild.errors import RequestError, UnavailableError, os_errors_explained
 from ascbuild.hosts.runner import installing, machine
 from ascbuild.packaging.package import open_package
+from ascbuild.pipeline.connection import open_host
 from ascbuild.progress import Progress
 from ascbuild.settings import ProjectSettings
 
@@ -39,6 +39,7 @@ class Installation:
         return installing.exports(self.environment)
 
 
+@os_errors_explained()
 def install(
     package: StrPath,
     prefix: StrPath | None = None,

@@ -8,12 +8,9 @@ from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
 from importlib import metadata
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
-from ascbuild.api.backends import BackendChoice, open_backend
-from ascbuild.api.remote import remote_toolkit
-from ascbuild.api.toolchains import cpu_driver
-from ascbuild.api.workspace import Workspace
 from ascbuild.backends.npu.device import Device
 from ascbuild.builder.cache_space import CacheSpace
 from ascbuild.builder.cann.toolkit import Toolkit, find_toolkit
@@ -22,6 +19,11 @@ from ascbuild.files import size_text, unwritable_part
 from ascbuild.hosts.base import Host, HostLostError
 from ascbuild.hosts.runner import installed, machine, store
 from ascbuild.hosts.runner.installing import ENVIRONMENT_SCRIPT
+from ascbuild.pipeline.backends import BackendChoice, choose_backend
+from ascbuild.pipeline.build_site import remote_toolkit
+from ascbuild.pipeline.session import Session
+from ascbuild.pipeline.toolchains import cpu_driver
+from ascbuild.pipeline.workspace import Workspace
 from ascbuild.progress import Progress
 from ascbuild.version import VERSION
 
@@ -74,7 +76,14 @@ class Diagnosis:
         return f"no backend can run on {self.host or 'this machine'}"
 
 
-def diagnose(workspace: Workspace, device: int) -> Diagnosis:
+def diagnose(session: Session, device: int | None) -> Diagnosis:
+    """Leaves nothing in the tree."""
+    index = BackendChoice(device=device).device or 0
+    with TemporaryDirectory(prefix="ascbuild-") as scratch, replace(session, build_dir=Path(scratch)).open() as opened:
+        return _diagnose(opened, index)
+
+
+def _diagnose(workspace: Workspace, device: int) -> Diagnosis:
     host, quiet = workspace.host, replace(workspace, progress=Progress())
     facts = host.call(machine.describe)
     text = f"{facts.system} {facts.cpu}, Python {facts.python}"
@@ -95,7 +104,7 @@ def diagnose(workspace: Workspace, device: int) -> Diagnosis:
     checks += [] if host.is_local else [_check("uploads", lambda: _uploads(host))]
     backend = None
     # The checks have said what is missing.
-    with _unless_missing(lambda error: None), open_backend(quiet, BackendChoice(), (), None) as (chosen, _):
+    with _unless_missing(lambda error: None), closing(choose_backend(quiet, BackendChoice(), None)) as chosen:
         backend = chosen.name
     return Diagnosis(None if host.is_local else host.name, backend, (*checks, _extras()), soc)
 

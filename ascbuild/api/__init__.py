@@ -1,1 +1,0 @@
-"""The public operations. `project.Project` offers them; each has its own module."""

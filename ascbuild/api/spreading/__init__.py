@@ -1,1 +1,0 @@
-"""`--cluster`: operators are found and their cases read here, and each is built and run on a worker."""

@@ -1,0 +1,28 @@
+"""`list`: the operators in a tree, with nothing executed."""
+
+from dataclasses import dataclass
+
+from ascbuild.errors import RequestError
+from ascbuild.files import with_shown_paths
+from ascbuild.operators.model import Operator, Problem
+from ascbuild.pipeline.session import Session
+
+
+@dataclass(frozen=True)
+class Listing:
+    """What `Project.list` found."""
+
+    operators: tuple[Operator, ...]
+    problems: tuple[Problem, ...]
+
+
+def list_operators(session: Session) -> Listing:
+    with session.open() as workspace:
+        tree = workspace.tree
+        operators, found = tree.listing()
+        problems = [Problem(problem.path, with_shown_paths(problem.message, tree.root)) for problem in found]
+        problems += [Problem(workspace.settings.file, message) for message in workspace.unused_settings(operators)]
+        try:
+            return Listing(operators or tuple(tree.select([])), tuple(problems))
+        except RequestError as nothing_found:
+            return Listing((), (*problems, Problem(tree.root, str(nothing_found))))

@@ -1,0 +1,136 @@
+"""`test`."""
+
+from collections.abc import Sequence
+from contextlib import AbstractContextManager
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from ascbuild.builder.folder import DEFAULT_NAME
+from ascbuild.builder.plan import Job
+from ascbuild.builder.report import Failure
+from ascbuild.errors import RequestError
+from ascbuild.files import shown
+from ascbuild.operators.drawing import draw
+from ascbuild.pipeline.backends import BackendChoice
+from ascbuild.pipeline.launching import Pipeline, open_pipeline
+from ascbuild.pipeline.session import Session
+from ascbuild.pipeline.sharding import Shard, own_part
+from ascbuild.pipeline.workspace import Workspace
+from ascbuild.settings import DEFAULT_MAX_ELEMENTS, check_limits
+from ascbuild.socs import families
+from ascbuild.testing.comparison import find_method
+from ascbuild.testing.judge import status_of
+from ascbuild.testing.results import CaseResult, TestReport
+from ascbuild.testing.runner import Runner
+from ascbuild.testing.suites import CaseChoice, Suite, left_out, select_suites
+from ascbuild.testing.verification import unverified
+
+if TYPE_CHECKING:
+    from ascbuild.pipeline.cluster_tests import ClusterPipeline
+
+
+@dataclass(frozen=True)
+class TestRequest:
+    ops: Sequence[str]
+    socs: Sequence[str]
+    cases: CaseChoice
+    backend: BackendChoice
+    package: Path | None = None
+    method: str = "strict"
+    junit: Path | None = None
+    html: Path | None = None
+    jobs: int | None = None
+    timeout: float | None = None
+    shard: Shard | None = None
+    cluster: str | None = None
+    is_repeatable: bool = True
+    """Whether the tree will still be there for a command that repeats a case."""
+
+
+def check_operators(session: Session, request: TestRequest) -> TestReport:
+    check_limits(request.jobs, request.timeout)
+    request = replace(request, method=find_method(request.method))
+    runner = Runner(session.root, request.timeout, request.method, request.cases)
+    with session.open(package=request.package) as workspace:
+        # A mistyped name must not have to wait for a device.
+        workspace.tree.select(request.ops)
+        with _pipeline(workspace, request) as pipeline:
+            suites, failures, is_empty_shard = _select(pipeline.workspace, request, pipeline.name)
+            results, summaries = pipeline.judge(runner, suites)
+        unbuilt = (_unbuilt(workspace, failure) for failure in failures)
+        report = TestReport(pipeline.name, (*unbuilt, *results), tuple(summaries), is_empty_shard)
+        groups = report.by_operator()
+        gaps = (gap for suite in suites for gap in unverified(suite, groups[suite.label, suite.job.soc.name]))
+        report = replace(report, unverified=tuple(gaps))
+        _write_reports(workspace, request, report, suites)
+    return report
+
+
+def _pipeline(workspace: Workspace, request: TestRequest) -> AbstractContextManager["Pipeline | ClusterPipeline"]:
+    if request.cluster is None:
+        return open_pipeline(workspace, request.backend, request.socs, request.jobs)
+    from ascbuild.pipeline.cluster_tests import open_cluster_pipeline
+
+    return open_cluster_pipeline(workspace, request.cluster, request.backend, request.socs, request.jobs)
+
+
+def _select(workspace: Workspace, request: TestRequest, backend: str) -> tuple[list[Suite], list[Failure], bool]:
+    """The shard's part, and whether all that was selected fell to other shards."""
+    jobs, failures = workspace.jobs(request.ops, request.socs, request.cases.dtypes)
+    suites = select_suites(workspace.tree, jobs, workspace.named(request.ops), request.cases, workspace.progress)
+    has_match = bool(suites or failures)
+    jobs, failures = own_part(workspace, request.shard, request.ops, jobs, failures)
+    own = {job.target.operator for job in jobs}
+    suites = [suite for suite in suites if suite.job.target.operator in own]
+    if request.is_repeatable:
+        suites = [replace(suite, command=_command(workspace, suite.job, request, backend)) for suite in suites]
+    return suites, failures, has_match and not (suites or failures)
+
+
+def _command(workspace: Workspace, job: Job, request: TestRequest, backend: str) -> tuple[str, ...]:
+    """How the command that repeats one of the job's cases starts."""
+    operator, soc, cases = job.target.operator, job.soc, request.cases
+    root, here = workspace.tree.root, Path.cwd()
+    try:
+        is_unique = workspace.tree.select([operator.name]) == [operator]
+    except RequestError:
+        is_unique = False
+    options = {
+        "--root": shown(root, here) if root != here else None,
+        "--build-dir": shown(workspace.build_dir, here) if workspace.build_dir != root / DEFAULT_NAME else None,
+        "--package": request.package,
+        "--cases": cases.file,
+        "--golden": cases.golden,
+        "--compare": request.method if request.method != "strict" else None,
+        "--max-elements": cases.max_elements if cases.max_elements != DEFAULT_MAX_ELEMENTS else None,
+        "--soc": soc.name if soc in families() else soc.chip,
+        "--backend": backend,
+        "--device": request.backend.device,
+        "--timeout": request.timeout and f"{request.timeout:g}",
+        # Any other backend repeats a case on this machine.
+        "--cluster": request.cluster if backend == "npu" else None,
+    }
+    words = [word for flag, value in options.items() if value is not None for word in (flag, str(value))]
+    words += [*workspace.host.arguments, *["--no-check"] * (not request.backend.check)]
+    return ("ascbuild", "test", operator.name if is_unique else shown(operator.path, root), *words)
+
+
+def _unbuilt(workspace: Workspace, failure: Failure) -> CaseResult:
+    operator = failure.operator
+    if operator and (reason := workspace.settings.for_operator(operator.name, operator.path).skip):
+        return CaseResult(failure.op, failure.soc, "all", "skipped", left_out(reason))
+    return CaseResult(failure.op, failure.soc, "all", status_of(failure.error), str(failure.error))
+
+
+def _write_reports(workspace: Workspace, request: TestRequest, report: TestReport, suites: Sequence[Suite]) -> None:
+    if request.junit:
+        from ascbuild.testing.junit import write_junit
+
+        write_junit(report, request.junit)
+    if request.html:
+        from ascbuild.testing.page import write_page
+
+        jobs = {(suite.label, suite.job.soc.name): suite.job for suite in suites if suite.job.target.operator.dags}
+        dags = {key: workspace.tree.dags(job.target, job.variants[0], job.soc) for key, job in jobs.items()}
+        write_page(report, workspace.tree.root, request.html, {key: list(map(draw, dags[key])) for key in dags})

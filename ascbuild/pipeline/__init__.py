@@ -1,0 +1,1 @@
+"""What commands share: the workspace, the choice of toolchain and backend, and the way from jobs to launches."""

@@ -1,0 +1,47 @@
+"""Where a command works: a tree, its build directory, and this machine or a remote one."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, ExitStack, contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from ascbuild.errors import os_errors_explained
+from ascbuild.hosts.base import Host
+from ascbuild.pipeline.connection import Connection
+from ascbuild.progress import Progress
+
+if TYPE_CHECKING:
+    from ascbuild.pipeline.workspace import Workspace
+
+
+@dataclass(frozen=True)
+class Session:
+    root: Path
+    build_dir: Path
+    remote: str | None
+    progress: Progress
+    connection: Connection
+
+    def host(self) -> AbstractContextManager[Host]:
+        return self.connection.host(self.remote)
+
+    @contextmanager
+    def open(self, *, ask_device: bool = False, package: Path | None = None) -> Iterator[Workspace]:
+        """`ask_device` makes the host's chip the default SoC. With a `package`, jobs are only what it holds."""
+        from ascbuild.pipeline.workspace import open_workspace
+
+        with os_errors_explained(), ExitStack() as stack:
+            workspace = stack.enter_context(open_workspace(self.root, self.build_dir, self.progress, self.host()))
+            if ask_device:
+                from ascbuild.pipeline.device_soc import with_device_soc
+
+                workspace = with_device_soc(workspace)
+            if package:
+                from ascbuild.packaging.package import open_package
+
+                # In the build directory, since the system's temporary folder may forbid running programs.
+                workspace = replace(workspace, package=stack.enter_context(open_package(package, self.build_dir)))
+            yield workspace
