@@ -1,6 +1,6 @@
 """The chips that ascbuild knows, read from `toolchains/socs.toml`."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 
 import msgspec
@@ -17,13 +17,14 @@ class HostFigures:
     """The value of `platform_ascendc::SocVersion`; ascend910_93 reports ASCEND910B."""
     held_back_bytes: int
     """What `GetCoreMemSize` leaves out of UB and L1."""
-    l1_bytes: int
-    l0a_bytes: int
-    l0b_bytes: int
-    l0c_bytes: int
-    fixpipe_bytes: int
-    bias_bytes: int
     register_bytes: int
+
+
+@dataclass(frozen=True)
+class CoreKind:
+    name: str
+    memories: tuple[str, ...]
+    pipes: tuple[str, ...]
 
 
 @dataclass(frozen=True)
@@ -37,8 +38,9 @@ class Soc:
     cce_aicore: int
     cube_cores: int
     vector_cores: int
-    split_cores: bool
-    ub_bytes: int
+    kinds: tuple[CoreKind, ...]
+    memories: dict[str, int] = field(hash=False)
+    """The size of each in one core."""
     kernel_workspace_bytes: int
     host_workspace_bytes: int
     macros: tuple[str, ...]
@@ -46,6 +48,21 @@ class Soc:
     l2_mib: int
     ordered_vectors: bool = False
     shared_ub_bytes: int = 0
+
+    @property
+    def ub_bytes(self) -> int:
+        return self.memories["UB"]
+
+    @property
+    def split_cores(self) -> bool:
+        return len(self.kinds) > 1
+
+    @property
+    def vector_kind(self) -> CoreKind:
+        return next(kind for kind in self.kinds if "V" in kind.pipes)
+
+    def count(self, kind: CoreKind) -> int:
+        return self.vector_cores if kind.name == "vector" else self.cube_cores
 
     @property
     def kernel_macros(self) -> dict[str, str]:
@@ -65,8 +82,8 @@ class _Family(msgspec.Struct, forbid_unknown_fields=True):
     arch_folders: tuple[str, ...]
     npu_arch: int
     cce_aicore: int
-    split_cores: bool
-    ub_bytes: int
+    kinds: tuple[CoreKind, ...]
+    memories: dict[str, int]
     kernel_workspace_bytes: int
     host_workspace_bytes: int
     macros: tuple[str, ...]

@@ -4,8 +4,9 @@ import platform
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from ascbuild.backends.base import Prepared
-from ascbuild.backends.cpu.backend import prepare_built
+from ascbuild.backends.cpu.backend import CpuBackend
+from ascbuild.backends.cpu.protocol import NAMED
+from ascbuild.backends.cpu.version_1 import POSITIONAL
 from ascbuild.backends.npu.binaries import Binaries
 from ascbuild.backends.npu.shapes import ShapeInference
 from ascbuild.builder.build import BuiltJob
@@ -17,29 +18,19 @@ from ascbuild.packaging.checks import elf_cpu
 from ascbuild.packaging.package import Package
 
 
-@dataclass(frozen=True)
-class ShippedCpuBackend:
-    package: Package
-    host: Host
-    check: bool = True
-    name = "cpu"
-    soc = None
-    gains_from_threads = True
+def shipped_cpu_backend(package: Package, host: Host, check: bool) -> CpuBackend:
+    dialect = POSITIONAL if package.manifest.format_version == 1 else NAMED
+    return CpuBackend(lambda jobs: [_built(package, job) for job in jobs], host, check, dialect=dialect)
 
-    def prepare(self, jobs: Sequence[Job]) -> list[Prepared]:
-        return prepare_built([self._built(job) for job in jobs], self.host, check=self.check)
 
-    def close(self) -> None:
-        """Each launch has a process of its own, so nothing is left to end."""
-
-    def _built(self, job: Job) -> BuiltJob:
-        binaries = _binaries(self.package, job)
-        keys = {binary.variant: [TilingKey(key) for key in _keys(binaries, binary)] for binary in binaries}
-        kernels = {variant: Kernel(tuple(held), (), False, ()) for variant, held in keys.items()}
-        programs = self.package.operator(job.target).programs
-        plan = JobPlan({}, (), binaries, {role: self.package.folder / path for role, path in programs.items()})
-        broken = frozenset(job.target.variants) - kernels.keys()
-        return BuiltJob(job, kernels, plan, _lacking(self.package, job), broken)
+def _built(package: Package, job: Job) -> BuiltJob:
+    binaries = _binaries(package, job)
+    keys = {binary.variant: [TilingKey(key) for key in _keys(binaries, binary)] for binary in binaries}
+    kernels = {variant: Kernel(tuple(held), (), False, ()) for variant, held in keys.items()}
+    programs = package.operator(job.target).programs
+    plan = JobPlan({}, (), binaries, {role: package.folder / path for role, path in programs.items()})
+    broken = frozenset(job.target.variants) - kernels.keys()
+    return BuiltJob(job, kernels, plan, _lacking(package, job), broken)
 
 
 @dataclass(frozen=True)

@@ -151,7 +151,7 @@ class CpuDriver:
     def _support_steps(self) -> list[Step]:
         """The precompiled host prelude, the launcher, then the objects of the host runtime."""
         prelude = self._precompile("host headers", "host", self._host_prelude, description().host_flags)
-        source, flags = CPU_TOOLCHAIN / "runtime/launcher/main.cpp", description().launcher_flags
+        source, flags = CPU_TOOLCHAIN / "launcher/main.cpp", description().launcher_flags
         return [
             *[prelude] * self._is_local,
             self._compile("launcher", self._common, source, self._launcher, flags, after=["-ldl"]),

@@ -60,7 +60,8 @@ class Contents:
     def manifest(self) -> Manifest:
         return Manifest(
             format=FORMAT,
-            format_version=FORMAT_VERSION,
+            # Version 2 differs only in the launcher, so earlier releases can still read an npu package.
+            format_version=FORMAT_VERSION if self.kind == "cpu" else 1,
             ascbuild_version=VERSION,
             vendor=self.vendor,
             kind=self.kind,

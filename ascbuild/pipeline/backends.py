@@ -101,4 +101,5 @@ def _cpu(workspace: Workspace, choice: BackendChoice, jobs: int | None, reason: 
     workspace.progress.note(
         f"backend cpu: {reason}found {driver.compiler}; kernels run on simulated cores{place}, not on an NPU"
     )
-    return CpuBackend(make_builder(workspace, jobs), driver, workspace.host, choice.check, choice.gdb)
+    builder = make_builder(workspace, jobs)
+    return CpuBackend(lambda wanted: builder.build(driver, wanted).jobs, workspace.host, choice.check, choice.gdb)

@@ -3,7 +3,7 @@
 from ascbuild.backends.base import Backend
 from ascbuild.backends.npu.backend import NpuBackend
 from ascbuild.backends.npu.device import Device
-from ascbuild.backends.shipped import ShippedBinaries, ShippedCpuBackend
+from ascbuild.backends.shipped import ShippedBinaries, shipped_cpu_backend
 from ascbuild.builder.cann.toolkit import find_toolkit
 from ascbuild.errors import RequestError, UnavailableError
 from ascbuild.hosts.runner import machine
@@ -28,7 +28,7 @@ def shipped_backend(
     built = f"{package.source}, built with {manifest.toolchain.name} {manifest.toolchain.version}"
     if manifest.kind == "cpu":
         workspace.progress.note(f"backend cpu: {built}; kernels run on simulated cores, not on an NPU")
-        return ShippedCpuBackend(package, host, check)
+        return shipped_cpu_backend(package, host, check)
     toolkit = find_toolkit(host)
     card = Device(host, toolkit, device or 0)
     if card.soc.name not in manifest.socs:

@@ -114,7 +114,7 @@ def _case(job: Job, signature: Signature, shape: Shape, guessed: dict[str, Any])
 
 
 def _shapes(soc: Soc, width: int) -> Iterator[Shape]:
-    cores = soc.vector_cores if soc.split_cores else soc.cube_cores
+    cores = soc.count(soc.vector_kind)
     yield from ((0,), (1,))
     for boundary in (_BLOCK_BYTES, _REGISTER_BYTES, _SMALL_TILE_BYTES, cores * _REGISTER_BYTES):
         yield from ((boundary // width + step,) for step in (-1, 0, 1))

@@ -38,13 +38,13 @@ extern "C" const StandinKernel* standin_find_kernel(uint64_t key) {
     kernels[key] = {key, 2201, mixed ? 0x43554245u : 0x41415246u, 5 + mixed, mixed, 3 + mixed, 65536};
     return &kernels[key];
 }
-extern "C" void ascbuild_kernel(ascbuild::Launch* launch) {
-    uint8_t* const* arguments = launch->arguments + (launch->tilingKey == 1);
+extern "C" void ascbuild_kernel(ascbuild::Context* context) {
+    uint8_t* const* arguments = context->arguments + (context->tilingKey == 1);
     int32_t *x = (int32_t*)arguments[0], *bias = (int32_t*)arguments[1], *y = (int32_t*)arguments[2];
     const int32_t count = ((int32_t*)arguments[4])[0], step = ((int32_t*)arguments[4])[1];
     const uint64_t* list = (uint64_t*)x;
-    for (int32_t i = launch->core->index; i < count; i += launch->coreCount) {
-        switch (launch->tilingKey) {
+    for (int32_t i = context->core->index; i < count; i += context->coreCount) {
+        switch (context->tilingKey) {
             case 0: case 1: y[i] = x[i] + step + (bias ? bias[i] : 0); break;
             case 2:
                 y[i] = list[2] * 1000 + list[3] * 100;
@@ -52,7 +52,7 @@ extern "C" void ascbuild_kernel(ascbuild::Launch* launch) {
                 break;
             case 3: y[i] += x[i]; std::printf("%d;", y[i]); break;
             case 4: y[i + 8] = 0; break;
-            case 5: if (launch->core->index == 1) y[i + 100000] = 0; break;
+            case 5: if (context->core->index == 1) y[i + 100000] = 0; break;
             case 6: for (volatile bool forever = true; forever;) {}
         }
     }

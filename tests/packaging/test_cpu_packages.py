@@ -43,7 +43,7 @@ def test_it_is_marked_as_cpu_and_names_what_it_lacks(file, tmp_path):
     done = ascbuild("install", file, "--prefix", tmp_path)
     assert "This is a cpu package" in done.out and "export" not in done.out
     manifest = json.loads((tmp_path / "vendors/customize/manifest.json").read_text())
-    assert (manifest["kind"], manifest["format_version"], manifest["socs"]) == ("cpu", 1, ["ascend910b"])
+    assert (manifest["kind"], manifest["format_version"], manifest["socs"]) == ("cpu", 2, ["ascend910b"])
     assert [(kernel["variant"], kernel["keys"]) for kernel in manifest["operators"][0]["kernels"]] == [("float16", [0])]
     assert manifest["left_out"][1]["part"] == "variants float32 on ascend910b"
 

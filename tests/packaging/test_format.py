@@ -85,9 +85,9 @@ def test_unknown_fields_and_another_order_of_members_do_not_matter(tmp_path):
 
 
 def test_a_newer_version_asks_for_an_upgrade(tmp_path):
-    manifest = {"format": "ascbuild-package", "format_version": 2, "all else": "differs"}
+    manifest = {"format": "ascbuild-package", "format_version": 3, "all else": "differs"}
     file = write(tmp_path / "p.tar.gz", [("vendors/acme/manifest.json", json.dumps(manifest).encode())])
-    with pytest.raises(UnavailableError, match=r"format version 2.*upgrade ascbuild"):
+    with pytest.raises(UnavailableError, match=r"format version 3.*upgrade ascbuild"):
         install(file, tmp_path)
 
 

@@ -71,8 +71,8 @@ namespace AscendC {
 constexpr uint32_t RESERVED_WORKSPACE = __NPU_ARCH__ == 2002 ? 2 << 20 : 16 << 20;
 
 inline void SetSysWorkspaceForce(uint8_t* workspace) {
-    ascbuild::launch->systemWorkspace = workspace;
-    ascbuild::launch->userWorkspace = workspace + RESERVED_WORKSPACE;
+    ascbuild::running->systemWorkspace = workspace;
+    ascbuild::running->userWorkspace = workspace + RESERVED_WORKSPACE;
 }
 
 #if __NPU_ARCH__ == 2002
@@ -93,7 +93,7 @@ namespace standin {
 // One for each entry function. The stand-in linker gathers them; dispatch.cpp has the same struct.
 struct Entry {
     const char* symbol;
-    void (*run)(ascbuild::Launch*);
+    void (*run)(ascbuild::Context*);
     const void* runConfig;
     uint16_t npuArch, slots, onCube, systemWorkspaceMib;
 };
@@ -104,14 +104,14 @@ constexpr uint16_t countSlots(void (*)(Slots...)) {
 }
 
 template <auto function, std::size_t... slots>
-void call(ascbuild::Launch* launch, std::index_sequence<slots...>) {
-    ascbuild::launch = launch;
-    function(launch->arguments[slots]...);
+void call(ascbuild::Context* context, std::index_sequence<slots...>) {
+    ascbuild::running = context;
+    function(context->arguments[slots]...);
 }
 
 template <auto function>
-void run(ascbuild::Launch* launch) {
-    call<function>(launch, std::make_index_sequence<countSlots(function)>());
+void run(ascbuild::Context* context) {
+    call<function>(context, std::make_index_sequence<countSlots(function)>());
 }
 
 }  // namespace standin

@@ -3,7 +3,7 @@
 
 struct Entry {
     const char* symbol;
-    void (*run)(ascbuild::Launch*);
+    void (*run)(ascbuild::Context*);
     const void* runConfig;
     uint16_t npuArch, slots, onCube, systemWorkspaceMib;
 };
@@ -57,4 +57,4 @@ extern "C" const StandinKernel* standin_find_kernel(uint64_t key) {
     return &kernel;
 }
 
-extern "C" void ascbuild_kernel(ascbuild::Launch* launch) { entryOf(launch->tilingKey)->run(launch); }
+extern "C" void ascbuild_kernel(ascbuild::Context* context) { entryOf(context->tilingKey)->run(context); }

@@ -17,7 +17,7 @@ from ascbuild.socs import find_soc
 
 SOURCES = Path(__file__).with_name("runtime_sources")
 CACHE = Path(__file__).resolve().parents[2] / ".pytest_cache" / "standin"
-FLAGS = ["-std=c++17", "-w", "-fPIC", "-shared", "-fsigned-char", f"-I{CPU_INCLUDE}", f"-I{CPU_TOOLCHAIN / 'runtime'}"]
+FLAGS = ["-std=c++17", "-w", "-fPIC", "-shared", "-fsigned-char", f"-I{CPU_INCLUDE}", f"-I{CPU_TOOLCHAIN}"]
 
 
 def add_runtime(root):
@@ -30,8 +30,7 @@ def add_runtime(root):
         (libraries / name).unlink(missing_ok=True)
         shutil.copy(built, libraries / name)
     rows = [
-        f"{s.chip} {s.npu_arch} {s.cube_cores} {s.vector_cores} {s.vector_cores if s.split_cores else s.cube_cores} "
-        f"{s.ub_bytes}\n"
+        f"{s.chip} {s.npu_arch} {s.cube_cores} {s.vector_cores} {s.count(s.vector_kind)} {s.ub_bytes}\n"
         for s in _chips()
     ]
     (libraries / "standin_chips.txt").write_text("".join(rows))

@@ -8,7 +8,8 @@ from pathlib import Path
 import numpy as np
 
 from ascbuild import Project
-from ascbuild.backends.cpu.launch import Argument, Checks, launch
+from ascbuild.backends.cpu.launch import Launcher
+from ascbuild.backends.cpu.protocol import Argument, Request
 from ascbuild.builder.compiler import description
 from ascbuild.files import write_file
 from ascbuild.resources import CPU_INCLUDE
@@ -20,13 +21,13 @@ WRAPPER = """
 #include "../kernel.cpp"
 template <class... Parameters, size_t... i>
 void call(void (*entry)(Parameters...), std::index_sequence<i...>) {
-    entry(reinterpret_cast<Parameters>(ascbuild::launch->arguments[i])...);
+    entry(reinterpret_cast<Parameters>(ascbuild::running->arguments[i])...);
 }
 template <class... Parameters>
 void call(void (*entry)(Parameters...)) { call(entry, std::index_sequence_for<Parameters...>{}); }
-extern "C" __attribute__((visibility("default"))) void ascbuild_kernel(ascbuild::Launch* launch) {
-    ascbuild::launch = launch;
-    switch (launch->tilingKey) { CASES }
+extern "C" __attribute__((visibility("default"))) void ascbuild_kernel(ascbuild::Context* context) {
+    ascbuild::running = context;
+    switch (context->tilingKey) { CASES }
 }
 """
 
@@ -53,9 +54,10 @@ class Library:
         launched = self.launch_with(entry, arguments, cores=cores, timeout=timeout)
         return replace(launched, findings=tuple(found for found in launched.findings if found.kind != "missing-sync"))
 
-    def launch_with(self, entry, arguments, cores=1, timeout=60, **checks):
-        key, checks = self.entries.index(entry), Checks(watched=self.watched, **checks)
-        return launch(self.launcher, self.path, self.soc, key, cores, arguments, timeout, checks=checks)
+    def launch_with(self, entry, arguments, cores=1, timeout=60, **options):
+        key = self.entries.index(entry)
+        request = Request(self.path, self.soc, key, cores, arguments, timeout, watched=self.watched, **options)
+        return Launcher(self.launcher).launch(request)
 
     def run(self, entry, *arrays, cores=1):
         """The arrays as the kernel left them."""

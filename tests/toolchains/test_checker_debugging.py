@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from ascbuild.backends.cpu.launch import Argument
+from ascbuild.backends.cpu.protocol import Argument
 from ascbuild.builder.diagnostics import explain
 from ascbuild.errors import OperatorError
 from ascbuild.resources import TOOLCHAINS

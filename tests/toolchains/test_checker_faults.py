@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pytest
 
-from ascbuild.backends.cpu.launch import Argument
+from ascbuild.backends.cpu.protocol import Argument
 
 COUNT = 1000
 X = np.linspace(1, 2, COUNT, dtype=np.float32)
@@ -386,8 +386,8 @@ def test_without_auto_sync_vector_calls_and_scalars_need_their_own(kernels):
 
 def test_unchecked_only_what_stops_a_launch_is_found(kernels):
     for kernel, fault in [("queues", "SHARED_TILE"), ("queues", "HALF_CLEARED"), ("threads", "THREAD_INTO_INPUT")]:
-        assert kernels.launch(kernel, fault, enabled=False).findings == ()
-    assert kernels.launch("queues", "TAIL_READ", enabled=False).findings[0].kind == "global-out-of-bounds"
+        assert kernels.launch(kernel, fault, check=False).findings == ()
+    assert kernels.launch("queues", "TAIL_READ", check=False).findings[0].kind == "global-out-of-bounds"
 
 
 def test_stats_count_ub_and_traffic(kernels):

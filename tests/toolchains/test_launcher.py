@@ -1,7 +1,3 @@
-import shutil
-from dataclasses import replace
-from pathlib import Path
-
 import numpy as np
 import pytest
 
@@ -51,11 +47,6 @@ def library(build_kernel):
 def test_runs_more_blocks_than_the_chip_has_cores(library):
     (out,) = library.run("each_core", np.zeros(90, np.int32), cores=90)
     assert out.tolist() == [index * 100 + 90 for index in range(90)]
-
-
-def test_the_launcher_of_a_stored_package_gets_the_settings_that_it_knows(library):
-    launched = replace(library, launcher=Path(shutil.which("echo"))).launch("each_core", np.zeros(3, np.int32), cores=3)
-    assert launched.printed.endswith(".so 0 3 72 253952 16777216 60000 1 0 1 1 0 -1 0 0 inout arg0 12\n")
 
 
 def test_waiting_cores_keep_their_own_state(library):

@@ -25,7 +25,7 @@ BODIES = {
     "transpose": """half* to[16]; half* from[16];
         for (int i = 0; i < 16; ++i) { to[i] = at<half>(0) + 16 * i; from[i] = at<half>(1) + 16 * i; }
         TransDataTo5HDImpl(to, from, TransDataTo5HDParams(false, false, 1, 0, 0))""",
-    "copy": """DataCopyPadGm2UBImpl(at<float>(0), reinterpret_cast<float*>(ascbuild::launch->arguments[0]) + 256,
+    "copy": """DataCopyPadGm2UBImpl(at<float>(0), reinterpret_cast<float*>(ascbuild::running->arguments[0]) + 256,
         {1, 12, 0, 0, 0}, {true, 0, 5, 9.0f})""",
     "sum_bits": "ReduceSum(F(1), F(1), F(2), 3); U(0).SetValue(0, GetAccVal())",
     "assertion": 'ASSERT_MSG(AscendCUtils::GetC0Count(4) != AscendCUtils::GetBitSize(1), "both are %d", 8)',

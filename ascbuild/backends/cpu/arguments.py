@@ -6,7 +6,7 @@ import numpy as np
 
 from ascbuild.backends.call import Array
 from ascbuild.backends.cpu.host_program import Tiling
-from ascbuild.backends.cpu.launch import Argument
+from ascbuild.backends.cpu.protocol import Argument
 from ascbuild.backends.cpu.replays import UNWRITTEN_OUTPUT
 from ascbuild.backends.layout import Layout, Output
 from ascbuild.dtypes import DTYPES

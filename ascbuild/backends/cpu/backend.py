@@ -1,7 +1,7 @@
-"""Builds operators with the CPU toolchain and runs calls on them."""
+"""Runs calls on operators that the CPU toolchain has built, here or for a package."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -10,13 +10,13 @@ from ascbuild.backends.call import Array, Call
 from ascbuild.backends.cpu.arguments import launch_arguments
 from ascbuild.backends.cpu.host_program import run_host_program
 from ascbuild.backends.cpu.host_request import host_tensors
-from ascbuild.backends.cpu.launch import Checks, launch
+from ascbuild.backends.cpu.launch import Launcher
+from ascbuild.backends.cpu.protocol import NAMED, Dialect, Request
 from ascbuild.backends.findings import Finding
 from ascbuild.backends.launching import check_blocks, check_tiling_size, missing_key
 from ascbuild.backends.layout import lay_out
-from ascbuild.builder.build import Builder, BuiltJob
+from ascbuild.builder.build import BuiltJob
 from ascbuild.builder.cann.parameters import auto_sync
-from ascbuild.builder.cpu import CpuDriver
 from ascbuild.builder.plan import Job
 from ascbuild.builder.wrappers import entry_symbol, largest_tiling_struct
 from ascbuild.errors import UnsupportedError
@@ -26,45 +26,38 @@ from ascbuild.operators.model import Target
 
 @dataclass(frozen=True)
 class CpuBackend:
-    builder: Builder
-    driver: CpuDriver
+    build: Callable[[Sequence[Job]], Sequence[BuiltJob]]
     host: Host
     check: bool = True
     gdb: bool = False
+    dialect: Dialect = NAMED
     name = "cpu"
     soc = None
     gains_from_threads = True
 
     def prepare(self, jobs: Sequence[Job]) -> list[Prepared]:
-        return prepare_built(self.builder.build(self.driver, jobs).jobs, self.host, check=self.check, gdb=self.gdb)
+        built_jobs = self.build(jobs)
+        # One batch now, instead of a round trip for each file as cases come to need it.
+        self.host.upload_all([path for built in built_jobs for path in built.products if path.exists()])
+        return [_Operator(built, self) for built in built_jobs]
 
     def close(self) -> None:
         """Each launch has a process of its own, so nothing is left to end."""
 
 
-def prepare_built(
-    built_jobs: Sequence[BuiltJob], host: Host, *, check: bool = True, gdb: bool = False
-) -> list[Prepared]:
-    # One batch now, instead of a round trip for each file as cases come to need it.
-    host.upload_all([path for built in built_jobs for path in built.products if path.exists()])
-    return [_Operator(built, host, check, gdb) for built in built_jobs]
-
-
 @dataclass(frozen=True)
 class _Operator:
     built: BuiltJob
-    host: Host
-    check: bool
-    gdb: bool
+    backend: CpuBackend
 
     def run(self, call: Call, timeout: float) -> Execution:
         job, plan, variant = self.built.job, self.built.plan, call.signature.variant
-        target = job.target
+        target, backend = job.target, self.backend
         if plan is None or variant in self.built.broken:
             raise self.built.error or AssertionError
         program = plan.host_outputs["host"]
         tensors = host_tensors(target, call)
-        tiling = run_host_program(program, target, job.soc, *tensors, call.attrs, timeout, self.host, plan.places)
+        tiling = run_host_program(program, target, job.soc, *tensors, call.attrs, timeout, backend.host, plan.places)
         layout = lay_out(target, call, tiling.output_shapes)
         if empty := layout.empty_results():
             return Execution(empty)
@@ -75,21 +68,11 @@ class _Operator:
         if struct_size := largest_tiling_struct(b.path for b in plan.binaries if b.variant == variant):
             check_tiling_size(target, len(tiling.data), struct_size + 8)
         arguments, positions = launch_arguments(layout, tiling)
-        launcher, root = plan.host_outputs["launcher"], job.portable_root or Path()
-        checks = Checks(self.check, auto_sync(target), binary.watched, entry_symbol(target) if self.gdb else None)
-        launched = launch(
-            launcher,
-            binary.path,
-            job.soc,
-            tiling.key,
-            tiling.block_dim,
-            arguments,
-            timeout,
-            self.host,
-            root,
-            checks,
-            plan.places,
-        )
+        request = Request(binary.path, job.soc, tiling.key, tiling.block_dim, arguments, timeout, backend.check)
+        entry = entry_symbol(target) if backend.gdb else None
+        request = replace(request, auto_sync=auto_sync(target), watched=binary.watched, debugged_entry=entry)
+        program, root = plan.host_outputs["launcher"], job.portable_root or Path()
+        launched = Launcher(program, backend.host, root, plan.places, backend.dialect).launch(request)
         results: dict[str, Array] = {}
         # An output that nothing writes has no line of its own.
         findings = [

@@ -115,12 +115,12 @@ def platform_sections(soc: Soc) -> dict[str, dict[str, str | int]]:
         },
         "AICoreSpec": {
             "ub_size": soc.ub_bytes,
-            "l1_size": soc.host.l1_bytes,
-            "l0_a_size": soc.host.l0a_bytes,
-            "l0_b_size": soc.host.l0b_bytes,
-            "l0_c_size": soc.host.l0c_bytes,
-            "fb0_size": soc.host.fixpipe_bytes,
-            "bt_size": soc.host.bias_bytes,
+            "l1_size": soc.memories["L1"],
+            "l0_a_size": soc.memories["L0A"],
+            "l0_b_size": soc.memories["L0B"],
+            "l0_c_size": soc.memories["L0C"],
+            "fb0_size": soc.memories.get("fixpipe", 0),
+            "bt_size": soc.memories.get("bias", 0),
             "vector_reg_width": soc.host.register_bytes,
         },
         "ascbuild": {

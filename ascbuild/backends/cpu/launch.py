@@ -1,26 +1,24 @@
-"""One launch of a CPU kernel library, in a child process (`toolchains/cpu/runtime/launcher`)."""
+"""One launch of a CPU kernel library, in a child process, with its findings at the user's own lines."""
 
-import math
 import signal
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any, Literal
 
+import msgspec
 import numpy as np
-from numpy.typing import NDArray
 
 from ascbuild.backends.base import Stats
 from ascbuild.backends.cpu.debugger import run_under_gdb
-from ascbuild.backends.cpu.replays import Change, Outcome, settle
-from ascbuild.backends.cpu.reports import Record, Sources, read_records
+from ascbuild.backends.cpu.protocol import NAMED, Change, Dialect, End, Record, Request
+from ascbuild.backends.cpu.replays import Outcome, settle
 from ascbuild.backends.findings import Finding
 from ascbuild.builder.places import Places
 from ascbuild.errors import UnavailableError
 from ascbuild.hosts.base import Host
 from ascbuild.hosts.local import LocalHost
 from ascbuild.hosts.runner import programs
-from ascbuild.socs import Soc
+from ascbuild.resources import TOOLCHAINS
 
 # The launcher times the kernel itself; this covers its loading and saving, and a launcher that is stuck.
 _GRACE_SECONDS = 60
@@ -28,137 +26,59 @@ _WARNINGS = ("ub-top",)
 
 
 @dataclass(frozen=True)
-class Argument:
-    """A kernel argument. `size` is in bytes, or for an alias the position of the argument that it repeats."""
-
-    name: str
-    role: Literal["in", "out", "inout", "workspace", "null", "alias", "list"]
-    size: int = 0
-    content: NDArray[Any] | None = None
-
-
-@dataclass(frozen=True)
-class Launched:
-    buffers: dict[int, NDArray[np.uint8]]
-    """The bytes of each out and inout argument, by position. Empty when a finding ended the launch."""
-    findings: tuple[Finding, ...]
-    printed: str
-    stats: Stats | None = None
-    warnings: tuple[Finding, ...] = ()
-
-
-@dataclass(frozen=True)
-class Checks:
-    """With `enabled` off, only what would crash or hang the launch is still found."""
-
-    enabled: bool = True
-    auto_sync: bool = True
-    watched: Path | None = None
-    """The library to start again with if the kernel launches SIMT threads."""
-    debugged_entry: str | None = None
-    """The function to stop at, under gdb."""
-
-
-def launch(
-    launcher: Path,
-    library: Path,
-    soc: Soc,
-    key: int,
-    cores: int,
-    arguments: Sequence[Argument],
-    timeout: float,
-    host: Host | None = None,
-    root: Path = Path(),
-    checks: Checks = Checks(),
-    places: Places = Places(),
-) -> Launched:
+class Launcher:
     """A packaged library names its sources from `root`, and any other by `places`."""
-    host = host or LocalHost()
-    process = _Process(launcher, library, soc, key, cores, arguments, timeout, host, checks)
-    # A debugger cannot start again unnoticed.
-    if checks.debugged_entry and checks.watched:
-        process = process.watched()
-    first, printed, stats = process.run()
-    if first.ending and first.ending.kind == "threads":
-        process = process.watched()
-        first, printed, stats = process.run()
-    records = settle(first, [argument.name for argument in arguments], process.replay)
-    found = Sources(process.library, host, root, places).findings(records)
-    findings = tuple(finding for finding in found if finding.kind not in _WARNINGS)
-    return Launched(
-        first.buffers, findings, places.real(printed), stats, tuple(f for f in found if f.kind in _WARNINGS)
-    )
 
+    program: Path
+    host: Host = field(default_factory=LocalHost)
+    root: Path = Path()
+    places: Places = Places()
+    dialect: Dialect = NAMED
 
-@dataclass(frozen=True)
-class _Process:
-    launcher: Path
-    library: Path
-    soc: Soc
-    key: int
-    cores: int
-    arguments: Sequence[Argument]
-    timeout: float
-    host: Host
-    checks: Checks
-    change: Change = Change()  # noqa: RUF009
+    def launch(self, request: Request) -> Outcome:
+        # A debugger cannot start again unnoticed, so it has the watched library from the start.
+        first = None if request.debugged_entry else self._run(request)
+        if first is None or (first.ending and first.ending.kind == "threads"):
+            request = replace(request, library=request.watched or request.library, watched=None)
+            first = self._run(request)
 
-    def watched(self) -> "_Process":
-        return replace(self, library=self.checks.watched or self.library, checks=replace(self.checks, watched=None))
+        def replay(change: Change) -> Outcome:
+            check = change.suspect != 0 or change.reversed
+            return self._run(replace(request, check=check, watched=None, debugged_entry=None, change=change))
 
-    def replay(self, change: Change) -> Outcome:
-        checks = Checks(enabled=change.needs_checker, auto_sync=self.checks.auto_sync)
-        return replace(self, checks=checks, change=change).run()[0]
+        records = settle(first, [argument.name for argument in request.arguments], replay)
+        found = self._findings(records, request.library)
+        findings = tuple(finding for finding in found if finding.kind not in _WARNINGS)
+        return replace(first, findings=findings, warnings=tuple(f for f in found if f.kind in _WARNINGS))
 
-    def run(self) -> tuple[Outcome, str, Stats | None]:
-        """With what the kernel printed."""
+    def _run(self, request: Request) -> Outcome:
         contents = {
             str(position): np.ascontiguousarray(argument.content).reshape(-1).view(np.uint8).data
-            for position, argument in enumerate(self.arguments)
+            for position, argument in enumerate(request.arguments)
             if argument.content is not None
         }
-        saved = [str(i) for i, argument in enumerate(self.arguments) if argument.role in ("out", "inout")]
-        wanted = [*saved, "finding", "stats"]
-        if entry := self.checks.debugged_entry:
-            files, printed, status = run_under_gdb(self._argv(), contents, wanted, entry), "", 0
-            if "stats" not in files:
-                raise UnavailableError("gdb was left before the kernel had finished, so there is no result")
+        saved = [str(i) for i, argument in enumerate(request.arguments) if argument.role in ("out", "inout")]
+        program, library = self.host.upload_all([self.program, request.library])
+        argv, wanted = [program, *self.dialect.encode(request, library)], [*saved, *self.dialect.report_files]
+        if request.debugged_entry:
+            files, printed, status = run_under_gdb(argv, contents, wanted, request.debugged_entry), "", 0
         else:
-            limit = self.timeout + _GRACE_SECONDS
-            ran = self.host.call(
-                programs.run, argv=self._argv(), files=contents, wanted=wanted, timeout=limit, keep_tail=False
-            )
-            files, printed = ran.files, ran.printed.decode(errors="replace")
+            limit = request.timeout + _GRACE_SECONDS
+            ran = self.host.call(programs.run, argv=argv, files=contents, wanted=wanted, timeout=limit, keep_tail=False)
+            files, printed = ran.files, self.places.real(ran.printed.decode(errors="replace"))
             status = -signal.SIGALRM if ran.status is None else ran.status
-        records = read_records(files.get("finding", b""))
-        *figures, how = files.get("stats", b"").split() or [b""]
-        stats = Stats(self.cores, *map(int, figures)) if len(figures) == 3 else None
-        if how == b"finished":
-            return (
-                Outcome({int(name): np.frombuffer(files[name], np.uint8) for name in saved}, records, None),
-                printed,
-                stats,
-            )
-        ending = self._ending(records.pop() if how == b"stopped" and records else None, status)
-        return Outcome({}, [*records, ending], ending), printed, stats
+        report = self.dialect.decode(files)
+        records = [record for record in report if isinstance(record, Record)]
+        end = next((last for last in report if isinstance(last, End)), None)
+        if end is None and request.debugged_entry:
+            raise UnavailableError("gdb was left before the kernel had finished, so there is no result")
+        if end is None or end.stopped:
+            records.append(ending := self._ending(records.pop() if end and records else None, status, request.timeout))
+            return Outcome({}, records, ending, printed, _stats(request, end))
+        buffers = {int(name): np.frombuffer(files[name], np.uint8) for name in saved}
+        return Outcome(buffers, records, None, printed, _stats(request, end))
 
-    def _argv(self) -> list[str]:
-        """As `Setting` in the launcher's main.cpp has them. Launchers in stored packages take no others."""
-        soc, checks, change = self.soc, self.checks, self.change
-        physical_cores = soc.vector_cores if soc.split_cores else soc.cube_cores
-        command = [*self.host.upload_all([self.launcher, self.library]), self.key, self.cores, physical_cores]
-        command += [
-            soc.ub_bytes,
-            soc.kernel_workspace_bytes,
-            0 if checks.debugged_entry else math.ceil(self.timeout * 1000),
-        ]
-        command.append(2 if change.reversed else int(checks.enabled))
-        command += map(int, (checks.enabled and bool(checks.watched), checks.auto_sync, soc.ordered_vectors))
-        command += [soc.shared_ub_bytes, change.fill, change.suspect, change.edge]
-        command += [word for argument in self.arguments for word in (argument.role, argument.name, argument.size)]
-        return list(map(str, command))
-
-    def _ending(self, last: Record | None, status: int) -> Record:
+    def _ending(self, last: Record | None, status: int, timeout: float) -> Record:
         if status == -signal.SIGXFSZ:
             raise self.host.no_room("an output is larger than `ulimit -f` allows")
         if last is None:
@@ -167,6 +87,38 @@ class _Process:
         if last.kind == "environment":
             raise UnavailableError(last.message if self.host.is_local else f"on {self.host.name}: {last.message}")
         if last.kind == "timeout":
-            advice = f" within {self.timeout:g} s; look for an endless loop, or raise --timeout"
-            return replace(last, message=last.message + advice)
+            advice = f" within {timeout:g} s; look for an endless loop, or raise --timeout"
+            return msgspec.structs.replace(last, message=last.message + advice)
         return last
+
+    def _findings(self, records: Iterable[Record], library: Path) -> list[Finding]:
+        """The first of each kind at each line."""
+        found: dict[object, Finding] = {}
+        for record in records:
+            file, line = next(self._user_lines(record.trail, library), (None, None))
+            message = self.places.real(record.message)
+            if "{there}" in message:
+                there = (f"{path.name}:{number}" for path, number in self._user_lines(record.related, library))
+                message = message.replace("{there}", next(there, "an earlier call"))
+            finding = Finding(record.kind, message, file, line, record.core, record.tensor, record.offset)
+            # One call can leave gaps in several outputs.
+            found.setdefault((record.kind, file, line, record.kind == "output-unwritten" and record.tensor), finding)
+        return list(found.values())
+
+    def _user_lines(self, trail: str, library: Path) -> Iterator[tuple[Path, int]]:
+        for place in trail.splitlines():
+            for text in self._source_lines(library, place) if place.startswith("0x") else [place]:
+                name, _, line = text.partition(" (discriminator")[0].rpartition(":")
+                file = (self.root / self.places.real(name)).resolve()
+                ours = file.is_relative_to(TOOLCHAINS) or file.is_relative_to(library.parent)
+                if line.isdigit() and int(line) and not ours and not name.startswith("/usr/") and file.is_file():
+                    yield file, int(line)
+
+    def _source_lines(self, library: Path, offset: str) -> list[str]:
+        """The host's tools come first, since ours may not read code for its CPU."""
+        lines = self.host.call(programs.source_lines, library=self.host.upload(library), offset=offset)
+        return lines or programs.source_lines(str(library), offset) or []
+
+
+def _stats(request: Request, end: End | None) -> Stats | None:
+    return msgspec.convert({"cores": request.blocks, **end.figures}, Stats) if end else None

@@ -5,47 +5,38 @@ contents there give another output.
 """
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import islice
 
 import numpy as np
+from msgspec.structs import replace
 from numpy.typing import NDArray
 
-from ascbuild.backends.cpu.reports import Record
+from ascbuild.backends.base import Stats
+from ascbuild.backends.cpu.protocol import Change, Record
+from ascbuild.backends.findings import Finding
 
 _SUSPICIONS = ("suspect", "gap", "stray", "handover")
-# As in launcher/checker/written.h, where other memory starts as 0xFF: NaN, or -1.
+# As in toolchains/cpu/runtime/device.h, where other memory starts as 0xFF: NaN, or -1.
 UNWRITTEN_OUTPUT = 0xFB
 # Zero flips every bit of a mask, and the second is a large positive number, which a maximum cannot hide.
 _FILLS = (0x00, 0x7B)
 _MOST_SUSPECTS = 32
 _MOST_BLAMED = 4
 
-Bytes = NDArray[np.uint8]
-
-
-@dataclass(frozen=True)
-class Change:
-    fill: int = -1
-    """The byte that unwritten memory holds."""
-    suspect: int = 0
-    """From 1: only the memory that this suspect reads holds `fill`."""
-    edge: int = 0
-    """From 1: the argument that ends at an inaccessible page, or if negative, starts at one."""
-    reversed: bool = False
-    """Whether the last core runs first."""
-
-    @property
-    def needs_checker(self) -> bool:
-        return self.suspect != 0 or self.reversed
-
 
 @dataclass(frozen=True)
 class Outcome:
-    buffers: dict[int, Bytes]
+    buffers: dict[int, NDArray[np.uint8]]
+    """The bytes of each out and inout argument, by position. Empty when a finding ended the launch."""
     records: list[Record]
     ending: Record | None
     """What stopped the kernel."""
+    printed: str
+    stats: Stats | None
+    findings: tuple[Finding, ...] = ()
+    """What is left of the records once they are settled, apart from the warnings."""
+    warnings: tuple[Finding, ...] = ()
 
 
 Replay = Callable[[Change], Outcome]

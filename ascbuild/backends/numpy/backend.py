@@ -13,7 +13,7 @@ from ascbuild.backends.base import Execution, Prepared
 from ascbuild.backends.call import Call
 from ascbuild.backends.cpu.arguments import launch_arguments
 from ascbuild.backends.cpu.host_program import Tiling
-from ascbuild.backends.cpu.launch import Argument
+from ascbuild.backends.cpu.protocol import Argument
 from ascbuild.backends.findings import Finding
 from ascbuild.backends.launching import check_blocks, missing_key
 from ascbuild.backends.layout import Layout, lay_out

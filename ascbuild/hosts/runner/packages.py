@@ -17,7 +17,7 @@ from typing import IO, Any, cast
 
 from .calls import REQUEST, Failure
 
-FORMAT, FORMAT_VERSION = "ascbuild-package", 1
+FORMAT, FORMAT_VERSION = "ascbuild-package", 2
 MANIFEST = "manifest.json"
 INSTALLER_PAYLOAD = "package.tar.gz"
 VENDOR = re.compile(r"[A-Za-z][A-Za-z0-9_-]{0,63}")

@@ -1,18 +1,17 @@
 // libruntime.so: a device whose memory is shared pages, and whose kernels run in a child process on our CPU headers.
 #include <poll.h>
+#include <sys/prctl.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 
 #include <algorithm>
 #include <chrono>
+#include <functional>
 #include <map>
 
-#include "device.h"
+#include <runtime/signals.h>
 
-// The launcher's scheduler and access checks, without its command line.
-#define main standin_unused_main
-#include <launcher/main.cpp>
-#undef main
+#include "device.h"
 
 namespace standin {
 namespace {
@@ -50,65 +49,71 @@ void append(const std::string& path, const std::string& line) {
     }
 }
 
-[[noreturn]] void runKernel(const Binary& binary, const Kernel& kernel, uint32_t blocks, uint8_t** arguments) {
-    using namespace ascbuild;
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
-    for (const auto& [start, bytes] : allocations) {
-        regions.push_back({"device memory", start, bytes});
-    }
-    if (kernel.hasFfts != (arguments[0] == syncArea)) {
-        stop("", kNowhere, "the ffts address is invalid");
-    }
-    for (uint32_t slot = 0; slot < kernel.slots; ++slot) {
-        if (arguments[slot] && !isDeviceMemory(arguments[slot], 1)) {
-            stop("", kNowhere, "argument %u is not a device address", slot);
-        }
-    }
-    state.tilingKey = kernel.key;
-    state.coreCount = blocks;
-    state.ubBytes = chip().ubBytes;
-    state.arguments = arguments;
-    catchSignals(0);
-    runCores(binary.run, chip().usableCores);
-    std::fflush(stdout);
-    _exit(0);
-}
+struct Exception {
+    int core;
+    char cause[1024];
+};
 
-int reportException() {
-    char fields[4096] = {};
-    if (FILE* report = std::fopen("finding", "r")) {
-        std::fread(fields, 1, sizeof fields - 3, report);
-        std::fclose(report);
-        std::remove("finding");
-    }
-    const char* cause = fields + std::strlen(fields) + 1;
-    const int core = std::atoi(cause + std::strlen(cause) + 1);
+int raiseException(int core, const char* cause) {
     return fail(kVectorCoreException, "EZ9999: aivec exception, core id is %d, errorStr: %s.[FUNC:Run][FILE:f][LINE:1]",
                 core < 0 ? 0 : core, cause);
 }
 
+// Whatever stops the kernel goes to the descriptor `parent`.
+[[noreturn]] void runKernel(const Binary& binary, const Kernel& kernel, uint32_t blocks, uint8_t** arguments,
+                            int parent) {
+    using namespace ascbuild::sim;
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    // Nothing observes, so its pipes do not matter.
+    const Kind kind{"vector", chip().usableCores, {chip().ubBytes}, {}};
+    Task task{binary.run, &kind, blocks, kernel.key, {arguments, arguments + kernel.slots}};
+    for (const auto& [start, bytes] : allocations) {
+        task.regions.push_back({"device memory", start, bytes});
+    }
+    catchCrashes();
+    Launch launch(std::move(task));
+    const Report& report = launch.run();
+    std::fflush(stdout);
+    if (report.isStopped) {
+        Exception exception{report.findings.back().core};
+        std::snprintf(exception.cause, sizeof exception.cause, "%s", report.findings.back().message);
+        write(parent, &exception, sizeof exception);
+    }
+    _exit(report.isStopped);
+}
+
 int execute(const Binary& binary, const Kernel& kernel, uint32_t blocks, uint8_t** arguments, int32_t milliseconds) {
+    if (kernel.hasFfts != (arguments[0] == syncArea)) {
+        return raiseException(0, "the ffts address is invalid");
+    }
+    for (uint32_t slot = 0; slot < kernel.slots; ++slot) {
+        if (arguments[slot] && !isDeviceMemory(arguments[slot], 1)) {
+            return raiseException(0, ascbuild::sim::formatted("argument %u is not a device address", slot).c_str());
+        }
+    }
     int alive[2];
     if (pipe(alive) != 0) {
         return fail(kOutOfMemory, "pipe: %m");
     }
     const pid_t child = fork();
     if (child == 0) {
-        runKernel(binary, kernel, blocks, arguments);
+        runKernel(binary, kernel, blocks, arguments, alive[1]);
     }
     close(alive[1]);
     pollfd ended{alive[0], POLLIN, 0};
     const bool timedOut = poll(&ended, 1, milliseconds) == 0;
-    close(alive[0]);
     if (timedOut) {
         kill(child, SIGKILL);
     }
+    Exception exception{};
+    read(alive[0], &exception, sizeof exception);
+    close(alive[0]);
     int status = 1;
     waitpid(child, &status, 0);
     if (timedOut) {
         return fail(kSynchronizeTimeout, "EE1002: the stream did not finish in %d ms", milliseconds);
     }
-    return status == 0 ? 0 : reportException();
+    return status == 0 ? 0 : raiseException(exception.core, exception.cause);
 }
 
 }  // namespace

@@ -1,4 +1,4 @@
-// The launcher's part, for the numpy backend (ascbuild/backends/numpy/cores.py). One `Core` stands for many at once.
+// The simulator's part, for the numpy backend (ascbuild/backends/numpy/cores.py). One core stands for many at once.
 #pragma once
 
 #include <ascbuild/kernel/core.h>
@@ -16,23 +16,24 @@ void ignore(Arguments...);
 
 inline void begin(uint64_t tilingKey, uint32_t coreCount, uint8_t* ub, uint32_t ubBytes, uint8_t* systemWorkspace,
                   uint8_t* userWorkspace) {
-    static Core core{0, 0, nullptr, Site(nullptr, 0)};
-    static Launch running;
+    static CoreContext core{0, nullptr, Site(nullptr, 0)};
+    static Context context;
     keepCoreIndex(&core.index);
     core.ub = ub;
-    running.tilingKey = tilingKey;
-    running.coreCount = coreCount;
-    running.ubBytes = ubBytes;
-    running.systemWorkspace = systemWorkspace;
-    running.userWorkspace = userWorkspace;
-    running.core = &core;
-    running.access = ignore;
-    running.view = ignore;
-    running.order = ignore;
-    running.stop = stop;
-    running.runTasks = runThreads;
-    running.wait = wait;
-    launch = &running;
+    context.tilingKey = tilingKey;
+    context.coreCount = coreCount;
+    context.ubBytes = ubBytes;
+    context.systemWorkspace = systemWorkspace;
+    context.userWorkspace = userWorkspace;
+    context.core = &core;
+    context.access = ignore;
+    context.reserve = ignore;
+    context.view = ignore;
+    context.order = ignore;
+    context.stop = stop;
+    context.runTasks = runThreads;
+    context.wait = wait;
+    running = &context;
 }
 
 }  // namespace ascbuild::interpreted

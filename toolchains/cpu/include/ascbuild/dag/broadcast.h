@@ -56,7 +56,7 @@ private:
         const OnBehalfOf caller(declaration_);
         const auto plan = loadTiling<BroadcastPlan>(tiling_);
         const int64_t tile =
-            smaller(plan.tile, longestTile(launch->ubBytes, Dag::BufferNum * Dag::MaxDtypeBytes, Dag::MinDtypeBytes));
+            smaller(plan.tile, longestTile(running->ubBytes, Dag::BufferNum * Dag::MaxDtypeBytes, Dag::MinDtypeBytes));
         if (tile <= 0) {
             fault("bad-tiling", declaration_, "BroadcastSch has no tile; call BroadcastBaseTiling::DoTiling in tiling");
         }

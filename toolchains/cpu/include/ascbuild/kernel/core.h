@@ -7,42 +7,46 @@
 
 namespace ascbuild {
 
-inline Launch* launch;
+// Calls such as GetBlockIdx() are given nothing, so they ask their thread. All other state hangs from this.
+inline thread_local Context* running;
 
-inline Core& core() { return *launch->core; }
+inline CoreContext& core() { return *running->core; }
 
 // Ends the launch with a finding. `kind` is a short hyphenated name; the rest is as for printf.
 template <class... Values>
 [[noreturn]] void fault(const char* kind, Site site, const char* format, Values... values) {
-    launch->stop(kind, Spot{}, site, format, values...);
+    running->stop(kind, Spot{}, site, format, values...);
 }
 
 // Ends the launch because the kernel asks for something that we do not implement.
 [[noreturn]] inline void unsupported(const char* what, Site site) { fault("unsupported", site, "%s", what); }
 
+// Never written: each owner gets a copy, which this address names.
+template <class State>
+inline State initialState{};
+
 // The running core's own copy of some machine state, such as a mask register. Every core starts from `State{}`.
 template <class State>
 ASCBUILD_NATIVE(core_state)
 State& coreState() {
-    static struct {
-        uint32_t ownerPlusOne;
-        State state;
-    } slots[kMaxSlots];
-    auto& slot = slots[core().slot];
-    if (slot.ownerPlusOne != core().index + 1) {
-        slot = {core().index + 1, State{}};
-    }
-    return slot.state;
+    return *static_cast<State*>(running->state(Owner::Core, &initialState<State>, sizeof(State)));
+}
+
+// The same for what the cores of one launch share.
+template <class State>
+ASCBUILD_NATIVE(core_state)
+State& launchState() {
+    return *static_cast<State*>(running->state(Owner::Launch, &initialState<State>, sizeof(State)));
 }
 
 template <class Body>
 void runTasks(uint32_t count, Body body) {
-    launch->runTasks(count, [](uint32_t index, void* context) { (*static_cast<Body*>(context))(index); }, &body);
+    running->runTasks(count, [](uint32_t index, void* closure) { (*static_cast<Body*>(closure))(index); }, &body);
 }
 
 template <class Ready>
 [[nodiscard]] bool waitUntil(Ready ready) {
-    return launch->wait([](void* context) -> bool { return (*static_cast<Ready*>(context))(); }, &ready);
+    return running->wait([](void* closure) -> bool { return (*static_cast<Ready*>(closure))(); }, &ready);
 }
 
 // While one lives, findings from inside our own headers point at `site`.
@@ -65,14 +69,14 @@ constexpr int32_t AIC = 1;
 constexpr int32_t AIV = 2;
 
 inline int64_t GetBlockIdx() { return ascbuild::core().index; }
-inline int64_t GetBlockNum() { return ascbuild::launch->coreCount; }
+inline int64_t GetBlockNum() { return ascbuild::running->coreCount; }
 inline int64_t GetSubBlockIdx() { return 0; }
 inline int64_t GetSubBlockNum() { return 1; }
 inline int64_t GetTaskRation() { return 1; }
 inline int64_t GetTaskRatio() { return 1; }
 
-inline uint8_t* GetSysWorkSpacePtr() { return ascbuild::launch->systemWorkspace; }
-inline uint8_t* GetUserWorkspace(uint8_t*) { return ascbuild::launch->userWorkspace; }
+inline uint8_t* GetSysWorkSpacePtr() { return ascbuild::running->systemWorkspace; }
+inline uint8_t* GetUserWorkspace(uint8_t*) { return ascbuild::running->userWorkspace; }
 // The device ignores this once the wrapper has registered the workspace, which it always has.
 inline void SetSysWorkspace(uint8_t*) {}
 

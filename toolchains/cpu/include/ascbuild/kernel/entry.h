@@ -87,7 +87,7 @@ constexpr bool isAnyKey(uint64_t key, Keys... keys) {
 #ifdef TILING_KEY_VAR
 #define ASCBUILD_TILING_KEY TILING_KEY_VAR
 #else
-#define ASCBUILD_TILING_KEY ::ascbuild::launch->tilingKey
+#define ASCBUILD_TILING_KEY ::ascbuild::running->tilingKey
 #endif
 #define TILING_KEY_LIST(...) ::ascbuild::isAnyKey(ASCBUILD_TILING_KEY, __VA_ARGS__)
 #define TILING_KEY_IS(key) (TILING_KEY_LIST(key))

@@ -1,4 +1,4 @@
-// The loop that applies an instruction to many lanes, and the list of those that the launcher has ready.
+// The loop that applies an instruction to many lanes, and the list of those that the simulator has ready.
 #pragma once
 
 #include <ascbuild/kernel/instructions.h>
@@ -106,7 +106,7 @@ using Rounded = Loop<RoundedCast<To>, To, From>;
 template <class Word>
 using Blending = Loop<Blend, Word, Word, Word, Word>;
 
-// Kernels do most of their arithmetic in float32, whatever their tensors hold. Each entry adds to the launcher's
+// Kernels do most of their arithmetic in float32, whatever their tensors hold. Each entry adds to the simulator's
 // compile time, which a first run waits for.
 using Loops =
     LoopList<Binary<Add>, Binary<Sub>, Binary<Mul>, Binary<Div>, Binary<Flushing<Div>>, Binary<Max>, Binary<Min>,
@@ -128,7 +128,7 @@ inline constexpr int kSharedIndex = -1;
 template <class Wanted>
 Compute computeOf() {
     if constexpr (kSharedIndex<Wanted> >= 0) {
-        return launch->routines->loops[kSharedIndex<Wanted>];
+        return running->routines->loops[kSharedIndex<Wanted>];
     } else {
         return Wanted::run;
     }

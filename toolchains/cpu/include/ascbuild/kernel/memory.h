@@ -11,7 +11,7 @@ constexpr uint32_t kVectorBytes = 256;
 template <Space space, Use use, class T>
 T* touch(T* address, uint64_t count, Pipe pipe, Site site) {
     if (count != 0) {
-        launch->access(space, use, pipe, address, count * sizeof(T), site);
+        running->access(space, use, pipe, address, count * sizeof(T), site);
     }
     return address;
 }
@@ -54,15 +54,15 @@ T* updateGlobal(T* address, uint64_t count, Pipe pipe, Site site) {
 
 inline int64_t ubOffset(const void* address) { return static_cast<const uint8_t*>(address) - core().ub; }
 
-inline bool isInUb(const void* address) { return static_cast<uint64_t>(ubOffset(address)) < launch->ubBytes; }
+inline bool isInUb(const void* address) { return static_cast<uint64_t>(ubOffset(address)) < running->ubBytes; }
 
 // The device raises an exception on a misaligned UB operand.
 template <class T>
 ASCBUILD_NATIVE(aligned)
 T* aligned(T* address, Site site, uint32_t alignment = kBlockBytes) {
     if (reinterpret_cast<uintptr_t>(address) % alignment != 0) {
-        launch->stop("ub-misaligned", {"UB", ubOffset(address)}, site, "UB offset %ld is not a multiple of %u bytes",
-                     ubOffset(address), alignment);
+        running->stop("ub-misaligned", {"UB", ubOffset(address)}, site, "UB offset %ld is not a multiple of %u bytes",
+                      ubOffset(address), alignment);
     }
     return address;
 }

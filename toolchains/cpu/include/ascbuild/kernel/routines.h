@@ -1,11 +1,11 @@
-// Code that nearly every kernel needs is compiled once, in the launcher, which also fits it to the CPU that it runs on.
+// Code that nearly every kernel needs is compiled once, in the simulator, which also fits it to the CPU that runs it.
 // Without ASCBUILD_ROUTINES, as under the numpy backend, the headers call the same code directly.
 #pragma once
 
 #include <ascbuild/kernel/core.h>
 
 #ifdef ASCBUILD_ROUTINES
-#define ASCBUILD_ROUTINE(name) ::ascbuild::launch->routines->name
+#define ASCBUILD_ROUTINE(name) ::ascbuild::running->routines->name
 #else
 #define ASCBUILD_ROUTINE(name) routine::name
 #endif

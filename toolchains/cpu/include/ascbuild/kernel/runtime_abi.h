@@ -1,4 +1,4 @@
-// What a kernel library and the launcher that loads it know of each other.
+// What a kernel and the simulator (toolchains/cpu/runtime) know of each other.
 #pragma once
 
 #include <ascbuild/common/traits.h>
@@ -19,9 +19,10 @@ struct ASCBUILD_KNOWN(blame) Site {
     static Site ofCode(const void* address) { return Site(static_cast<const char*>(address), 0); }
 };
 
-enum class Pipe : uint8_t { Scalar, Vector, Mte2, Mte3 };
-constexpr int kPipes = 4;
-enum class Space : uint8_t { Ub, Global };
+// The pipes and memories that a call can name. socs.toml says which of them each kind of core has.
+enum class Pipe : uint8_t { Scalar, Vector, Matrix, Mte1, Mte2, Mte3, Fix };
+enum class Space : uint8_t { Ub, L1, L0A, L0B, L0C, Bias, Fixpipe, Global };
+
 enum class Use : uint8_t {
     Read,
     // A register load, which takes lanes that the kernel may never use.
@@ -30,11 +31,6 @@ enum class Use : uint8_t {
     Atomic,
     // A reference to one element, through which the kernel may read or write.
     Refer,
-};
-
-// For each pipe, how many of the core's accesses are known to be complete.
-struct Clock {
-    uint32_t completed[kPipes];
 };
 
 enum class Ordering : uint8_t {
@@ -71,48 +67,55 @@ struct Spot {
     int64_t offset = 0;
 };
 
-struct Core {
+// What a kernel sees of its core.
+struct CoreContext {
     uint32_t index;
-    // Cores that are alive together have different slots, all below kMaxSlots.
-    uint32_t slot;
     uint8_t* ub;
     // The user's call into a framework of ours, to blame when a site lies in our own headers.
     Site caller;
 };
 
+// No more cores than this are alive together.
 constexpr uint32_t kMaxSlots = 128;
+
+enum class Owner : uint8_t { Core, Launch };
 
 struct Routines;
 
-struct Launch {
+// What a kernel sees of its launch. Each thread that runs kernels has its own.
+struct Context {
     uint64_t tilingKey;
     uint32_t coreCount;
     uint32_t ubBytes;
     uint8_t* systemWorkspace;
     uint8_t* userWorkspace;
     uint8_t* const* arguments;
-    // The core that is running now.
-    Core* core;
-    // The end of the highest UB that any core has reserved or written.
-    uint32_t peakUb;
+    // The core whose turn it is.
+    CoreContext* core;
     const Routines* routines;
 
+    // The start of one of the core's memories, or null if its kind has none such.
+    uint8_t* (*memory)(Space);
+    // The owner's copy of the object at `initial`, made when it first asks.
+    void* (*state)(Owner, const void* initial, uint32_t bytes);
     void (*access)(Space, Use, Pipe, const void* address, uint64_t bytes, Site);
-    // Set while SIMT threads run under the checker. See raw_access.h.
+    // Set while SIMT threads run and an observer wants their plain loads and stores. See raw_access.h.
     void (*rawAccess)(Use, const void* address, uint64_t bytes, const void* instruction);
+    // The kernel has shared out that memory up to byte `end`.
+    void (*reserve)(Space, uint32_t end);
     // The kernel is about to use `address` through a tensor. A null address means that all buffers are given up.
     void (*view)(const void* address, const Extent&);
-    // `signal` is what a Raise or SetFlag fills in for its Take or WaitFlag.
-    void (*order)(Ordering, Pipe from, Pipe to, Clock* signal, Site);
+    // `signal` ties a Raise or SetFlag to its Take or WaitFlag. It starts as zero, and the simulator numbers it.
+    void (*order)(Ordering, Pipe from, Pipe to, uint32_t* signal, Site);
     // Records a finding and ends the launch.
     void (*stop)(const char* kind, Spot, Site, const char* format, ...) __attribute__((noreturn, format(printf, 4, 5)));
-    // Runs `body` once per index, as tasks that take turns only where they wait.
-    void (*runTasks)(uint32_t count, void (*body)(uint32_t index, void* context), void* context);
+    // Runs `body` once per index, as SIMT threads that take turns only where they wait.
+    void (*runTasks)(uint32_t count, void (*body)(uint32_t index, void* closure), void* closure);
     // Lets the other tasks of the innermost group, cores or threads, run until `ready`. False means it never will be.
-    bool (*wait)(bool (*ready)(void* context), void* context);
+    bool (*wait)(bool (*ready)(void* closure), void* closure);
 };
 
-// A kernel library exports one of these as `ascbuild_kernel`. It runs the current core.
-using KernelFunction = void (*)(Launch*);
+// A kernel library exports one of these as `ascbuild_kernel`. It runs one core.
+using KernelFunction = void (*)(Context*);
 
 }  // namespace ascbuild

@@ -54,13 +54,13 @@ public:
         : bytes_(count * sizeof(T)),
           position_(position),
           address_(ascbuild::core().ub + address),
-          extent_{ascbuild::core().ub, ascbuild::launch->ubBytes, nullptr} {}
+          extent_{ascbuild::core().ub, ascbuild::running->ubBytes, nullptr} {}
 
     // As on the device, an integer that the kernel casts to a pointer.
     uint64_t GetPhyAddr(uint32_t offset = 0) const {
         ascbuild::refuseHalfBytes<T>();
         // Kernels make pointers past the end that they never use, so this address proves nothing.
-        ascbuild::launch->view(extent_.begin, extent_);
+        ascbuild::running->view(extent_.begin, extent_);
         return reinterpret_cast<uint64_t>(address_ + uint64_t{offset} * sizeof(T));
     }
     uint32_t GetSize() const {
@@ -113,7 +113,7 @@ private:
     T* element(uint32_t index) const {
         ascbuild::refuseHalfBytes<T>();
         T* const address = reinterpret_cast<T*>(address_) + index;
-        ascbuild::launch->view(address, extent_);
+        ascbuild::running->view(address, extent_);
         return address;
     }
 

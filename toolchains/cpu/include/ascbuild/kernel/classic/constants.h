@@ -76,6 +76,6 @@ constexpr int16_t GetDataBlockSizeInBytes() { return ONE_BLK_SIZE; }
 // Older SoCs answer zero to these three.
 constexpr uint32_t GetVecLen() { return ascbuild::classic::kIs950 ? ascbuild::kVectorBytes : 0; }
 constexpr uint32_t GetUBSizeInBytes() { return ascbuild::classic::kIs950 ? TOTAL_UB_SIZE : 0; }
-inline uint32_t GetRuntimeUBSize() { return ascbuild::classic::kIs950 ? ascbuild::launch->ubBytes : 0; }
+inline uint32_t GetRuntimeUBSize() { return ascbuild::classic::kIs950 ? ascbuild::running->ubBytes : 0; }
 
 }  // namespace AscendC

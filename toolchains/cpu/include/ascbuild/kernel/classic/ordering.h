@@ -1,6 +1,6 @@
 // Every ordering between pipes or cores, explicit or implied by a queue, is one of the calls here.
 // Pipes run in program order, so none of them has to wait; they find the waits that would never end, and tell the
-// checker what a device would guarantee.
+// observers what a device would guarantee.
 #pragma once
 
 #include <ascbuild/kernel/core.h>
@@ -14,17 +14,13 @@ struct Route {
     pipe_t to;
 };
 
-// A vector core has only these four pipes, so nothing runs on the others.
-inline void order(Ordering ordering, Route route, Clock* signal, Site site) {
-    const auto exists = [](pipe_t pipe) { return pipe <= PIPE_V || pipe == PIPE_MTE2 || pipe == PIPE_MTE3; };
-    const auto ours = [](pipe_t pipe) {
-        return pipe == PIPE_S      ? Pipe::Scalar
-               : pipe == PIPE_V    ? Pipe::Vector
-               : pipe == PIPE_MTE2 ? Pipe::Mte2
-                                   : Pipe::Mte3;
-    };
-    if (exists(route.from) && exists(route.to)) {
-        launch->order(ordering, ours(route.from), ours(route.to), signal, site);
+// The simulator ignores an ordering with a pipe that the core lacks, since nothing runs there.
+inline void order(Ordering ordering, Route route, uint32_t* signal, Site site) {
+    static_assert(PIPE_MTE3 == static_cast<int>(Pipe::Mte3));
+    const auto isOne = [](pipe_t pipe) { return pipe < PIPE_ALL || pipe == PIPE_FIX; };
+    const auto ours = [](pipe_t pipe) { return pipe == PIPE_FIX ? Pipe::Fix : static_cast<Pipe>(pipe); };
+    if (isOne(route.from) && isOne(route.to)) {
+        running->order(ordering, ours(route.from), ours(route.to), signal, site);
     }
 }
 
@@ -33,7 +29,7 @@ class Signal {
 public:
     void raise(Route route, Site site, Ordering as = Ordering::Raise) {
         ++raised_;
-        order(as, route, &clock_, site);
+        order(as, route, &number_, site);
     }
     // False if nothing has raised it.
     bool take(Route route, Site site, Ordering as = Ordering::Take) {
@@ -41,13 +37,13 @@ public:
             return false;
         }
         --raised_;
-        order(as, route, &clock_, site);
+        order(as, route, &number_, site);
         return true;
     }
 
 private:
     uint32_t raised_ = 0;
-    Clock clock_{};
+    uint32_t number_ = 0;
 };
 
 // What `pipe` did so far comes before what it does next.
@@ -62,17 +58,20 @@ inline void drain(pipe_t pipe, Site site) {
 // Every call that waits for another core ends with this, or the two would seem to race.
 inline void metOtherCores(Site site) { order(Ordering::Meet, {}, nullptr, site); }
 
+struct Meetings {
+    uint32_t arrived;
+    uint64_t held;
+};
+
 // What `cores` cores did so far comes before what any of them does next.
 inline void meet(uint32_t cores, Site site) {
-    static uint32_t arrived;
-    static uint64_t meetings;
+    Meetings* const meetings = &launchState<Meetings>();
     drain(PIPE_ALL, site);
-    const uint64_t meeting = meetings;
-    if (++arrived == cores) {
-        arrived = 0;
-        ++meetings;
-    } else if (!waitUntil([=] { return meetings != meeting; })) {
-        fault("deadlock", site, "SyncAll waits for %u cores, but only %u reach it", cores, arrived);
+    const uint64_t held = meetings->held;
+    if (++meetings->arrived == cores) {
+        *meetings = {0, held + 1};
+    } else if (!waitUntil([=] { return meetings->held != held; })) {
+        fault("deadlock", site, "SyncAll waits for %u cores, but only %u reach it", cores, meetings->arrived);
     }
     metOtherCores(site);
 }
@@ -92,12 +91,12 @@ public:
         const uint32_t round = ++own.waits;
         const auto late = [=] {
             uint32_t index = 0;
-            while (index < launch->coreCount && own_[index].sets >= round) {
+            while (index < running->coreCount && own_[index].sets >= round) {
                 ++index;
             }
             return index;
         };
-        if (!waitUntil([=] { return late() == launch->coreCount; })) {
+        if (!waitUntil([=] { return late() == running->coreCount; })) {
             fault("deadlock", site, "CrossCoreWaitFlag waits for core %u, which does not set the flag", late());
         }
         own.signal.take({own.pipe, held}, site);
@@ -117,11 +116,13 @@ private:
 // The device ignores all but the low four bits of an ID. A template, so that only a kernel that uses them has them.
 template <class = void>
 CoreFlag& coreFlag(uint16_t id, Site site) {
-    static CoreFlag flags[16];
-    if (launch->coreCount > kMaxSlots) {
+    struct Flags {
+        CoreFlag all[16];
+    };
+    if (running->coreCount > kMaxSlots) {
         unsupported("flags between more blocks than a chip has cores", site);
     }
-    return flags[id % 16];
+    return launchState<Flags>().all[id % 16];
 }
 
 }  // namespace ascbuild::classic

@@ -9,7 +9,7 @@ namespace ascbuild::classic {
 // A stretch of UB, given out from its start in whole blocks.
 class Arena {
 public:
-    ~Arena() { launch->view(nullptr, {}); }
+    ~Arena() { running->view(nullptr, {}); }
 
     template <TPosition from, TPosition to, int32_t depth, auto mask>
     bool InitBuffer(AscendC::TQueBind<from, to, depth, mask>& queue, uint8_t count, uint32_t bytes,
@@ -54,7 +54,7 @@ protected:
         start_ = next_ = start;
         end_ = end;
         used_ = 0;
-        launch->view(nullptr, {});
+        running->view(nullptr, {});
     }
 
     uint32_t reserve(uint64_t bytes, Site site) {
@@ -64,7 +64,7 @@ protected:
                   end_ - next_, end_ - start_);
         }
         next_ += bytes;
-        launch->peakUb = larger(launch->peakUb, next_);
+        running->reserve(Space::Ub, next_);
         return next_ - bytes;
     }
 
@@ -107,7 +107,7 @@ public:
     ~TPipe() { ascbuild::classic::drain(PIPE_ALL, Site::here()); }
 
     void Init() {
-        cover(0, ascbuild::launch->ubBytes);
+        cover(0, ascbuild::running->ubBytes);
         __builtin_memset(takenIds_, 0, sizeof(takenIds_));
         ascbuild::coreState<TPipe*>() = this;
     }
@@ -116,7 +116,7 @@ public:
         Init();
     }
     void Destroy(Site site = Site::here()) { Arena::Reset(site); }
-    void DestroyWithoutPipeAll() { cover(0, ascbuild::launch->ubBytes); }
+    void DestroyWithoutPipeAll() { cover(0, ascbuild::running->ubBytes); }
 
     TEventID FetchEventID(HardEvent event, Site site = Site::here()) {
         const int id = __builtin_ctz(~takenIds_[static_cast<int>(event)]);
@@ -159,7 +159,7 @@ class LocalMemAllocator : private ascbuild::classic::Arena {
     static_assert(memory == Hardware::UB, "ascbuild does not implement LocalMemAllocator outside UB");
 
 public:
-    LocalMemAllocator() { cover(0, ascbuild::launch->ubBytes); }
+    LocalMemAllocator() { cover(0, ascbuild::running->ubBytes); }
 
     uint32_t GetCurAddr() const { return next(); }
 
@@ -185,7 +185,7 @@ public:
 template <class T, TPosition position>
 bool PopStackBuffer(LocalTensor<T>& tensor) {
     const uint32_t start = GetTPipePtr() ? GetTPipePtr()->next() : 0;
-    tensor = LocalTensor<T>(position, start, (ascbuild::launch->ubBytes - start) / sizeof(T));
+    tensor = LocalTensor<T>(position, start, (ascbuild::running->ubBytes - start) / sizeof(T));
     return true;
 }
 

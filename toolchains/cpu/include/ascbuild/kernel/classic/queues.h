@@ -76,8 +76,8 @@ public:
             fault("queue-misuse", site, "%s of a tensor that did not come from a queue", call);
         }
         if (!buffer->allocated) {
-            launch->stop("queue-misuse", {"UB", ubOffset(buffer->address)}, site,
-                         "%s of a tensor that has already been freed", call);
+            running->stop("queue-misuse", {"UB", ubOffset(buffer->address)}, site,
+                          "%s of a tensor that has already been freed", call);
         }
         return buffer;
     }

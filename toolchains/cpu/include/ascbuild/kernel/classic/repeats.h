@@ -49,7 +49,7 @@ inline void announce(const Operand& operand, const Lanes& lanes, Use use, Site s
         aligned(operand.base, site);
     }
     if (operand.isOneRange(lanes)) {
-        launch->access(Space::Ub, use, Pipe::Vector, operand.base, lanes.solidCount() * operand.laneBytes, site);
+        running->access(Space::Ub, use, Pipe::Vector, operand.base, lanes.solidCount() * operand.laneBytes, site);
     }
 }
 
@@ -58,7 +58,7 @@ inline void move(const Operand& operand, const Lanes& lanes, uint64_t repeat, Us
     auto* const staged = static_cast<uint8_t*>(vector);
     const uint32_t end = lanes.end(repeat);
     if (operand.laneBytes == 0) {
-        launch->access(Space::Ub, use, Pipe::Vector, start, divideUp(end, 8), site);
+        running->access(Space::Ub, use, Pipe::Vector, start, divideUp(end, 8), site);
         if (use == Use::Write) {
             __builtin_memset(start, 0, divideUp(end, 8));
         }
@@ -79,7 +79,7 @@ inline void move(const Operand& operand, const Lanes& lanes, uint64_t repeat, Us
                 (operand.strides.block == 1 ? stop : smaller(stop, alignUp(at + 1, kBlockBytes))) - at;
             uint8_t* address = start + at / kBlockBytes * operand.strides.block * kBlockBytes + at % kBlockBytes;
             if (!announced) {
-                launch->access(Space::Ub, use, Pipe::Vector, address, bytes, site);
+                running->access(Space::Ub, use, Pipe::Vector, address, bytes, site);
             }
             __builtin_memmove(use == Use::Write ? address : staged + at, use == Use::Write ? staged + at : address,
                               bytes);

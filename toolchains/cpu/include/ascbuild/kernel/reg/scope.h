@@ -6,16 +6,15 @@
 
 namespace ascbuild::reg {
 
-// Nothing waits inside a block, so all cores can share its record.
 class Scope {
 public:
-    Scope() { ++depth_; }
+    Scope() : record_(coreState<Record>()) { ++record_.depth; }
     Scope(const Scope&) = delete;
 
     // The block's own variables are gone by now: they lie below this frame, or their places hold nothing that matters.
     __attribute__((noinline)) ~Scope() {
-        for (--depth_; depth_ == 0 && count_ != 0;) {
-            const Move& move = moves_[--count_];
+        for (--record_.depth; record_.depth == 0 && record_.count != 0;) {
+            const Move& move = record_.moves[--record_.count];
             if (static_cast<void*>(move.pointer) > __builtin_frame_address(0) && *move.pointer == move.last) {
                 *move.pointer = move.first;
             }
@@ -26,16 +25,17 @@ public:
     __attribute__((noinline)) static uint8_t* advance(uint8_t** pointer, int64_t bytes) {
         uint8_t* const before = *pointer;
         *pointer += bytes;
-        if (depth_ != 0) {
+        Record& record = coreState<Record>();
+        if (record.depth != 0) {
             uint32_t index = 0;
-            while (index < count_ && moves_[index].pointer != pointer) {
+            while (index < record.count && record.moves[index].pointer != pointer) {
                 ++index;
             }
             if (index == kMostPointers) {
                 unsupported("a __VEC_SCOPE__ that moves over 256 pointers", Site::here());
             }
-            moves_[index] = {pointer, index < count_ ? moves_[index].first : before, *pointer};
-            count_ += index == count_;
+            record.moves[index] = {pointer, index < record.count ? record.moves[index].first : before, *pointer};
+            record.count += index == record.count;
         }
         return before;
     }
@@ -49,8 +49,12 @@ private:
         uint8_t* last;
     };
 
-    static inline Move moves_[kMostPointers];
-    static inline uint32_t count_, depth_;
+    struct Record {
+        uint32_t depth, count;
+        Move moves[kMostPointers];
+    };
+
+    Record& record_;
 };
 
 }  // namespace ascbuild::reg

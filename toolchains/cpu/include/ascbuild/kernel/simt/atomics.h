@@ -12,7 +12,7 @@ template <Use use, class T>
 ASCBUILD_REFUSED("an atomic operation")
 T& reach(T* address, Site site) {
     const void* const plain = const_cast<const void*>(static_cast<const volatile void*>(address));
-    launch->access(isInUb(plain) ? Space::Ub : Space::Global, use, Pipe::Vector, plain, sizeof(T), site);
+    running->access(isInUb(plain) ? Space::Ub : Space::Global, use, Pipe::Vector, plain, sizeof(T), site);
     return *address;
 }
 

@@ -19,8 +19,8 @@ __attribute__((noinline, no_sanitize("thread"))) inline void copyUnwatched(void*
 
 #define ASCBUILD_HOOK(name, use, bytes, ...)                                                            \
     extern "C" __attribute__((used, noinline, no_sanitize("thread"))) void __tsan_##name(__VA_ARGS__) { \
-        if (launch != nullptr && launch->rawAccess != nullptr) {                                        \
-            launch->rawAccess(Use::use, address, bytes, __builtin_return_address(0));                   \
+        if (running != nullptr && running->rawAccess != nullptr) {                                      \
+            running->rawAccess(Use::use, address, bytes, __builtin_return_address(0));                  \
         }                                                                                               \
     }
 #define ASCBUILD_HOOKS(bytes)                                        \

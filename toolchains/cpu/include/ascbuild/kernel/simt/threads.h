@@ -15,7 +15,7 @@ using ::dim3;
 }
 
 // Variables, so that a kernel's own of the same name hide them. No other core runs while a core's threads do.
-inline dim3 threadIdx, blockDim, blockIdx, gridDim;
+inline thread_local dim3 threadIdx, blockDim, blockIdx, gridDim;
 constexpr int32_t warpSize = 32;
 
 namespace ascbuild::simt {
@@ -30,16 +30,15 @@ struct Block {
     uint32_t atBarrier;
     Status status[kMaxThreads];
 };
-inline Block block;
 
-inline void enter(uint32_t thread) {
+inline void enter(Block& block, uint32_t thread) {
     block.current = thread;
     threadIdx = dim3(thread % blockDim.x, thread / blockDim.x % blockDim.y, thread / blockDim.x / blockDim.y);
 }
 
 // Parks the current thread until something sets it running again. `poll` runs whenever the others have had a turn.
 template <class Poll>
-[[nodiscard]] bool park(Status status, Poll poll) {
+[[nodiscard]] bool park(Block& block, Status status, Poll poll) {
     const uint32_t thread = block.current;
     block.status[thread] = status;
     const bool released = waitUntil([&] {
@@ -48,22 +47,24 @@ template <class Poll>
         }
         return block.status[thread] == Status::Running;
     });
-    enter(thread);
+    enter(block, thread);
     return released;
 }
 
-inline void requireThreads(Site site) {
+inline Block& requireThreads(Site site) {
+    Block& block = coreState<Block>();
     if (block.size == 0) {
         fault("bad-argument", site, "this call belongs in a SIMT function started by asc_vf_call");
     }
+    return block;
 }
 
 ASCBUILD_NATIVE(barrier) inline void barrier(Site site) {
-    requireThreads(site);
+    Block& block = requireThreads(site);
     if (++block.atBarrier == block.size) {
         block.atBarrier = 0;
         __builtin_memset(block.status, static_cast<int>(Status::Running), block.size);
-    } else if (!park(Status::AtBarrier, [] {})) {
+    } else if (!park(block, Status::AtBarrier, [] {})) {
         fault("deadlock", site, "only %u of %u threads reach this barrier; every thread must", block.atBarrier,
               block.size);
     }
@@ -77,7 +78,7 @@ struct Threads {
     Threads(uint32_t x, uint32_t y = 1, uint32_t z = 1, Site site = Site::here()) : size(x, y, z), site(site) {}
 };
 
-inline void begin(Threads threads) {
+inline void begin(Block& block, Threads threads) {
     const auto [x, y, z] = threads.size;
     if (larger(x, larger(y, z)) > kMaxThreads || uint64_t{x} * y * z > kMaxThreads || x * y * z == 0) {
         fault("bad-argument", threads.site, "a SIMT launch takes 1 to %u threads, not %u x %u x %u", kMaxThreads, x, y,
@@ -85,16 +86,17 @@ inline void begin(Threads threads) {
     }
     blockDim = threads.size;
     blockIdx = dim3(core().index, 0, 0);
-    gridDim = dim3(launch->coreCount);
+    gridDim = dim3(running->coreCount);
     block.size = x * y * z;
     __builtin_memset(block.status, static_cast<int>(Status::Running), block.size);
 }
 
 template <auto function, class... Arguments>
 void run(Threads threads, Arguments&... arguments) {
-    begin(threads);
+    Block& block = coreState<Block>();
+    begin(block, threads);
     runTasks(block.size, [&](uint32_t thread) {
-        enter(thread);
+        enter(block, thread);
         function(arguments...);
         block.status[thread] = Status::Finished;
     });
@@ -161,7 +163,7 @@ uint32_t GetThreadNum() {
 }
 
 inline uint32_t GetBlockIdx() { return ascbuild::core().index; }
-inline uint32_t GetBlockNum() { return ascbuild::launch->coreCount; }
+inline uint32_t GetBlockNum() { return ascbuild::running->coreCount; }
 inline int32_t GetWarpSize() { return warpSize; }
 inline void ThreadBarrier(ascbuild::Site site = ascbuild::Site::here()) { ascbuild::simt::barrier(site); }
 inline void ThreadFence() { asc_threadfence(); }

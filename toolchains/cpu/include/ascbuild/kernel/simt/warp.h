@@ -22,12 +22,16 @@ struct Warp {
         return bitCast<T>(static_cast<Unsigned<sizeof(T)>>(values[lane]));
     }
 };
-inline Warp warps[kMaxThreads / warpSize];
+
+struct Warps {
+    Warp all[kMaxThreads / warpSize];
+};
+
+inline uint32_t ownLane() { return coreState<Block>().current % warpSize; }
 
 // Once no lane can move, those at one call are its active lanes. Where lanes have diverged, the call that comes first
 // in the source goes first, so that they meet again after the branch.
-inline void releaseWarp(uint32_t index) {
-    Warp& warp = warps[index];
+inline void releaseWarp(Block& block, Warp& warp, uint32_t index) {
     Status* const status = block.status + index * warpSize;
     const int lanes = smaller<int>(warpSize, block.size - index * warpSize);
     int leader = -1;
@@ -53,14 +57,14 @@ inline void releaseWarp(uint32_t index) {
 template <class T>
 ASCBUILD_REFUSED("an operation on a whole warp")
 const Warp& exchange(T value, Site site) {
-    requireThreads(site);
+    Block& block = requireThreads(site);
     const uint32_t index = block.current / warpSize;
     const uint32_t lane = block.current % warpSize;
-    Warp& warp = warps[index];
+    Warp& warp = coreState<Warps>().all[index];
     warp.file[lane] = site.file;
     warp.line[lane] = site.line;
     warp.offered[lane] = bitCast<Unsigned<sizeof(T)>>(value);
-    if (!park(Status::AtWarpCall, [index] { releaseWarp(index); })) {
+    if (!park(block, Status::AtWarpCall, [&] { releaseWarp(block, warp, index); })) {
         fault("deadlock", site, "the other threads of warp %u never reach this call", index);
     }
     return warp;
@@ -73,7 +77,7 @@ T shuffle(T value, int32_t width, Site site, Source source) {
         fault("bad-argument", site, "a shuffle's width is a power of two up to 32, not %d", width);
     }
     const Warp& warp = exchange(value, site);
-    const int32_t own = block.current % warpSize;
+    const int32_t own = ownLane();
     const uint32_t lane = own - own % width + source(own % width, own);
     // The device gives an undefined value for an inactive lane; all ones is a NaN, so its use shows.
     return warp.isActive(lane) ? warp.valueOf<T>(lane) : bitCast<T>(static_cast<Unsigned<sizeof(T)>>(-1));
@@ -98,7 +102,7 @@ T reduceWarp(T value, Site site) {
 
 inline uint32_t ballot(bool vote, Site site) {
     requireThreads(site);
-    return reduceWarp<instruction::Or>(uint32_t{vote} << block.current % warpSize, site);
+    return reduceWarp<instruction::Or>(uint32_t{vote} << ownLane(), site);
 }
 
 }  // namespace ascbuild::simt

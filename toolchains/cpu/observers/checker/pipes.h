@@ -3,19 +3,14 @@
 
 #include <algorithm>
 
-#include "places.h"
+#include "notebook.h"
 
-namespace ascbuild::checker {
+namespace ascbuild::sim::checker {
 
-// What orders accesses with no call in the source.
-inline struct {
-    // The compiler's auto sync: between the scalar pipe and each other, and between vector calls.
-    bool autoSync = true;
-    // Some chips keep vector calls in order themselves.
-    bool orderedVectors = true;
-} guarantees;
-
-constexpr const char* kPipeNames[kPipes] = {"S", "V", "MTE2", "MTE3"};
+// For each pipe, how many of the core's events are known to be complete.
+struct Clock {
+    uint32_t completed[kPipes];
+};
 
 // The accesses that one place makes between two synchronisations. They are numbered from 1 in program order.
 struct Event {
@@ -28,10 +23,23 @@ struct Event {
 
 class Pipes {
 public:
+    Pipes(Notebook& notebook, const Core& core) : notebook_(notebook), core_(core) {
+        for (int pipe = 0; pipe < kPipes; ++pipe) {
+            if (core.kind.hasPipe[pipe]) {
+                all_[count_++] = static_cast<Pipe>(pipe);
+            }
+        }
+    }
+
+    // The core's pipes.
+    const Pipe* begin() const { return all_; }
+    const Pipe* end() const { return all_ + count_; }
+
     void reset() {
         events_.assign(1, Event{});
         sealed_ = 0;
         std::fill_n(clocks_, kPipes, Clock{});
+        signals_.clear();
         flags_.clear();
     }
 
@@ -54,55 +62,60 @@ public:
     }
 
     // Events of `earlier` up to this number cannot overtake what `later` does now.
-    uint32_t completed(Pipe later, Pipe earlier) const { return clocks_[index(later)].completed[index(earlier)]; }
+    uint32_t completed(Pipe later, Pipe earlier) const { return clocks_[indexOf(later)].completed[indexOf(earlier)]; }
 
     // Whether the two need an ordering, given that they touch the same bytes.
-    static bool conflict(Pipe earlier, bool earlierWrote, const Access& later) {
+    bool conflict(Pipe earlier, bool earlierWrote, const Access& later) const {
         if (earlier != later.pipe) {
             // A scalar load has its value before anything else is issued.
             return earlierWrote || (later.writes() && earlier != Pipe::Scalar);
         }
         if (earlier == Pipe::Vector) {
-            return !guarantees.autoSync && !guarantees.orderedVectors && earlierWrote && !later.writes();
+            return !notebook_.options.autoSync && !notebook_.options.orderedVectors && earlierWrote && !later.writes();
         }
         return earlier != Pipe::Scalar && earlierWrote && later.writes();
     }
 
     // `access` conflicts with `event`, and has not waited for it.
     void unordered(const Event& event, const Access& access, const Place& place, Spot spot) {
-        if (guarantees.autoSync && (event.pipe == Pipe::Scalar || access.pipe == Pipe::Scalar)) {
+        if (notebook_.options.autoSync && (event.pipe == Pipe::Scalar || access.pipe == Pipe::Scalar)) {
             return wait(access.pipe, signal(event.pipe));
         }
         // One call orders its own steps.
         if (event.pipe == access.pipe && event.place == &place) {
             return;
         }
-        const auto message = [&] {
-            const char* const first = kPipeNames[index(event.pipe)];
-            const char* const second = kPipeNames[index(access.pipe)];
+        if (notebook_.isNew("missing-sync", &place)) {
+            const char* const first = kPipeNames[indexOf(event.pipe)];
+            const char* const second = kPipeNames[indexOf(access.pipe)];
             const std::string remedy = event.pipe == access.pipe
                                            ? formatted("PipeBarrier<PIPE_%s>", first)
                                            : formatted("a queue, or SetFlag and WaitFlag on %s_%s,", first, second);
-            return formatted("pipe %s %s byte %" PRId64
-                             " of %s without waiting for the %s by pipe %s at {there}; put %s between them",
-                             second, access.writes() ? "writes" : "reads", spot.offset, spot.tensor,
-                             event.wrote ? "write" : "read", first, remedy.c_str());
-        };
-        report("missing-sync", place, spot, message, event.place->trail);
+            const std::string message =
+                formatted("pipe %s %s byte %" PRId64
+                          " of %s without waiting for the %s by pipe %s at {there}; put %s between them",
+                          second, access.writes() ? "writes" : "reads", spot.offset, spot.tensor,
+                          event.wrote ? "write" : "read", first, remedy.c_str());
+            notebook_.fault("missing-sync", place, spot, message, event.place->trail);
+        }
     }
 
-    void order(Ordering ordering, Pipe from, Pipe to, Clock* clock, Site site) {
+    void order(const Order& order) {
+        const auto& [ordering, from, to, number, site] = order;
+        while (signals_.size() <= number) {
+            signals_.push_back({});
+        }
         if (ordering == Ordering::SetFlag || ordering == Ordering::WaitFlag) {
-            pair(ordering, from, to, clock, site);
+            pair(order);
         }
         if (ordering == Ordering::SetFlag || ordering == Ordering::Raise) {
-            join(*clock, signal(from));
+            join(signals_[number], signal(from));
         } else if (ordering == Ordering::WaitFlag || ordering == Ordering::Take) {
-            wait(to, *clock);
+            wait(to, signals_[number]);
         } else if (ordering == Ordering::Drain) {
             wait(from, signal(from));
         } else if (ordering == Ordering::DrainAll) {
-            for (Pipe pipe : {Pipe::Scalar, Pipe::Vector, Pipe::Mte2, Pipe::Mte3}) {
+            for (Pipe pipe : *this) {
                 wait(Pipe::Scalar, signal(pipe));
             }
         }
@@ -111,19 +124,18 @@ public:
     // A flag that stays set lets the next kernel's WaitFlag through.
     void finish() const {
         for (const Flag& flag : flags_) {
-            if (isNew("unpaired-flag", flag.place)) {
+            if (notebook_.isNew("unpaired-flag", flag.place)) {
                 const std::string message = formatted("SetFlag on %s_%s has no WaitFlag before the kernel ends",
-                                                      kPipeNames[index(flag.from)], kPipeNames[index(flag.to)]);
-                record("unpaired-flag", message, runningCore(), {}, flag.place->trail);
+                                                      kPipeNames[indexOf(flag.from)], kPipeNames[indexOf(flag.to)]);
+                Launch& launch = notebook_.launch;
+                launch.report({"unpaired-flag", launch.keep(message), launch.coreIndex(), {}, flag.place->trail});
             }
         }
     }
 
-    static int index(Pipe pipe) { return static_cast<int>(pipe); }
-
 private:
     struct Flag {
-        const Clock* identity;
+        uint32_t signal;
         Pipe from, to;
         const Place* place;
     };
@@ -135,44 +147,54 @@ private:
     }
 
     Clock signal(Pipe from) {
-        Clock clock = clocks_[index(from)];
-        clock.completed[index(from)] = sealed_ = events_.size() - 1;
+        Clock clock = clocks_[indexOf(from)];
+        clock.completed[indexOf(from)] = sealed_ = events_.size() - 1;
         return clock;
     }
 
     // The scalar pipe issues every instruction, so while it waits, all the others do.
     void wait(Pipe waiting, const Clock& clock) {
-        for (int pipe = 0; pipe < kPipes; ++pipe) {
-            if (waiting == Pipe::Scalar || pipe == index(waiting)) {
-                join(clocks_[pipe], clock);
-            }
+        if (waiting != Pipe::Scalar) {
+            return join(clocks_[indexOf(waiting)], clock);
+        }
+        for (Pipe pipe : *this) {
+            join(clocks_[indexOf(pipe)], clock);
         }
     }
 
-    void pair(Ordering ordering, Pipe from, Pipe to, const Clock* identity, Site site) {
-        const auto set =
-            std::find_if(flags_.begin(), flags_.end(), [&](const Flag& flag) { return flag.identity == identity; });
-        if (ordering == Ordering::WaitFlag) {
+    void pair(const Order& order) {
+        auto set = flags_.begin();
+        while (set != flags_.end() && set->signal != order.signal) {
+            ++set;
+        }
+        if (order.ordering == Ordering::WaitFlag) {
             if (set != flags_.end()) {
                 flags_.erase(set);
             }
-        } else if (set == flags_.end()) {
-            flags_.push_back({identity, from, to, &placeOf(site)});
-        } else {
-            const auto message = [&] {
-                return formatted(
-                    "SetFlag on %s_%s repeats the event ID of the one at {there}, with no WaitFlag between them",
-                    kPipeNames[index(from)], kPipeNames[index(to)]);
-            };
-            report("unpaired-flag", placeOf(site), {}, message, set->place->trail);
+            return;
+        }
+        const Place& place = notebook_.placeOf(core_, order.site);
+        if (set == flags_.end()) {
+            flags_.push_back({order.signal, order.from, order.to, &place});
+        } else if (notebook_.isNew("unpaired-flag", &place)) {
+            const std::string message =
+                formatted("SetFlag on %s_%s repeats the event ID of the one at {there}, with no WaitFlag between them",
+                          kPipeNames[indexOf(order.from)], kPipeNames[indexOf(order.to)]);
+            notebook_.fault("unpaired-flag", place, {}, message, set->place->trail);
         }
     }
 
+    Notebook& notebook_;
+    const Core& core_;
+    Pipe all_[kPipes];
+    int count_ = 0;
     std::vector<Event> events_;
     // Events up to this one take no more accesses.
     uint32_t sealed_ = 0;
     Clock clocks_[kPipes];
+    // What each signal carries, by its number.
+    std::vector<Clock> signals_;
     std::vector<Flag> flags_;
 };
 
-}  // namespace ascbuild::checker
+}  // namespace ascbuild::sim::checker

@@ -2,39 +2,18 @@
 // suspect: backends/cpu/replays.py launches again with other contents there, and sees whether an output changes.
 #pragma once
 
-#include <cstdlib>
+#include "notebook.h"
 
-#include "places.h"
-
-namespace ascbuild::checker {
-
-// NaN in every float format, which spreads through arithmetic on memory that was never written.
-constexpr uint8_t kUnwritten = 0xFF;
-// An unwritten output must not look like a result: this is a huge negative number in every float format.
-constexpr uint8_t kUnwrittenOutput = 0xFB;
-
-// A replay gives unwritten memory the byte `fill`: everywhere, or only where suspect number `suspect` reads it.
-inline struct Replay {
-    int fill = -1;
-    uint32_t suspect = 0;
-
-    uint8_t initially(uint8_t usual) const { return fill >= 0 && suspect == 0 ? fill : usual; }
-} replay;
-
-// Pages that are never touched cost nothing.
-template <class T>
-T* allocateZeros(size_t count) {
-    void* memory = std::calloc(count + 1, sizeof(T));
-    if (!memory) {
-        stop("environment", kNowhere, "cannot allocate the checker's %zu bytes: %m; try --no-check", count * sizeof(T));
-    }
-    return static_cast<T*>(memory);
-}
+namespace ascbuild::sim::checker {
 
 class Written {
 public:
-    Written(uint8_t* start, size_t bytes, uint8_t usual)
-        : start_(start), words_(divideUp<size_t>(bytes, 64)), bits_(allocateZeros<uint64_t>(words_)), usual_(usual) {}
+    Written(Notebook& notebook, uint8_t* start, size_t bytes, uint8_t usual)
+        : notebook_(notebook),
+          start_(start),
+          words_(divideUp<size_t>(bytes, 64)),
+          bits_(notebook.allocateZeros<uint64_t>(words_)),
+          usual_(usual) {}
 
     void clear() { std::memset(bits_, 0, words_ * sizeof *bits_); }
 
@@ -63,13 +42,16 @@ public:
         return nullptr;
     }
 
-    template <class Locate>
-    void read(const uint8_t* begin, const uint8_t* end, Place& place, Locate locate) {
+    // `whole` is the Region or Memory that this is about.
+    template <class Whole>
+    void read(const uint8_t* begin, const uint8_t* end, Place& place, const Whole& whole) {
+        const Options& replay = notebook_.options;
         const bool isSettled = place.suspect != 0 && replay.suspect == 0;
         const uint8_t* const first = isSettled ? nullptr : firstUntouched(begin, end);
         if (first && place.suspect == 0) {
-            place.suspect = ++suspects_;
-            record("suspect", "", runningCore(), locate(first), trailHere(place.site));
+            place.suspect = ++notebook_.suspects;
+            Launch& launch = notebook_.launch;
+            notebook_.note("suspect", "", launch.coreIndex(), whole.spot(first), launch.trailHere(place.site));
         }
         for (auto* byte = const_cast<uint8_t*>(first); first && replay.suspect != 0 && byte != end; ++byte) {
             if (isUntouched(byte)) {
@@ -79,7 +61,9 @@ public:
     }
 
 private:
-    bool isUntouched(const uint8_t* byte) const { return !has(byte) && (*byte == usual_ || *byte == replay.fill); }
+    bool isUntouched(const uint8_t* byte) const {
+        return !has(byte) && (*byte == usual_ || *byte == notebook_.options.fill);
+    }
 
     template <class Visit>
     void forWords(const uint8_t* begin, const uint8_t* end, Visit visit) const {
@@ -100,12 +84,11 @@ private:
         visit(*last, tail);
     }
 
-    static inline uint32_t suspects_;
-
+    Notebook& notebook_;
     uint8_t* start_;
     size_t words_;
     uint64_t* bits_;
     uint8_t usual_;
 };
 
-}  // namespace ascbuild::checker
+}  // namespace ascbuild::sim::checker

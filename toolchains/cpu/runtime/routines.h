@@ -1,5 +1,5 @@
-// The launcher's copy of the code that kernels share. The loops come in one version for each instruction set, and the
-// choice is made as the launch starts, so neither the launcher nor a kernel depends on the CPU that built it.
+// The simulator's copy of the code that kernels share. The loops come in one version for each instruction set, and the
+// choice is made as the launch starts, so neither the simulator nor a kernel depends on the CPU that built it.
 #pragma once
 
 // The loops' own source is the same for both sides, and takes this to mean that it is being compiled.
@@ -9,7 +9,7 @@
 #include <ascbuild/kernel/classic/transfer.h>
 #include <ascbuild/kernel/loops.h>
 
-namespace ascbuild {
+namespace ascbuild::sim {
 
 #ifdef __x86_64__
 // AVX2 has no fused multiply-add, so it rounds as the baseline does.
@@ -40,4 +40,4 @@ inline const Routines* routines() {
     return &all;
 }
 
-}  // namespace ascbuild
+}  // namespace ascbuild::sim

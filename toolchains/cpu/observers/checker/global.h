@@ -3,10 +3,9 @@
 
 #include <deque>
 
-#include "../polling.h"
 #include "core.h"
 
-namespace ascbuild::checker {
+namespace ascbuild::sim::checker {
 
 // One place on one core, between two synchronisations.
 struct Writer {
@@ -18,15 +17,17 @@ struct Writer {
     const Place* place;
 };
 // Numbered from 1.
-inline std::vector<Writer> writers(1);
+using Writers = std::vector<Writer>;
 
 class RegionChecker {
 public:
-    explicit RegionChecker(const Region& region)
-        : region_(region),
-          usual_(region.role == Role::Output ? kUnwrittenOutput : kUnwritten),
-          written_(region.start, region.capacity(), usual_),
-          blocks_(allocateZeros<uint32_t>(region.capacity() / kBlock)) {
+    RegionChecker(Notebook& notebook, Writers& writers, const Region& region)
+        : notebook_(notebook),
+          writers_(writers),
+          region_(region),
+          written_(notebook, region.start, region.capacity(),
+                   region.role == Role::Output ? kUnwrittenOutput : kUnwritten),
+          blocks_(notebook.allocateZeros<uint32_t>(region.capacity() / kBlock)) {
         if (region.role == Role::Workspace) {
             written_.mark(region.start, region.start + smaller(region.reserved, region.bytes));
         }
@@ -39,16 +40,17 @@ public:
     void access(const Access& access, Place& place, CoreChecker& core) {
         // A copy engine moves whole blocks, and a tiling struct may have padding.
         const bool isCopy = access.pipe == Pipe::Mte2 || (access.pipe == Pipe::Mte3 && access.bytes % kBlock == 0);
-        if (access.end() > end() && !isCopy && (access.writes() || access.bytes <= sizeof(uint64_t))) {
-            report(region_.overrunKind(), place, region_.spot(access.address),
-                   [&] { return region_.overrun(access.words(), access.address); });
+        if (access.end() > end() && !isCopy && (access.writes() || access.bytes <= sizeof(uint64_t)) &&
+            notebook_.isNew(region_.overrunKind(), &place)) {
+            notebook_.fault(region_.overrunKind(), place, region_.spot(access.address),
+                            region_.overrun(access.words().c_str(), access.address));
         }
         if (region_.role == Role::Input) {
             return access.writes() ? overwriteInput(access.address, place) : void();
         }
         const uint8_t* const inside = std::min(access.end(), end());
         if (access.use != Use::Write && region_.role != Role::Updated) {
-            written_.read(access.address, inside, place, [&](const uint8_t* byte) { return region_.spot(byte); });
+            written_.read(access.address, inside, place, region_);
         }
         checkWriters(access, inside, place, core);
         if (access.writes()) {
@@ -56,11 +58,11 @@ public:
         }
     }
 
-    // Does all that `access` would for a write, in bounds, to one block that nobody else has written.
+    // Does all that `access` would for a write to one block, in bounds, that nobody else has written.
     bool extendsOwnWrites(const Access& access, Place& place, CoreChecker& core) {
         const size_t offset = access.address - region_.start;
         uint32_t& block = blocks_[offset / kBlock];
-        if (region_.role == Role::Input || offset % kBlock + access.bytes > kBlock) {
+        if (region_.role == Role::Input || offset % kBlock + access.bytes > kBlock || access.end() > end()) {
             return false;
         }
         const uint32_t own = enrol(access, place, core);
@@ -73,22 +75,29 @@ public:
     }
 
     // Whether a signal at `address` came from the protection of an input, which this then lifts.
-    bool excuse(const uint8_t* address) {
+    bool excuse(const Core& core, const uint8_t* address) {
         if (region_.role != Role::Input || isWritable_ || address < region_.start || address >= end()) {
             return false;
         }
-        overwriteInput(address, placeOf(Site::ofCode(address)));
+        overwriteInput(address, notebook_.placeOf(core, Site::ofCode(address)));
         return true;
     }
 
-    // Both records are only suspicions, which a replay confirms or gives a line.
+    // The memory outlives the launch.
+    void unprotect() {
+        if (region_.role == Role::Input && !std::exchange(isWritable_, true)) {
+            protect(region_.start, end(), PROT_READ | PROT_WRITE);
+        }
+    }
+
+    // Both notes are only suspicions, which a replay confirms or gives a line.
     void finish() const {
         const uint8_t* const gap =
             region_.role == Role::Output ? written_.firstUntouched(region_.start, end()) : nullptr;
         if (gap) {
-            const Writer& nearest = writers[nearestWriter(gap)];
-            record("gap", "", nearest.place ? nearest.core : -1, region_.spot(gap),
-                   nearest.place ? nearest.place->trail : "");
+            const Writer& nearest = writers_[nearestWriter(gap)];
+            notebook_.note("gap", "", nearest.place ? nearest.core : -1, region_.spot(gap),
+                           nearest.place ? nearest.place->trail : "");
         }
         findStrayWrite(pageDown(region_.start), region_.start);
         findStrayWrite(end(), pageUp(end()));
@@ -104,22 +113,21 @@ private:
     const uint8_t* end() const { return region_.start + region_.bytes; }
 
     void overwriteInput(const uint8_t* address, const Place& place) {
-        if (!std::exchange(isWritable_, true)) {
-            protect(region_.start, end(), PROT_READ | PROT_WRITE);
+        unprotect();
+        if (notebook_.isNew("input-overwritten", &place)) {
+            notebook_.fault(
+                "input-overwritten", place, region_.spot(address),
+                formatted("write at byte %td of '%s', which is an input", address - region_.start, region_.name));
         }
-        report("input-overwritten", place, region_.spot(address), [&] {
-            return formatted("write at byte %td of '%s', which is an input", address - region_.start,
-                             region_.name.c_str());
-        });
     }
 
-    static uint32_t enrol(const Access& access, Place& place, CoreChecker& core) {
-        const Writer now{state.core->index,         core.phase, core.pipes.number(access, place), access.pipe,
+    uint32_t enrol(const Access& access, Place& place, CoreChecker& core) {
+        const Writer now{core.core.index,           core.phase, core.pipes.number(access, place), access.pipe,
                          access.use == Use::Atomic, &place};
-        const Writer& last = writers[place.writer];
+        const Writer& last = writers_[place.writer];
         if (last.core != now.core || last.phase != now.phase || last.event != now.event || last.atomic != now.atomic) {
-            place.writer = writers.size();
-            writers.push_back(now);
+            place.writer = writers_.size();
+            writers_.push_back(now);
         }
         return place.writer;
     }
@@ -135,8 +143,8 @@ private:
         };
         // An atomic update leaves a plain write on record, since the next core's update still races with that.
         const auto isReplaced = [&](uint32_t other) {
-            return own != 0 && (access.use != Use::Atomic || other == 0 || writers[other].atomic ||
-                                writers[other].phase != core.phase);
+            return own != 0 && (access.use != Use::Atomic || other == 0 || writers_[other].atomic ||
+                                writers_[other].phase != core.phase);
         };
         for (const uint8_t *from = access.address, *to; from < inside; from = to) {
             const size_t number = (from - region_.start) / kBlock;
@@ -174,38 +182,36 @@ private:
 
     // The core reads what another has written since the last SyncAll. If it had to wait for that, all writes so far
     // count as done. If not, it may only have been lucky, which a replay with the cores in reverse order shows.
-    static void takeOver(CoreChecker& core) {
-        static bool isRecorded;
-        if (polling().hasYielded()) {
-            core.awaitedWriters = writers.size();
-        } else if (!std::exchange(isRecorded, true)) {
-            record("handover", "", runningCore(), {}, "");
+    void takeOver(CoreChecker& core) const {
+        if (core.core.polling.hasYielded()) {
+            core.awaitedWriters = writers_.size();
+        } else if (!std::exchange(notebook_.hasNotedHandover, true)) {
+            notebook_.note("handover", "", core.core.index, {}, "");
         }
     }
 
     void compare(uint32_t number, const Access& access, const uint8_t* byte, const Place& place,
                  CoreChecker& core) const {
-        const Writer& other = writers[number];
-        if (access.observes() && other.core != state.core->index && other.phase == core.phase) {
+        const Writer& other = writers_[number];
+        if (access.observes() && other.core != core.core.index && other.phase == core.phase) {
             takeOver(core);
         }
         if (other.atomic && access.use == Use::Atomic) {
             return;
         }
         const Spot spot = region_.spot(byte);
-        if (other.core == state.core->index) {
+        if (other.core == core.core.index) {
             if (other.event > core.pipes.completed(access.pipe, other.pipe) &&
-                Pipes::conflict(other.pipe, true, access)) {
+                core.pipes.conflict(other.pipe, true, access)) {
                 core.pipes.unordered(core.pipes[other.event], access, place, spot);
             }
-        } else if (access.writes() && other.phase == core.phase && number >= core.awaitedWriters) {
-            const auto message = [&] {
-                return formatted("core %u also writes byte %" PRId64
-                                 " of '%s', at {there}; give each core its own part, "
-                                 "make both writes atomic, or put SyncAll between them",
-                                 other.core, spot.offset, spot.tensor);
-            };
-            report("core-race", place, spot, message, other.place->trail);
+        } else if (access.writes() && other.phase == core.phase && number >= core.awaitedWriters &&
+                   notebook_.isNew("core-race", &place)) {
+            const std::string message = formatted("core %u also writes byte %" PRId64
+                                                  " of '%s', at {there}; give each core its own part, "
+                                                  "make both writes atomic, or put SyncAll between them",
+                                                  other.core, spot.offset, spot.tensor);
+            notebook_.fault("core-race", place, spot, message, other.place->trail);
         }
     }
 
@@ -225,17 +231,19 @@ private:
     void findStrayWrite(const uint8_t* byte, const uint8_t* stop) const {
         for (; byte < stop; ++byte) {
             if (*byte != kUnwrittenOutput && !(region_.holds(byte, 1) && (isWritable_ || written_.has(byte)))) {
-                return record("stray", region_.overrun("write", byte), -1, region_.spot(byte), "");
+                return notebook_.note("stray", notebook_.launch.keep(region_.overrun("write", byte)), -1,
+                                      region_.spot(byte), "");
             }
         }
     }
 
+    Notebook& notebook_;
+    Writers& writers_;
     const Region& region_;
-    uint8_t usual_;
     Written written_;
     uint32_t* blocks_;
     std::deque<Bytes> mixed_;
     bool isWritable_ = false;
 };
 
-}  // namespace ascbuild::checker
+}  // namespace ascbuild::sim::checker

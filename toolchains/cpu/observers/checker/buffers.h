@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
-#include "places.h"
+#include "notebook.h"
 
-namespace ascbuild::checker {
+namespace ascbuild::sim::checker {
 
 class Buffers {
 public:
@@ -35,7 +35,7 @@ public:
     }
 
     // False if the access has left its buffer, or the buffer is free.
-    bool admits(const Access& access, Place& place) {
+    bool admits(Notebook& notebook, const Memory& memory, const Access& access, Place& place) {
         accessed_ = true;
         const View* owner = access.address == stray_ ? &strayOwner_ : containing(access.address);
         if (const View* previous = runsOnFrom(access, place, owner)) {
@@ -46,17 +46,18 @@ public:
         }
         const bool isCurrent = owner->allotment->address == owner->begin;
         const auto complain = [&](const char* kind, const char* ending) {
-            const auto message = [&] {
-                return formatted("%s at byte %td of the %u-byte buffer from {there}%s", access.words().c_str(),
-                                 access.address - owner->begin, owner->bytes, ending);
-            };
-            report(kind, place, ubSpot(access.address), message,
-                   trailOf(isCurrent ? owner->allotment->origin : kNowhere));
+            if (notebook.isNew(kind, &place)) {
+                const Trail origin = notebook.launch.keep(trailOf(isCurrent ? owner->allotment->origin : kNowhere));
+                notebook.fault(kind, place, memory.spot(access.address),
+                               formatted("%s at byte %td of the %u-byte buffer from {there}%s", access.words().c_str(),
+                                         access.address - owner->begin, owner->bytes, ending),
+                               origin);
+            }
             return false;
         };
         if (!owner->contains(access.address) || !owner->contains(access.wanted().end() - 1)) {
             // An unrolled register loop may load once more than it needs.
-            return access.use == Use::Peek ? false : complain("ub-out-of-bounds", "");
+            return access.use == Use::Peek ? false : complain(memory.overrunKind(), "");
         }
         return !isCurrent || owner->allotment->allocated || complain("use-after-free", ", after its FreeTensor");
     }
@@ -99,4 +100,4 @@ private:
     bool accessed_ = false;
 };
 
-}  // namespace ascbuild::checker
+}  // namespace ascbuild::sim::checker

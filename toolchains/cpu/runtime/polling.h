@@ -1,15 +1,14 @@
-// Notices a core that waits for another by reading a flag in global memory again and again, and lets the others run.
+// Notices a core that waits for another by reading a flag in global memory again and again.
 #pragma once
 
 #include "regions.h"
-#include "tasks.h"
 
-namespace ascbuild {
+namespace ascbuild::sim {
 
 class Polling {
 public:
-    // For each access to global memory that is not an input, before it takes place.
-    void notice(const Access& access) {
+    // For each access to global memory that is not an input, before it takes place. If so, the others get a turn.
+    bool isWaiting(const Access& access) {
         if (!access.observes()) {
             watched_ = nullptr;
             others_ = patience_ = 0;
@@ -17,7 +16,7 @@ public:
             others_ = 0;
             if (++returns_ % kReturns == 0) {
                 hasYielded_ = true;
-                TaskGroup::yield();
+                return true;
             }
         } else if (++others_ > patience_) {
             // Brent's way to find a cycle of unknown length, since a loop may go round many flags.
@@ -25,6 +24,7 @@ public:
             returns_ = others_ = 0;
             patience_ = 2 * patience_ + 1;
         }
+        return false;
     }
 
     bool hasYielded() const { return hasYielded_; }
@@ -40,8 +40,4 @@ private:
     uint64_t patience_ = 0;
 };
 
-inline Polling pollings[kMaxSlots];
-
-inline Polling& polling() { return pollings[state.core->slot]; }
-
-}  // namespace ascbuild
+}  // namespace ascbuild::sim

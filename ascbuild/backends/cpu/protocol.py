@@ -1,0 +1,122 @@
+"""What the launcher (`toolchains/cpu/launcher`) is asked, and what it reports.
+
+A package keeps the launcher that it was made with. So a field may be added, but none may go or change its meaning.
+"""
+
+import math
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+import msgspec
+
+from ascbuild.backends.call import Array
+from ascbuild.socs import Soc
+
+
+@dataclass(frozen=True)
+class Argument:
+    """A kernel argument. `size` is in bytes, or for an alias the position of the argument that it repeats."""
+
+    name: str
+    role: Literal["in", "out", "inout", "workspace", "null", "alias", "list"]
+    size: int = 0
+    content: Array | None = None
+
+
+@dataclass(frozen=True)
+class Change:
+    """What a replay does differently."""
+
+    fill: int = -1
+    """The byte that unwritten memory holds."""
+    suspect: int = 0
+    """From 1: only the memory that this suspect reads holds `fill`."""
+    edge: int = 0
+    """From 1: the argument that ends at an inaccessible page, or if negative, starts at one."""
+    reversed: bool = False
+    """Whether the last core runs first."""
+
+
+@dataclass(frozen=True)
+class Request:
+    library: Path
+    soc: Soc
+    key: int
+    blocks: int
+    arguments: Sequence[Argument]
+    timeout: float
+    check: bool = True
+    """Without it, only what would crash or hang the launch is still found."""
+    auto_sync: bool = True
+    watched: Path | None = None
+    """The library for the checker to start again with if the kernel launches SIMT threads."""
+    debugged_entry: str | None = None
+    """The function to stop at, under gdb."""
+    kind: str | None = None
+    """Of the cores. By default, those that run vector code."""
+    change: Change = Change()
+
+    @property
+    def timeout_ms(self) -> int:
+        return 0 if self.debugged_entry else math.ceil(self.timeout * 1000)
+
+
+class Record(msgspec.Struct, frozen=True, tag="finding"):
+    kind: str
+    message: str
+    core: int | None = None
+    tensor: str | None = None
+    offset: int | None = None
+    trail: str = ""
+    """The places to blame, innermost first and one a line: each a `file:line`, or an offset into the library."""
+    related: str = ""
+    """The same for the place that the message calls {there}."""
+
+
+class End(msgspec.Struct, frozen=True, tag="end"):
+    stopped: bool
+    """If so, by the record before this."""
+    figures: dict[str, int]
+
+
+@dataclass(frozen=True)
+class Dialect:
+    encode: Callable[[Request, str], list[str]]
+    """The command line, given where the host has the library."""
+    report_files: tuple[str, ...]
+    decode: Callable[[Mapping[str, bytes]], list[Record | End]]
+
+
+def _encode(request: Request, library: str) -> list[str]:
+    soc, kind = request.soc, request.kind or request.soc.vector_kind.name
+    words = _record("launch", library=library, key=request.key, blocks=request.blocks, kind=kind)
+    words += _fields(timeout_ms=request.timeout_ms, system_workspace_bytes=soc.kernel_workspace_bytes)
+    words += _record("replay", **vars(request.change))
+    for one in soc.kinds:
+        words += _record("kind", name=one.name, count=soc.count(one), **dict.fromkeys(one.pipes, 1))
+        words += _fields(**{name: soc.memories[name] for name in one.memories})
+    for argument in request.arguments:
+        words += _record("argument", name=argument.name, role=argument.role, size=argument.size)
+    if request.check:
+        words += _record("checker", auto_sync=request.auto_sync, stops_at_threads=bool(request.watched))
+        words += _fields(ordered_vectors=soc.ordered_vectors, shared_ub_bytes=soc.shared_ub_bytes)
+    return words + _record("debugger") * bool(request.debugged_entry)
+
+
+def _record(title: str, /, **fields: str | int) -> list[str]:
+    return [title, *_fields(**fields)]
+
+
+def _fields(**fields: str | int) -> list[str]:
+    return [f"{name}={int(value) if isinstance(value, bool) else value}" for name, value in fields.items()]
+
+
+def _decode(files: Mapping[str, bytes]) -> list[Record | End]:
+    # A launcher that was killed may have left its last line unfinished.
+    whole_lines = files.get("report", b"").decode(errors="replace").rpartition("\n")[0]
+    return msgspec.json.Decoder(Record | End).decode_lines(whole_lines)
+
+
+NAMED = Dialect(_encode, ("report",), _decode)

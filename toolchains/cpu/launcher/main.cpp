@@ -1,0 +1,95 @@
+// One request in, one report out: runs a kernel library in a folder that holds its buffers.
+// ascbuild/backends/cpu/protocol.py writes the request, and says what its fields mean.
+#include <sys/prctl.h>
+
+#include "../observers/checker.h"
+#include "../observers/debugger.h"
+#include "../observers/statistics.h"
+#include "../runtime/signals.h"
+#include "arguments.h"
+
+namespace ascbuild::launcher {
+namespace {
+
+std::vector<sim::Kind> readKinds(char** request) {
+    std::vector<sim::Kind> kinds;
+    for (Record record(request, "kind"); record; record = record.next()) {
+        sim::Kind kind{record.text("name"), static_cast<uint32_t>(record.number("count")), {}, {}};
+        for (int i = 0; i < sim::kMemories; ++i) {
+            kind.memoryBytes[i] = record.find(sim::kMemoryNames[i]) ? record.number(sim::kMemoryNames[i]) : 0;
+        }
+        for (int i = 0; i < sim::kPipes; ++i) {
+            kind.hasPipe[i] = record.find(sim::kPipeNames[i]);
+        }
+        kinds.push_back(kind);
+    }
+    return kinds;
+}
+
+KernelFunction loadKernel(const char* path) {
+    void* library = dlopen(path, RTLD_NOW);
+    void* kernel = library ? dlsym(library, "ascbuild_kernel") : nullptr;
+    if (!kernel) {
+        fail("load", "the kernel", dlerror());
+    }
+    return reinterpret_cast<KernelFunction>(kernel);
+}
+
+sim::checker::Options readOptions(const Record& checker, const Record& replay) {
+    sim::checker::Options options;
+    options.autoSync = checker.number("auto_sync");
+    options.orderedVectors = checker.number("ordered_vectors");
+    options.sharedUbBytes = checker.number("shared_ub_bytes");
+    options.stopsAtThreads = checker.number("stops_at_threads");
+    options.fill = replay.number("fill");
+    options.suspect = replay.number("suspect");
+    return options;
+}
+
+[[noreturn]] void serve(char** request) {
+    const Record settings(request, "launch"), replay(request, "replay"), arguments(request, "argument");
+    sim::Device device(readKinds(request));
+    const sim::Kind* const kind = device.kind(settings.text("kind"));
+    if (!kind) {
+        refuse("kind");
+    }
+    // With a suspect, the checker fills only what that one reads.
+    const int fill = replay.number("suspect") ? -1 : static_cast<int>(replay.number("fill"));
+    sim::Task task{loadKernel(settings.text("library")), kind};
+    task.blocks = settings.number("blocks");
+    task.tilingKey = settings.number("key");
+    task.fill = fill < 0 ? sim::kUnwritten : fill;
+    task.isReversed = replay.number("reversed");
+    loadArguments(arguments, device, task, settings.number("system_workspace_bytes"), replay.number("edge"), fill);
+
+    sim::Launch launch(std::move(task));
+    launch.observe<ReportFile>();
+    launch.observe<sim::Statistics>();
+    if (const Record checker{request, "checker"}) {
+        launch.observe<sim::Checker>(readOptions(checker, replay));
+    }
+    if (Record{request, "debugger"}) {
+        launch.observe<sim::Debugger>();
+    }
+
+    sim::catchCrashes();
+    sim::limitTime(settings.number("timeout_ms"));
+    const sim::Report& report = launch.run();
+    if (report.isStopped) {
+        // The kernel may have damaged the heap, so no destructor runs.
+        std::fflush(stdout);
+        _exit(1);
+    }
+    saveResults(arguments, launch.task);
+    ReportFile::writeEnd(report);
+    // The system takes the memory back sooner than destructors would.
+    std::exit(0);
+}
+
+}  // namespace
+}  // namespace ascbuild::launcher
+
+int main(int, char** argv) {
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    ascbuild::launcher::serve(argv);
+}

@@ -1,0 +1,88 @@
+// Finds what a device would get wrong, or right only by luck: docs/checker.md.
+#pragma once
+
+#include "checker/global.h"
+
+namespace ascbuild::sim {
+
+class Checker final : public Observer {
+public:
+    static constexpr bool kWantsRawAccesses = true;
+
+    explicit Checker(Launch& launch, const checker::Options& options = {}) : notebook_(launch, options) {}
+
+    void onLaunchStart() override {
+        for (const Region& region : notebook_.launch.task.regions) {
+            regions_.push_back(owned_.make<checker::RegionChecker>(notebook_, writers_, region));
+        }
+    }
+
+    void onCoreStart(const Core& core) override {
+        checker::CoreChecker*& own = cores_[core.slot];
+        own = own ? own : owned_.make<checker::CoreChecker>(notebook_, core);
+        own->start();
+    }
+
+    void onThreads(const Core&) override {
+        if (notebook_.options.stopsAtThreads) {
+            Launch::stop("threads", {}, kNowhere, "%s", "");
+        }
+    }
+
+    void onLocalAccess(const Core& core, const Memory& memory, const Access& access) override {
+        cores_[core.slot]->access(memory, access, notebook_.placeOf(core, access.site));
+    }
+
+    void onGlobalAccess(const Core& core, const Region& region, const Access& access) override {
+        // A SIMT kernel comes here for every element, and most of them need no check.
+        if (region.role != Role::Input || access.writes() || access.end() > region.start + region.bytes) {
+            check(core, region, access);
+        }
+    }
+
+    void onOrder(const Core& core, const Order& order) override { cores_[core.slot]->order(order); }
+
+    void onView(const Core& core, const uint8_t* address, const Extent& extent) override {
+        cores_[core.slot]->buffers.view(address, extent);
+    }
+
+    bool onPageFault(const Core& core, const uint8_t* address) override {
+        for (checker::RegionChecker* region : regions_) {
+            if (region->excuse(core, address)) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    void onCoreFinish(const Core& core) override { cores_[core.slot]->pipes.finish(); }
+
+    void onLaunchFinish() override {
+        for (const checker::RegionChecker* region : regions_) {
+            region->finish();
+        }
+    }
+
+    void onLaunchEnd() override {
+        for (checker::RegionChecker* region : regions_) {
+            region->unprotect();
+        }
+    }
+
+private:
+    __attribute__((noinline)) void check(const Core& core, const Region& region, const Access& access) {
+        checker::RegionChecker& own = *regions_[&region - notebook_.launch.task.regions.data()];
+        checker::Place& place = notebook_.placeOf(core, access.site);
+        if (!access.isRaw() || !access.writes() || !own.extendsOwnWrites(access, place, *cores_[core.slot])) {
+            own.access(access, place, *cores_[core.slot]);
+        }
+    }
+
+    checker::Notebook notebook_;
+    checker::Writers writers_ = checker::Writers(1);
+    checker::CoreChecker* cores_[kMaxSlots] = {};
+    std::vector<checker::RegionChecker*> regions_;
+    Owned owned_;
+};
+
+}  // namespace ascbuild::sim

@@ -1,0 +1,141 @@
+// All that the checker knows of one running core, and the checks of its own memories.
+#pragma once
+
+#include "buffers.h"
+#include "pipes.h"
+#include "written.h"
+
+namespace ascbuild::sim::checker {
+
+class CoreChecker {
+public:
+    CoreChecker(Notebook& notebook, const Core& core) : core(core), pipes(notebook, core), notebook_(notebook) {}
+
+    void start() {
+        pipes.reset();
+        buffers.view(nullptr, {});
+        std::fill_n(inUse_, kMemories, nullptr);
+        phase = awaitedWriters = 0;
+    }
+
+    void access(const Memory& memory, const Access& access, Place& place) {
+        Shadow* const known = inUse_[indexOf(memory.space)];
+        Shadow& shadow = known ? *known : freshShadow(memory);
+        const uint8_t* const end = std::min<const uint8_t*>(access.end(), memory.end());
+        if (buffers.admits(notebook_, memory, access, place)) {
+            checkOrder(memory, shadow, access.wanted(), place);
+        }
+        if (access.use != Use::Write) {
+            shadow.written.read(access.address, end, place, memory);
+        }
+        if (access.writes() || access.use == Use::Refer) {
+            shadow.written.mark(access.address, end);
+        }
+        if (access.writes() && end > memory.end() - notebook_.options.sharedUbBytes && memory.space == Space::Ub) {
+            warnOfTop(memory, place, end);
+        }
+    }
+
+    void order(const Order& order) {
+        phase += order.ordering == Ordering::Meet;
+        pipes.order(order);
+    }
+
+    const Core& core;
+    Pipes pipes;
+    Buffers buffers;
+    // How many times it has waited for other cores.
+    uint32_t phase = 0;
+    // The writers numbered below this came before a flag that it has polled for.
+    uint32_t awaitedWriters = 0;
+
+private:
+    // The reads, or the writes, of one pipe: the latest event of all, and of each block.
+    struct History {
+        uint32_t latest;
+        uint32_t* blocks;
+    };
+
+    // What has happened to one memory.
+    struct Shadow {
+        Shadow(Notebook& notebook, const Memory& memory) : written(notebook, memory.start, memory.bytes, kUnwritten) {
+            const size_t blocks = memory.bytes / kBlock;
+            uint32_t* next = notebook.allocateZeros<uint32_t>(kPipes * 2 * blocks);
+            for (auto& ofPipe : histories) {
+                for (History& history : ofPipe) {
+                    history = {0, std::exchange(next, next + blocks)};
+                }
+            }
+        }
+
+        Written written;
+        History histories[kPipes][2];
+    };
+
+    __attribute__((noinline)) Shadow& freshShadow(const Memory& memory) {
+        Shadow*& shadow = shadows_[indexOf(memory.space)];
+        shadow = shadow ? shadow : owned_.make<Shadow>(notebook_, memory);
+        shadow->written.clear();
+        for (auto& ofPipe : shadow->histories) {
+            for (History& history : ofPipe) {
+                if (std::exchange(history.latest, 0) != 0) {
+                    std::memset(history.blocks, 0, memory.bytes / kBlock * sizeof *history.blocks);
+                }
+            }
+        }
+        return *(inUse_[indexOf(memory.space)] = shadow);
+    }
+
+    void checkOrder(const Memory& memory, Shadow& shadow, const Access& access, Place& place) {
+        const size_t first = (access.address - memory.start) / kBlock,
+                     end = (access.end() - 1 - memory.start) / kBlock + 1;
+        for (Pipe earlier : pipes) {
+            for (bool wrote : {true, false}) {
+                const History& history = shadow.histories[indexOf(earlier)][wrote];
+                const uint32_t completed = pipes.completed(access.pipe, earlier);
+                if (history.latest > completed && pipes.conflict(earlier, wrote, access)) {
+                    findUnordered(memory, history.blocks, first, end, completed, access, place);
+                }
+            }
+        }
+        History& own = shadow.histories[indexOf(access.pipe)][access.writes()];
+        const uint32_t event = pipes.number(access, place);
+        own.latest = std::max(own.latest, event);
+        std::fill(own.blocks + first, own.blocks + end, event);
+    }
+
+    void findUnordered(const Memory& memory, const uint32_t* blocks, size_t first, size_t end, uint32_t completed,
+                       const Access& access, const Place& place) {
+        // The common case, as a loop that vectorises.
+        uint32_t any = 0;
+        for (size_t block = first; block < end; ++block) {
+            any |= blocks[block] > completed;
+        }
+        for (size_t block = first; any && block < end; ++block) {
+            const Event& event = pipes[blocks[block]];
+            if (blocks[block] > completed && event.begin < access.end() && access.address < event.end) {
+                const uint8_t* const shared =
+                    std::max<const uint8_t*>({memory.start + block * kBlock, access.address, event.begin});
+                return pipes.unordered(event, access, place, memory.spot(shared));
+            }
+        }
+    }
+
+    void warnOfTop(const Memory& ub, const Place& place, const uint8_t* end) {
+        if (!std::exchange(notebook_.hasNotedTop, true)) {
+            Launch& launch = notebook_.launch;
+            const char* const message = launch.keep(formatted(
+                "this writes up to byte %td of UB; the toolkit's calls may use the top %u of its %u bytes as scratch",
+                end - ub.start, notebook_.options.sharedUbBytes, ub.bytes));
+            notebook_.note("ub-top", message, core.index, ub.spot(end - 1), launch.trailHere(place.site));
+        }
+    }
+
+    Notebook& notebook_;
+    // Each is made for the first block that uses its memory, and cleared for each later one.
+    Shadow* shadows_[kMemories] = {};
+    Shadow* inUse_[kMemories] = {};
+    Owned owned_;
+};
+
+}  // namespace ascbuild::sim::checker

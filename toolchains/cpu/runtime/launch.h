@@ -1,0 +1,420 @@
+// One run of a kernel on a device's cores. It keeps every announced access inside a buffer, whoever observes.
+#pragma once
+
+#include <dlfcn.h>
+#include <execinfo.h>
+#include <signal.h>
+
+#include <type_traits>
+
+#include "fibers.h"
+#include "observer.h"
+#include "routines.h"
+
+namespace ascbuild::sim {
+
+struct Task {
+    KernelFunction kernel;
+    // One of the device's.
+    const Kind* kind;
+    uint32_t blocks = 1;
+    uint64_t tilingKey = 0;
+    std::vector<uint8_t*> arguments = {};
+    // All the global memory that it may use.
+    std::vector<Region> regions = {};
+    // What a core's memories hold at first.
+    uint8_t fill = kUnwritten;
+    // The last block runs first, if each has a core.
+    bool isReversed = false;
+};
+
+class Launch {
+public:
+    explicit Launch(Task task) : task(std::move(task)) {}
+
+    // Makes a `T(launch, arguments...)`. Observers hear of each event in the order in which they were made.
+    template <class T, class... Arguments>
+    T& observe(Arguments&&... arguments) {
+        T* const observer = owned_.make<T>(*this, std::forward<Arguments>(arguments)...);
+        all_.push_back(observer);
+        subscribe(ofLocal_, observer, &T::onLocalAccess);
+        subscribe(ofGlobal_, observer, &T::onGlobalAccess);
+        subscribe(ofOrder_, observer, &T::onOrder);
+        subscribe(ofView_, observer, &T::onView);
+        wantsRawAccesses_ |= T::kWantsRawAccesses;
+        return *observer;
+    }
+
+    // Runs the kernel on this thread, once. To survive its crashes, see signals.h.
+    const Report& run() {
+        // A fiber that has overflowed its stack leaves a handler no room there.
+        const stack_t handlerStack{allocate(kHandlerStackBytes), 0, kHandlerStackBytes};
+        stack_t usualStack;
+        sigaltstack(&handlerStack, &usualStack);
+        enter();
+        getcontext(&afterStop_);
+        if (!report_.isStopped) {
+            runCores();
+        }
+        thread_.core = nullptr;
+        thread_.launch = nullptr;
+        sigaltstack(&usualStack, nullptr);
+        return report_;
+    }
+
+    // The one that this thread is running, if any.
+    static Launch* current() { return thread_.launch; }
+
+    // Null while no core has its turn.
+    const Core* core() const { return turn(); }
+    int coreIndex() const { return core() ? static_cast<int>(core()->index) : -1; }
+
+    // The way from the kernel's entry to the call at `site`, which is under way. Walking the stack is slow.
+    Trail trailHere(Site site) {
+        std::string trail = trailOf(site);
+        Dl_info kernel = {}, object;
+        dladdr(reinterpret_cast<void*>(task.kernel), &kernel);
+        void* frames[64];
+        const int depth = backtrace(frames, std::size(frames));
+        bool isAtInstruction = isInterrupted_;
+        for (int i = 0; i < depth; ++i) {
+            if (dladdr(frames[i], &object) && object.dli_fbase == kernel.dli_fbase) {
+                const auto offset = static_cast<char*>(frames[i]) - static_cast<char*>(kernel.dli_fbase);
+                trail += formatted("0x%tx\n", offset - !std::exchange(isAtInstruction, false));
+            }
+        }
+        trail += trailOf(core() ? core()->caller : kNowhere);
+        return keep(std::move(trail));
+    }
+
+    // A text that lasts as long as the launch, as those of a finding must.
+    const char* keep(std::string text) { return owned_.make<std::string>(std::move(text))->c_str(); }
+
+    // Zeros that last as long as the launch. Pages that are never touched cost nothing.
+    void* allocate(size_t bytes) { return owned_.make<Pages>()->map(bytes, 0); }
+
+    void report(const Finding& finding) {
+        report_.findings.push_back(finding);
+        tell(&Observer::onFinding, finding);
+    }
+
+    void measure(const char* name, uint64_t value) { report_.figures.push_back({name, value}); }
+
+    // Reports a finding and makes `run` return. Nothing on the stacks in between is destroyed.
+    __attribute__((noreturn, format(printf, 4, 5))) static void stop(const char* kind, Spot spot, Site site,
+                                                                     const char* format, ...) {
+        Launch& launch = *current();
+        launch.report_.isStopped = launch.isEnding_ = true;
+        char message[1024];
+        va_list values;
+        va_start(values, format);
+        std::vsnprintf(message, sizeof message, format, values);
+        va_end(values);
+        launch.report({kind, launch.keep(message), launch.coreIndex(), spot, launch.trailHere(site)});
+        launch.end();
+        setcontext(&launch.afterStop_);
+        __builtin_unreachable();
+    }
+
+    bool isStopped() const { return report_.isStopped; }
+
+    // For a signal handler on the launch's thread. It returns if an observer lets the kernel go on.
+    void crash(int number, const uint8_t* address) {
+        isInterrupted_ = true;
+        for (Observer* observer : all_) {
+            if (number == SIGSEGV && core() && observer->onPageFault(*core(), address)) {
+                isInterrupted_ = false;
+                return;
+            }
+        }
+        if (number == SIGSEGV || number == SIGBUS) {
+            blame("access", address, kNowhere);
+            stop("crash", {}, kNowhere, "the kernel crashed: invalid access to address %p", address);
+        }
+        stop("crash", {}, kNowhere, "the kernel crashed: %s",
+             number == SIGFPE ? "integer division by zero" : strsignal(number));
+    }
+
+    // The same. It returns if the kernel already has.
+    void timeOut() {
+        if (!isEnding_) {
+            isInterrupted_ = true;
+            stop("timeout", {}, kNowhere, "the kernel did not return");
+        }
+    }
+
+    const Task task;
+
+private:
+    static constexpr size_t kHandlerStackBytes = 1 << 18;
+    // A register load near the top of UB reaches into reserved memory, harmlessly.
+    static constexpr size_t kSlackBytes = 8192;
+
+    using Observers = std::vector<Observer*>;
+
+    // It outlives the launch, since a kernel's static objects still call `view` and `order` as the process ends.
+    struct Thread : Context {
+        Launch* launch;
+    };
+    static inline thread_local Thread thread_{};
+
+    static Core* turn() { return static_cast<Core*>(thread_.core); }
+
+    template <class Event, class Declarer>
+    static void subscribe(Observers& observers, Observer* observer, Event Declarer::*) {
+        if (!std::is_same_v<Declarer, Observer>) {
+            observers.push_back(observer);
+        }
+    }
+
+    template <class Event, class... Arguments>
+    void tell(Event event, const Arguments&... arguments) {
+        for (Observer* observer : all_) {
+            (observer->*event)(arguments...);
+        }
+    }
+
+    void enter() {
+        thread_ = {};
+        thread_.tilingKey = task.tilingKey;
+        thread_.coreCount = task.blocks;
+        thread_.ubBytes = task.kind->memoryBytes[indexOf(Space::Ub)];
+        thread_.arguments = task.arguments.data();
+        for (const Region& region : task.regions) {
+            lowestNear_ = lowestNear_ ? smaller(lowestNear_, region.start - kGuardBytes) : region.start - kGuardBytes;
+            highestNear_ = larger(highestNear_, region.start + region.bytes + kGuardBytes);
+            if (region.role == Role::Workspace) {
+                thread_.systemWorkspace = region.start;
+                thread_.userWorkspace = region.start + region.reserved;
+            }
+        }
+        thread_.routines = routines();
+        thread_.memory = memory;
+        thread_.state = state;
+        thread_.access = access;
+        thread_.reserve = reserve;
+        thread_.view = view;
+        thread_.order = order;
+        thread_.stop = stop;
+        thread_.runTasks = runThreads;
+        thread_.wait = wait;
+        thread_.launch = this;
+        // The routines are kernel code too.
+        running = &thread_;
+    }
+
+    void runCores() {
+        tell(&Observer::onLaunchStart);
+        const uint32_t slots = smaller(task.kind->count, kMaxSlots);
+        // With more blocks than cores, a device too starts the later ones only as earlier ones finish.
+        const bool isReversed = task.isReversed && task.blocks <= slots;
+        runTasks(task.blocks, slots,
+                 [=](uint32_t index, uint32_t slot) { runBlock(isReversed ? task.blocks - 1 - index : index, slot); });
+        isEnding_ = true;
+        tell(&Observer::onLaunchFinish);
+        end();
+    }
+
+    void runBlock(uint32_t block, uint32_t slot) {
+        Core& core = *(cores_[slot] = cores_[slot] ? cores_[slot] : owned_.make<Core>(*task.kind, slot));
+        core.begin(block);
+        thread_.core = &core;
+        core.ub = memory(Space::Ub);
+        tell(&Observer::onCoreStart, core);
+        task.kernel(&thread_);
+        tell(&Observer::onCoreFinish, core);
+        thread_.core = nullptr;
+    }
+
+    template <class Body>
+    void runTasks(uint32_t count, uint32_t slots, Body body) {
+        if (!scheduler_.run(count, slots, body)) {
+            stop("environment", {}, kNowhere, "cannot allocate a stack: %m");
+        }
+    }
+
+    void end() {
+        tell(&Observer::onLaunchEnd);
+        tell(&Observer::onReport, report_);
+    }
+
+    // What follows, up to `wait`, is what a `Context` points to.
+
+    static uint8_t* memory(Space space) {
+        if (!turn()->open(space, current()->task.fill)) {
+            stop("environment", {}, kNowhere, "cannot allocate a core's %s: %m", kMemoryNames[indexOf(space)]);
+        }
+        return turn()->memory(space).start;
+    }
+
+    static void* state(Owner owner, const void* initial, uint32_t bytes) {
+        return (owner == Owner::Core ? turn()->states : current()->states_).copyOf(initial, bytes);
+    }
+
+    __attribute__((noinline)) static void access(Space space, Use use, Pipe pipe, const void* address, uint64_t bytes,
+                                                 Site site) {
+        Launch& launch = *current();
+        Core& core = *turn();
+        const Access access{use, core.inThreads ? Pipe::Vector : pipe, static_cast<const uint8_t*>(address), bytes,
+                            site};
+        launch.announced_ = site.line != 0 && use != Use::Atomic ? address : nullptr;
+        if (bytes == 0) {
+            return;
+        }
+        if (space == Space::Global) {
+            return launch.accessGlobal(core, access);
+        }
+        const Memory& memory = core.memory(space);
+        const uint64_t offset = access.address - memory.start;
+        if (offset >= memory.bytes || bytes > memory.bytes - offset) {
+            launch.leave(memory, access);
+        }
+        for (Observer* observer : launch.ofLocal_) {
+            observer->onLocalAccess(core, memory, access);
+        }
+    }
+
+    // A SIMT kernel comes here for every element, so this takes the shortest way that it can.
+    static void rawAccess(Use use, const void* address, uint64_t bytes, const void* instruction) {
+        const auto* const byte = static_cast<const uint8_t*>(address);
+        const Launch& launch = *current();
+        // The rest are to stacks and to the library's own variables.
+        if ((byte >= launch.lowestNear_ && byte < launch.highestNear_) || turn()->memory(Space::Ub).isNear(byte)) {
+            rawAccessNear(use, byte, bytes, instruction);
+        }
+    }
+
+    __attribute__((noinline)) static void rawAccessNear(Use use, const uint8_t* byte, uint64_t bytes,
+                                                        const void* instruction) {
+        Launch& launch = *current();
+        const Region* const region = launch.regionNear(byte);
+        if ((!region && !turn()->memory(Space::Ub).isNear(byte)) || std::exchange(launch.announced_, nullptr) == byte) {
+            return;
+        }
+        const Access raw{use, Pipe::Vector, byte, bytes, Site::ofCode(instruction)};
+        if (!region || byte < region->start || raw.end() > region->start + region->bytes) {
+            return access(region ? Space::Global : Space::Ub, use, raw.pipe, byte, bytes, raw.site);
+        }
+        for (Observer* observer : launch.ofGlobal_) {
+            observer->onGlobalAccess(*turn(), *region, raw);
+        }
+    }
+
+    static void reserve(Space space, uint32_t end) {
+        current()->tell(&Observer::onReserve, *turn(), turn()->memory(space), end);
+    }
+
+    static void view(const void* address, const Extent& extent) {
+        if (const Core* const core = turn()) {
+            for (Observer* observer : current()->ofView_) {
+                observer->onView(*core, static_cast<const uint8_t*>(address), extent);
+            }
+        }
+    }
+
+    static void order(Ordering ordering, Pipe from, Pipe to, uint32_t* signal, Site site) {
+        Core* const core = turn();
+        if (!core || current()->ofOrder_.empty() || !core->has(from) || !core->has(to)) {
+            return;
+        }
+        if (signal && *signal == 0) {
+            *signal = ++core->signals;
+        }
+        const Order order{ordering, from, to, signal ? *signal : 0, site};
+        for (Observer* observer : current()->ofOrder_) {
+            observer->onOrder(*core, order);
+        }
+    }
+
+    static void runThreads(uint32_t count, void (*body)(uint32_t, void*), void* closure) {
+        Launch& launch = *current();
+        Core& core = *turn();
+        launch.tell(&Observer::onThreads, core);
+        core.inThreads = true;
+        thread_.rawAccess = launch.wantsRawAccesses_ ? rawAccess : nullptr;
+        launch.runTasks(count, count, [=](uint32_t index, uint32_t) { body(index, closure); });
+        thread_.rawAccess = nullptr;
+        core.inThreads = false;
+    }
+
+    static bool wait(bool (*ready)(void*), void* closure) { return ready(closure) || current()->park(ready, closure); }
+
+    bool park(bool (*ready)(void*), void* closure) {
+        Core* const core = turn();
+        const bool isReady = scheduler_.park(ready, closure);
+        thread_.core = core;
+        return isReady;
+    }
+
+    __attribute__((noinline)) void accessGlobal(Core& core, const Access& access) {
+        for (const Region& region : task.regions) {
+            if (region.holds(access.address, access.bytes)) {
+                // The threads of one core share state that no other core may use meanwhile.
+                if (region.role != Role::Input && !core.inThreads && core.polling.isWaiting(access)) {
+                    park([](void*) { return true; }, nullptr);
+                }
+                for (Observer* observer : ofGlobal_) {
+                    observer->onGlobalAccess(core, region, access);
+                }
+                return;
+            }
+        }
+        stopOutside("global-out-of-bounds", access);
+    }
+
+    // Returns only for a register load that starts inside.
+    __attribute__((noinline)) void leave(const Memory& memory, const Access& access) {
+        if (access.use != Use::Peek || static_cast<uint64_t>(access.address - memory.start) >= memory.bytes) {
+            stopOutside(memory.overrunKind(), access);
+        }
+        protect(memory.end(), memory.end() + kSlackBytes, PROT_READ);
+    }
+
+    const Region* regionNear(const uint8_t* address) const {
+        for (const Region& region : task.regions) {
+            if (region.isNear(address)) {
+                return &region;
+            }
+        }
+        return nullptr;
+    }
+
+    // Names the buffer that a bad access was most likely meant for. Returns if there is none.
+    void blame(const char* action, const uint8_t* address, Site site) {
+        if (const Region* const region = regionNear(address)) {
+            stop(region->overrunKind(), region->spot(address), site, "%s", keep(region->overrun(action, address)));
+        }
+        for (int space = 0; core() && space < kMemories; ++space) {
+            const Memory& memory = core()->memory(static_cast<Space>(space));
+            if (memory.isNear(address)) {
+                stop(memory.overrunKind(), memory.spot(address), site, "%s at byte %td of %s, which has %u bytes",
+                     action, address - memory.start, memory.name(), memory.bytes);
+            }
+        }
+    }
+
+    [[noreturn]] void stopOutside(const char* kind, const Access& access) {
+        const char* const action = keep(access.words());
+        blame(action, access.address, access.site);
+        stop(kind, {}, access.site, "%s at %p, outside every buffer; was the tensor initialised?", action,
+             access.address);
+    }
+
+    Observers all_, ofLocal_, ofGlobal_, ofOrder_, ofView_;
+    bool wantsRawAccesses_ = false;
+    // No address outside these is near a region.
+    uint8_t *lowestNear_ = nullptr, *highestNear_ = nullptr;
+    // The access that was announced last, which the compiler's hook is about to announce again.
+    const void* announced_ = nullptr;
+    // In a signal handler, the innermost frame of the kernel is at an instruction and not at the return from a call.
+    bool isInterrupted_ = false;
+    bool isEnding_ = false;
+    Report report_;
+    Core* cores_[kMaxSlots] = {};
+    States states_;
+    Scheduler scheduler_;
+    ucontext_t afterStop_;
+    Owned owned_;
+};
+
+}  // namespace ascbuild::sim
