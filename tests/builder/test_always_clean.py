@@ -22,11 +22,6 @@ class Meddler:
             write_marked(root, name)
         write_file(root / "beta/op_kernel/inner/outer.h", '#include "../alpha/mark.h"\n')
 
-    def _changes(self, rounds):
-        """Every kind comes up before any comes again."""
-        kinds = [name for name in vars(Meddler) if not name.startswith("_")]
-        return [kind for _ in range(rounds) for kind in self._random.sample(kinds, len(kinds))]
-
     def _apply(self, kind):
         before = sources(self._root)
         getattr(self, kind)()
@@ -83,8 +78,6 @@ class Meddler:
         for path, content in wanted.items():
             write_file(path, content)
 
-    revert_again = revert
-
     def damage_output(self):
         for file in self._random.sample(
             built := sorted(self._root.glob(".ascbuild/cpu/*-*/**/*o")), min(2, len(built))
@@ -121,37 +114,51 @@ def clean_build(root, build_dir):
         return outcome(compile_tree(root, build_dir=build_dir))
 
 
-def check_changes(folder, monkeypatch, seed, rounds):
-    root, calls = folder / "tree", Counter()
+KINDS = [name for name in vars(Meddler) if not name.startswith("_")]
+SEEDS = (1, 2, 3)
+
+
+def changes(seed):
+    """Each seed has its share of the kinds, so that every kind comes up. It ends with a revert, for the cache."""
+    chance = random.Random(seed)
+    kinds = [*KINDS[seed % len(SEEDS) :: len(SEEDS)], chance.choice(KINDS)]
+    return [*chance.sample(kinds, len(kinds)), "revert"]
+
+
+@pytest.fixture(scope="module")
+def clean_dir(tmp_path_factory):
+    """With the launcher, the runtime and the precompiled headers, which only a step that runs brings."""
+    folder = tmp_path_factory.mktemp("always clean")
+    write_file(write_marked(folder / "other", "delta", os.urandom(8).hex()) / "op_host/side.h", f"// {os.urandom(8)}")
+    compile_tree(folder / "other", build_dir=folder / "clean")
+    return folder / "clean"
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_random_changes(seed, tmp_path, clean_dir, monkeypatch):
+    root, calls = tmp_path / "tree", Counter()
     meddler = Meddler(root, seed)
     write_file(root / "alpha/op_kernel/inner/outer.h", '#include "mark.h"\n#include "kernel_operator.h"\n')
     compile_tree(root)
-    # Brings the launcher, the runtime and the precompiled headers.
-    write_file(write_marked(folder / "other", "delta", os.urandom(8).hex()) / "op_host/side.h", f"// {os.urandom(8)}")
-    compile_tree(folder / "other", build_dir=folder / "clean")
 
     def counting(function):
         return lambda *arguments: calls.update([function.__name__]) or function(*arguments)
 
     for name in ("compile_all", "compile_changed"):
         monkeypatch.setattr(command, name, counting(getattr(command, name)))
-    done, expected, cached, answered = [], {}, 0, 0
-    for kind in meddler._changes(rounds):
+    done, expected, answered = [], {}, 0
+    for kind in changes(seed):
         meddler._apply(kind)
         done.append(kind)
         let_settle()
         report = compile_tree(root)
-        cached += report.cached
         if (state := repr(sorted(sources(root).items()))) not in expected:
-            expected[state] = clean_build(root, folder / "clean")
+            expected[state] = clean_build(root, clean_dir)
         assert outcome(report) == expected[state], done
+        calls["cached"] += report.cached
         if not report.failures:
             before = calls.total()
             again = compile_tree(root)
             assert (outcome(again), again.up_to_date) == (expected[state], len(again.steps)), done
             answered += calls.total() == before
-    assert cached and answered and calls["compile_changed"], "a fast path was never taken"
-
-
-def test_random_changes(tmp_path, monkeypatch):
-    check_changes(tmp_path, monkeypatch, seed=1, rounds=1)
+    assert calls["cached"] and answered and calls["compile_changed"], "a fast path was never taken"
