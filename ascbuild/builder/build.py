@@ -165,14 +165,12 @@ class Builder:
             try:
                 plans[index] = driver.scan(job)
             except (OperatorError, UnavailableError) as error:
-                failed[index] = BuiltJob(job, {}, None, error, frozenset(job.variants))
+                failed[index] = _unplanned(job, error)
         whole = merged(plans.values())
         outcomes = self._execute(whole) if whole.steps else {}
         for index, plan in plans.items():
             if failure := self._failure(driver, plan, outcomes):
-                failed[index] = BuiltJob(
-                    jobs[index], {}, None, failure.error, frozenset(jobs[index].variants), failure.log
-                )
+                failed[index] = _unplanned(jobs[index], failure.error, failure.log)
         counts = _count(outcomes)
         del counts["failed"]
         return failed, counts
@@ -204,7 +202,7 @@ class Builder:
                 kernels = {variant: read(variant) for variant in job.variants}
             return BuiltJob(job, kernels, driver.plan(job, kernels))
         except (OperatorError, UnavailableError) as error:
-            return BuiltJob(job, {}, None, error, frozenset(job.variants))
+            return _unplanned(job, error)
 
     def _judge(self, driver: Driver, built: BuiltJob, outcomes: _Outcomes) -> BuiltJob:
         if built.plan is None or not (failure := self._failure(driver, built.plan, outcomes)):
@@ -245,6 +243,10 @@ def _remote_work(mirror: Mirror, build: Build, launching: bool) -> RemoteWork:
         uploads += (path for built in build.jobs for path in built.products)
     launches = tuple(f"tile and launch {binary.path}" for binary in whole.binaries if launching)
     return RemoteWork(mirror.host.name, mirror.host.command, tuple(dict.fromkeys(uploads)), steps, launches)
+
+
+def _unplanned(job: Job, error: AscbuildError, log: str = "") -> BuiltJob:
+    return BuiltJob(job, {}, None, error, frozenset(job.variants), log)
 
 
 def _count(outcomes: _Outcomes) -> Counter[str]:

@@ -13,6 +13,7 @@ from typing import BinaryIO
 
 import msgspec
 
+from ascbuild import inventory
 from ascbuild.builder.cache_space import CacheSpace
 from ascbuild.builder.ledger import Basis, Ledger, Record
 from ascbuild.builder.step import Step
@@ -50,7 +51,7 @@ class Cache:
         basis = self._ledger.basis(step)
         if not (key := self._key(step, basis, needs_outputs)):
             return False
-        for path in self._entries(key):
+        for path in self._space.entries(key):
             try:
                 with path.open("rb") as stream:
                     entry = _read_entry(stream, key)
@@ -89,7 +90,7 @@ class Cache:
             ]
             head = msgspec.json.encode(_Entry(key, reads, outputs))
             parts = [digest(head).encode(), b"\n", head, b"\n", *contents]
-            for old in self._entries(key)[_ENTRIES_PER_KEY - 1 :]:
+            for old in self._space.entries(key)[_ENTRIES_PER_KEY - 1 :]:
                 old.unlink(missing_ok=True)
             self._space.add(self._space.shard(key) / f"{key}-{digest(msgspec.json.encode(reads))[:16]}", parts)
 
@@ -102,15 +103,6 @@ class Cache:
         bound = step.inputs if step.is_aid and with_outputs else ()
         command = step.places.named_command(step.argv)
         return digest(repr((_FORMAT, command, basis.tool, inputs, basis.aid, bound)))[:40] if all(inputs) else None
-
-    def _entries(self, key: str) -> list[Path]:
-        """The most recently used first."""
-        found = []
-        with suppress(OSError), os.scandir(self._space.shard(key)) as entries:
-            for entry in (entry for entry in entries if entry.name.startswith(key)):
-                with suppress(OSError):
-                    found.append((entry.stat().st_mtime_ns, entry.path))
-        return [Path(path) for _, path in sorted(found, reverse=True)]
 
 
 def _named_hash(step: Step, source: str, hashed: str) -> str | None:
@@ -133,8 +125,9 @@ def _read_entry(stream: BinaryIO, key: str) -> _Entry:
 
 def _unpack(stream: BinaryIO, entry: _Entry, step: Step) -> Reads:
     """The outputs that it wrote. Any others are removed, since they are of an older run."""
-    for path in step.outputs[len(entry.outputs) :]:
-        Path(path).unlink(missing_ok=True)
+    for old in map(Path, step.outputs[len(entry.outputs) :]):
+        inventory.claim(old)
+        old.unlink(missing_ok=True)
     for path, output in zip(step.outputs, entry.outputs, strict=False):
         if digest(content := stream.read(output.size)) != output.sha256:
             raise _DamagedError

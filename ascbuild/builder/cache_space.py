@@ -43,6 +43,15 @@ class CacheSpace:
     def shard(self, key: str) -> Path:
         return Path(self.folder, key[:2])
 
+    def entries(self, key: str) -> list[Path]:
+        """The most recently used first."""
+        found = []
+        with suppress(OSError), os.scandir(self.shard(key)) as entries:
+            for entry in (entry for entry in entries if entry.name.startswith(key) and _ENTRY.fullmatch(entry.name)):
+                with suppress(OSError):
+                    found.append((entry.stat().st_mtime_ns, entry.path))
+        return [Path(path) for _, path in sorted(found, reverse=True)]
+
     def add(self, entry: Path, parts: Sequence[bytes]) -> None:
         """An entry that would push out most others is left out."""
         if (size := sum(map(len, parts))) <= self.limit / 2:

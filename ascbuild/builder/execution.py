@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from contextlib import closing, nullcontext, suppress
-from dataclasses import replace
 from pathlib import Path
 
 from ascbuild.builder.cache import Cache
@@ -29,11 +28,12 @@ def execute(
     for step, outcome in outcomes.items():
         _explain(step, outcome, root, progress)
     if stale := [step for step in steps if step not in outcomes]:
-        orders = Orders(tuple(stale), str(scons.build_dir), space, timeout)
+        remote = [index for index, step in enumerate(stale) if mirror and mirror.runs(step)]
+        orders = Orders(stale, str(scons.build_dir), space, timeout, remote)
         progress.start("compiling", len(stale))
         try:
-            with mirror.serving(stale) if mirror else nullcontext() as relay, closing(scons):
-                for outcome in scons.run(replace(orders, relay=relay)):
+            with mirror.serving(stale) if mirror and remote else nullcontext() as remotely, closing(scons):
+                for outcome in scons.run(orders, remotely):
                     step = stale[outcome.index]
                     outcomes[step] = outcome
                     _explain(step, outcome, root, progress)

@@ -10,9 +10,9 @@ from pathlib import Path
 
 import msgspec
 
-from ascbuild import inventory, records
+from ascbuild import records
 from ascbuild.builder.step import Step
-from ascbuild.files import Stamp, digest, stamp_of
+from ascbuild.files import Stamp, digest, replacing, stamp_of
 from ascbuild.includes import depfile_paths, header_reads
 from ascbuild.reads import NO_STAMP, Reads, exists, look
 
@@ -87,20 +87,18 @@ class Ledger:
     def begin(self, step: Step) -> Start:
         """Forgets the step, which is about to run."""
         stamps = list(map(stamp_of, step.inputs))
-        record = self._path(step.outputs[0])
-        inventory.claim(record)
-        record.parent.mkdir(parents=True, exist_ok=True)
-        record.write_bytes(b"")
+        with replacing(record := self._path(step.outputs[0])) as empty:
+            empty.touch()
         return Start(self.basis(step), record.stat().st_ctime_ns, stamps)
 
-    def witness(self, step: Step, start: Start, written: Mapping[str, Path]) -> Record | None:
+    def witness(self, step: Step, start: Start, written: Mapping[str, str]) -> Record | None:
         """The record of a run that has left its outputs and depfile in `written`.
 
         None if a file changed meanwhile, because nobody knows which text the compiler saw.
         """
         headers = Reads()
         if step.depfile:
-            listed = depfile_paths(written[step.depfile].read_bytes())
+            listed = depfile_paths(Path(written[step.depfile]).read_bytes())
             seen = {path: look(path) for path in listed if path not in step.needs}
             headers = header_reads(seen, step.inputs, seen, (*step.search_dirs, *step.system_dirs))
         stamps = map(stamp_of, {*headers.digests, *headers.candidates} - {*step.inputs})
@@ -108,7 +106,7 @@ class Ledger:
             return None
         if list(map(stamp_of, step.inputs)) != start.stamps or not all(start.stamps):
             return None
-        outputs = {path: (digest(written[path].read_bytes()), NO_STAMP) for path in step.outputs}
+        outputs = {path: (digest(Path(written[path]).read_bytes()), NO_STAMP) for path in step.outputs}
         return Record(start.basis, headers, Reads.of(outputs))
 
     def keep(self, step: Step, record: Record) -> None:

@@ -12,7 +12,8 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
-from ascbuild.builder.relay import Order, Relay, Result, relaying
+from ascbuild.builder.compiler import ENGLISH
+from ascbuild.builder.orders import Ran, Remotely
 from ascbuild.builder.step import Step
 from ascbuild.capacity import cpu_identity, is_tuned, this_cpu
 from ascbuild.errors import UnavailableError
@@ -62,11 +63,9 @@ class Mirror:
         return [Path(file) for file in dict.fromkeys(needed) if file not in made]
 
     @contextmanager
-    def serving(self, steps: Sequence[Step]) -> Iterator[Relay | None]:
-        """What SCons's worker needs to have those steps run that belong on the host."""
-        if not (self._folder and any(map(self.runs, steps))):
-            yield None
-            return
+    def serving(self, steps: Sequence[Step]) -> Iterator[Remotely]:
+        """What runs those of the steps that belong on the host."""
+        assert self._folder
         scanner = IncludeScanner()
         name = "build-" + digest(socket.gethostname() + self._folder)[:16]
         base = self.host.call(store.stable_folder, name=name)
@@ -76,9 +75,7 @@ class Mirror:
                 'give a plain path as folder = "..." under [hosts.NAME] in ascbuild.toml'
             )
         self.host.upload_all(self.sources(steps, scanner))
-        site = _Site(self.host, base, self._folder, scanner)
-        with relaying(lambda order: site.run(steps[order.index], order)) as address:
-            yield Relay(address, frozenset(index for index, step in enumerate(steps) if self.runs(step)))
+        yield _Site(self.host, base, self._folder, scanner).run
         self.host.call(store.let_go, name=name)
 
 
@@ -86,17 +83,17 @@ class _Site:
     def __init__(self, host: Host, base: str, folder: str, scanner: IncludeScanner) -> None:
         self._host, self._base, self._folder, self._scanner = host, base, folder, scanner
 
-    def run(self, step: Step, order: Order) -> Result:
-        wanted = [*order.outputs, *([step.depfile] if step.depfile else [])]
+    def run(self, step: Step, written: dict[str, str], timeout: float | None) -> Ran:
+        wanted, environment = written.values(), dict(step.environment) | ENGLISH
         folder = step.folder or self._folder
         self._place(step, [folder, *step.search_dirs, *(str(Path(file).parent) for file in wanted)])
         ran = self._host.call(
             builds.run,
-            commands=[[self._there(word, step) for word in argv] for argv in order.commands],
-            environment={name: self._there(value, step) for name, value in order.environment.items()},
+            commands=[[self._there(word, step) for word in argv] for argv in step.commands_writing(written)],
+            environment={name: self._there(value, step) for name, value in environment.items()},
             folder=self._base + folder,
             wanted=[self._base + file for file in wanted],
-            timeout=order.timeout,
+            timeout=timeout,
         )
         log = ran.log.replace(self._base, "")
         if ran.status and (no_room := _NO_ROOM.search(log)):
@@ -105,7 +102,7 @@ class _Site:
             file = name.removeprefix(self._base)
             Path(file).write_bytes(self._own_headers(content) if file == step.depfile else content)
             Path(file).chmod(mode | 0o600)
-        return Result(ran.program, ran.status, log, ran.timed_out)
+        return Ran(ran.program, ran.status, log, ran.timed_out)
 
     def _place(self, step: Step, folders: Sequence[str]) -> None:
         files = _needed(step, self._scanner)

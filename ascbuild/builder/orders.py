@@ -1,24 +1,44 @@
-"""What SCons's worker is sent, and what it sends back for each step."""
+"""What passes between a build and SCons's worker, as one line of JSON each."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
 from typing import Literal
 
+import msgspec
+
 from ascbuild.builder.cache_space import CacheSpace
-from ascbuild.builder.relay import Relay
 from ascbuild.builder.step import Step
 
 
-@dataclass(frozen=True)
-class Orders:
-    steps: tuple[Step, ...]
+class Orders(msgspec.Struct):
+    steps: list[Step]
     build_dir: str
     space: CacheSpace
     timeout: float | None
-    relay: Relay | None = None
+    remote: list[int]
+    """The positions of the steps that the parent must run, since it holds the connection to their host."""
 
 
-@dataclass(frozen=True)
-class Outcome:
+class Errand(msgspec.Struct, tag=True):
+    """Asks the parent to run such a step."""
+
+    index: int
+    written: dict[str, str]
+    """The names that the outputs and the depfile have until the step has succeeded."""
+
+
+class Ran(msgspec.Struct):
+    program: str
+    """The last that was started."""
+    status: int
+    log: str
+    timed_out: bool = False
+
+
+Remotely = Callable[[Step, dict[str, str], float | None], Ran]
+"""Runs the step of an errand, within a time limit."""
+
+
+class Outcome(msgspec.Struct, tag=True):
     status: Literal["built", "cached", "up_to_date", "failed"]
     reason: str = ""
     """Why the step was out of date."""

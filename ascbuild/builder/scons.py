@@ -4,6 +4,7 @@ import signal
 import subprocess
 import sys
 import tempfile
+import threading
 from collections.abc import Iterator
 from contextlib import ExitStack, suppress
 from pathlib import Path
@@ -11,7 +12,7 @@ from typing import IO
 
 import msgspec
 
-from ascbuild.builder.orders import Orders, Outcome
+from ascbuild.builder.orders import Errand, Orders, Outcome, Ran, Remotely
 from ascbuild.errors import UnavailableError
 from ascbuild.hosts.runner import processes
 from ascbuild.resources import python_environment
@@ -37,18 +38,38 @@ class SCons:
             self._started = self._opened.enter_context(child), log
         return self._started
 
-    def run(self, orders: Orders) -> Iterator[Outcome]:
+    def run(self, orders: Orders, remotely: Remotely | None) -> Iterator[Outcome]:
+        """The first exception in `remotely` fails all later remote steps, and is raised at the end."""
         child, log = self.start()
-        assert child.stdin and child.stdout
+        telling, errors = threading.Lock(), list[Exception]()
+
+        def tell(message: object) -> None:
+            assert child.stdin
+            # The child may have ended, and its input be closed.
+            with telling, suppress(BrokenPipeError, ValueError):
+                child.stdin.write(msgspec.json.encode(message) + b"\n")
+                child.stdin.flush()
+
+        def answer(errand: Errand) -> None:
+            ran = Ran("", 1, "not run")
+            try:
+                if remotely and not errors:
+                    ran = remotely(orders.steps[errand.index], errand.written, orders.timeout)
+            except Exception as error:
+                errors.append(error)
+            tell((errand.index, ran))
+
         self._is_busy, waiting, failed = True, len(orders.steps), False
-        with suppress(BrokenPipeError):
-            child.stdin.write(msgspec.json.encode(orders) + b"\n")
-            child.stdin.flush()
-        while waiting and (line := child.stdout.readline()).endswith(b"\n"):
-            outcome = msgspec.json.decode(line, type=Outcome)
-            waiting, failed = waiting - 1, failed or outcome.status == "failed"
-            yield outcome
+        tell(orders)
+        while waiting and child.stdout and (line := child.stdout.readline()).endswith(b"\n"):
+            if isinstance(message := msgspec.json.decode(line, type=Errand | Outcome), Errand):
+                threading.Thread(target=answer, args=[message], daemon=True).start()
+            else:
+                waiting, failed = waiting - 1, failed or message.status == "failed"
+                yield message
         self._is_busy = waiting > 0
+        if errors:
+            raise errors[0]
         if waiting and not failed:
             log.seek(0)
             raise UnavailableError(f"SCons stopped before the build was done; run it again.\n{log.read()}".strip())

@@ -1,5 +1,6 @@
 """One command of a build, as data."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from ascbuild.builder.places import Places
@@ -57,3 +58,6 @@ class Step:
     @property
     def commands(self) -> tuple[tuple[str, ...], ...]:
         return (self.argv, *self.then)
+
+    def commands_writing(self, written: Mapping[str, str]) -> list[list[str]]:
+        return [[written.get(word, word) for word in argv] for argv in self.commands]

@@ -1,46 +1,57 @@
-"""The SCons side of a build: it declares the steps, runs each, and reports one JSON line per step to its parent."""
+"""The SCons side of a build: it declares the steps, runs each, and reports them to its parent."""
 
 import sys
 import threading
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from queue import SimpleQueue
 from typing import Any
 
 import msgspec
 
 from ascbuild.builder.cache import Cache
 from ascbuild.builder.ledger import Ledger
-from ascbuild.builder.orders import Orders, Outcome
+from ascbuild.builder.orders import Errand, Orders, Outcome, Ran
 from ascbuild.builder.performing import run_step
-from ascbuild.builder.step import Step
 from ascbuild.hosts.runner import processes
 
 
 def declare(environment: Any) -> list[Any]:
     """Steps are aliases named by number, so that no path of the user's meets SCons's `$` and `#` syntax."""
     orders = msgspec.json.decode(sys.stdin.buffer.readline(), type=Orders)
-    # A parent that was killed no longer holds the build directory's lock.
-    processes.end_with_parent()
+    answers = {index: SimpleQueue[Ran]() for index in orders.remote}
     ledger = Ledger(Path(orders.build_dir))
     cache = Cache(orders.space, ledger)
-    reporting = threading.Lock()
+    telling = threading.Lock()
 
-    def perform(index: int, step: Step) -> Outcome:
-        # An earlier step may have been rebuilt to the same bytes.
-        if not (reason := ledger.why(step)):
-            return Outcome("up_to_date")
-        if cache.restore(step):
-            return Outcome("cached", reason)
-        return replace(run_step(index, step, orders, ledger, cache), reason=reason)
+    def hear(line: bytes) -> None:
+        index, ran = msgspec.json.decode(line, type=tuple[int, Ran])
+        answers[index].put(ran)
+
+    def tell(message: Errand | Outcome) -> None:
+        with telling:
+            sys.stdout.buffer.write(msgspec.json.encode(message) + b"\n")
+            sys.stdout.flush()
+
+    def ask(index: int, written: dict[str, str]) -> Ran:
+        tell(Errand(index, written))
+        return answers[index].get()
 
     def act(index: int, target: Any, source: Any, env: Any) -> int:
-        outcome = replace(perform(index, orders.steps[index]), index=index)
-        with reporting:
-            sys.stdout.buffer.write(msgspec.json.encode(outcome) + b"\n")
-            sys.stdout.flush()
+        step = orders.steps[index]
+        # An earlier step may have been rebuilt to the same bytes.
+        if not (reason := ledger.why(step)):
+            outcome = Outcome("up_to_date")
+        elif cache.restore(step):
+            outcome = Outcome("cached")
+        else:
+            outcome = run_step(step, orders.timeout, ledger, cache, partial(ask, index) if index in answers else None)
+        outcome.index, outcome.reason = index, reason or ""
+        tell(outcome)
         return outcome.status == "failed"
 
+    # A parent that was killed no longer holds the build directory's lock.
+    processes.end_with_parent(hear)
     makers: dict[str, Any] = {}
     aliases = []
     for index, step in enumerate(orders.steps):

@@ -7,7 +7,7 @@ from dataclasses import replace
 from ascbuild.builder.plan import Job
 from ascbuild.builder.report import Failure
 from ascbuild.errors import OperatorError, UnsupportedError
-from ascbuild.operators import Operator
+from ascbuild.operators.model import Operator
 from ascbuild.packaging import selection
 from ascbuild.packaging.manifest import LeftOut
 from ascbuild.pipeline.workspace import NotOfferedError, Workspace

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from ascbuild.errors import OperatorError
 from ascbuild.operators.enumerators import HOST_MACROS
-from ascbuild.operators.model import Target, TilingField, TilingStruct
+from ascbuild.operators.model import Target, TilingStruct
 from ascbuild.source import Reader, TilingStructs
 
 
@@ -19,10 +19,9 @@ def read_host_structs(reader: Reader, target: Target) -> tuple[tuple[TilingStruc
 
     def add(name: str, outer: tuple[str, ...]) -> None:
         if name in found.fields and name not in ordered and name not in outer:
-            fields = [TilingField(one.name, one.type, one.length, one.is_struct) for one in found.fields[name]]
-            for field in fields:
+            for field in found.fields[name]:
                 add(field.type, (*outer, name))
-            ordered[name] = TilingStruct(name, tuple(fields))
+            ordered[name] = TilingStruct(name, tuple(found.fields[name]))
         elif name in found.refused and name not in found.fields:
             raise OperatorError(f"cannot read the tiling struct {name}: {found.refused[name]}")
 

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from ascbuild.dtypes import DTYPES
+from ascbuild.source.facts import TilingField as TilingField
 
 Presence = Literal["required", "optional", "dynamic"]
 AttrType = Literal["bool", "int", "float", "str", "list_bool", "list_int", "list_float", "list_list_int"]
@@ -162,14 +163,6 @@ class TilingKey:
     deterministic: bool | None = None
     group: int | None = None
     """Keys of one group share a device compile."""
-
-
-@dataclass(frozen=True)
-class TilingField:
-    name: str
-    type: str
-    length: int | None = None
-    is_struct: bool = False
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,8 @@ from ascbuild.builder.plan import Job
 from ascbuild.errors import RequestError
 from ascbuild.files import shown
 from ascbuild.hosts.runner.packages import VENDOR
-from ascbuild.operators import Operator, Tree
+from ascbuild.operators import Tree
+from ascbuild.operators.model import Operator
 from ascbuild.packaging.manifest import Kind
 
 

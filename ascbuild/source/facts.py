@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import dataclass
 from typing import Any
 
 import msgspec
@@ -69,15 +70,16 @@ class Dags(msgspec.Struct, frozen=True):
     found: list[Dag]
 
 
-class Field(msgspec.Struct, frozen=True):
+@dataclass(frozen=True)
+class TilingField:
     name: str
     type: str
-    length: int | None
-    is_struct: bool
+    length: int | None = None
+    is_struct: bool = False
 
 
 class TilingStructs(msgspec.Struct, frozen=True):
-    fields: dict[str, list[Field]]
+    fields: dict[str, list[TilingField]]
     refused: dict[str, str]
     registered: dict[str, str]
     """The struct registered under each `OpType` or `OpType_key`."""

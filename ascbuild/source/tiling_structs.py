@@ -1,7 +1,7 @@
 """The structs that `toolchains/reader/ascbuild/reader/tiling_data.h` annotates."""
 
 from ascbuild.source.bindings import Kind
-from ascbuild.source.facts import Field, TilingStructs
+from ascbuild.source.facts import TilingField, TilingStructs
 from ascbuild.source.nodes import Node
 from ascbuild.source.unit import Unit
 
@@ -24,8 +24,8 @@ def read_tiling_structs(unit: Unit) -> TilingStructs:
     return structs
 
 
-def _field(node: Node) -> Field:
+def _field(node: Node) -> TilingField:
     ((shape, type_name),) = node.markers.items()
-    return Field(
+    return TilingField(
         node.name.removesuffix("_"), type_name, node.type.length if shape == "array" else None, shape == "struct"
     )

@@ -75,7 +75,8 @@ def test_lost_and_damaged_outputs_are_rebuilt(shop):
     first, second = (artifact for artifact in shop.report.artifacts if artifact.op == "alpha")
     first.path.unlink()
     second.path.write_bytes(second.path.read_bytes()[:-1] + b"!")
-    assert shop.compile() == ALPHA_KERNELS
+    (mine := first.path.with_name(f"{first.path.name}.mine.part")).touch()
+    assert shop.compile() == ALPHA_KERNELS and mine.exists()
     assert {first, second} < set(shop.report.artifacts)
 
 

@@ -102,7 +102,7 @@ def test_two_builds_at_once_compile_once_between_them(root, header):
 
 def test_damaged_records_of_every_kind(root, header):
     set_mark(header, mark := new_mark())
-    for pattern in ("compiled/*", "ledger/*", "*.json", "cpu/*.json", "read/*.json"):
+    for pattern in ("compiled/*", "ledger/*", "*.json", "cpu/compiler-*", "read/scans", "read/" + "?" * 32):
         for file in root.glob(f".ascbuild/{pattern}"):
             file.write_bytes(file.read_bytes()[:-9] + b"\xff")
     assert marks(compile_tree(root)) == {mark}

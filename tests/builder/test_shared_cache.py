@@ -149,6 +149,15 @@ def test_a_bad_size_is_refused(monkeypatch):
         CacheSpace.configured()
 
 
+def test_a_file_that_is_named_like_an_entry_is_left_alone(tmp_path, space):
+    checkout = Checkout(tmp_path / "tree")
+    Cache(space, checkout.ledger()).store(checkout.step, checkout.build())
+    (entry,) = Path(space.folder).glob("??/*")
+    mine = entry.rename(f"{entry}.bak")
+    mine.write_text("mine")
+    assert not Cache(space, checkout.ledger()).restore(checkout.step) and mine.exists()
+
+
 def test_code_that_is_tuned_for_one_cpu_has_another_key_on_the_next(tmp_path, monkeypatch):
     monkeypatch.setenv("CXX", str(LOGGING_COMPILER))
 

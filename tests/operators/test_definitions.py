@@ -1,7 +1,7 @@
 import pytest
 
 from ascbuild.errors import OperatorError
-from ascbuild.operators import AttrDef, TensorDef
+from ascbuild.operators.model import AttrDef, TensorDef
 from tests.operators.trees import CONFIGS, OLD_SOC, TENSORS, definition, operator, target_of
 
 

@@ -4,9 +4,9 @@ from pathlib import Path
 import pytest
 
 from ascbuild.errors import OperatorError, UnsupportedError
-from ascbuild.operators import TilingField, TilingStruct
 from ascbuild.operators.kernels import macros_after
 from ascbuild.operators.key_templates import KERNEL_TYPES
+from ascbuild.operators.model import TilingField, TilingStruct
 from tests.operators.trees import SOC, kernel, kernels_of, keys_of, open_tree, operator
 
 CASES = json.loads((Path(__file__).parents[1] / "data/tiling_keys.json").read_text())["cases"]

@@ -35,7 +35,7 @@ class Checkout:
         start = ledger.begin(self.step)
         subprocess.run(self.step.argv, check=True)
         meanwhile()
-        written = {path: Path(path) for path in (*self.step.outputs, self.step.depfile)}
+        written = {path: path for path in (*self.step.outputs, self.step.depfile)}
         if record := ledger.witness(self.step, start, written):
             ledger.keep(self.step, record)
         return record

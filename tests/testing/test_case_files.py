@@ -4,7 +4,7 @@ from types import SimpleNamespace
 import pytest
 
 from ascbuild.errors import RequestError
-from ascbuild.operators import AttrDef, TensorDef
+from ascbuild.operators.model import AttrDef, TensorDef
 from ascbuild.progress import Progress
 from ascbuild.socs import find_soc
 from ascbuild.testing.case_files import cases_of

@@ -11,7 +11,7 @@ from contextvars import ContextVar
 from dataclasses import dataclass
 from pathlib import Path
 from subprocess import DEVNULL, PIPE, Popen
-from typing import Any, ContextManager, Iterator, Mapping, Sequence
+from typing import Any, Callable, ContextManager, Iterator, Mapping, Sequence
 
 # A process that is stuck in a driver outlives SIGKILL.
 _EXIT_SECONDS = 10
@@ -78,12 +78,17 @@ def helper(argv: Sequence[str], **options: Any) -> ContextManager[Popen[bytes]]:
     return started(argv, PIPE, start_new_session=True, **options)
 
 
-def end_with_parent() -> None:
-    """In a helper. The parent holds its input open, so the parent's end is seen even after a SIGKILL."""
-    lifeline = take_input()
+def end_with_parent(hear: Callable[[bytes], None] = lambda line: None) -> None:
+    """In a helper. The parent holds its input open, so the parent's end is seen even after a SIGKILL.
+
+    `hear` gets each further line that the parent sends.
+    """
+    lifeline = os.fdopen(take_input(), "rb")
 
     def watch() -> None:
-        os.read(lifeline, 1)
+        for line in lifeline:
+            if line.endswith(b"\n"):
+                hear(line)
         kill_tree(os.getpid())
         # The whole group at once, since other threads may still be starting children.
         send(-os.getpid(), signal.SIGKILL)
