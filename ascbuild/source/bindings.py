@@ -26,39 +26,31 @@ class Kind:
     BIT_CAST, UNIT, ANNOTATION = 280, 350, 406
 
 
-def _bind(name: str, result: Any, *parameters: Any) -> Any:
+def bind(name: str, result: Any, *parameters: Any) -> Any:
     function = cindex.conf.lib[name]
     function.restype, function.argtypes = result, parameters
     return function
 
 
 _Cursor, _Handle = cindex.Cursor, ctypes.c_void_p
-evaluate = _bind("clang_Cursor_Evaluate", _Handle, _Cursor)
-result_kind = _bind("clang_EvalResult_getKind", ctypes.c_int, _Handle)
-result_is_unsigned = _bind("clang_EvalResult_isUnsignedInt", ctypes.c_uint, _Handle)
-result_integer = _bind("clang_EvalResult_getAsLongLong", ctypes.c_longlong, _Handle)
-result_float = _bind("clang_EvalResult_getAsDouble", ctypes.c_double, _Handle)
-dispose_result = _bind("clang_EvalResult_dispose", None, _Handle)
-binary_kind = _bind("clang_getCursorBinaryOperatorKind", ctypes.c_int, _Cursor)
-unary_kind = _bind("clang_getCursorUnaryOperatorKind", ctypes.c_int, _Cursor)
-initializer = _bind("clang_Cursor_getVarDeclInitializer", _Cursor, _Cursor)
-referenced = _bind("clang_getCursorReferenced", _Cursor, _Cursor)
-definition = _bind("clang_getCursorDefinition", _Cursor, _Cursor)
-template = _bind("clang_getSpecializedCursorTemplate", _Cursor, _Cursor)
-argument = _bind("clang_Cursor_getArgument", _Cursor, _Cursor, ctypes.c_uint)
-is_invalid = _bind("clang_isInvalidDeclaration", ctypes.c_uint, _Cursor)
-is_static = _bind("clang_Cursor_hasVarDeclGlobalStorage", ctypes.c_int, _Cursor)
-is_anonymous_member = _bind("clang_Cursor_isAnonymousRecordDecl", ctypes.c_uint, _Cursor)
-is_dynamic_call = _bind("clang_Cursor_isDynamicCall", ctypes.c_int, _Cursor)
-is_inline = _bind("clang_Cursor_isFunctionInlined", ctypes.c_uint, _Cursor)
-is_variadic = _bind("clang_Cursor_isVariadic", ctypes.c_uint, _Cursor)
-linkage = _bind("clang_getCursorLinkage", ctypes.c_int, _Cursor)
-unqualified = _bind("clang_getUnqualifiedType", cindex.Type, cindex.Type)
-_file_contents = _bind(
+evaluate = bind("clang_Cursor_Evaluate", _Handle, _Cursor)
+result_kind = bind("clang_EvalResult_getKind", ctypes.c_int, _Handle)
+result_is_unsigned = bind("clang_EvalResult_isUnsignedInt", ctypes.c_uint, _Handle)
+result_integer = bind("clang_EvalResult_getAsLongLong", ctypes.c_longlong, _Handle)
+result_float = bind("clang_EvalResult_getAsDouble", ctypes.c_double, _Handle)
+dispose_result = bind("clang_EvalResult_dispose", None, _Handle)
+binary_kind = bind("clang_getCursorBinaryOperatorKind", ctypes.c_int, _Cursor)
+unary_kind = bind("clang_getCursorUnaryOperatorKind", ctypes.c_int, _Cursor)
+initializer = bind("clang_Cursor_getVarDeclInitializer", _Cursor, _Cursor)
+argument = bind("clang_Cursor_getArgument", _Cursor, _Cursor, ctypes.c_uint)
+type_of = bind("clang_getCursorType", cindex.Type, _Cursor)
+linkage = bind("clang_getCursorLinkage", ctypes.c_int, _Cursor)
+unqualified = bind("clang_getUnqualifiedType", cindex.Type, cindex.Type)
+_file_contents = bind(
     "clang_getFileContents", ctypes.c_void_p, cindex.TranslationUnit, cindex.File, ctypes.POINTER(ctypes.c_size_t)
 )
-spelling_location = _bind("clang_getSpellingLocation", None, cindex.SourceLocation, *[ctypes.c_void_p] * 4)
-template_argument_kind = _bind("clang_Cursor_getTemplateArgumentKind", ctypes.c_int, _Cursor, ctypes.c_uint)
+spelling_location = bind("clang_getSpellingLocation", None, cindex.SourceLocation, *[ctypes.c_void_p] * 4)
+template_argument_kind = bind("clang_Cursor_getTemplateArgumentKind", ctypes.c_int, _Cursor, ctypes.c_uint)
 
 
 @cindex.callbacks["cursor_visit"]  # type: ignore[untyped-decorator]

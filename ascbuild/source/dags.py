@@ -7,9 +7,7 @@ from ascbuild.resources import CPU_INCLUDE
 from ascbuild.source.bindings import Kind
 from ascbuild.source.facts import Dag, DagNode, Dags
 from ascbuild.source.nodes import Node, Type
-from ascbuild.source.syntax import (
-    FUNCTIONS,
-)
+from ascbuild.source.syntax import FUNCTIONS
 from ascbuild.source.unit import Unit
 
 _NAMESPACES = re.compile(r"\b(Ops::Base|Vec|Placeholder|AscendC|ascbuild)::")

@@ -20,11 +20,24 @@ class _remembered(Generic[T]):
     """`cached_property` without the lock that it takes before Python 3.12: there are very many nodes."""
 
     def __init__(self, compute: Callable[[Any], T]) -> None:
-        self._compute, self._name = compute, compute.__name__
+        self._compute = compute
+
+    def __set_name__(self, _: object, name: str) -> None:
+        self._name = name
 
     def __get__(self, owner: object, _: object = None) -> T:
         value = owner.__dict__[self._name] = self._compute(owner)
         return value
+
+
+def _flag(name: str) -> _remembered[bool]:
+    ask = bindings.bind(name, ctypes.c_int, cindex.Cursor)
+    return _remembered(lambda node: bool(ask(node.cursor) > 0))
+
+
+def _link(name: str) -> _remembered[Node | None]:
+    follow = bindings.bind(name, cindex.Cursor, cindex.Cursor)
+    return _remembered(lambda node: node.optional(follow(node.cursor)))
 
 
 _NEARBY, _IN_MACRO = 200, 1 << 31
@@ -38,6 +51,20 @@ _UNARY = "? x++ x-- ++ -- & * + - ~ ! real imag extension await"
 
 
 class Node:
+    referenced = _link("clang_getCursorReferenced")
+    definition = _link("clang_getCursorDefinition")
+    template = _link("clang_getSpecializedCursorTemplate")
+    _has_attributes = _flag("clang_Cursor_hasAttrs")
+    is_invalid = _flag("clang_isInvalidDeclaration")
+    is_static = _flag("clang_Cursor_hasVarDeclGlobalStorage")
+    is_static_method = _flag("clang_CXXMethod_isStatic")
+    is_defaulted = _flag("clang_CXXMethod_isDefaulted")
+    is_virtual = _flag("clang_CXXMethod_isVirtual")
+    is_anonymous_member = _flag("clang_Cursor_isAnonymousRecordDecl")
+    is_dynamic_call = _flag("clang_Cursor_isDynamicCall")
+    is_inline = _flag("clang_Cursor_isFunctionInlined")
+    is_variadic = _flag("clang_Cursor_isVariadic")
+
     def __init__(self, cursor: Any) -> None:
         self.cursor = cursor
         self.kind: int = cursor._kind_id
@@ -57,7 +84,7 @@ class Node:
             known[address] = Node(cursor)
         return known[address]
 
-    def _optional(self, cursor: Any) -> Node | None:
+    def optional(self, cursor: Any) -> Node | None:
         return None if cursor._kind_id in _INVALID_CURSORS else self.wrap(cursor)
 
     @_remembered
@@ -80,7 +107,7 @@ class Node:
 
     @_remembered
     def type(self) -> Type:
-        shown = Type.of(self.cursor.type, self)
+        shown = Type.of(bindings.type_of(self.cursor), self)
         return (self._decayed() if shown.is_any_array else None) or shown
 
     def _decayed(self) -> Type | None:
@@ -99,34 +126,17 @@ class Node:
         return Type.of(self.cursor.result_type, self)
 
     @_remembered
-    def referenced(self) -> Node | None:
-        return self._optional(bindings.referenced(self.cursor))
-
-    @_remembered
-    def definition(self) -> Node | None:
-        return self._optional(bindings.definition(self.cursor))
-
-    @_remembered
-    def template(self) -> Node | None:
-        return self._optional(bindings.template(self.cursor))
-
-    @_remembered
     def parent(self) -> Node:
         return self.wrap(self.cursor.semantic_parent)
 
     @_remembered
     def initializer(self) -> Node | None:
-        """Of a variable, or the default of a field or parameter."""
-        if self.kind == Kind.VARIABLE:
-            return self._optional(bindings.initializer(self.cursor))
+        """Of a variable or a structured binding, or the default of a field or parameter."""
+        if self.kind in (Kind.VARIABLE, Kind.UNEXPOSED_DECL):
+            return self.optional(bindings.initializer(self.cursor))
         last = self.operands[-1] if self.operands else None
         is_bound = last and last.type.category == "integer" and self.type.category in ("array", "record")
         return None if is_bound else last
-
-    @_remembered
-    def variable_initializer(self) -> Node | None:
-        """Also of a structured binding, which libclang does not call a variable."""
-        return self._optional(bindings.initializer(self.cursor))
 
     @_remembered
     def default_value(self) -> Node | None:
@@ -164,29 +174,14 @@ class Node:
     @_remembered
     def markers(self) -> dict[str, str]:
         """What the macros of `common/markers.h` and the like say of a declaration, by their first word."""
-        notes = (child.name.partition(" ") for child in self.children if child.kind == Kind.ANNOTATION)
+        children = self.children if self._has_attributes else ()
+        notes = (child.name.partition(" ") for child in children if child.kind == Kind.ANNOTATION)
         return {kind: text for kind, _, text in notes}
-
-    @property
-    def is_invalid(self) -> bool:
-        return bool(bindings.is_invalid(self.cursor))
-
-    @_remembered
-    def is_static(self) -> bool:
-        return bool(bindings.is_static(self.cursor) == 1)
-
-    @_remembered
-    def is_virtual(self) -> bool:
-        return self.kind in (Kind.METHOD, Kind.DESTRUCTOR) and bool(self.cursor.is_virtual_method())
 
     @_remembered
     def is_lambda(self) -> bool:
         """Whether this is the class of a lambda."""
         return self.kind == Kind.CLASS and self.name.startswith("(lambda at ")
-
-    @_remembered
-    def is_anonymous_member(self) -> bool:
-        return bool(bindings.is_anonymous_member(self.cursor))
 
     @_remembered
     def is_written(self) -> bool:
@@ -196,24 +191,8 @@ class Node:
         return any(child.kind < _FIRST_REFERENCE or child.kind == Kind.BASE for child in self.children)
 
     @property
-    def is_dynamic_call(self) -> bool:
-        return bool(bindings.is_dynamic_call(self.cursor))
-
-    @property
-    def is_inline(self) -> bool:
-        return bool(bindings.is_inline(self.cursor))
-
-    @property
-    def is_variadic(self) -> bool:
-        return bool(bindings.is_variadic(self.cursor))
-
-    @property
     def is_external(self) -> bool:
         return bool(bindings.linkage(self.cursor) == _EXTERNAL_LINKAGE)
-
-    @property
-    def is_assignment(self) -> bool:
-        return self.kind == Kind.COMPOUND_ASSIGN or (self.kind == Kind.BINARY and self.operator == "=")
 
     @property
     def template_values(self) -> list[int]:
@@ -288,7 +267,10 @@ class Node:
 
     @property
     def where(self) -> str:
-        return f"{os.path.realpath(self.file)}:{self.cursor.location.line}"
+        paths: dict[str, str] = vars(self.cursor._tu).setdefault("real_paths", {})
+        if self.file not in paths:
+            paths[self.file] = os.path.realpath(self.file)
+        return f"{paths[self.file]}:{self.cursor.location.line}"
 
 
 _CATEGORIES = {2: "void", 3: "bool", 21: "float", 22: "float", 23: "float", 24: "pointer", 101: "pointer"}
@@ -312,6 +294,7 @@ class Type:
         known: dict[int, Type] = vars(near.cursor._tu).setdefault("types", {})
         address = clang_type.data[0]
         if address not in known:
+            clang_type._tu = near.cursor._tu
             canonical = clang_type.get_canonical()
             known[address] = known.setdefault(canonical.data[0], Type(canonical, near))
         return known[address]
@@ -322,11 +305,7 @@ class Type:
 
     @_remembered
     def unqualified(self) -> Type:
-        if not self._type._kind_id or not self.is_const:
-            return self
-        plain = bindings.unqualified(self._type)
-        plain._tu = self._near.cursor._tu
-        return Type.of(plain, self._near)
+        return Type.of(bindings.unqualified(self._type), self._near) if self._type._kind_id and self.is_const else self
 
     @_remembered
     def is_concrete(self) -> bool:
@@ -379,7 +358,7 @@ class Type:
 
     @_remembered
     def element(self) -> Type:
-        """What an array or sequence holds, or a pointer or reference leads to."""
+        """What an array or a vector holds, or a pointer or reference leads to."""
         if self.category == "array":
             return Type.of(self._type.get_array_element_type(), self._near)
         if self.category == "record":
@@ -394,5 +373,4 @@ class Type:
 
     @_remembered
     def length(self) -> int:
-        """Of an array or `std::array`."""
-        return int(self._type.get_array_size()) if self.category == "array" else self.fields[0].type.length
+        return int(self._type.get_array_size())

@@ -11,9 +11,7 @@ from ascbuild.errors import OperatorError
 from ascbuild.source.bindings import Kind, contents_of
 from ascbuild.source.facts import Message, Preprocessed
 from ascbuild.source.nodes import Node
-from ascbuild.source.syntax import (
-    FUNCTIONS,
-)
+from ascbuild.source.syntax import FUNCTIONS
 
 _MAIN = "ascbuild-reader.cpp"
 _KEEP_GOING = 0x200
@@ -59,6 +57,9 @@ class Unit:
 
     def close(self) -> None:
         """Nodes refer to each other, so the collector would let hundreds of parsed units pile up."""
+        for known in ("declaration_nodes", "types"):
+            for node in vars(self._unit).pop(known, {}).values():
+                vars(node).clear()
         cindex.conf.lib.clang_disposeTranslationUnit(self._unit)
         self._unit.obj = self._unit._as_parameter_ = None
 

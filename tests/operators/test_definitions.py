@@ -60,6 +60,24 @@ def test_a_soc_redeclares_inputs(tmp_path):
     assert target_of(tmp_path, soc=OLD_SOC).outputs[0].dtypes == ("float32", "float16")
 
 
+def test_a_config_that_is_assigned_takes_the_calls_so_far(tmp_path):
+    body = """
+        OpAICoreConfig first, second;
+        first.Input("x").DataType({ge::DT_INT8});
+        second.Input("x").DataType({ge::DT_BOOL});
+        second = first;
+        first.Input("x").DataType({ge::DT_INT16});
+        AICore().AddConfig("ascend950", second);
+    """
+    assert target_of(demo(tmp_path, TENSORS + body)).inputs[0].dtypes == ("int8",)
+
+
+def test_initial_values_keep_every_bit(tmp_path):
+    body = 'Output("y").InitValue({{ScalarType::INT64, INT64_MAX}, {ScalarType::FLOAT32, 0.5}});'
+    initial = target_of(demo(tmp_path, TENSORS + body + CONFIGS)).outputs[0].initial
+    assert [value for _, _, value in initial] == [2**63 - 1, 0.5]
+
+
 @pytest.mark.parametrize(
     ("body", "message"),
     [

@@ -19,14 +19,14 @@ from ascbuild.backends.launching import check_blocks, missing_key
 from ascbuild.backends.layout import Layout, lay_out
 from ascbuild.backends.numpy.cores import Cores
 from ascbuild.backends.numpy.host import run_host
-from ascbuild.backends.numpy.linking import Linked
-from ascbuild.backends.numpy.memory import Tensor
 from ascbuild.backends.numpy.sources import ELSEWHERE, Sources
-from ascbuild.backends.numpy.stops import FaultError, RefusedError
-from ascbuild.backends.numpy.values import Address, Ref
 from ascbuild.builder.plan import Job
 from ascbuild.errors import UnsupportedError
 from ascbuild.operators import Tree
+from ascbuild.source.interpreter.linking import Linked
+from ascbuild.source.interpreter.memory import Tensor
+from ascbuild.source.interpreter.stops import FaultError, RefusedError
+from ascbuild.source.interpreter.values import Address, Ref
 
 # Unwritten memory must not look like a result: this is a huge negative number in every float format.
 _UNWRITTEN = 0xFB

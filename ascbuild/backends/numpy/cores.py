@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from ascbuild.backends.numpy.builtins import formatted
-from ascbuild.backends.numpy.machine import Machine
-from ascbuild.backends.numpy.memory import Rope, Tensor
-from ascbuild.backends.numpy.numbers import one_or_many
-from ascbuild.backends.numpy.stops import DivergedError, FaultError, RefusedError
-from ascbuild.backends.numpy.values import Ref, text_at
+from ascbuild.source.interpreter.builtins import formatted
+from ascbuild.source.interpreter.machine import Machine
+from ascbuild.source.interpreter.memory import Rope, Tensor
+from ascbuild.source.interpreter.numbers import one_or_many
+from ascbuild.source.interpreter.stops import DivergedError, FaultError, RefusedError
+from ascbuild.source.interpreter.values import Ref, text_at
 
 # A functor must work on a tile of any length. One of two registers shows a mistake in its loop over them, and leaves
 # nearly all of a large tensor's work to the axis of tiles.

@@ -8,18 +8,16 @@ from typing import Any, cast
 
 import numpy as np
 
-from ascbuild.backends.numpy.builtins import BUILTINS, copy_bytes, elementwise
-from ascbuild.backends.numpy.containers import CONTAINERS
 from ascbuild.backends.numpy.cores import Cores, run_threads, stop
-from ascbuild.backends.numpy.linking import Declared, Native, plain
-from ascbuild.backends.numpy.machine import Machine, Routine
-from ascbuild.backends.numpy.masks import running, settled
-from ascbuild.backends.numpy.memory import gather, row_of
-from ascbuild.backends.numpy.numbers import Many, as_many, one_or_many
 from ascbuild.backends.numpy.repeats import execute
-from ascbuild.backends.numpy.special import high_product
-from ascbuild.backends.numpy.stops import FaultError, RefusedError
-from ascbuild.backends.numpy.values import Address, Ref, null_access, raw
+from ascbuild.source.interpreter.builtins import LIBRARY, copy_bytes, elementwise
+from ascbuild.source.interpreter.linking import Declared, Native, plain
+from ascbuild.source.interpreter.machine import Machine, Routine
+from ascbuild.source.interpreter.masks import running, settled
+from ascbuild.source.interpreter.memory import gather, row_of
+from ascbuild.source.interpreter.numbers import Many, as_many, one_or_many
+from ascbuild.source.interpreter.stops import FaultError, RefusedError
+from ascbuild.source.interpreter.values import Address, Ref, null_access, raw
 
 _BLOCK, _VECTOR = 32, 256
 _FRACTION_BITS = {"bfloat16": 7, "float16": 10, "float32": 23, "float64": 52}
@@ -160,6 +158,20 @@ def _spread(declared: Declared) -> Routine:
     return spread
 
 
+def _high_product(a: Any, b: Any) -> Any:
+    """The upper half of the product of two integers of one type."""
+    if a.itemsize < 8:
+        wide = f"{a.dtype.kind}8"
+        return (a.astype(wide) * b.astype(wide) >> np.array(8 * a.itemsize, wide)).astype(a.dtype)
+    half, low = np.uint64(32), np.uint64(0xFFFFFFFF)
+    x, y = a.astype(np.uint64), b.astype(np.uint64)
+    first = (x >> half) * (y & low) + ((x & low) * (y & low) >> half)
+    second = (x & low) * (y >> half) + (first & low)
+    high = ((x >> half) * (y >> half) + (first >> half) + (second >> half)).astype(a.dtype)
+    # A negative factor was read as 2^64 more than it is.
+    return high - b * (a < 0) - a * (b < 0)
+
+
 def _magic_and_shift(declared: Declared) -> Routine:
     of = declared.parameters[2]
 
@@ -189,16 +201,16 @@ MARKED: dict[str, Native] = {
     "barrier": plain(_barrier),
     "aligned": plain(_aligned),
     "flushed": _flushed,
-    "exponential": BUILTINS["__builtin_expf"],
+    "exponential": LIBRARY["__builtin_expf"],
     "execute": plain(execute),
     "copy_in": plain(_copy_in),
     "spread": _spread,
     "blend": _blend,
     "write_active": _write_active,
     # These work in 128 bits, which NumPy lacks.
-    "high_product": elementwise(high_product),
+    "high_product": elementwise(_high_product),
     "magic_and_shift": _magic_and_shift,
     # Only the cpu backend checks memory and synchronisation. Work here takes effect in program order.
     "checks_only": plain(lambda _machine, _this, args: args[0]),
 }
-KERNEL_NATIVES = BUILTINS | CONTAINERS | MARKED
+KERNEL_NATIVES = LIBRARY | MARKED

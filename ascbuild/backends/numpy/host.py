@@ -10,13 +10,12 @@ import numpy as np
 from ascbuild.backends.call import Call
 from ascbuild.backends.cpu.host_program import Tiling, decode_answer
 from ascbuild.backends.cpu.host_request import encode_request, host_tensors
-from ascbuild.backends.numpy.builtins import BUILTINS, formatted
-from ascbuild.backends.numpy.containers import CONTAINERS
-from ascbuild.backends.numpy.linking import Linked, Native, plain
-from ascbuild.backends.numpy.machine import Machine
-from ascbuild.backends.numpy.stops import FaultError
-from ascbuild.backends.numpy.values import text_at
 from ascbuild.builder.plan import Job
+from ascbuild.source.interpreter.builtins import LIBRARY, formatted
+from ascbuild.source.interpreter.linking import Linked, Native, plain
+from ascbuild.source.interpreter.machine import Machine
+from ascbuild.source.interpreter.stops import FaultError
+from ascbuild.source.interpreter.values import text_at
 from ascbuild.source.program import Program
 
 _ERROR_LEVEL = 3
@@ -30,7 +29,6 @@ class _Host(Machine):
     def __init__(self, deadline: float, request: bytes) -> None:
         super().__init__(deadline)
         self.request, self.answer = BytesIO(request), list[bytes]()
-        self.statics |= {"stdout": [None], "stderr": [None]}
 
     def say(self, tag: bytes, value: bytes) -> None:
         self.answer.append(b"%s %s\n" % (tag, value.hex().encode()))
@@ -72,7 +70,7 @@ _PROCESS: dict[str, Native] = {
 
 
 def link_host(programs: Sequence[Program]) -> Linked:
-    return Linked(programs, BUILTINS | CONTAINERS | MARKED | _PROCESS)
+    return Linked(programs, LIBRARY | MARKED | _PROCESS)
 
 
 def run_host(host: Linked, job: Job, call: Call, timeout: float) -> Tiling:

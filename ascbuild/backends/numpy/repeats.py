@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from ascbuild.backends.numpy.machine import Machine
-from ascbuild.backends.numpy.memory import UNBOUNDED, Memory, Rope, gather, row_of, scatter
-from ascbuild.backends.numpy.stops import FaultError
-from ascbuild.backends.numpy.values import Address, Ref, null_access
+from ascbuild.source.interpreter.machine import Machine
+from ascbuild.source.interpreter.memory import UNBOUNDED, Memory, Rope, gather, row_of, scatter
+from ascbuild.source.interpreter.stops import FaultError
+from ascbuild.source.interpreter.values import Address, Ref, null_access
 
 _BLOCK = 32
 _DENSE = 0xFFFFFFFF

@@ -7,7 +7,6 @@ from typing import Any, TypeVar
 
 from ascbuild.backends.numpy.device import KERNEL_NATIVES
 from ascbuild.backends.numpy.host import link_host
-from ascbuild.backends.numpy.linking import Linked
 from ascbuild.builder.missing import missing_name
 from ascbuild.builder.plan import Job
 from ascbuild.builder.templates import render
@@ -17,6 +16,7 @@ from ascbuild.operators import Tree
 from ascbuild.operators.kernels import kernel_macros, macros_after
 from ascbuild.operators.model import Kernel, TilingKey, Variant
 from ascbuild.resources import CPU_TOOLCHAIN
+from ascbuild.source.interpreter.linking import Linked
 from ascbuild.source.program import Program
 
 ELSEWHERE = "--backend cpu, with g++ or clang installed, would run it"

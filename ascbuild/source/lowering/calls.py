@@ -6,7 +6,7 @@ from ascbuild.source.lowering.layouts import dtype_of
 from ascbuild.source.lowering.lists import Lists
 from ascbuild.source.nodes import Node, Type
 from ascbuild.source.program import Op
-from ascbuild.source.syntax import FUNCTIONS, UnreadableError, bases_of, is_plain_copy, takes_default, unwrapped
+from ascbuild.source.syntax import FUNCTIONS, UnreadableError, bases_of, unwrapped
 
 _CHECKED = {"__builtin_add_overflow": "+", "__builtin_sub_overflow": "-", "__builtin_mul_overflow": "*"}
 
@@ -14,7 +14,7 @@ _CHECKED = {"__builtin_add_overflow": "+", "__builtin_sub_overflow": "-", "__bui
 def _own_constructor(constructor: Node) -> Node:
     """For one that `using Base::Base` made, the base's."""
     wanted = [parameter.type for parameter in constructor.arguments]
-    pending = [] if constructor.is_written or constructor.cursor.is_default_method() else [constructor.parent.type]
+    pending = [] if constructor.is_written or constructor.is_defaulted else [constructor.parent.type]
     for record in pending:
         for member in record.declaration.children:
             if member.kind == Kind.CONSTRUCTOR and [parameter.type for parameter in member.arguments] == wanted:
@@ -45,7 +45,7 @@ class Calls(Lists):
         this = Op("null")
         if is_operator:
             this, arguments = self.address(self.expression(arguments[0])), arguments[1:]
-        elif function.kind != Kind.FUNCTION and not function.cursor.is_static_method():
+        elif function.kind != Kind.FUNCTION and not function.is_static_method:
             if function.kind == Kind.CONVERSION and function.parent.is_lambda:
                 return self.lambda_function(callee)
             this = self.owner(callee)
@@ -64,7 +64,7 @@ class Calls(Lists):
             return self.op("deref", node.type, values[0])
         if function.name in _CHECKED:
             return self.op("overflows", arguments[2].type.element, *values, value=_CHECKED[function.name])
-        if function.name == "operator=" and function.cursor.is_default_method():
+        if function.name == "operator=" and function.is_defaulted:
             of = function.parent.type
             return self.op("assign", of, self.op("deref", of, this), self.op("deref", of, values[0]))
         if this.kind == "null" and (folded := self.folded(node, Op("call", args=values))).kind == "constant":
@@ -94,7 +94,7 @@ class Calls(Lists):
     def _arguments(self, function: Node, arguments: list[Node]) -> list[Op]:
         values = []
         for parameter, argument in zip(function.arguments, arguments, strict=False):
-            if not takes_default(argument):
+            if argument.kind != Kind.IMPLICIT or argument.children or argument.has_location:
                 values.append(self.initial(argument, parameter.type))
             elif parameter.type.known_as == "blame":
                 # The interpreter knows the user's line by itself.
@@ -107,13 +107,14 @@ class Calls(Lists):
 
     def construction(self, node: Node, constructor: Node, *, zeroes: bool = True) -> Op:
         made, layout = node.type, self.layouts[node.type]
-        if layout.category == "array" or (not node.arguments and constructor.cursor.is_default_method()):
+        if layout.category == "array" or (not node.arguments and constructor.is_defaulted):
             return self.op("default", made, value=zeroes)
-        if made.known_as == "blame":
+        if made.known_as in ("blame", "callback"):
             return Op("null")
         constructor = _own_constructor(constructor)
         values = self._arguments(constructor, node.arguments)
-        if is_plain_copy(constructor):
+        cursor = constructor.cursor
+        if constructor.is_defaulted and (cursor.is_copy_constructor() or cursor.is_move_constructor()):
             return self.op("copy", made, self.op("deref", made, values[0]))
         if layout.category == "number" and [dtype_of(p.type) for p in constructor.arguments] == ["float32"]:
             return self.converted(values[0], made)

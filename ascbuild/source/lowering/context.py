@@ -3,15 +3,14 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 
+from msgspec.structs import replace
+
 from ascbuild.resources import TOOLCHAINS
 from ascbuild.source.bindings import Kind
 from ascbuild.source.lowering.layouts import Layouts
 from ascbuild.source.nodes import Node, Type
 from ascbuild.source.program import NONE, Function, Layout, Op, Program, Static
-from ascbuild.source.syntax import (
-    UnreadableError,
-    has_destructor,
-)
+from ascbuild.source.syntax import UnreadableError, body_of, pattern_of
 from ascbuild.source.unit import Unit
 
 
@@ -21,7 +20,11 @@ def is_ours(file: str) -> bool:
 
 def destructs(record: Type) -> bool:
     """Whether a class of the user's has a destructor that does something. The interpreter runs none."""
-    return has_destructor(record) and not is_ours(record.declaration.file)
+    if record.category != "record" or is_ours(record.declaration.file):
+        return False
+    destructors = (member for member in pattern_of(record).children if member.kind == Kind.DESTRUCTOR)
+    bodies = (body_of(destructor.definition or destructor) for destructor in destructors)
+    return any(body and body.children for body in bodies)
 
 
 def qualified_name(declaration: Node) -> str:
@@ -44,8 +47,11 @@ class Context(ABC):
         self.program = Program(self.layouts.table)
         self.pending: list[Callable[[], None]] = []
         self._functions: dict[Node, int] = {}
-        self._statics: dict[Node, int] = {}
+        self.statics: dict[Node, int] = {}
+        self.enumerators: dict[Node, Op | None] = {}
         self._locals: dict[Node, int] = {}
+        self.untyped_lists: dict[Node, str] = {}
+        """Nested braces that call a constructor which libclang does not show, with the name of its class."""
         # Of the function that is being lowered.
         self.result: Type | None = None
         self.in_ours = True
@@ -98,19 +104,22 @@ class Context(ABC):
 
     def static(self, declared: Node) -> int:
         declaration = declared.definition or declared
-        if declaration not in self._statics:
-            self._statics[declaration] = len(self.program.statics)
+        if declaration not in self.statics:
+            self.statics[declaration] = len(self.program.statics)
             static = Static(qualified_name(declaration), self.layouts.number(declaration.type))
             self.program.statics.append(static)
             self.pending.append(lambda: self.define_static(declaration, static))
-        return self._statics[declaration]
+        return self.statics[declaration]
 
-    def guarded(self, node: Node, lower: Callable[[], Op]) -> Op:
+    def doubt(self, declaration: Node) -> Op | None:
+        """What stands for a declaration with an error. Clang drops the statement that has it."""
+        error = self.unit.error_in(declaration)
+        return Op("refuse", value=f"{qualified_name(declaration)} ({error.text})") if error else None
+
+    def guarded(self, node: Node, lower: Callable[[Node], Op]) -> Op:
         """A statement with a construct that has no lowering refuses to run."""
         try:
-            op = lower()
+            op = lower(node)
         except UnreadableError as error:
             op = Op("refuse", value=str(error))
-        if not self.in_ours and not op.where:
-            op.where = node.where
-        return op
+        return op if self.in_ours or op.where else replace(op, where=node.where)

@@ -1,12 +1,15 @@
 """Lowering expressions other than calls."""
 
+import ast
+
 from ascbuild.source.bindings import Kind
 from ascbuild.source.lowering.context import Context
 from ascbuild.source.lowering.layouts import member_key
 from ascbuild.source.nodes import Node, Type
 from ascbuild.source.program import NONE, Op
-from ascbuild.source.syntax import FUNCTIONS, LITERALS, UnreadableError, text_of, unwrapped
+from ascbuild.source.syntax import FUNCTIONS, UnreadableError, unwrapped
 
+_LITERALS = (Kind.INTEGER, Kind.FLOATING, Kind.CHARACTER, Kind.BOOL, Kind.SIZEOF, Kind.PACK_SIZE)
 _CASTS = (Kind.C_CAST, Kind.STATIC_CAST, Kind.CONST_CAST, Kind.FUNCTIONAL_CAST, Kind.REINTERPRET_CAST)
 _ARITHMETIC = ("bool", "integer", "float")
 _PLACES = ("local", "static", "deref", "member")
@@ -34,7 +37,7 @@ class Expressions(Context):
                 return self._binary(node)
             case Kind.UNARY:
                 return self._unary(node)
-            case kind if kind in LITERALS and (constant := self.constant(node)):
+            case kind if kind in _LITERALS and (constant := self.constant(node)):
                 return constant
             case kind if kind in _CASTS and node.operands:
                 return self._cast(node)
@@ -53,7 +56,9 @@ class Expressions(Context):
             case Kind.NULLPTR | Kind.GNU_NULL:
                 return self.op("null", node.type)
             case Kind.STRING:
-                return self.op("text", node.type, value=text_of(node).hex())
+                if not node.name.startswith(('"', 'u8"')):
+                    raise UnreadableError("a wide string")
+                return self.op("text", node.type, value=ast.literal_eval("b" + node.name.removeprefix("u8")).hex())
             case Kind.BRACES:
                 return self.initial(node, node.type)
             case Kind.LAMBDA:
@@ -96,7 +101,7 @@ class Expressions(Context):
         if field.parent.is_anonymous_member:
             raise UnreadableError("a member of an anonymous union or struct")
         described = [member_key(field), field.offset, self.layouts.number(field.parent.type)]
-        return self.op("member", field.type, owner, value=described)
+        return self.doubt(field) or self.op("member", field.type, owner, value=described)
 
     def variable(self, variable: Node) -> Op:
         if variable.is_static:
@@ -112,14 +117,18 @@ class Expressions(Context):
             if not node.operands:
                 raise UnreadableError(f"the name '{node.name}'")
             return self.constant(node) or self.expression(node.operands[-1])
+        if target.kind == Kind.ENUM_CONSTANT and target not in self.enumerators:
+            # A definition is mostly long lists of these.
+            self.enumerators[target] = self.doubt(target.parent) or self.constant(node)
+        if enumerator := self.enumerators.get(target):
+            return enumerator
         if target.kind in FUNCTIONS:
             if target.is_virtual:
                 return self.op("virtual", node.type, value=signature_of(target))
             return self.op("function", node.type, value=self.function(target))
         # An instance of a variable template has no kind of its own.
         is_variable = target.kind == Kind.VARIABLE or (target.kind == Kind.UNEXPOSED_DECL and target.is_static)
-        may_be_constant = target.kind == Kind.ENUM_CONSTANT or (is_variable and target.type.is_const)
-        if may_be_constant and (constant := self.constant(node)):
+        if is_variable and target.type.is_const and (constant := self.constant(node)):
             return constant
         if is_variable or target.kind == Kind.PARAMETER:
             return self._followed(self.variable(target), target.type)
@@ -137,6 +146,8 @@ class Expressions(Context):
 
     def _implicit(self, node: Node) -> Op:
         operands = node.operands
+        if node.type.category == "dependent":
+            raise UnreadableError("something that has an error")
         if len(operands) == 2 and node.type.category == "array":
             return self.op("copy", node.type, self.expression(operands[0]))
         if len(operands) == 1 and node.type.library_name == "initializer_list" and operands[0].type.category == "array":
@@ -146,7 +157,7 @@ class Expressions(Context):
             return self._conversion(node, operands[0])
         if constant := self.constant(node):
             return constant
-        if not operands and node.type.category != "dependent" and node.last_character == b")":
+        if not operands and node.last_character == b")":
             return self.op("default", node.type, value=True)
         if len(operands) == 1 and operands[0].kind == Kind.STRING:
             return self.expression(operands[0])
@@ -193,7 +204,8 @@ class Expressions(Context):
             case "-" | "~" | "!":
                 return self.folded(node, self.op("unary", node.type, operand, value=symbol))
             case "++" | "--" | "x++" | "x--":
-                return self.op("step" if len(symbol) == 2 else "poststep", node.type, operand, value=symbol[-1])
+                kind = "update" if len(symbol) == 2 else "poststep"
+                return self.op(kind, node.type, operand, self.op("one", node.type), value=symbol[-1])
         raise UnreadableError(f"the operator {symbol}")
 
     def _binary(self, node: Node) -> Op:

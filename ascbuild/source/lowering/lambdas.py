@@ -7,10 +7,7 @@ from ascbuild.source.lowering.expressions import Expressions
 from ascbuild.source.lowering.layouts import member_key
 from ascbuild.source.nodes import Node, Type
 from ascbuild.source.program import Function, Op
-from ascbuild.source.syntax import (
-    UnreadableError,
-    unwrapped,
-)
+from ascbuild.source.syntax import UnreadableError, unwrapped
 
 
 def _locals_in(node: Node) -> Iterator[Node]:

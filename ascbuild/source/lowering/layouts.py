@@ -5,10 +5,7 @@ from collections.abc import Callable
 from ascbuild.source.bindings import Kind
 from ascbuild.source.nodes import Node, Type
 from ascbuild.source.program import NONE, Layout, Member
-from ascbuild.source.syntax import (
-    bases_of,
-    pattern_of,
-)
+from ascbuild.source.syntax import bases_of, pattern_of
 
 _LISTS = ("vector", "initializer_list")
 _FLOAT16_FORMATS = {"<5, 10>": "float16", "<8, 7>": "bfloat16"}
@@ -36,6 +33,8 @@ class Layouts:
         self.table: list[Layout] = []
         self._numbers: dict[Type, int] = {}
         self._on_record = on_record
+        self.are_arrays_raw = True
+        """Otherwise only text is, and the use of an element that has no value yet is noticed."""
 
     def __getitem__(self, of: Type) -> Layout:
         return self.table[self.number(of)]
@@ -60,7 +59,8 @@ class Layouts:
         elif of.category == "array":
             layout.category, layout.length, layout.element = "array", of.length, self.number(of.element)
             element = self.table[layout.element]
-            layout.is_plain, layout.is_raw = element.is_plain, element.category == "number" or element.is_raw
+            has_raw_numbers = element.category == "number" and (self.are_arrays_raw or element.name == "int8")
+            layout.is_plain, layout.is_raw = element.is_plain, has_raw_numbers or element.is_raw
         elif of.library_name == "string":
             layout.category = "string"
         elif of.library_name in _LISTS:

@@ -15,7 +15,7 @@ class Lists(Lambdas):
             is_list = unwrapped(node).kind == Kind.BRACES
             return self.address(self.initial(node, target.element) if is_list else self.expression(node))
         if unwrapped(node).kind == Kind.BRACES:
-            return self._listed(unwrapped(node).operands, target)
+            return self._listed(unwrapped(node), target)
         return self.expression(node)
 
     def _item(self, node: Node, target: Type) -> Op:
@@ -24,7 +24,7 @@ class Lists(Lambdas):
         if target.category == "reference" or unwrapped(node).kind == Kind.BRACES:
             return op
         given, wanted = self.layouts[node.type], self.layouts[target]
-        if given is wanted or self.layouts.number(target) in given.bases:
+        if given is wanted or self.layouts.number(target) in given.bases or target.known_as == "any_number":
             return op
         if target.library_name == "function":
             return (
@@ -39,8 +39,8 @@ class Lists(Lambdas):
             return self.converted(op, target)
         raise UnreadableError(f"a list whose item becomes a {wanted.name or wanted.category} unasked")
 
-    def _listed(self, items: list[Node], target: Type) -> Op:
-        layout = self.layouts[target]
+    def _listed(self, braces: Node, target: Type) -> Op:
+        items, layout = braces.operands, self.layouts[target]
         if not items:
             return self.op("default", target, value=True)
         is_whole = len(items) == 1 and items[0].kind != Kind.BRACES and self.layouts[items[0].type] is layout
@@ -49,14 +49,15 @@ class Lists(Lambdas):
         if layout.category in ("array", "list") and not layout.bases:
             return self.op("items", target, *(self._item(item, target.element) for item in items))
         if target.library_name == "array" and items[0].kind != Kind.BRACES:
-            whole = self._listed(items, target.fields[0].type)
+            whole = self._listed(braces, target.fields[0].type)
             return self.op("aggregate", target, whole, value=[member_key(target.fields[0])])
         if target.library_name == "map":
-            pairs = self.op("sorted", target.fields[0].type, self._listed(items, target.fields[0].type))
+            pairs = self.op("sorted", target.fields[0].type, self._listed(braces, target.fields[0].type))
             return self.op("aggregate", target, pairs, value=[member_key(target.fields[0])])
         is_aggregate = layout.category == "record" and (target.library_name == "pair" or not has_constructor(target))
         if not is_aggregate or layout.has_hidden_base:
-            raise UnreadableError(f"a nested list that constructs a {layout.name or layout.category}")
+            self.untyped_lists[braces] = target.spelling
+            return self.op("refuse", target, value=f"a nested list that constructs a {layout.name or layout.category}")
         return self._aggregate(items, target)
 
     def _aggregate(self, items: list[Node], target: Type) -> Op:

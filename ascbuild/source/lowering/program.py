@@ -1,5 +1,7 @@
 """Lowering a unit: its functions, constructors and statics, from the roots down."""
 
+from itertools import pairwise
+
 from ascbuild.source.bindings import Kind
 from ascbuild.source.lowering.context import destructs, is_ours
 from ascbuild.source.lowering.expressions import signature_of
@@ -7,16 +9,7 @@ from ascbuild.source.lowering.problems import problems_of
 from ascbuild.source.lowering.statements import Statements
 from ascbuild.source.nodes import Node, Type
 from ascbuild.source.program import Function, Layout, Op, Program, Static
-from ascbuild.source.syntax import (
-    FUNCTIONS,
-    UnreadableError,
-    bases_of,
-    body_of,
-    has_constructor,
-    initializers_of,
-    pattern_of,
-    unwrapped,
-)
+from ascbuild.source.syntax import FUNCTIONS, UnreadableError, bases_of, body_of, has_constructor, pattern_of, unwrapped
 from ascbuild.source.unit import Unit
 
 
@@ -24,15 +17,13 @@ def lower_unit(unit: Unit, *, is_host: bool) -> Program:
     """The entry and all that it reaches; for a host, also what another unit can reach."""
     if problems := problems_of(unit, is_host=is_host):
         return Program(problems=problems)
-    lowering = _Lowering(unit)
+    lowering = Lowering(unit)
     for node in unit.declarations:
         if node.kind == Kind.FUNCTION and node.markers.get("known") == "entry":
             lowering.program.entry = lowering.function(node)
         elif is_host and node.kind in (*FUNCTIONS, Kind.VARIABLE) and node.definition is node:
             lowering.export(node)
-    while lowering.pending:
-        lowering.pending.pop()()
-    return lowering.program
+    return lowering.finish()
 
 
 def _refusal(function: Node) -> str | None:
@@ -44,7 +35,12 @@ def _may_need_setup(layout: Layout) -> bool:
     return layout.category in ("record", "array") or bool(layout.bases)
 
 
-class _Lowering(Statements):
+class Lowering(Statements):
+    def finish(self) -> Program:
+        while self.pending:
+            self.pending.pop()()
+        return self.program
+
     def export(self, node: Node) -> None:
         in_header = is_ours(node.file) and node.file.endswith(".h")
         if node.kind != Kind.VARIABLE:
@@ -60,7 +56,7 @@ class _Lowering(Statements):
         function.is_lambda = declaration.parent.is_lambda
         if declaration.is_external and not declaration.is_inline and not declaration.template:
             function.symbol = declaration.symbol
-        body = body_of(declaration)
+        body = declaration.definition and body_of(declaration)
         if reason := _refusal(declaration):
             function.body = Op("refuse", value=reason)
         elif body is None or "native" in declaration.markers:
@@ -70,11 +66,10 @@ class _Lowering(Statements):
             if declaration.is_library and declaration.kind != Kind.FUNCTION:
                 function.parameter_types.insert(0, self.layouts.number(declaration.parent.type))
             function.symbol = "" if body or declaration.is_library else declaration.symbol
-        elif error := self.unit.error_in(declaration):
-            # Clang drops a statement that has an error.
-            function.body = Op("refuse", value=f"{function.name} ({error.text})")
+        elif doubt := self.doubt(declaration):
+            function.body = doubt
         elif declaration.kind == Kind.CONSTRUCTOR:
-            members = self.guarded(declaration, lambda: self._members(declaration.parent.type, declaration))
+            members = self.guarded(declaration, lambda _: self._members(declaration.parent.type, declaration))
             function.body = Op("block", args=[members, self.statement(body)])
         else:
             function.body = self.statement(body)
@@ -82,12 +77,11 @@ class _Lowering(Statements):
     def define_static(self, declaration: Node, static: Static) -> None:
         self._enter(declaration, None)
         static.is_const = declaration.type.is_const
-        is_defined = declaration.definition or declaration.variable_initializer
         is_local = declaration.parent.kind in FUNCTIONS
         if (declaration.parent if is_local else declaration).is_external:
             static.symbol = "" if static.is_const and (is_local or declaration.is_inline) else declaration.symbol
-        if is_defined:
-            static.initial = self.guarded(declaration, lambda: self.starting_value(declaration))
+        if declaration.definition or declaration.initializer:
+            static.initial = self.doubt(declaration) or self.guarded(declaration, self.starting_value)
 
     def plan_setup(self, record: Type, layout: Layout) -> None:
         parts = [self.layouts.table[n] for n in (*layout.bases, *(member.type for member in layout.members))]
@@ -101,7 +95,7 @@ class _Lowering(Statements):
 
         def define() -> None:
             self._enter(record.declaration, None)
-            function.body = self.guarded(record.declaration, lambda: self._default_construction(record))
+            function.body = self.guarded(record.declaration, lambda _: self._default_construction(record))
 
         self.pending.append(define)
 
@@ -111,15 +105,14 @@ class _Lowering(Statements):
     def _default_construction(self, record: Type) -> Op:
         pattern = pattern_of(record)
         for member in pattern.children:
-            if member.kind != Kind.CONSTRUCTOR or member.cursor.is_default_method():
+            if member.kind != Kind.CONSTRUCTOR or member.is_defaulted:
                 continue
             parameters = [child for child in member.children if child.kind == Kind.PARAMETER]
             if not all(parameter.initializer for parameter in parameters):
                 continue
             if pattern is record.declaration:
                 values = [self.initial(p.initializer, p.type) for p in parameters if p.initializer]
-                call = Op("call", args=[Op("function", value=self.function(member)), Op("this"), *values])
-                return Op("evaluate", args=[call])
+                return Op("call", args=[Op("function", value=self.function(member)), Op("this"), *values])
             if parameters or any(child.kind != Kind.BLOCK or child.children for child in member.children):
                 raise UnreadableError(f"the implicit call of a constructor of the template {record.declaration.name}")
         return self._members(record, None)
@@ -130,10 +123,11 @@ class _Lowering(Statements):
             raise UnreadableError(f"the destructor of {record.declaration.name}")
         written, steps = {}, []
         bases = [base.unqualified for base in bases_of(record) if base.is_concrete]
-        for member, child in initializers_of(constructor) if constructor else ():
-            if member:
-                written[member] = child
-            elif child.type.category == "record":
+        # An initializer follows the name of its field. One for a base, or that delegates, follows none.
+        for before, child in pairwise([constructor, *constructor.children] if constructor else ()):
+            if before.kind == Kind.MEMBER_NAME:
+                written[before.referenced] = child
+            elif child.is_expression and child.type.category == "record":
                 made = child.type.unqualified
                 steps.append(Op("base", args=[self.initial(unwrapped(child), made)]))
                 if made is record.unqualified:

@@ -5,17 +5,9 @@ from ascbuild.source.lowering.calls import Calls
 from ascbuild.source.lowering.context import destructs
 from ascbuild.source.nodes import Node
 from ascbuild.source.program import Op
-from ascbuild.source.syntax import (
-    For,
-    If,
-    UnreadableError,
-    bases_of,
-    for_parts,
-    has_destructor,
-    if_parts,
-    switch_parts,
-    unwrapped,
-)
+from ascbuild.source.syntax import UnreadableError, bases_of, unwrapped
+
+_LABELS = (Kind.CASE, Kind.DEFAULT)
 
 
 def _block(*statements: Op) -> Op:
@@ -26,12 +18,12 @@ def _block(*statements: Op) -> Op:
 class Statements(Calls):
     def statement(self, node: Node) -> Op:
         if node.kind == Kind.BLOCK:
-            return _block(*map(self.statement, node.children))
-        return self.guarded(node, lambda: self._statement(node))
+            return self._all(node.children)
+        return self.guarded(node, self._statement)
 
     def _statement(self, node: Node) -> Op:
         if node.is_expression:
-            return Op("evaluate", args=[self.expression(node)])
+            return self.expression(node)
         parts = node.children
         match node.kind:
             case Kind.DECLARATIONS:
@@ -46,25 +38,23 @@ class Statements(Calls):
             case Kind.BREAK | Kind.CONTINUE:
                 return Op("break" if node.kind == Kind.BREAK else "continue")
             case Kind.RETURN:
-                return Op("return", args=[self.initial(part, self.result or part.type) for part in parts])
+                return self.op("return", self.result, *(self.initial(part, self.result or part.type) for part in parts))
             case Kind.IF:
-                return self._if(if_parts(node))
-            case Kind.SWITCH:
-                chosen, starts, statements = switch_parts(node)
-                lowered = [self.expression(chosen), *map(self.statement, statements)]
-                return Op("switch", args=lowered, value=list(starts.items()))
+                return self._if(parts)
+            case Kind.SWITCH if len(parts) == 2 and parts[1].kind == Kind.BLOCK:
+                return self._switch(*parts)
             case Kind.WHILE if len(parts) == 2:
                 return Op("loop", args=[self.expression(parts[0]), self.statement(parts[1]), _block()], value=True)
             case Kind.DO:
                 return Op("loop", args=[self.expression(parts[1]), self.statement(parts[0]), _block()], value=False)
             case Kind.FOR:
-                return self._for(for_parts(node))
+                return self._for(parts[:-1], parts[-1])
             case Kind.RANGE_FOR if len(parts) == 3:
                 return self._range_for(*parts)
         raise UnreadableError("this kind of statement")
 
     def starting_value(self, variable: Node) -> Op:
-        of, given = variable.type, variable.variable_initializer
+        of, given = variable.type, variable.initializer
         if given is None:
             return self.op("default", of, value=variable.is_static)
         if of.is_const and (self.in_ours or variable.is_static) and (constant := self.constant(variable)):
@@ -79,14 +69,11 @@ class Statements(Calls):
         return self.initial(given, of)
 
     def _declaration(self, variable: Node) -> Op:
-        is_binding = variable.kind == Kind.UNEXPOSED_DECL and variable.variable_initializer
+        is_binding = variable.kind == Kind.UNEXPOSED_DECL and variable.initializer
         if variable.kind != Kind.VARIABLE and not is_binding:
             return _block()
         if variable.is_static:
-            return _block() if variable.type.is_const else Op("evaluate", args=[self.variable(variable)])
-        if variable.type.known_as == "blame" and has_destructor(variable.type):
-            # The interpreter knows the user's line by itself.
-            return _block()
+            return _block() if variable.type.is_const else self.variable(variable)
         if destructs(variable.type):
             raise UnreadableError(f"the destructor of {variable.type.declaration.name}")
         return self._bound(variable, self.starting_value(variable))
@@ -110,23 +97,57 @@ class Statements(Calls):
         bindings = (Op("declare", args=[part], value=self.local(name)) for name, part in zip(names, parts, strict=True))
         return _block(declaration, *bindings)
 
-    def _if(self, parts: If) -> Op:
-        before = list(map(self.statement, parts.before))
-        test = (self.constant(parts.test) if self.in_ours else None) or self.expression(parts.test)
-        if test.kind == "constant":
-            return _block(*before, *map(self.statement, parts.then if test.value else parts.otherwise))
-        branches = (_block(*map(self.statement, branch)) for branch in (parts.then, parts.otherwise))
-        return _block(*before, Op("if", args=[test, *branches]))
+    def _all(self, statements: list[Node]) -> Op:
+        return _block(*map(self.statement, statements))
 
-    def _for(self, parts: For) -> Op:
-        test = self.expression(parts.test) if parts.test else Op("true")
-        loop = Op(
-            "loop", args=[test, self.statement(parts.body), _block(*map(self.statement, parts.steps))], value=True
-        )
-        counter = next((part.children[0] for part in parts.before if part.kind == Kind.DECLARATIONS), None)
-        if counter and (kind := counter.markers.get("turns")):
+    def _if(self, parts: list[Node]) -> Op:
+        # Before the condition may stand a variable that it declares, or a statement and a semicolon.
+        at = int(parts[0].kind == Kind.VARIABLE)
+        first, second, *rest = parts[at:]
+        if not _is_condition(first) or len(rest) > 1 or (_is_condition(second) and _follows_semicolon(second)):
+            if at:
+                raise UnreadableError("an `if` that has an initializer and declares its condition")
+            at = 1
+        condition, *branches = parts[at:]
+        if not branches or not _is_condition(condition):
+            raise UnreadableError("an `if` with this condition")
+        before = self._all(parts[:at])
+        test = (self.constant(condition) if self.in_ours else None) or self.expression(condition)
+        if test.kind == "constant":
+            return _block(before, self._all(branches[:1] if test.value else branches[1:]))
+        return _block(before, Op("if", args=[test, self._all(branches[:1]), self._all(branches[1:])]))
+
+    def _switch(self, chosen: Node, body: Node) -> Op:
+        """Its value has the statement at which each label starts. `default` is None."""
+        if _follows_semicolon(chosen):
+            raise UnreadableError("an initializer in a `switch`")
+        switch = Op("switch", args=[self.expression(chosen)], value=[])
+        for index, part in enumerate(body.children):
+            while part.kind in _LABELS:
+                if len(part.children) > 2:
+                    raise UnreadableError("a range of cases")
+                switch.value.append((part.children[0].constant if part.kind == Kind.CASE else None, index))
+                part = part.children[-1]
+            if _holds_label(part):
+                raise UnreadableError("a case label inside another statement")
+            switch.args.append(self.statement(part))
+        return switch
+
+    def _for(self, clauses: list[Node], body: Node) -> Op:
+        # libclang leaves out the empty clauses, so with fewer than three the condition is known by its type.
+        tests = [1] if len(clauses) == 3 else [index for index, part in enumerate(clauses) if _is_condition(part)]
+        declares = bool(clauses) and clauses[0].kind == Kind.DECLARATIONS
+        may_be_step = len(clauses) < 3 and any(_is_assignment(unwrapped(clauses[at])) for at in tests)
+        if len(tests) > 1 or may_be_step or (clauses and not tests and not declares):
+            raise UnreadableError("a `for` with these clauses")
+        if any(clause.kind == Kind.VARIABLE for clause in clauses):
+            raise UnreadableError("a `for` that declares its condition")
+        at = tests[0] if tests else int(declares)
+        test = self.expression(clauses[at]) if tests else Op("one")
+        loop = Op("loop", args=[test, self.statement(body), self._all(clauses[at + len(tests) :])], value=True)
+        if declares and (kind := (counter := clauses[0].children[0]).markers.get("turns")):
             loop = _counted(kind, loop, self.local(counter))
-        return _block(*map(self.statement, parts.before), loop)
+        return _block(self._all(clauses[:at]), loop)
 
     def _range_for(self, variable: Node, source: Node, body: Node) -> Op:
         of, whole = source.type, self.address(self.expression(source))
@@ -147,14 +168,31 @@ class Statements(Calls):
         return self.op("each", of, whole, _block(binding, self.statement(body)), value=cursor)
 
 
+def _is_condition(node: Node) -> bool:
+    return node.is_expression and node.type.category == "bool"
+
+
+def _follows_semicolon(node: Node) -> bool:
+    return node.text_before.endswith(b";")
+
+
+def _holds_label(statement: Node) -> bool:
+    if statement.is_expression or statement.kind in (Kind.SWITCH, Kind.DECLARATIONS):
+        return False
+    return any(part.kind in _LABELS or _holds_label(part) for part in statement.children)
+
+
+def _is_assignment(node: Node) -> bool:
+    return node.kind == Kind.COMPOUND_ASSIGN or (node.kind == Kind.BINARY and node.operator == "=")
+
+
 def _counted(kind: str, loop: Op, variable: int) -> Op:
     """`for (...; variable < end; variable += step)` as an op of its own, with the plain loop to fall back on."""
-    test, body, advance = loop.args
-    if test.kind != "binary" or test.value != "<" or advance.kind != "evaluate":
-        return loop
-    counter, step = test.args[0], advance.args[0]
-    if counter.kind != "local" or step.kind not in ("step", "update") or step.value != "+":
-        return loop
-    if not counter.value == step.args[0].value == variable:
-        return loop
-    return Op(kind, counter.type, [test, body, advance, test.args[1], *step.args[1:]], variable)
+    match loop.args:
+        case [
+            Op("binary", _, [Op("local") as counter, end], "<"),
+            _,
+            Op("update", _, [Op("local") as stepped, step], "+"),
+        ] if counter.value == stepped.value == variable:
+            return Op(kind, counter.type, [*loop.args, end, step], variable)
+    return loop

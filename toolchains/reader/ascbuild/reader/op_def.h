@@ -1,8 +1,13 @@
-// The operator definition API. Nothing here has a body: the evaluator records the calls.
+// The operator definition API. No method has a body: ascbuild/source/definitions.py records the calls.
 // ASCBUILD_DATA_TYPES and ASCBUILD_FORMATS come from ascbuild/operators/enumerators.py.
 #pragma once
 
 #include <ascbuild/reader/std/map.h>
+
+// As in common/markers.h, which a definition does not see.
+#define ASCBUILD_KNOWN(name) __attribute__((annotate("known " #name)))
+// Any vector is copied as a log must be, and every definition instantiates this one anyway.
+#define ASCBUILD_LOG ASCBUILD_KNOWN(log) std::vector<ge::DataType> ascbuild_log;
 
 namespace ge {
 enum DataType { ASCBUILD_DATA_TYPES };
@@ -31,18 +36,24 @@ enum class HcclServerType { AICPU, AICORE, CCU };
 enum class CommentSection { CATEGORY, BRIEF, CONSTRAINTS, RESTRICTIONS, SEE, THIRDPARTYFWKCOMPAT };
 enum class ScalarType { UINT64, INT64, UINT32, INT32, UINT16, INT16, UINT8, INT8, FLOAT32, FLOAT16 };
 
+struct ASCBUILD_KNOWN(any_number) Number {
+    template <class T>
+    Number(T);
+};
+
 struct ScalarVar {
     ScalarType type;
-    long double value;
+    Number value;
 };
 
 // A host function, whatever its signature.
-struct Callback {
+struct ASCBUILD_KNOWN(callback) Callback {
     template <class Function>
     Callback(Function);
 };
 
 struct OpParamDef {
+    ASCBUILD_LOG
     OpParamDef& ParamType(Option);
     OpParamDef& DataType(std::vector<ge::DataType>);
     OpParamDef& DataTypeList(std::vector<ge::DataType>);
@@ -68,6 +79,7 @@ struct OpParamDef {
 };
 
 struct OpAttrDef {
+    ASCBUILD_LOG
     OpAttrDef& AttrType(Option);
     OpAttrDef &Bool(), &Bool(bool);
     OpAttrDef &Int(), &Int(int64_t);
@@ -82,7 +94,8 @@ struct OpAttrDef {
 };
 
 struct OpAICoreConfig {
-    OpAICoreConfig();
+    ASCBUILD_LOG
+    OpAICoreConfig() {}
     OpAICoreConfig(const char* soc) : has_defaults(true) {}
     bool has_defaults = false;
     OpParamDef& Input(const char*);
@@ -97,6 +110,7 @@ struct OpAICoreConfig {
 };
 
 struct OpAICoreDef {
+    ASCBUILD_LOG
     OpAICoreDef& AddConfig(const char*);
     OpAICoreDef& AddConfig(const char*, OpAICoreConfig&);
     OpAICoreDef& SetTiling(Callback);
@@ -109,6 +123,7 @@ struct OpAICoreDef {
 };
 
 struct OpAICPUDef {
+    ASCBUILD_LOG
     OpAICPUDef& Engine(const char*);
     OpAICPUDef& ComputeCost(const char*);
     OpAICPUDef& OpKernelLib(const char*);
@@ -121,13 +136,15 @@ struct OpAICPUDef {
 };
 
 struct OpMC2Def {
+    ASCBUILD_LOG
     OpMC2Def& HcclGroup(const char*);
     OpMC2Def& HcclGroup(std::vector<const char*>);
     OpMC2Def& HcclServerType(enum HcclServerType, const char* soc = nullptr);
 };
 
 struct OpDef {
-    explicit OpDef(const char* type);
+    ASCBUILD_LOG
+    explicit OpDef(const char* type) {}
     OpParamDef& Input(const char*);
     OpParamDef& Output(const char*);
     OpAttrDef& Attr(const char*);

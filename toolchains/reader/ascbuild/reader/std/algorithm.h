@@ -1,4 +1,4 @@
-// The algorithms that definitions use to build their dtype lists. The evaluator runs these bodies.
+// The algorithms that definitions use to build their dtype lists. The interpreter runs these bodies.
 #pragma once
 
 #include <ascbuild/reader/std/containers.h>

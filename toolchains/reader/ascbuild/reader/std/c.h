@@ -20,7 +20,7 @@
 using va_list = __builtin_va_list;
 using rlim_t = unsigned long;
 struct FILE;
-extern FILE *stdout, *stderr;
+inline FILE *stdout, *stderr;
 
 [[noreturn]] void abort();
 [[noreturn]] void _Exit(int);

@@ -1,5 +1,5 @@
-// Sequences and strings. Members with no body are built into the evaluator (ascbuild/source/library.py).
-// What ASCBUILD_READER leaves out is for the numpy backend alone (ascbuild/backends/numpy/containers.py).
+// Sequences and strings. Members with no body are built into the interpreter (source/interpreter/containers.py).
+// What ASCBUILD_READER leaves out is for the numpy backend alone: every definition would pay for parsing it.
 #pragma once
 
 #include <ascbuild/reader/std/core.h>

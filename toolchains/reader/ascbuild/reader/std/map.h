@@ -1,4 +1,4 @@
-// Maps, as sorted sequences that the evaluator can run.
+// Maps, as sorted sequences that the interpreter can run.
 #pragma once
 
 #include <ascbuild/reader/std/containers.h>

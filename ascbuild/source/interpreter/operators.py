@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from ascbuild.backends.numpy.machine import Machine
-from ascbuild.backends.numpy.masks import running
-from ascbuild.backends.numpy.memory import Rope
-from ascbuild.backends.numpy.numbers import (
+from ascbuild.source.interpreter.machine import Machine
+from ascbuild.source.interpreter.masks import running
+from ascbuild.source.interpreter.memory import Rope
+from ascbuild.source.interpreter.numbers import (
     COMPARISONS,
     DType,
     Many,
@@ -17,8 +17,8 @@ from ascbuild.backends.numpy.numbers import (
     division_by_zero,
     is_integer,
 )
-from ascbuild.backends.numpy.stops import RefusedError
-from ascbuild.backends.numpy.values import Address, Ref, Type, moved, position, raw, reinterpreted, text_at
+from ascbuild.source.interpreter.stops import RefusedError
+from ascbuild.source.interpreter.values import Address, Ref, Type, moved, position, raw, reinterpreted, text_at
 
 Operator = Callable[[Machine, Any, Any], Any]
 _OFFSET = np.dtype(np.int64)

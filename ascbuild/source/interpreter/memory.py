@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 from numpy.lib.stride_tricks import as_strided
 
-from ascbuild.backends.numpy.masks import Mask, running, uniform
-from ascbuild.backends.numpy.numbers import DType, Many, as_many, one_or_many
-from ascbuild.backends.numpy.stops import FaultError, RefusedError
+from ascbuild.source.interpreter.masks import Mask, running, uniform
+from ascbuild.source.interpreter.numbers import DType, Many, as_many, one_or_many
+from ascbuild.source.interpreter.stops import FaultError, RefusedError
 
 Block = Any
 # NaN in every float format, which spreads through arithmetic on memory that was never written.

@@ -6,17 +6,19 @@ A class is a dict, an array or vector a list, and a string is bytes, unless its 
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from ascbuild.backends.numpy.masks import Mask, uniform
-from ascbuild.backends.numpy.memory import UNWRITTEN, Block, Memory, Rope, bytes_of, gather, number_in, scatter
-from ascbuild.backends.numpy.numbers import DType, Many, as_many, dtype_named, is_integer, typed
-from ascbuild.backends.numpy.stops import FaultError, RefusedError
+from ascbuild.source.interpreter.masks import Mask, uniform
+from ascbuild.source.interpreter.memory import UNWRITTEN, Block, Memory, Rope, bytes_of, gather, number_in, scatter
+from ascbuild.source.interpreter.numbers import DType, Many, as_many, dtype_named, is_integer, typed
+from ascbuild.source.interpreter.stops import FaultError, RefusedError
 from ascbuild.source.program import Layout
 
+_MOST_OBJECTS = 1 << 20
 UNSET: Any = object()
 OVERRIDES = "virtual"
 """The key under which an object keeps its virtual methods."""
@@ -99,7 +101,7 @@ class Type:
                     made |= base.as_base(base.blank(zeroed=zeroed, per_thread=per_thread))
                 return made
             case "array":
-                return [self.element.blank(zeroed=zeroed, per_thread=per_thread) for _ in range(self.length)]
+                return objects(self.length, lambda: self.element.blank(zeroed=zeroed, per_thread=per_thread))
             case "list":
                 return []
             case "string":
@@ -236,6 +238,12 @@ def null_access() -> FaultError:
     return FaultError("crash", "a null pointer is followed")
 
 
+def objects(count: int, make: Callable[[], Any]) -> list[Any]:
+    if count > _MOST_OBJECTS:
+        raise RefusedError(f"a sequence of {count} objects")
+    return [make() for _ in range(count)]
+
+
 def copied(value: Any, per_thread: bool = False) -> Any:
     kind = type(value)
     if kind is dict:
@@ -298,6 +306,14 @@ def reinterpreted(pointer: Any, source: Type, target: Type) -> Any:
         if not rest and held.is_related(target):
             return pointer.memory.item(index)
     return pointer
+
+
+def first_of(array: Any) -> Any:
+    """A pointer to the first element of an array or a vector."""
+    if type(array) is not Ref:
+        return array
+    items = array.get()
+    return Ref(items, 0) if type(items) is list else Address(items, 0)
 
 
 def moved(pointer: Any, steps: Any, width: int, mask: Mask) -> Any:

@@ -3,12 +3,21 @@
 from collections.abc import Callable
 from typing import Any
 
-from ascbuild.backends.numpy.expressions import first_of, objects
-from ascbuild.backends.numpy.linking import Declared, Native, plain
-from ascbuild.backends.numpy.machine import Machine, Routine
-from ascbuild.backends.numpy.operators import binary, conversion
-from ascbuild.backends.numpy.stops import FaultError, RefusedError
-from ascbuild.backends.numpy.values import Address, Ref, Type, address_of_text, moved, null_access, text_at
+from ascbuild.source.interpreter.linking import Declared, Native, plain
+from ascbuild.source.interpreter.machine import Machine, Routine
+from ascbuild.source.interpreter.operators import binary, conversion
+from ascbuild.source.interpreter.stops import FaultError, RefusedError
+from ascbuild.source.interpreter.values import (
+    Address,
+    Ref,
+    Type,
+    address_of_text,
+    first_of,
+    moved,
+    null_access,
+    objects,
+    text_at,
+)
 
 _NOT_FOUND = (1 << 64) - 1
 
@@ -91,7 +100,7 @@ def _construct_string(_: Machine, this: Any, args: list[Any]) -> None:
         text = args[0].memory.read(args[0].offset, args[1]).tobytes()
     else:
         text = bytes([args[1] & 0xFF]) * args[0]
-    this.holder[this.key] = text
+    this.set(text)
 
 
 def _append(_: Machine, this: Ref, args: list[Any]) -> Ref:

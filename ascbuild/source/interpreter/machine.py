@@ -7,9 +7,9 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from ascbuild.backends.numpy.masks import Mask, uniform
-from ascbuild.backends.numpy.stops import FaultError
-from ascbuild.backends.numpy.values import UNSET, Ref, Type, copied
+from ascbuild.source.interpreter.masks import Mask, uniform
+from ascbuild.source.interpreter.stops import FaultError
+from ascbuild.source.interpreter.values import UNSET, Ref, Type, copied
 
 Routine = Callable[["Machine", Any, list[Any]], Any]
 """A function: it takes the machine, `this` and the arguments."""

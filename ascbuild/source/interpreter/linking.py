@@ -4,12 +4,14 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from ascbuild.backends.numpy.expressions import Code
-from ascbuild.backends.numpy.machine import Frame, Machine, Routine
-from ascbuild.backends.numpy.statements import Statements, blaming
-from ascbuild.backends.numpy.stops import RefusedError
-from ascbuild.backends.numpy.values import UNSET, Type
+from ascbuild.source.interpreter.expressions import Code
+from ascbuild.source.interpreter.machine import Frame, Machine, Routine
+from ascbuild.source.interpreter.statements import Statements
+from ascbuild.source.interpreter.stops import RefusedError, blaming
+from ascbuild.source.interpreter.values import UNSET, Type
 from ascbuild.source.program import NONE, Function, Program
+
+_ELSEWHERE = ", which another file would have to define"
 
 
 @dataclass(frozen=True)
@@ -34,22 +36,19 @@ class Linked:
         self.statics: dict[str, tuple[_Unit, int]] = {}
         self.units = [_Unit(program, self) for program in programs]
 
-    def _start(self, machine: Machine) -> None:
+    def enter(self, machine: Machine, *arguments: Any) -> Any:
+        """Initializes the variables at namespace scope, and calls the entry."""
         for unit in self.units:
             for number in unit.program.startup:
-                unit.static(machine, number)
-
-    def enter(self, machine: Machine, *arguments: Any) -> None:
-        """Initializes the variables at namespace scope, and calls the entry."""
+                blaming("", unit.static, machine, number)
         unit = next(unit for unit in self.units if unit.program.entry != NONE)
-        blaming("", lambda: self._start(machine))
-        blaming("", lambda: unit.routine(unit.program.entry)(machine, None, list(arguments)))
+        return blaming("", unit.routine(unit.program.entry), machine, None, list(arguments))
 
 
 class _Unit(Statements):
     def __init__(self, program: Program, linked: Linked) -> None:
         self.program, self._linked = program, linked
-        self._routines: dict[int, Routine] = {}
+        self._routines = list(map(self._lazily, program.functions))
         self._initials: dict[int, Code] = {}
         self.types = [Type(layout) for layout in program.types]
         for of, layout in zip(self.types, program.types, strict=True):
@@ -67,33 +66,32 @@ class _Unit(Statements):
                 linked.statics.setdefault(static.symbol, (self, number))
 
     def routine(self, number: int) -> Routine:
-        if number not in self._routines:
-            resolved: list[Routine] = []
-
-            def routine(machine: Machine, this: Any, arguments: list[Any]) -> Any:
-                if not resolved:
-                    resolved.append(self._resolved(self.program.functions[number]))
-                return resolved[0](machine, this, arguments)
-
-            self._routines[number] = routine
         return self._routines[number]
 
     def static(self, machine: Machine, number: int) -> list[Any]:
         static = self.program.statics[number]
-        if static.name in machine.statics:
-            return machine.statics[static.name]
         unit, number = self._linked.statics.get(static.symbol, (self, number))
         if (unit, number) not in machine.statics:
             initial = unit.program.statics[number].initial
             if initial is None:
-                raise RefusedError(f"'{static.name}', which no source file defines")
+                raise RefusedError(f"'{static.name}'{_ELSEWHERE}")
             if number not in unit._initials:
                 unit._initials[number] = unit.value(initial)
             state, machine.mask, machine.in_threads = (machine.mask, machine.in_threads), True, False
-            value = blaming(initial.where, lambda: unit._initials[number](Frame(machine, None, {})))
+            value = blaming(initial.where, unit._initials[number], Frame(machine, None, {}))
             machine.statics[unit, number] = [value]
             machine.mask, machine.in_threads = state
         return machine.statics[unit, number]
+
+    def _lazily(self, function: Function) -> Routine:
+        resolved = None
+
+        def routine(machine: Machine, this: Any, arguments: list[Any]) -> Any:
+            nonlocal resolved
+            resolved = resolved or self._resolved(function)
+            return resolved(machine, this, arguments)
+
+        return routine
 
     def _resolved(self, function: Function) -> Routine:
         if function.body:
@@ -104,13 +102,12 @@ class _Unit(Statements):
         if function.symbol in self._linked.functions:
             unit, number = self._linked.functions[function.symbol]
             return unit.routine(number)
-        raise RefusedError(f"a call of {function.name}")
+        raise RefusedError(f"a call of {function.name}{_ELSEWHERE if function.symbol else ''}")
 
     def _interpreted(self, function: Function) -> Routine:
         assert function.body
-        result = self.types[function.result] if function.result != NONE else None
-        body, parameters, is_lambda = self.statement(function.body, result), function.parameters, function.is_lambda
-        returns_value = result is not None and result.category != "void"
+        body, parameters, is_lambda = self.statement(function.body), function.parameters, function.is_lambda
+        returns_value = function.result != NONE and self.types[function.result].category != "void"
 
         def interpreted(machine: Machine, this: Any, arguments: list[Any]) -> Any:
             machine.check_time()

@@ -1,17 +1,19 @@
 """The compiler's built-in functions, and the few of the C library that have no body to interpret."""
 
+import math
 import re
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
-from ascbuild.backends.numpy.linking import Declared, Native, plain
-from ascbuild.backends.numpy.machine import Machine, Routine
-from ascbuild.backends.numpy.numbers import Many, as_many, one_or_many
-from ascbuild.backends.numpy.special import erf, erfc, fused_multiply_add
-from ascbuild.backends.numpy.stops import FaultError
-from ascbuild.backends.numpy.values import Address, Representation, null_access, text_at
+from ascbuild.source.interpreter.containers import CONTAINERS
+from ascbuild.source.interpreter.linking import Declared, Native, plain
+from ascbuild.source.interpreter.machine import Machine, Routine
+from ascbuild.source.interpreter.masks import running
+from ascbuild.source.interpreter.numbers import Many, as_many, one_or_many
+from ascbuild.source.interpreter.stops import FaultError, RefusedError
+from ascbuild.source.interpreter.values import Address, Representation, null_access, text_at
 
 _SPECIFIER = re.compile(rb"%([-+ #0]*\d*(?:\.\d+)?)[hlzjtL]*([a-zA-Z%])")
 
@@ -28,6 +30,23 @@ def _remainder(x: Any, y: Any) -> Any:
     return np.where(np.signbit(x), -rest, rest)
 
 
+def _fused_multiply_add(a: Any, b: Any, c: Any) -> Any:
+    """`a * b + c` with one rounding, for factors that are exact in float32."""
+    is_double = a.dtype == np.float64
+    a, b, c = (value.astype(np.float64) for value in (a, b, c))
+    if any(((value.astype(np.float32) != value) & ~np.isnan(value)).any() for value in (a, b)):
+        raise RefusedError("a fused multiply-add in float64")
+    product = a * b
+    total = product + c
+    if is_double:
+        return total
+    rest = total - product
+    error = (product - (total - rest)) + (c - rest)
+    # Rounding to odd here makes the caller's rounding to float32 the only one that counts.
+    is_inexact = np.isfinite(total) & (error != 0) & (total.view(np.int64) & 1 == 0)
+    return np.where(is_inexact, np.nextafter(total, np.copysign(np.inf, error)), total)
+
+
 def _in_double(function: Callable[..., Any]) -> Callable[..., Any]:
     """NumPy's float32 versions are off by up to four last places, and the C library's by under one."""
     return lambda *values: function(*(value.astype(np.float64) for value in values))
@@ -39,7 +58,7 @@ _EXACT: dict[str, Callable[..., Any]] = {
     "fabs": np.abs,
     "fdim": lambda x, y: np.where(x <= y, 0, x - y),
     "floor": np.floor,
-    "fma": fused_multiply_add,
+    "fma": _fused_multiply_add,
     "fmax": np.fmax,
     "fmin": np.fmin,
     "fmod": np.fmod,
@@ -58,8 +77,7 @@ _APPROXIMATE: dict[str, Callable[..., Any]] = {
     **{name + h: getattr(np, name + h) for name in ("sin", "cos", "tan") for h in ("", "h")},
     **{f"a{name}{h}": getattr(np, f"arc{name}{h}") for name in ("sin", "cos", "tan") for h in ("", "h")},
     "atan2": np.arctan2,
-    "erf": erf,
-    "erfc": erfc,
+    **{name: np.frompyfunc(getattr(math, name), 1, 1) for name in ("erf", "erfc")},
     "pow": np.power,
 }
 
@@ -139,9 +157,7 @@ def formatted(machine: Machine, args: list[Any]) -> bytes:
         flags, letter = match[1], match[2]
         value = None if letter == b"%" else next(values, None)
         if type(value) is Many:
-            value = np.broadcast_to(value, shape := np.broadcast_shapes(value.shape, np.shape(machine.mask)))[
-                np.broadcast_to(machine.mask, shape)
-            ][0]
+            value = running(value, machine.mask).flat[0]
         if letter == b"s" and type(value) is Address:
             return (b"%" + flags + letter) % text_at(value)
         if letter in b"diuxXc" and isinstance(value, int | np.integer):
@@ -182,7 +198,8 @@ def _abort(_machine: Machine, _this: Any, _args: list[Any]) -> None:
     raise FaultError("crash", "it aborted")
 
 
-BUILTINS: dict[str, Native] = {
+LIBRARY: dict[str, Native] = {
+    **CONTAINERS,
     **{f"__builtin_{name}{f}": elementwise(exact) for name, exact in _EXACT.items() for f in ("", "f")},
     **{f"__builtin_{name}{f}": elementwise(_in_double(near)) for name, near in _APPROXIMATE.items() for f in ("", "f")},
     # The one that large tensors spend their time in. It is off by at most three last places.

@@ -11,8 +11,8 @@ from typing import Any
 
 import numpy as np
 
-from ascbuild.backends.numpy.stops import FaultError
 from ascbuild.dtypes import DTYPES
+from ascbuild.source.interpreter.stops import FaultError
 
 DType = np.dtype[Any]
 Many = np.ndarray

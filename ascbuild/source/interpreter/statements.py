@@ -3,46 +3,40 @@
 It returns True if every running lane has jumped away. Otherwise the machine's mask holds the lanes that go on.
 """
 
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
-from ascbuild.backends.numpy.expressions import Code, Expressions, first_of
-from ascbuild.backends.numpy.machine import Frame
-from ascbuild.backends.numpy.masks import Mask, split, union
-from ascbuild.backends.numpy.numbers import Many
-from ascbuild.backends.numpy.stops import RefusedError, StopError
-from ascbuild.backends.numpy.values import OVERRIDES, UNSET, Ref, Type, moved
+from ascbuild.source.interpreter.expressions import Code, Expressions
+from ascbuild.source.interpreter.machine import Frame
+from ascbuild.source.interpreter.masks import Mask, split, union
+from ascbuild.source.interpreter.numbers import Many
+from ascbuild.source.interpreter.stops import blaming
+from ascbuild.source.interpreter.values import OVERRIDES, UNSET, Ref, first_of, moved
 from ascbuild.source.program import Op
 
 # Below these numbers of turns, a loop is cheaper as it is, or leaves the lanes to a longer loop inside it.
 _FEWEST_LANES = {"lanes": 3, "rows": 24}
-# What the interpreter runs into when code does something that it has no model of.
-_UNMODELLED = (ArithmeticError, AttributeError, LookupError, TypeError, ValueError)
 
 
 class Statements(Expressions):
-    def statement(self, op: Op, result: Type | None) -> Code:
-        code: Code = getattr(self, f"_{op.kind}_statement")(op, result)
-        return _located(code, op.where) if op.where else code
+    def statement(self, op: Op) -> Code:
+        code: Code = getattr(self, f"_{op.kind}_statement", self._expression_statement)(op)
+        return (lambda frame: blaming(op.where, code, frame)) if op.where else code
 
-    def _refuse_statement(self, op: Op, _: Type | None) -> Code:
-        return self._refuse(op)
-
-    def _block_statement(self, op: Op, result: Type | None) -> Code:
-        statements = [self.statement(part, result) for part in op.args]
+    def _block_statement(self, op: Op) -> Code:
+        statements = [self.statement(part) for part in op.args]
         return lambda frame: _run_all(statements, frame)
 
-    def _evaluate_statement(self, op: Op, _: Type | None) -> Code:
-        effect = self.effect(op.args[0])
+    def _expression_statement(self, op: Op) -> Code:
+        effect = self.effect(op)
 
         def evaluate(frame: Frame) -> None:
             effect(frame)
 
         return evaluate
 
-    def _declare_statement(self, op: Op, _: Type | None) -> Code:
+    def _declare_statement(self, op: Op) -> Code:
         value, number = self.value(op.args[0]), op.value
 
         def declare(frame: Frame) -> None:
@@ -50,7 +44,7 @@ class Statements(Expressions):
 
         return declare
 
-    def _initialize_statement(self, op: Op, _: Type | None) -> Code:
+    def _initialize_statement(self, op: Op) -> Code:
         target, value, of = self.place(op.args[0]), self.value(op.args[1]), self.types[op.args[0].type]
 
         def initialize(frame: Frame) -> None:
@@ -62,7 +56,7 @@ class Statements(Expressions):
 
         return initialize
 
-    def _setup_statement(self, op: Op, _: Type | None) -> Code:
+    def _setup_statement(self, op: Op) -> Code:
         of, place = self.types[op.type], self.value(op.args[0])
 
         def set_up(frame: Frame) -> None:
@@ -71,7 +65,7 @@ class Statements(Expressions):
 
         return set_up
 
-    def _base_statement(self, op: Op, _: Type | None) -> Code:
+    def _base_statement(self, op: Op) -> Code:
         (made,) = op.args
         of = self.types[made.type]
         into = self.constructor(made) if made.kind == "construct" else None
@@ -93,7 +87,7 @@ class Statements(Expressions):
 
         return construct
 
-    def _override_statement(self, op: Op, _: Type | None) -> Code:
+    def _override_statement(self, op: Op) -> Code:
         table = {signature: self.routine(number) for signature, number in op.value.items()}
 
         def override(frame: Frame) -> None:
@@ -102,34 +96,34 @@ class Statements(Expressions):
 
         return override
 
-    def _return_statement(self, op: Op, result: Type | None) -> Code:
+    def _return_statement(self, op: Op) -> Code:
         value = self.value(op.args[0]) if op.args else lambda _: None
 
         def leave(frame: Frame) -> bool:
             returned = value(frame)
-            if frame.result is not UNSET and result and result.category != "void":
-                returned = result.merged(frame.machine.mask, returned, frame.result)
+            if frame.result is not UNSET and self.types[op.type].category != "void":
+                returned = self.types[op.type].merged(frame.machine.mask, returned, frame.result)
             frame.result = returned
             return True
 
         return leave
 
-    def _break_statement(self, _op: Op, _: Type | None) -> Code:
+    def _break_statement(self, _op: Op) -> Code:
         def leave(frame: Frame) -> bool:
             frame.broken = union(frame.broken, frame.machine.mask)
             return True
 
         return leave
 
-    def _continue_statement(self, _op: Op, _: Type | None) -> Code:
+    def _continue_statement(self, _op: Op) -> Code:
         def leave(frame: Frame) -> bool:
             frame.continued = union(frame.continued, frame.machine.mask)
             return True
 
         return leave
 
-    def _if_statement(self, op: Op, result: Type | None) -> Code:
-        test, branches = self.value(op.args[0]), [self.statement(part, result) for part in op.args[1:]]
+    def _if_statement(self, op: Op) -> Code:
+        test, branches = self.value(op.args[0]), [self.statement(part) for part in op.args[1:]]
         first, second = branches
 
         def branch(frame: Frame) -> Any:
@@ -143,8 +137,8 @@ class Statements(Expressions):
 
         return branch
 
-    def _switch_statement(self, op: Op, result: Type | None) -> Code:
-        chosen, statements = self.value(op.args[0]), [self.statement(part, result) for part in op.args[1:]]
+    def _switch_statement(self, op: Op) -> Code:
+        chosen, statements = self.value(op.args[0]), [self.statement(part) for part in op.args[1:]]
         starts = dict(op.value)
         default = starts.pop(None, len(statements))
 
@@ -165,12 +159,12 @@ class Statements(Expressions):
 
         return switch
 
-    def _loop_statement(self, op: Op, result: Type | None) -> Code:
-        test, body, advance = self.value(op.args[0]), *(self.statement(part, result) for part in op.args[1:3])
+    def _loop_statement(self, op: Op) -> Code:
+        test, body, advance = self.value(op.args[0]), *(self.statement(part) for part in op.args[1:3])
         return _loop(test, body, advance, tests_first=op.value is not False)
 
-    def _each_statement(self, op: Op, result: Type | None) -> Code:
-        of, whole, body = self.types[op.type], self.value(op.args[0]), self.statement(op.args[1], result)
+    def _each_statement(self, op: Op) -> Code:
+        of, whole, body = self.types[op.type], self.value(op.args[0]), self.statement(op.args[1])
 
         def each(frame: Frame) -> Any:
             first = first_of(whole(frame))
@@ -186,9 +180,9 @@ class Statements(Expressions):
 
         return each
 
-    def _lanes_statement(self, op: Op, result: Type | None) -> Code:
+    def _lanes_statement(self, op: Op) -> Code:
         """A loop of ours whose turns are independent: they run at once, as lanes."""
-        plain, end, body = self._loop_statement(op, result), self.value(op.args[3]), self.statement(op.args[1], result)
+        plain, end, body = self._loop_statement(op), self.value(op.args[3]), self.statement(op.args[1])
         dtype, fewest = self.types[op.type].dtype, _FEWEST_LANES[op.kind]
 
         def lanes(frame: Frame) -> Any:
@@ -207,9 +201,9 @@ class Statements(Expressions):
 
     _rows_statement = _lanes_statement
 
-    def _tiles_statement(self, op: Op, result: Type | None) -> Code:
+    def _tiles_statement(self, op: Op) -> Code:
         """A scheduler's walk over its core's elements. Each tile learns its length from the loop's end."""
-        end, step, body = self.place(op.args[3]), self.value(op.args[4]), self.statement(op.args[1], result)
+        end, step, body = self.place(op.args[3]), self.value(op.args[4]), self.statement(op.args[1])
         of = self.types[op.type]
 
         def tiles(frame: Frame) -> None:
@@ -223,8 +217,8 @@ class Statements(Expressions):
 
         return tiles
 
-    def _jobs_statement(self, op: Op, result: Type | None) -> Code:
-        end, body, of = self.value(op.args[3]), self.statement(op.args[1], result), self.types[op.type]
+    def _jobs_statement(self, op: Op) -> Code:
+        end, body, of = self.value(op.args[3]), self.statement(op.args[1]), self.types[op.type]
 
         def jobs(frame: Frame) -> None:
             counter = frame.variables[op.value]
@@ -276,23 +270,3 @@ def _loop(test: Code, body: Code, advance: Code, *, tests_first: bool) -> Code:
         return _go_on(frame, mask)
 
     return loop
-
-
-def _located(code: Code, where: str) -> Code:
-    def located(frame: Frame) -> Any:
-        return blaming(where, lambda: code(frame))
-
-    return located
-
-
-def blaming(where: str, run: Callable[[], Any]) -> Any:
-    """Whatever stops `run` is placed at this line, unless it has a line already."""
-    try:
-        return run()
-    except StopError as error:
-        error.where = error.where or where
-        raise
-    except (RecursionError, *_UNMODELLED) as error:
-        refusal = RefusedError("calls that nest this deeply" if isinstance(error, RecursionError) else "this statement")
-        refusal.where = where
-        raise refusal from error

@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from ascbuild.backends.numpy.numbers import Many, is_integer
-from ascbuild.backends.numpy.stops import DivergedError
+from ascbuild.source.interpreter.numbers import Many, is_integer
+from ascbuild.source.interpreter.stops import DivergedError
 
 Mask = Any
 

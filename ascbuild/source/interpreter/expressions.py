@@ -8,13 +8,13 @@ from typing import Any
 
 import numpy as np
 
-from ascbuild.backends.numpy import operators
-from ascbuild.backends.numpy.machine import Frame, Machine, Routine
-from ascbuild.backends.numpy.masks import split
-from ascbuild.backends.numpy.memory import UNWRITTEN, Rope
-from ascbuild.backends.numpy.numbers import WRAPPING, Many, is_integer, negated, wrapper
-from ascbuild.backends.numpy.stops import FaultError, RefusedError
-from ascbuild.backends.numpy.values import (
+from ascbuild.source.interpreter import operators
+from ascbuild.source.interpreter.machine import Frame, Machine, Routine
+from ascbuild.source.interpreter.masks import split
+from ascbuild.source.interpreter.memory import UNWRITTEN, Rope
+from ascbuild.source.interpreter.numbers import WRAPPING, Many, is_integer, negated, wrapper
+from ascbuild.source.interpreter.stops import FaultError, RefusedError
+from ascbuild.source.interpreter.values import (
     OVERRIDES,
     UNSET,
     Address,
@@ -22,16 +22,17 @@ from ascbuild.backends.numpy.values import (
     Ref,
     Type,
     address_of_text,
+    first_of,
     moved,
     null_access,
+    objects,
     raw,
     reinterpreted,
 )
-from ascbuild.source.program import Op
+from ascbuild.source.program import NONE, Op
 
 Code = Callable[[Frame], Any]
-_PLACES = ("local", "static", "deref", "member", "assign", "update", "step", "text")
-_MOST_OBJECTS = 1 << 20
+_PLACES = ("local", "static", "deref", "member", "assign", "update", "text")
 _TOO_WIDE = Op("refuse", value="a number of more than 64 bits")
 
 
@@ -116,35 +117,25 @@ class Expressions(ABC):
         return assign
 
     def _update_place(self, op: Op) -> Code:
+        update = self._updater(op)
+        return lambda frame: update(frame)[0]
+
+    def _poststep(self, op: Op) -> Code:
+        update = self._updater(op)
+        return lambda frame: update(frame)[1]
+
+    def _updater(self, op: Op) -> Code:
+        """Gives the place, and the value that it had."""
         of, target, source = self.types[op.type], self.place(op.args[0]), self.value(op.args[1])
         apply = operators.compound(op.value, of, self.types[op.args[1].type])
 
         def update(frame: Frame) -> Any:
             machine, operand, place = frame.machine, source(frame), target(frame)
-            of.store(place, apply(machine, machine.load(of, place), operand), machine.mask)
-            return place
-
-        return update
-
-    def _step_place(self, op: Op) -> Code:
-        step = self._stepper(op)
-        return lambda frame: step(frame)[0]
-
-    def _poststep(self, op: Op) -> Code:
-        step = self._stepper(op)
-        return lambda frame: step(frame)[1]
-
-    def _stepper(self, op: Op) -> Code:
-        of, target = self.types[op.type], self.place(op.args[0])
-        apply, one = operators.compound(op.value, of, of), of.dtype.type(1) if of.name.startswith("float") else 1
-
-        def step(frame: Frame) -> Any:
-            machine, place = frame.machine, target(frame)
             old = machine.load(of, place)
-            of.store(place, apply(machine, old, one), machine.mask)
+            of.store(place, apply(machine, old, operand), machine.mask)
             return place, old
 
-        return step
+        return update
 
     def _choose(self, op: Op) -> Code:
         of, chosen = self.types[op.type], _chooser(self.value(op.args[0]), *map(self.value, op.args[1:]))
@@ -186,8 +177,10 @@ class Expressions(ABC):
         value = self.types[op.type].dtype.type(float.fromhex(op.value)) if type(op.value) is str else op.value
         return lambda _: value
 
-    def _true(self, _: Op) -> Code:
-        return lambda _: 1
+    def _one(self, op: Op) -> Code:
+        is_float = op.type != NONE and self.types[op.type].name.startswith("float")
+        one = self.types[op.type].dtype.type(1) if is_float else 1
+        return lambda _: one
 
     def _null(self, _: Op) -> Code:
         return lambda _: None
@@ -200,6 +193,12 @@ class Expressions(ABC):
             raise RefusedError(op.value)
 
         return refuse
+
+    def _fail(self, op: Op) -> Code:
+        def fail(_: Frame) -> Any:
+            raise FaultError("error", *op.value)
+
+        return fail
 
     def _address(self, op: Op) -> Code:
         return self.place(op.args[0])
@@ -373,20 +372,6 @@ class Expressions(ABC):
             return Closure(frame.variables | {number: [value(frame)] for number, value in own.items()}, frame.this)
 
         return closure
-
-
-def first_of(array: Any) -> Any:
-    """A pointer to the first element of an array or a vector."""
-    if type(array) is not Ref:
-        return array
-    items = array.get()
-    return Ref(items, 0) if type(items) is list else Address(items, 0)
-
-
-def objects(count: int, make: Callable[[], Any]) -> list[Any]:
-    if count > _MOST_OBJECTS:
-        raise RefusedError(f"a sequence of {count} objects")
-    return [make() for _ in range(count)]
 
 
 def _local_value(number: int) -> Code:
