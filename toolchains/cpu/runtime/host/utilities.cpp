@@ -163,9 +163,6 @@ ge::graphStatus ReduceShape(const gert::Shape& input, const std::vector<int64_t>
 
 namespace Ops::Base {
 
-std::string ToString(ge::DataType type) { return ge::TypeUtils::DataTypeToSerialString(type); }
-std::string ToString(ge::Format format) { return ge::TypeUtils::FormatToSerialString(format); }
-
 std::string ToString(const gert::Shape& shape) {
     std::string text;
     for (size_t axis = 0; axis < shape.GetDimNum(); ++axis) {

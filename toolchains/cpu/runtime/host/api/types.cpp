@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include <ascbuild/host/graph.h>
+#include <ascbuild/host/log.h>
 #include <ascbuild/host/math_util.h>
 #include <ascbuild/host/shape.h>
 
@@ -27,7 +28,17 @@ TypeFacts FactsOf(ge::DataType type) {
     return {ge::DT_UNDEFINED, "DT_UNDEFINED", 0};
 }
 
+// Its enumerator's name, but for the one type that CANN prints in full.
+const char* PrintedName(ge::DataType type) { return type == ge::DT_BF16 ? "DT_BFLOAT16" : FactsOf(type).name; }
+
 }  // namespace
+
+namespace Ops::Base {
+
+std::string ToString(ge::DataType type) { return PrintedName(type); }
+std::string ToString(ge::Format format) { return ge::GetFormatName(format); }
+
+}  // namespace Ops::Base
 
 namespace ge {
 
@@ -53,16 +64,14 @@ const char* GetFormatName(Format format) {
     return kFormatNames[primary < FORMAT_END ? primary : FORMAT_RESERVED];
 }
 
-std::string TypeUtils::DataTypeToSerialString(DataType type) {
-    return type == DT_BF16 ? "DT_BFLOAT16" : FactsOf(type).name;
-}
+std::string TypeUtils::DataTypeToSerialString(DataType type) { return PrintedName(type); }
 std::string TypeUtils::FormatToSerialString(Format format) { return GetFormatName(format); }
-AscendString TypeUtils::DataTypeToAscendString(DataType type) { return DataTypeToSerialString(type).c_str(); }
+AscendString TypeUtils::DataTypeToAscendString(DataType type) { return PrintedName(type); }
 AscendString TypeUtils::FormatToAscendString(Format format) { return GetFormatName(format); }
 
 DataType TypeUtils::SerialStringToDataType(const std::string& name) {
     for (const TypeFacts& facts : kTypes) {
-        if (name == DataTypeToSerialString(facts.type)) {
+        if (name == PrintedName(facts.type)) {
             return facts.type;
         }
     }
