@@ -1,6 +1,7 @@
 """The rules of a launch that hold for every backend that runs a compiled kernel."""
 
-from collections.abc import Collection
+import signal
+from collections.abc import Collection, Iterable
 
 from ascbuild.backends.findings import Finding
 from ascbuild.errors import OperatorError, ShapeRejectedError
@@ -9,6 +10,7 @@ from ascbuild.packaging.omissions import generates_api
 
 _MAX_BLOCKS = 65535
 _LISTED_KEYS = 16
+SHOWN_LINES = 10
 
 
 def has_generated_call(target: Target) -> bool:
@@ -23,6 +25,26 @@ def check_tiling_size(target: Target, size: int, room: int) -> None:
             f"the tiling of {target.operator.name} writes {size} bytes, but a generated aclnn call has room only for "
             f"the largest registered struct ({room - 8} bytes) and 8 more; register a struct that holds it all"
         )
+
+
+def last_lines(printed: str) -> list[str]:
+    """They are the nearest to a failure."""
+    return printed.splitlines()[-SHOWN_LINES:]
+
+
+def indented(lines: Iterable[str]) -> str:
+    """Details that follow a message."""
+    return "".join(f"\n  {line}" for line in lines)
+
+
+def ending(status: int | None, timeout: float) -> str:
+    """What host code did to end its process with `status`: negative for a signal, None for a timeout."""
+    if status is None or status == -signal.SIGALRM:
+        return f"did not return within {timeout:g} s"
+    if status < 0:
+        name = next((known.name for known in signal.Signals if known == -status), f"signal {-status}")
+        return f"crashed with {name} ({signal.strsignal(-status)})"
+    return f"ended the program with exit status {status}"
 
 
 def rejected(stage: str, details: str) -> ShapeRejectedError:

@@ -7,6 +7,7 @@ from typing import TypeVar
 import msgspec
 from msgspec import Struct
 
+from ascbuild.builder.cann.outputs import KernelDescription, KernelFunction
 from ascbuild.hosts.runner.packages import Refusal
 from ascbuild.packaging import layout
 from ascbuild.packaging.manifest import Manifest, Operator
@@ -41,18 +42,6 @@ class _Listing(Struct, rename="camel"):
 
 class _Listed(Struct, rename="camel"):
     bin_list: list[_Listing]
-
-
-class _Function(Struct, rename="camel"):
-    tiling_key: int | None = None
-    kernel_type: str = ""
-    task_ration: str | None = None
-    cross_core_sync: int | None = None
-
-
-class _KernelJson(Struct, rename="camel"):
-    kernel_list: list[_Function]
-    sha256: str | None = None
 
 
 def elf_cpu(file: Path) -> str | None:
@@ -104,11 +93,11 @@ class _Tree:
         except (msgspec.DecodeError, UnicodeError) as error:
             raise Refusal(f"{path} is malformed ({error})") from None
 
-    def kernel_json(self, binary: str) -> _KernelJson:
+    def kernel_json(self, binary: str) -> KernelDescription:
         self.file(binary)
         if binary.find(".o") != len(binary) - 2:
             raise Refusal(f"CANN would not find the JSON of {binary}, as it cuts the path at the first '.o'")
-        described = self.read(f"{binary[:-2]}.json", _KernelJson)
+        described = self.read(f"{binary[:-2]}.json", KernelDescription)
         if described.sha256 not in (None, self.files[binary].sha256):
             raise Refusal(f"{binary} is not the binary that its JSON describes")
         return described
@@ -143,7 +132,7 @@ def _check_keyed(tree: _Tree, operator: Operator, keyed: _Keyed) -> None:
                 raise Refusal(f"{owners[key]} and {path} share the key {key}")
 
 
-def _is_typed(function: _Function) -> bool:
+def _is_typed(function: KernelFunction) -> bool:
     synchronised = function.kernel_type != "MIX" or function.cross_core_sync is not None
     named = function.tiling_key is not None and function.task_ration is not None
     return named and synchronised and function.kernel_type in _KERNEL_TYPES

@@ -305,7 +305,7 @@ def test_findings(sift, calls, trick, kind, message):
     ("trick", "error", "message"),
     [
         ("拒绝", ShapeRejectedError, 'the tiling of sift rejected these inputs:\n  .*not "today"$'),
-        ("abort", OperatorError, "the tiling of sift crashed: Abort"),
+        ("abort", OperatorError, "the tiling of sift crashed with SIGABRT"),
         ("stall", OperatorError, "the tiling of sift did not return within 2 s"),
         ("no cores", OperatorError, "asked for 0 cores"),
         ("two workspaces", OperatorError, "asks for 2 workspaces, and the kernel takes 1"),

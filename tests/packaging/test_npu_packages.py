@@ -89,14 +89,14 @@ def test_the_installed_tree_is_the_vendors(file, tmp_path):
 
 
 def test_a_deterministic_binary_that_is_not_here_is_named(project, file, tmp_path):
-    (binary,) = staging_folder(project.build_dir).glob(f"shift-*/{SOC}/float16*/opc/out/*_deterministic.o")
+    (binary,) = staging_folder(project.build_dir).glob(f"shift-*/{SOC}/float16/*/out/*_deterministic.o")
     aside = binary.rename(tmp_path / "aside")
     try:
         report = project.package("scale", socs=SOC, vendor="acme", out=tmp_path)
     finally:
         aside.rename(binary)
     lacking = [one.part for one in report.left_out if "deterministic" in one.part]
-    assert lacking == [f"the deterministic binary of {binary.parents[2].name} on {SOC}"]
+    assert lacking == [f"the deterministic binary of float16 on {SOC}"]
 
 
 def test_what_ships_runs_with_nothing_compiled(project, file, tmp_path, monkeypatch):

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 from ascbuild.backends.binding import complete_attrs
-from ascbuild.backends.cpu.host_program import decode_answer, run_host_program
+from ascbuild.backends.cpu.host_program import Answer, run_host_program
 from ascbuild.backends.cpu.host_request import HostOutput, HostTensor
 from ascbuild.builder.compiler import description
 from ascbuild.dtypes import DTYPES, FORMAT_IDS
@@ -453,7 +453,7 @@ def test_a_hang_is_ended(run):
 def test_an_answer_cut_short_keeps_its_whole_lines():
     answer = b"stage " + b"tiling".hex().encode() + b"\nerror 6"
     with pytest.raises(OperatorError, match=r"tiling of cut crashed with SIGKILL"):
-        decode_answer(target_of("Cut"), answer, b"", -9, 1)
+        Answer(answer, b"", -9, 1).tiling(target_of("Cut"))
 
 
 @pytest.mark.parametrize(

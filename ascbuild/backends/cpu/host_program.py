@@ -4,7 +4,6 @@ The answer has one record a line: a tag, a space, and the value in hexadecimal.
 """
 
 import re
-import signal
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -12,9 +11,9 @@ from pathlib import Path
 from typing import Any
 
 from ascbuild.backends.cpu.host_request import HostOutput, HostTensor, encode_request
-from ascbuild.backends.launching import has_generated_call, rejected
+from ascbuild.backends.launching import SHOWN_LINES, ending, indented, last_lines, rejected
 from ascbuild.builder.places import Places
-from ascbuild.errors import OpenShapeError, OperatorError, ShapeNeededError, UnsupportedError
+from ascbuild.errors import AscbuildError, OpenShapeError, OperatorError, ShapeNeededError, UnsupportedError
 from ascbuild.hosts.base import Host
 from ascbuild.hosts.local import LocalHost
 from ascbuild.hosts.runner import programs
@@ -24,7 +23,6 @@ from ascbuild.socs import Soc
 
 # A line of our own headers means nothing to the user.
 _OUR_PLACE = re.compile(rf"^{re.escape(str(TOOLCHAINS))}/.*?:\d+: ")
-_SHOWN_LINES = 10
 _NULL_COMPILE_INFO = (
     "GetCompileInfo() gave null, as it does without TilingParse and in every generated aclnn call; "
     "take the chip's figures from GetPlatformInfo()"
@@ -61,116 +59,69 @@ def run_host_program(
 ) -> Tiling:
     """The tiling for these inputs, which hold no, one or several tensors for each input of the definition."""
     request = encode_request(target, soc, inputs, outputs, attrs, timeout)
-    return decode_answer(target, *_ask(host or LocalHost(), program, request, timeout), timeout, places)
+    return ask(host or LocalHost(), program, request, timeout, places).tiling(target)
 
 
-def rehearse(
-    program: Path,
-    target: Target,
-    soc: Soc,
-    inputs: Sequence[Sequence[HostTensor]],
-    outputs: Sequence[HostOutput],
-    attrs: Mapping[str, Any],
-    timeout: float,
-    places: Places,
-) -> tuple[OutputShapes, bool | None]:
-    """For a device launch: the shapes, and whether outputs get their `InitValue`, or None if tiling does not run here.
-
-    The toolkit's entry point for tiling always passes a CompileInfo, and starts with SetNeedAtomic on. So only this run
-    can show what a generated call does.
-    """
-    request = encode_request(target, soc, inputs, outputs, attrs, timeout, tiles=has_generated_call(target))
-    answer, printed, status = _ask(LocalHost(), program, request, timeout)
-    records, _, printed_lines = _read_answer(answer, printed, places)
-    if "done" in records:
-        return _output_shapes(target, records), "unfilled" not in records
-    failure = _failure(target.operator.name, records, printed_lines, status, timeout)
-    misses_compile_info = "null_compile_info" in records and not isinstance(failure, UnsupportedError)
-    if misses_compile_info or "tiling" not in records["stage"]:
-        raise failure
-    return _output_shapes(target, records), None
+def ask(host: Host, program: Path, request: bytes, timeout: float, places: Places) -> "Answer":
+    files = {"request": request, "answer": b""}
+    ran = host.call(programs.run, [host.upload(program), *files], files, ["answer"], timeout, keep_tail=True)
+    return Answer(ran.files.get("answer", b""), ran.printed, ran.status, timeout, places)
 
 
-def _ask(host: Host, program: Path, request: bytes, timeout: float) -> tuple[bytes, bytes, int | None]:
-    """The answer, what the program printed, and its status."""
-    ran = host.call(
-        programs.run,
-        argv=[host.upload(program), "request", "answer"],
-        files={"request": request, "answer": b""},
-        wanted=["answer"],
-        timeout=timeout,
-        keep_tail=True,
-    )
-    return ran.files.get("answer", b""), ran.printed, ran.status
+class Answer:
+    """Of a run that ended with `status`: negative for a signal, None for a timeout."""
 
+    def __init__(self, answer: bytes, printed: bytes, status: int | None, timeout: float, places: Places = Places()):
+        self.records: defaultdict[str, list[str]] = defaultdict(list)
+        self._log: list[str] = []
+        self._data, self._status, self._timeout = b"", status, timeout
+        self._printed = places.real(printed.decode(errors="replace"))
+        # A program that was killed may have left its last line unfinished.
+        for line in answer.decode().split("\n")[:-1]:
+            tag, _, digits = line.partition(" ")
+            value = bytes.fromhex(digits)
+            self.records[tag].append(places.real(value.decode(errors="replace")).rstrip())
+            if tag == "data":
+                self._data = value
+            elif tag in ("error", "note"):
+                self._log.append(self.records[tag][-1])
 
-def decode_answer(
-    target: Target, answer: bytes, printed: bytes, status: int | None, timeout: float, places: Places = Places()
-) -> Tiling:
-    """The tiling, or the error, in a run that ended with `status`: negative for a signal, None for a timeout."""
-    records, data, printed_lines = _read_answer(answer, printed, places)
-    if "done" not in records:
-        raise _failure(target.operator.name, records, printed_lines, status, timeout)
-    return Tiling(
-        output_shapes=_output_shapes(target, records),
-        key=int(records["key"][0]),
-        block_dim=int(records["block_dim"][0]),
-        data=data,
-        workspace_sizes=tuple(map(int, records["workspace"])),
-        local_memory_size=next(map(int, records["local_memory"]), None),
-        log="\n".join(records["log"] + printed_lines),
-        clears_outputs="unfilled" not in records,
-    )
-
-
-def _read_answer(answer: bytes, printed: bytes, places: Places) -> tuple[defaultdict[str, list[str]], bytes, list[str]]:
-    """The records by tag, with errors and notes also under `log`; the tiling data; and the printed lines."""
-    records: defaultdict[str, list[str]] = defaultdict(list)
-    data = b""
-    # A program that was killed may have left its last line unfinished.
-    for line in answer.decode().split("\n")[:-1]:
-        tag, _, digits = line.partition(" ")
-        value = bytes.fromhex(digits)
-        records[tag].append(places.real(value.decode(errors="replace")).rstrip())
-        if tag == "data":
-            data = value
-        elif tag in ("error", "note"):
-            records["log"].append(records[tag][-1])
-    return records, data, places.real(printed.decode(errors="replace")).splitlines()
-
-
-def _output_shapes(target: Target, records: Mapping[str, list[str]]) -> OutputShapes:
-    shapes = [tuple(map(int, record.split())) for record in records["shape"]]
-    return tuple(tuple(shape[1:] for shape in shapes if shape[0] == output) for output in range(len(target.outputs)))
-
-
-def _failure(
-    name: str, records: Mapping[str, list[str]], printed: list[str], status: int | None, timeout: float
-) -> Exception:
-    stage = f"the {records.get('stage', ['static initialization'])[-1]} of {name}"
-    # The first error is the cause and later ones its echoes; of printed lines, the last are nearest the failure.
-    errors = [_OUR_PLACE.sub("", error) for error in dict.fromkeys(records.get("error", []))]
-    hints = [_NULL_COMPILE_INFO] if "null_compile_info" in records else []
-    details = "".join(f"\n  {line}" for line in errors[:_SHOWN_LINES] + printed[-_SHOWN_LINES:] + hints)
-    if "rejected" in records:
-        return rejected(stage, details)
-    if "no_shape" in records:
-        return ShapeNeededError(
-            f"{name} has no shape inference, so the shape of output '{records['no_shape'][0]}' must be given"
+    def tiling(self, target: Target) -> Tiling:
+        if failure := self.failure(target):
+            raise failure
+        return Tiling(
+            output_shapes=self.output_shapes(target),
+            key=int(self.records["key"][0]),
+            block_dim=int(self.records["block_dim"][0]),
+            data=self._data,
+            workspace_sizes=tuple(map(int, self.records["workspace"])),
+            local_memory_size=next(map(int, self.records["local_memory"]), None),
+            log="\n".join(self._log + self._printed.splitlines()),
+            clears_outputs="unfilled" not in self.records,
         )
-    if "open_shape" in records:
-        return OpenShapeError(
-            f"{stage} leaves the size of output '{records['open_shape'][0]}' open, with no upper bound"
-        )
-    if "unsupported" in records:
-        return UnsupportedError(f"{stage} needs {records['unsupported'][0]}, which the CPU toolchain does not provide")
-    if "fault" in records:
-        what = f"failed: {records['fault'][0]}"
-    elif status is None or status == -signal.SIGALRM:
-        what = f"did not return within {timeout:g} s"
-    elif status < 0:
-        signal_name = next((known.name for known in signal.Signals if known == -status), f"signal {-status}")
-        what = f"crashed with {signal_name} ({signal.strsignal(-status)})"
-    else:
-        what = f"ended the program with exit status {status}"
-    return OperatorError(f"{stage} {what}{details}")
+
+    def output_shapes(self, target: Target) -> OutputShapes:
+        shapes = [tuple(map(int, record.split())) for record in self.records["shape"]]
+        return tuple(tuple(shape[1:] for shape in shapes if shape[0] == index) for index in range(len(target.outputs)))
+
+    def failure(self, target: Target) -> AscbuildError | None:
+        last, name = {tag: values[-1] for tag, values in self.records.items() if values}, target.operator.name
+        if "done" in last:
+            return None
+        stage = f"the {last.get('stage', 'static initialization')} of {name}"
+        # The first error is the cause and later ones its echoes.
+        errors = [_OUR_PLACE.sub("", error) for error in dict.fromkeys(self.records["error"])]
+        hints = [_NULL_COMPILE_INFO] if "null_compile_info" in last else []
+        details = indented(errors[:SHOWN_LINES] + last_lines(self._printed) + hints)
+        if "rejected" in last:
+            return rejected(stage, details)
+        if "no_shape" in last:
+            return ShapeNeededError(
+                f"{name} has no shape inference, so the shape of output '{last['no_shape']}' must be given"
+            )
+        if "open_shape" in last:
+            return OpenShapeError(f"{stage} leaves the size of output '{last['open_shape']}' open, with no upper bound")
+        if "unsupported" in last:
+            return UnsupportedError(f"{stage} needs {last['unsupported']}, which the CPU toolchain does not provide")
+        what = f"failed: {last['fault']}" if "fault" in last else ending(self._status, self._timeout)
+        return OperatorError(f"{stage} {what}{details}")

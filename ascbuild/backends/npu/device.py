@@ -8,8 +8,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from ascbuild.backends.findings import Finding
+from ascbuild.backends.launching import indented, last_lines
 from ascbuild.backends.npu.tiling import Tiler
-from ascbuild.backends.npu.workers import STARTUP_SECONDS, WorkerSlot, indented, last_lines
+from ascbuild.backends.npu.workers import STARTUP_SECONDS, WorkerSlot
 from ascbuild.builder.cann.toolkit import Toolkit
 from ascbuild.errors import AscbuildError, RequestError, UnavailableError
 from ascbuild.hosts.base import Host, WorkerLostError

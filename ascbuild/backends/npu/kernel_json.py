@@ -6,7 +6,7 @@ from typing import Any
 import msgspec
 import numpy as np
 
-from ascbuild.builder.cann.outputs import KernelFunction, keys_of
+from ascbuild.builder.cann.outputs import KernelDescription
 from ascbuild.errors import UnavailableError, UnsupportedError
 from ascbuild.socs import Soc
 
@@ -24,29 +24,18 @@ class _Workspace(msgspec.Struct):
     num: int = 1
 
 
-class _Support(msgspec.Struct):
-    op_debug_config: str | None = None
-
-
-class KernelJson(msgspec.Struct, rename="camel"):
-    magic: str
+class KernelJson(KernelDescription, rename="camel", kw_only=True):
     core_type: str
-    kernel_list: list[KernelFunction]
     op_para_size: int = 0
-    parameters: list[Any] = []
+    parameters: tuple[Any, ...] = ()
     workspace: _Workspace = msgspec.field(default_factory=_Workspace)
-    compile_info: dict[str, Any] = {}
+    compile_info: dict[str, Any] = msgspec.field(default_factory=dict)
     debug_options: str = ""
     debug_buf_size: int = 0
-    support_info: _Support = msgspec.field(default_factory=_Support)
 
     @property
     def magic_number(self) -> int:
         return _MAGICS[self.magic]
-
-    @property
-    def keys(self) -> tuple[int, ...]:
-        return keys_of(self.kernel_list)
 
     @property
     def debug_bytes(self) -> int:

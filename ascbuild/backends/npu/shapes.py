@@ -8,8 +8,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from ascbuild.backends.call import UNKNOWN_RANK, Call, Shape
-from ascbuild.backends.cpu.host_program import rehearse
-from ascbuild.backends.cpu.host_request import host_tensors
+from ascbuild.backends.cpu.host_program import ask
+from ascbuild.backends.cpu.host_request import encode_request, host_tensors
 from ascbuild.backends.launching import has_generated_call
 from ascbuild.builder.build import Builder, BuiltJob
 from ascbuild.builder.compiler import find_compiler
@@ -18,6 +18,7 @@ from ascbuild.builder.places import Places
 from ascbuild.builder.plan import Job, JobPlan
 from ascbuild.errors import AscbuildError, UnavailableError, UnsupportedError
 from ascbuild.files import digest
+from ascbuild.hosts.local import LocalHost
 from ascbuild.operators.model import Kernel, Variant
 
 
@@ -29,14 +30,24 @@ class ShapeInference:
     places: Places = Places()
 
     def shapes(self, call: Call, timeout: float) -> tuple[Sequence[Sequence[Shape]], bool | None]:
-        """As `rehearse`, where the operator's inference can run here; else the shapes are those that the call gives."""
+        """The operator's own shapes where its inference runs here, else those that the call gives.
+
+        With them, whether outputs get their `InitValue`, or None if tiling does not run here. The toolkit's entry point
+        for tiling always passes a CompileInfo and starts with SetNeedAtomic on, so it cannot show a generated call.
+        """
         target, obstacle = self.job.target, self.program
         if isinstance(obstacle, Path):
-            try:
-                tensors = host_tensors(target, call)
-                return rehearse(obstacle, target, self.job.soc, *tensors, call.attrs, timeout, self.places)
-            except UnsupportedError as error:
-                obstacle = error
+            tensors, tiles = host_tensors(target, call), has_generated_call(target)
+            request = encode_request(target, self.job.soc, *tensors, call.attrs, timeout, tiles)
+            answer = ask(LocalHost(), obstacle, request, timeout, self.places)
+            if not (failure := answer.failure(target)):
+                return answer.output_shapes(target), "unfilled" not in answer.records
+            has_shapes = "tiling" in answer.records["stage"]
+            if not isinstance(failure, UnsupportedError) and (not has_shapes or "null_compile_info" in answer.records):
+                raise failure
+            if has_shapes:
+                return answer.output_shapes(target), None
+            obstacle = failure
         for tensor in target.outputs:
             if UNKNOWN_RANK in (call.given_shapes(tensor) or [UNKNOWN_RANK]):
                 raise UnsupportedError(

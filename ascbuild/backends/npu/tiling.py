@@ -1,36 +1,23 @@
 """Tiling for the real chip, by the operator's CANN-built library, in a worker on the device's host."""
 
-import signal
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
 from typing import Any
 
-from ascbuild.backends.call import Array, Call, Shape
-from ascbuild.backends.launching import rejected
+from ascbuild.backends.call import Array, Call
+from ascbuild.backends.launching import ending, indented, last_lines, rejected
 from ascbuild.backends.layout import Output
 from ascbuild.backends.npu.kernel_json import KernelJson
-from ascbuild.backends.npu.workers import STARTUP_SECONDS, WorkerSlot, indented, last_lines
+from ascbuild.backends.npu.workers import STARTUP_SECONDS, WorkerSlot
 from ascbuild.builder.cann.parameters import vendor_dtype
-from ascbuild.errors import AscbuildError, OperatorError, RequestError
+from ascbuild.errors import OperatorError
 from ascbuild.hosts.base import WorkerLostError
 from ascbuild.hosts.runner import tiling
-from ascbuild.operators.model import Target, TensorDef
+from ascbuild.operators.model import Target, TensorDef, TensorType
 from ascbuild.socs import Soc
 
 _DEFAULT_CAPACITY = 16 * 1024
 # On 310P `GetCoreNum` counts AI cores, and on every other chip vector cores.
 _COUPLED_ARCH = 2002
-
-
-@dataclass(frozen=True)
-class Tiling:
-    key: int
-    blocks: int
-    data: bytearray
-    workspace_sizes: list[int]
-    clears_outputs: bool
-    schedule_mode: int
-    local_memory: int
 
 
 class Tiler:
@@ -42,7 +29,7 @@ class Tiler:
 
     def tile(
         self, library: str, target: Target, kernel: KernelJson, call: Call, outputs: Sequence[Output], timeout: float
-    ) -> Tiling:
+    ) -> tiling.Tiling:
         stage = f"the tiling of {target.operator.name}"
         core_type = "AiCore" if self._soc.npu_arch == _COUPLED_ARCH else "VectorCore"
         request = _request(target, kernel, call, outputs, core_type)
@@ -57,89 +44,48 @@ class Tiler:
         except WorkerLostError as lost:
             self._slot.raise_if_interrupted(lost)
             waited, self._loaded = timeout if self._loaded else STARTUP_SECONDS, None
-            raise _lost(stage, lost, waited) from None
-        if "refused" in reply.value:
-            details = indented([*reply.value["refused"], *last_lines(reply.printed)])
-            raise rejected(stage, details)
-        return Tiling(**reply.value)
+            what = ending(None if lost.timed_out else lost.status, waited)
+            raise OperatorError(f"{stage} {what}{indented(last_lines(lost.printed))}") from None
+        if isinstance(reply.value, list):
+            raise rejected(stage, indented([*reply.value, *last_lines(reply.printed)]))
+        return reply.value
 
 
 def _request(
     target: Target, kernel: KernelJson, call: Call, outputs: Sequence[Output], core_type: str
 ) -> dict[str, Any]:
-    variant, read = call.signature.variant, target.read_by_host
-    inputs = [
-        _entry(
-            tensor,
-            [
-                _tensor(kind.name, array.dtype.name, array.shape, call.format_of(kind))
-                | _values(array, tensor.name in read)
-                for array in arrays
-            ],
-        )
-        for tensor, kind, arrays in zip(target.inputs, variant.inputs, call.members(target), strict=True)
-    ]
+    def entry(tensor: TensorDef, kind: TensorType, members: Sequence[Array | Output]) -> Any:
+        described = [
+            _tensor(kind.name, one, call.format_of(kind), tensor.name in target.read_by_host) for one in members
+        ]
+        return described if tensor.presence == "dynamic" else next(iter(described), None)
+
+    variant = call.signature.variant
+    output_members = [[one for one in outputs if one.definition == tensor] for tensor in target.outputs]
+    attrs = [{"name": attr.name, "dtype": attr.type, "value": call.attrs[attr.name]} for attr in target.attrs]
     capacity = max(kernel.op_para_size, _DEFAULT_CAPACITY)
-    extra = [_attr("ascendc_op_para_size", "int", capacity)] if capacity > _DEFAULT_CAPACITY else []
+    if capacity > _DEFAULT_CAPACITY:
+        attrs.append({"name": "ascendc_op_para_size", "dtype": "int", "value": capacity})
     return {
         "op_type": target.operator.type,
         "compile_info": kernel.compile_info | {"_sgt_cube_vector_core_type": core_type},
-        "inputs": inputs,
-        "outputs": [
-            _entry(
-                tensor,
-                [
-                    _tensor(kind.name, o.dtype.name, o.shape, call.format_of(kind))
-                    for o in outputs
-                    if o.definition == tensor
-                ],
-            )
-            for tensor, kind in zip(target.outputs, variant.outputs, strict=True)
-        ],
-        "attrs": _attrs(target, call.attrs, extra),
+        "inputs": list(map(entry, target.inputs, variant.inputs, call.members(target))),
+        "outputs": list(map(entry, target.outputs, variant.outputs, output_members)),
+        "attrs": attrs,
         "capacity": capacity,
     }
 
 
-def _entry(tensor: TensorDef, members: list[dict[str, Any]]) -> Any:
-    return members if tensor.presence == "dynamic" else next(iter(members), None)
-
-
-def _tensor(name: str, dtype: str, shape: Shape, layout: str) -> dict[str, Any]:
-    sizes = list(shape)
-    dtype = vendor_dtype(dtype)
-    return {"name": name, "dtype": dtype, "shape": sizes, "ori_shape": sizes, "format": layout, "ori_format": layout}
-
-
-def _values(array: Array, is_read: bool) -> dict[str, Any]:
-    if not is_read:
-        return {}
-    return {"const_value": array.astype(int if array.dtype == bool else array.dtype).ravel().tolist()}
-
-
-def _attr(name: str, kind: str, value: Any) -> dict[str, Any]:
-    return {"name": name, "dtype": kind, "value": value}
-
-
-def _attrs(target: Target, values: Mapping[str, Any], extra: list[dict[str, Any]]) -> list[dict[str, Any]]:
-    """Tiling reads attributes by position, so only the last ones can be left without a value."""
-    attrs = list(target.attrs)
-    while attrs and attrs[-1].name not in values and not extra:
-        attrs.pop()
-    for attr in attrs:
-        if attr.name not in values:
-            raise RequestError(
-                f"attribute '{attr.name}' has no default, and CANN's tiling needs a value; "
-                f"give it with -a {attr.name}=VALUE"
-            )
-    return [_attr(attr.name, attr.type, values[attr.name]) for attr in attrs] + extra
-
-
-def _lost(stage: str, lost: WorkerLostError, timeout: float) -> AscbuildError:
-    if lost.timed_out or lost.status is None:
-        what = f"did not return within {timeout:g} s"
-    elif lost.status < 0:
-        what = f"crashed: {signal.strsignal(-lost.status)}"
-    else:
-        what = f"ended the program with exit status {lost.status}"
-    return OperatorError(f"{stage} {what}{indented(last_lines(lost.printed))}")
+def _tensor(name: str, tensor: Array | Output, layout: str, is_read: bool) -> dict[str, Any]:
+    sizes, dtype = list(tensor.shape), vendor_dtype(tensor.dtype.name)
+    described = {
+        "name": name,
+        "dtype": dtype,
+        "shape": sizes,
+        "ori_shape": sizes,
+        "format": layout,
+        "ori_format": layout,
+    }
+    if is_read and not isinstance(tensor, Output):
+        described["const_value"] = tensor.astype(int if tensor.dtype == bool else tensor.dtype).ravel().tolist()
+    return described

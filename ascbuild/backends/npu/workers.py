@@ -2,7 +2,7 @@
 
 import signal
 import threading
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from ascbuild.errors import UnavailableError
@@ -10,7 +10,6 @@ from ascbuild.hosts.base import Host, Worker, WorkerLostError
 
 # Opening a busy device, or importing the toolkit's Python from a slow disk, can take this long.
 STARTUP_SECONDS = 300.0
-_SHOWN_LINES = 10
 
 
 @dataclass
@@ -58,12 +57,3 @@ class WorkerSlot:
     def _check_open(self) -> None:
         if self._closed:
             raise UnavailableError("the run was interrupted")
-
-
-def last_lines(printed: str) -> list[str]:
-    return printed.splitlines()[-_SHOWN_LINES:]
-
-
-def indented(lines: Iterable[str]) -> str:
-    """Details that follow a message."""
-    return "".join(f"\n  {line}" for line in lines)

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from ascbuild.backends.call import Call
-from ascbuild.backends.cpu.host_program import Tiling, decode_answer
+from ascbuild.backends.cpu.host_program import Answer, Tiling
 from ascbuild.backends.cpu.host_request import encode_request, host_tensors
 from ascbuild.builder.plan import Job
 from ascbuild.source.interpreter.builtins import LIBRARY, formatted
@@ -86,4 +86,4 @@ def run_host(host: Linked, job: Job, call: Call, timeout: float) -> Tiling:
             status = None
         else:
             machine.say(b"fault", f"{fault.where}{': ' * bool(fault.where)}{fault}".encode(errors="replace"))
-    return decode_answer(job.target, b"".join(machine.answer), b"".join(machine.printed), status, timeout)
+    return Answer(b"".join(machine.answer), b"".join(machine.printed), status, timeout).tiling(job.target)

@@ -36,12 +36,6 @@ class _Unit:
     output: Path
 
 
-@dataclass(frozen=True)
-class _Structs:
-    default: str
-    every: tuple[str, ...]
-
-
 class BishengDriver(CannDriver):
     route = "bisheng"
 
@@ -142,7 +136,7 @@ class BishengDriver(CannDriver):
         files = {
             header: render(
                 "cann/templates/tiling_data.h.j2",
-                default_struct=structs.default,
+                default_struct=structs[0],
                 # The compiler for these chips cannot take `const` on global memory.
                 const="" if chip.overflow_status else "const",
             ),
@@ -155,7 +149,7 @@ class BishengDriver(CannDriver):
                 units=units,
                 tensors=tensors,
                 parameters=slots,
-                selected_structs=sorted({key.tiling_struct or "" for key in kernel.keys} - {structs.default}),
+                selected_structs=sorted({key.tiling_struct or "" for key in kernel.keys} - {structs[0]}),
                 has_lists=any(tensor.presence == "dynamic" for tensor in (*target.inputs, *target.outputs)),
                 has_inputs=bool(target.inputs),
                 has_outputs=bool(target.outputs),
@@ -165,15 +159,15 @@ class BishengDriver(CannDriver):
             self._compile(job, variant, unit, wrapper, header, slots.index("ascbuild_workspace")) for unit in units
         ]
         draft = json.dumps(draft_kernel_json(target, variant, types, is_mix))
-        link = self._link(job, variant, [str(unit.output) for unit in units], binary, structs.every)
+        link = self._link(job, variant, [str(unit.output) for unit in units], binary, structs)
         steps.append(replace(link, kernel=KernelCheck(tuple(types), draft)))
         return JobPlan(files, tuple(steps), (Binary(variant, tuple(types), binary),), {})
 
-    def _structs(self, job: Job, variant: Variant, kernel: Kernel) -> _Structs:
+    def _structs(self, job: Job, variant: Variant, kernel: Kernel) -> tuple[str, ...]:
+        """The default one comes first."""
         records = [] if self.toolkit.is_provisional else self._markers(job, variant)
         registered = [one.text for kind in ("default_struct", "struct") for one in records if one.kind == kind]
-        every = tuple(dict.fromkeys([*registered, *(key.tiling_struct or "" for key in kernel.keys)]))
-        return _Structs(every[0], every)
+        return tuple(dict.fromkeys([*registered, *(key.tiling_struct or "" for key in kernel.keys)]))
 
     def _compile(
         self, job: Job, variant: Variant, unit: _Unit, wrapper: Path, header: Path, workspace_slot: int
@@ -233,14 +227,7 @@ class BishengDriver(CannDriver):
         return replace(step, then=then)
 
     def _step(self, job: Job, what: str, argv: list[str], inputs: Iterable[str], outputs: list[Path]) -> Step:
-        return Step(
-            f"{job.target.operator.name} {job.soc.name} {what}",
-            tuple(argv),
-            tuple(inputs),
-            tuple(map(str, outputs)),
-            self.toolkit.fingerprint,
-            environment=tuple(self.toolkit.environment.items()),
-        )
+        return self.toolkit.step(f"{job.target.operator.name} {job.soc.name} {what}", argv, inputs, outputs)
 
     def _variant_folder(self, job: Job, variant: Variant) -> Path:
         return self._job_folder(job) / variant.name / "bisheng"

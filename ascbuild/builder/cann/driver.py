@@ -37,11 +37,12 @@ class CannDriver(ABC):
             )
         return f"{self.toolkit}, through {self.route}"
 
-    @abstractmethod
-    def scan(self, job: Job) -> JobPlan: ...
+    def scan(self, job: Job) -> JobPlan:
+        return merged([])
 
-    @abstractmethod
-    def kernels(self, job: Job, guess: Callable[[Variant], Kernel]) -> dict[Variant, Kernel]: ...
+    def kernels(self, job: Job, guess: Callable[[Variant], Kernel]) -> dict[Variant, Kernel]:
+        """With no scan, only the build will tell their keys."""
+        return dict.fromkeys(job.variants, Kernel((), (), False, ()))
 
     @abstractmethod
     def _plan_kernels(self, job: Job, kernels: dict[Variant, Kernel]) -> JobPlan: ...

@@ -73,10 +73,11 @@ class HostCode:
         outputs = tuple(str(generated / f"{stem}{suffix}") for stem in stems for suffix in (".cpp", ".h"))
         socs = ";".join(sorted({job.soc.name for job in jobs}))
         loaded = str(definitions.host_outputs["definition"])
-        generate = replace(
-            self._step(_label(jobs, "aclnn sources"), [self._toolkit.tool("op_build"), loaded, str(generated)]),
-            inputs=(loaded,),
-            outputs=outputs,
+        generate = self._toolkit.step(
+            _label(jobs, "aclnn sources"),
+            [self._toolkit.tool("op_build"), loaded, str(generated)],
+            [loaded],
+            outputs,
             tool=self._toolkit.fingerprint + socs,
             environment=tuple((self._toolkit.environment | _op_build_variables(socs)).items()),
             folder=str(generated),
@@ -113,7 +114,7 @@ class HostCode:
         argv = [self._toolkit.tool("g++"), *host.flags, *flags]
         argv += self._toolkit.include_flags(host.include_dirs, if_present=True)
         argv += ["-c", "-x", "c++", f"./{name}", "-o", str(output)]
-        return replace(self._step(label, argv), inputs=inputs, outputs=(str(output),), folder=str(folder))
+        return self._toolkit.step(label, argv, inputs, [output], folder=str(folder))
 
     def _link(self, label: str, compiles: Sequence[Step], output: Path, libraries: Sequence[str]) -> Step:
         """A symbol may come from a library that only the loading process has, so a missing one is just a warning."""
@@ -121,11 +122,7 @@ class HostCode:
         argv = [self._toolkit.tool("g++"), "-shared", *objects, "-o", str(output), f"-L{self._toolkit.path('lib64')}"]
         # libregister is loaded through the library's handle, even when the library calls nothing of it.
         argv += ["-Wl,-z,defs", "-Wl,--warn-unresolved-symbols", "-Wl,--no-as-needed", *libraries]
-        return replace(self._step(label, argv), inputs=objects, outputs=(str(output),), refuses=MISSING_OPBASE_CODE)
-
-    def _step(self, label: str, argv: Sequence[str]) -> Step:
-        environment = tuple(self._toolkit.environment.items())
-        return Step(label, tuple(argv), (), (), self._toolkit.fingerprint, environment=environment)
+        return self._toolkit.step(label, argv, objects, [output], refuses=MISSING_OPBASE_CODE)
 
     def _flags(self, libraries: Iterable[str]) -> list[str]:
         return [f"-l{name}" for name in libraries if name in self._toolkit.libraries]

@@ -3,7 +3,6 @@
 import json
 import os
 import re
-from collections.abc import Callable
 from pathlib import PurePath
 
 from ascbuild.builder.cann import description, parameters
@@ -20,12 +19,6 @@ _TILING_LIBRARY = "op_impl/ai_core/tbe/op_tiling/liboptiling.so"
 
 class OpcDriver(CannDriver):
     route = "opc"
-
-    def scan(self, job: Job) -> JobPlan:
-        return merged([])
-
-    def kernels(self, job: Job, guess: Callable[[Variant], Kernel]) -> dict[Variant, Kernel]:
-        return dict.fromkeys(job.variants, Kernel((), (), False, ()))
 
     def _plan_kernels(self, job: Job, kernels: dict[Variant, Kernel]) -> JobPlan:
         target, folder, stage = job.target, self._job_folder(job), self._stage(job)

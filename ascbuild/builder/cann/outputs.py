@@ -2,7 +2,6 @@
 
 import json
 import re
-from collections.abc import Iterable
 from pathlib import Path
 
 import msgspec
@@ -20,6 +19,8 @@ class KernelFunction(msgspec.Struct, rename="camel"):
     kernel_name: str = ""
     tiling_key: int | None = None
     kernel_type: str = ""
+    task_ration: str | None = None
+    cross_core_sync: int | None = None
 
     @property
     def key(self) -> int | None:
@@ -27,10 +28,22 @@ class KernelFunction(msgspec.Struct, rename="camel"):
         return int(named[1]) if named and self.tiling_key is None else self.tiling_key
 
 
-class _KernelJson(msgspec.Struct, rename="camel"):
-    sha256: str
-    magic: str
+class _Support(msgspec.Struct):
+    deterministic: str | None = None
+    op_debug_config: str | None = None
+
+
+class KernelDescription(msgspec.Struct, rename="camel", kw_only=True):
+    """What every reader of a kernel JSON needs."""
+
     kernel_list: list[KernelFunction]
+    sha256: str | None = None
+    magic: str = ""
+    support_info: _Support = msgspec.field(default_factory=_Support)
+
+    @property
+    def keys(self) -> tuple[int, ...]:
+        return tuple(dict.fromkeys(function.key for function in self.kernel_list if function.key is not None))
 
 
 def finish_kernel(check: KernelCheck, binary: Path, kernel_json: Path, log: str) -> str | None:
@@ -43,14 +56,13 @@ def finish_kernel(check: KernelCheck, binary: Path, kernel_json: Path, log: str)
         facts = {"sha256": digest(data), "opParaSize": max(sizes) + 8}
         kernel_json.write_text(json.dumps(json.loads(check.draft) | facts, indent=2))
     try:
-        described = msgspec.json.decode(kernel_json.read_bytes(), type=_KernelJson)
+        described = msgspec.json.decode(kernel_json.read_bytes(), type=KernelDescription)
     except msgspec.DecodeError as error:
         return f"wrote a kernel JSON that cannot be used: {error}"
     if not data.startswith(b"\x7fELF") or described.sha256 != digest(data):
         return "wrote a damaged binary: it is not the ELF file that its JSON describes"
-    keys = keys_of(described.kernel_list)
-    if not keys:
-        return "wrote a kernel JSON that lists no tiling key"
+    if not (keys := described.keys) or not described.magic:
+        return f"wrote a kernel JSON that lists no {'magic' if keys else 'tiling key'}"
     # A symbol's name ends in its key, and the string table ends each name with a zero.
     present = {int(key) for key in re.findall(rb"_(\d+)(?:_mix_ai[cv])?\0", data)}
     if missing := sorted({*check.keys, *keys} - (present & set(keys))):
@@ -59,14 +71,14 @@ def finish_kernel(check: KernelCheck, binary: Path, kernel_json: Path, log: str)
 
 
 def built_keys(binary: Path) -> tuple[int, ...]:
-    return keys_of(msgspec.json.decode(binary.with_suffix(".json").read_bytes(), type=_KernelJson).kernel_list)
+    return _described(binary).keys
 
 
 def deterministic_binary(binary: Path) -> Path | None:
     """Where the toolkit has put the binary for deterministic mode, if this one does not serve that mode too."""
-    support = json.loads(binary.with_suffix(".json").read_bytes()).get("supportInfo", {})
-    return binary.with_stem(f"{binary.stem}_deterministic") if support.get("deterministic") == "false" else None
+    has_twin = _described(binary).support_info.deterministic == "false"
+    return binary.with_stem(f"{binary.stem}_deterministic") if has_twin else None
 
 
-def keys_of(functions: Iterable[KernelFunction]) -> tuple[int, ...]:
-    return tuple(dict.fromkeys(function.key for function in functions if function.key is not None))
+def _described(binary: Path) -> KernelDescription:
+    return msgspec.json.decode(binary.with_suffix(".json").read_bytes(), type=KernelDescription)

@@ -1,12 +1,15 @@
 """A CANN install, as plain data. Its paths are those of the host that has it."""
 
 import platform
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
 
 import msgspec
 
 from ascbuild.builder.cann import description
+from ascbuild.builder.step import Step
 from ascbuild.errors import UnavailableError
 from ascbuild.hosts.base import Host
 from ascbuild.hosts.local import LocalHost
@@ -51,6 +54,13 @@ class Toolkit:
             remedy = _REMEDIES.get(name, "install the whole CANN toolkit, not only its runtime")
             raise UnavailableError(f"{self} cannot build without {name}; {remedy}")
         return self.tools[name]
+
+    def step(
+        self, label: str, argv: Iterable[str], inputs: Iterable[str | Path], outputs: Iterable[str | Path], **more: Any
+    ) -> Step:
+        """A command in the toolkit's environment."""
+        usual = Step(label, tuple(argv), tuple(map(str, inputs)), tuple(map(str, outputs)), self.fingerprint)
+        return replace(usual, **{"environment": tuple(self.environment.items()), **more})
 
     def path(self, below_root: str) -> str:
         """`{cpu}` stands for a folder such as x86_64-linux."""

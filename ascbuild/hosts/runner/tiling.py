@@ -13,6 +13,7 @@ import json
 import math
 import re
 from ctypes import c_char_p, c_size_t, c_uint32, c_void_p
+from dataclasses import dataclass
 from typing import Any
 
 from .acl_errors import readable
@@ -24,6 +25,18 @@ _ENTRY_ECHO = re.compile(r"PyInterface\w* failed")
 _REFUSAL = re.compile(r"tiling (parse )?failed", re.IGNORECASE)
 
 _do_tiling: Any
+
+
+@dataclass(frozen=True)
+class Tiling:
+    key: int
+    blocks: int
+    data: bytes
+    workspace_sizes: list[int]
+    clears_outputs: bool
+    """True unless tiling turns it off. In a generated aclnn call it starts as false."""
+    schedule_mode: int
+    local_memory: int
 
 
 def load(library: str, chip: str, core_type: str) -> None:
@@ -65,8 +78,8 @@ def tile(
     outputs: list[Any],
     attrs: list[dict[str, Any]],
     capacity: int,
-) -> dict[str, Any]:
-    """What `device.launch` needs, or `{"refused": reasons}`."""
+) -> Tiling | list[str]:
+    """What `device.launch` needs, or the reasons why the operator refused."""
     for tensor in inputs:
         for instance in tensor if isinstance(tensor, list) else [tensor]:
             _name_non_finite(instance or {}, "const_value")
@@ -82,17 +95,11 @@ def tile(
     ctypes.CDLL(None).fflush(None)
     # The status says only whether an error was logged, which tiling may do and still succeed.
     if not answer.value:
-        return {"refused": _reasons(op_type, status)}
+        return _reasons(op_type, status)
     result = json.loads(answer.value)
-    return {
-        "key": result["tiling_key"],
-        "blocks": result["block_dim"],
-        "data": bytes.fromhex(result["tiling_data"]),
-        "workspace_sizes": result["workspaces"],
-        "clears_outputs": result["clear_atomic"],
-        "schedule_mode": result.get("schedule_mode", 0),
-        "local_memory": result.get("local_memory_size", 0),
-    }
+    key, blocks, data = result["tiling_key"], result["block_dim"], bytes.fromhex(result["tiling_data"])
+    optional = (result.get(name, 0) for name in ("schedule_mode", "local_memory_size"))
+    return Tiling(key, blocks, data, result["workspaces"], result["clear_atomic"], *optional)
 
 
 def _reasons(op_type: str, status: bytes | None) -> list[str]:
