@@ -51,7 +51,7 @@ def recorded_form(argv, standin):
     text = text.replace(f"{platform.machine()}-linux", "x86_64-linux")
     text = re.sub(r"Demo_[0-9a-f]{32}", "Demo_fp16", text)
     text = re.sub(r"/\S*/cann/demo-\w+/\w+", "$BUILD", text).replace("$BUILD/float16/bisheng", "$META")
-    text = text.replace("$BUILD/float16/parameters.json", "$BUILD/p.json").replace("$BUILD/float16/opc", "$BUILD")
+    text = text.replace("$BUILD/float16/parameters.json", "$BUILD/p.json").replace("$BUILD/float16/opc_run", "$BUILD")
     return text.replace("$BUILD/ascendc", "$BUILD/dynamic/../ascendc").split("\n")
 
 
