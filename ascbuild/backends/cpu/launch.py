@@ -53,9 +53,9 @@ class Launcher:
 
     def _run(self, request: Request) -> Outcome:
         contents = {
-            str(position): np.ascontiguousarray(argument.content).reshape(-1).view(np.uint8).data
+            str(position): np.ascontiguousarray(content).reshape(-1).view(np.uint8).data
             for position, argument in enumerate(request.arguments)
-            if argument.content is not None
+            if (content := self.dialect.content(argument)) is not None
         }
         saved = [str(i) for i, argument in enumerate(request.arguments) if argument.role in ("out", "inout")]
         program, library = self.host.upload_all([self.program, request.library])

@@ -85,6 +85,7 @@ class End(msgspec.Struct, frozen=True, tag="end"):
 class Dialect:
     encode: Callable[[Request, str], list[str]]
     """The command line, given where the host has the library."""
+    content: Callable[[Argument], Array | None]
     report_files: tuple[str, ...]
     decode: Callable[[Mapping[str, bytes]], list[Record | End]]
 
@@ -119,4 +120,4 @@ def _decode(files: Mapping[str, bytes]) -> list[Record | End]:
     return msgspec.json.Decoder(Record | End).decode_lines(whole_lines)
 
 
-NAMED = Dialect(_encode, ("report",), _decode)
+NAMED = Dialect(_encode, lambda argument: argument.content, ("report",), _decode)

@@ -2,7 +2,10 @@
 
 from collections.abc import Mapping
 
-from ascbuild.backends.cpu.protocol import Dialect, End, Record, Request
+import numpy as np
+
+from ascbuild.backends.call import Array
+from ascbuild.backends.cpu.protocol import Argument, Dialect, End, Record, Request
 
 
 def _encode(request: Request, library: str) -> list[str]:
@@ -13,6 +16,15 @@ def _encode(request: Request, library: str) -> list[str]:
     numbers += [soc.ordered_vectors, soc.shared_ub_bytes, change.fill, change.suspect, change.edge]
     arguments = [word for one in request.arguments for word in (one.role, one.name, str(one.size))]
     return [library, *(str(int(number)) for number in numbers), *arguments]
+
+
+def _content(argument: Argument) -> Array | None:
+    """Its kernels take the length of a tensor list from the word after the first rank, where aclnn puts 1."""
+    if argument.role != "list" or argument.content is None:
+        return argument.content
+    words = argument.content.view(np.uint32).copy()
+    words[3:4] = (argument.size - words[0]) // 8
+    return words
 
 
 def _decode(files: Mapping[str, bytes]) -> list[Record | End]:
@@ -28,4 +40,4 @@ def _decode(files: Mapping[str, bytes]) -> list[Record | End]:
     return report
 
 
-POSITIONAL = Dialect(_encode, ("finding", "stats"), _decode)
+POSITIONAL = Dialect(_encode, _content, ("finding", "stats"), _decode)
