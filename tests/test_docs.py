@@ -8,7 +8,9 @@ import subprocess
 import sys
 
 import pytest
+import typer
 
+from ascbuild.cli.app import make_app
 from tests.support.projects import REPOSITORY, command_line, environment, write_scale
 from tests.support.sshd import Sshd
 
@@ -83,6 +85,14 @@ def test_the_readme(shell):
     assert {*suite[0].strip().split(" && "), use[0].strip().split(" && ")[-1]} <= set(ci)
     follow(shell, others)
     assert shell("grep -q '<mark>  44 ' report.html").returncode == 0
+
+
+def test_one_page_has_every_option():
+    page = (REPOSITORY / "docs/commands.md").read_text(encoding="utf-8")
+    commands = typer.main.get_group(make_app()).commands.values()
+    flags = {flag for command in commands for option in command.params for flag in option.opts if flag[0] == "-"}
+    assert len(flags) > 40
+    assert [flag for flag in flags if not re.search(rf"`{flag}[ `]", page)] == []
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -9,7 +9,7 @@ from ascbuild.backends.signatures import Signature, signatures
 from ascbuild.errors import RequestError
 from ascbuild.operators.model import Target
 from ascbuild.testing.cases import Case, TensorSpec, leading_dtype
-from ascbuild.testing.data import USUAL_INTEGERS, ValueRange, collapses
+from ascbuild.testing.data import USUAL_INTEGERS, USUAL_RANGE, collapses
 
 MOST_CASES = 24
 
@@ -39,27 +39,28 @@ def _retyped(row: Case, target: Target, dtype: str, offered: Sequence[Signature]
 
     chosen = max(offered, key=likeness)
     dtypes = dict(zip((tensor.name for tensor in target.inputs), chosen.inputs, strict=True))
+    first = next(iter(row.inputs), None)
     return replace(
         row,
         name=f"{row.name}-as-{dtype}",
-        inputs={name: _in_dtype(spec, dtypes[list_name(name)]) for name, spec in row.inputs.items()},
+        inputs={name: _in_dtype(spec, dtypes[list_name(name)], name != first) for name, spec in row.inputs.items()},
         output_dtypes=dict(zip((tensor.name for tensor in target.outputs), chosen.outputs, strict=True)),
         origin="retyped",
     )
 
 
-def _in_dtype(spec: TensorSpec, dtype: str) -> TensorSpec:
+def _in_dtype(spec: TensorSpec, dtype: str, may_divide: bool) -> TensorSpec:
+    """A range that does not suit the new dtype keeps only its sign, which often keeps an argument valid."""
     if dtype == spec.dtype:
         return spec
-    changes_kind = ("int" in dtype) != ("int" in spec.dtype)
-    fits = not changes_kind and not collapses(spec.value_range, dtype)
-    return replace(spec, dtype=dtype, value_range=spec.value_range if fits else _of_same_sign(spec.value_range, dtype))
-
-
-def _of_same_sign(value_range: ValueRange, dtype: str) -> ValueRange:
-    """A row's range often keeps a divisor from zero, or the argument of a root above it."""
-    low, high = (*value_range, None, None)[:2]
-    reach = USUAL_INTEGERS[1] if "int" in dtype else 2
-    if low is not None and low >= 0:
-        return (int(low > 0), reach)
-    return (-reach, -1) if high is not None and high < 0 else (-reach, reach)
+    low, high = (*spec.value_range, None, None)[:2]
+    is_integer = "int" in dtype
+    reach = (USUAL_INTEGERS if is_integer else USUAL_RANGE)[1]
+    # Among a few hundred integers a zero is sure to come up, and a kernel is not to blame for dividing by it.
+    shuns_zero = is_integer and may_divide
+    if is_integer == ("int" in spec.dtype) and not shuns_zero and not collapses(spec.value_range, dtype):
+        return replace(spec, dtype=dtype)
+    if high is not None and high < 0:
+        return replace(spec, dtype=dtype, value_range=(-reach, -1))
+    least = 1 if shuns_zero or (low is not None and low > 0) else 0 if low == 0 else -reach
+    return replace(spec, dtype=dtype, value_range=(least, reach))

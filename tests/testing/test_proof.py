@@ -85,6 +85,11 @@ def test_a_dtype_that_the_files_leave_out_runs_on_their_shapes_unless_cases_were
     assert gaps(check(ops=["scale", "other"], keyword="long")) == [("other", None)]
 
 
+def test_a_dtype_whose_rows_hold_one_extreme_value_borrows_ordinary_ones(check):
+    report = check('most,9,float32,,"(3.4028235e38, 3.4028235e38)"', "plain,9,float16")
+    assert (report.exit_status, list(statuses(report))) == (0, ["most", "plain", "plain-as-float32"])
+
+
 def test_a_typed_shape_that_never_ran_is_unverified(check):
     report = check(shapes=[[9], [99]], max_elements=10, dtypes="float32")
     assert (report.exit_status, gaps(report)) == (3, [("scale", "float32")])
