@@ -6,7 +6,7 @@ from collections.abc import Iterable
 import msgspec
 
 # Patterns start with a literal where they can, which makes the search several times as fast.
-_COMMENT_OR_STRING = re.compile(r'//[^\r\n]*|/\*[^*]*\*+(?:[^/*][^*]*\*+)*/|("[^"\\\n]*(?:\\.[^"\\\n]*)*")')
+_COMMENT_OR_STRING = re.compile(r'(//[^\r\n]*|/\*[^*]*\*+(?:[^/*][^*]*\*+)*/|"[^"\\\n]*(?:\\.[^"\\\n]*)*")')
 _INCLUDE = re.compile(r'#[ \t]*include[ \t]*["<]([^">\n]+)')
 _DEFINES = re.compile(r"OP_ADD(?<!\wOP_ADD)\s*\(\s*(\w+)")
 _REGISTERS = re.compile(r"IMPL_OP(\w*)\s*\(\s*(\w+)([^;]*)")
@@ -54,7 +54,8 @@ class Scan(msgspec.Struct, frozen=True, omit_defaults=True):
 
 
 def _without_comments(source: bytes) -> str:
-    return " ".join(filter(None, _COMMENT_OR_STRING.split(source.decode(errors="replace"))))
+    parts = _COMMENT_OR_STRING.split(source.decode(errors="replace"))
+    return " ".join(part for part in parts if part and not part.startswith(("//", "/*")))
 
 
 def scan_text(source: bytes) -> Scan:

@@ -22,7 +22,12 @@ _PRELOADED += [
     "ascbuild.commands.doctor",
     "ascbuild.hosts.ssh.host",
 ]
-_PRELOADED += ["ascbuild.pipeline.toolchains", "ascbuild.backends.numpy.backend", "ascbuild.source.unit", "ml_dtypes"]
+_PRELOADED += [
+    "ascbuild.pipeline.toolchains",
+    "ascbuild.backends.numpy.backend",
+    "ascbuild.source.definitions",
+    "ml_dtypes",
+]
 
 
 class Starters:
