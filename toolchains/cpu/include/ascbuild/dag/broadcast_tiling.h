@@ -125,38 +125,33 @@ inline ge::graphStatus DoDimensionCollapse(const BroadcastTilingParams& params, 
 
 // Cuts the outermost axis whose later axes fit in a tile. The key tells whether a tile has over five axes.
 inline ge::graphStatus BroadcastTiling(const BroadcastTilingParams& params, BroadcastTilingData& data) {
-    using ascbuild::divideUp;
+    using namespace ascbuild::dag;
+    const Budget budget(params, 1);
     if (DoDimensionCollapse(params, data) != ge::GRAPH_SUCCESS) {
         return ge::GRAPH_FAILED;
     }
-    const auto found = params.computeMap.find(1);
-    if (found == params.computeMap.end() || params.coreNum <= 0) {
-        return ascbuild::dag::reject("broadcast tiling needs a core count, and compute parameters under key 1");
-    }
-    const BroadcastComputeParams& compute = found->second;
-    const int64_t step = 256 * BROADCAST_BITS_NUM / compute.minDtypeBits;
-    data.elemNum =
-        (params.ubSize - compute.extraSize.at(0)) * BROADCAST_BITS_NUM / compute.bufferDivisor.at(0) / step * step;
-    if (data.elemNum <= 0) {
-        return ascbuild::dag::reject("the buffers and the extra size do not fit in UB");
+    if (!budget.flaw.empty()) {
+        return reject(budget.flaw);
     }
     const std::vector<int64_t>& shape = data.dims.back();
     const std::vector<int64_t>& strides = data.strides.back();
-    if (params.preferMultiCore) {
-        data.elemNum = std::min(data.elemNum, divideUp(shape[0] * strides[0], params.coreNum * step) * step);
+    const int64_t elements = shape[0] * strides[0];
+    const int64_t share = Pieces::atMost(params.coreNum, elements, budget.lanes).size;
+    data.elemNum = params.preferMultiCore ? std::min(budget.tile, share) : budget.tile;
+    int64_t cut = 0;
+    while (strides[cut] > data.elemNum) {
+        ++cut;
     }
-    const int64_t cut =
-        std::find_if(strides.begin(), strides.end(), [&](int64_t stride) { return stride <= data.elemNum; }) -
-        strides.begin();
+    const Pieces chunks{shape[cut], data.elemNum / strides[cut]};
+    const Pieces shares = Pieces::atMost(params.coreNum, elements / (shape[cut] * strides[cut]) * chunks.count());
     data.ubSplitAxis = cut;
-    data.ubFormer = data.elemNum / strides[cut];
-    data.ubOuter = divideUp(shape[cut], data.ubFormer);
-    data.ubTail = (shape[cut] - 1) % data.ubFormer + 1;
-    const int64_t tiles = shape[0] * strides[0] / (shape[cut] * strides[cut]) * data.ubOuter;
-    data.dimProductBeforeUbInner = tiles;
-    data.blockFormer = divideUp(tiles, params.coreNum);
-    data.blockNum = divideUp(tiles, data.blockFormer);
-    data.blockTail = (tiles - 1) % data.blockFormer + 1;
+    data.ubFormer = chunks.size;
+    data.ubOuter = chunks.count();
+    data.ubTail = chunks.last();
+    data.dimProductBeforeUbInner = shares.length;
+    data.blockFormer = shares.size;
+    data.blockNum = shares.count();
+    data.blockTail = shares.last();
     data.innerKey = BROADCAST_COMPUTE_KEY_OFFSET + (data.shapeLen - cut > 5 ? 1100 : 100);
     return ge::GRAPH_SUCCESS;
 }
@@ -212,9 +207,8 @@ protected:
             return reject("the tiling buffer is too small for the broadcast tiling data");
         }
         const int64_t elements = params.outShape.GetShapeSize();
-        const int64_t cores = smaller(divideUp(elements * narrowestBytes, kBytesWorthACore), platform.cores);
-        const Ops::Base::EleBaseTilingData split = splitElements(elements, cores, tile);
-        *plan_ = {elements, split.blockFormer, tile, int32_t(merged.shapeLen)};
+        const Pieces shares = sharesOf(elements, coresWorthStarting(8 * elements * narrowestBytes, platform.cores));
+        *plan_ = {elements, shares.size, tile, int32_t(merged.shapeLen)};
         plan_->inputs = smaller<int32_t>(params.inShape.size(), kMostInputs);
         for (int axis = 0; axis < plan_->rank; ++axis) {
             plan_->shape[axis] = merged.dims.back()[axis];
@@ -223,7 +217,7 @@ protected:
             }
         }
         std::memcpy(plan_->scalars, scalars_, sizeof(scalars_));
-        context_->SetBlockDim(split.blockNum);
+        context_->SetBlockDim(shares.count());
         context_->GetWorkspaceSizes(1)[0] = Ops::Base::DEFAULT_TILING_WORKSPACE_SIZE;
         return ge::GRAPH_SUCCESS;
     }

@@ -46,19 +46,34 @@ struct EleBaseTilingData32B {
 
 namespace ascbuild::dag {
 
+// A length in pieces of one size, of which only the last may be short.
+struct Pieces {
+    int64_t length;
+    int64_t size;
+
+    // The shortest pieces of whole grains that number at most `most`.
+    static constexpr Pieces atMost(int64_t most, int64_t length, int64_t grain = 1) {
+        return {length, divideUp(length, most * grain) * grain};
+    }
+
+    constexpr int64_t count() const { return divideUp(length, size); }
+    constexpr int64_t last() const { return (length - 1) % size + 1; }
+};
+
 // Cores get whole multiples of 512 elements, so that no two share a cache line.
-constexpr Ops::Base::EleBaseTilingData splitElements(int64_t total, int32_t cores, int32_t tile) {
-    Ops::Base::EleBaseTilingData split{};
-    split.dim0 = total;
-    split.coreNum = cores;
-    split.elemNum = split.ubFormer = tile;
-    split.blockFormer = alignUp(divideUp(total, cores), 512);
-    split.blockNum = divideUp(total, split.blockFormer);
-    const int64_t lastShare = (total - 1) % split.blockFormer + 1;
-    split.ubLoopOfFormerBlock = divideUp(split.blockFormer, tile);
-    split.ubLoopOfTailBlock = divideUp(lastShare, tile);
-    split.ubTailOfFormerBlock = (split.blockFormer - 1) % tile + 1;
-    split.ubTailOfTailBlock = (lastShare - 1) % tile + 1;
+constexpr Pieces sharesOf(int64_t elements, int64_t cores) { return Pieces::atMost(cores, elements, 512); }
+
+// In the toolkit's terms.
+constexpr Ops::Base::EleBaseTilingData splitElements(int64_t elements, int32_t cores, int32_t tile) {
+    const Pieces shares = sharesOf(elements, cores);
+    const Pieces whole{shares.size, tile};
+    const Pieces rest{shares.last(), tile};
+    Ops::Base::EleBaseTilingData split{elements, cores, tile, shares.size, shares.count()};
+    split.ubLoopOfFormerBlock = whole.count();
+    split.ubTailOfFormerBlock = whole.last();
+    split.ubLoopOfTailBlock = rest.count();
+    split.ubTailOfTailBlock = rest.last();
+    split.elemNum = tile;
     split.scheMode = 1;
     return split;
 }

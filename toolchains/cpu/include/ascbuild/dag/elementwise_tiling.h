@@ -46,25 +46,14 @@ struct ElewiseTilingData : EleBaseTilingData {
 };
 
 inline ge::graphStatus ElewiseTiling(const ElewiseTilingParams& params, ElewiseTilingData& data) {
-    using ascbuild::dag::reject;
-    const int64_t total = params.shape.GetShapeSize();
-    if (total <= 0) {
-        return reject("elementwise tiling takes no empty tensor");
+    using namespace ascbuild::dag;
+    const Budget budget(params, 0);
+    const int64_t elements = params.shape.GetShapeSize();
+    if (elements <= 0 || !budget.flaw.empty()) {
+        return reject(elements <= 0 ? "elementwise tiling takes no empty tensor" : budget.flaw);
     }
-    const auto found = params.computeMap.find(0);
-    if (found == params.computeMap.end() || params.coreNum <= 0) {
-        return reject("elementwise tiling needs a core count, and compute parameters under key 0");
-    }
-    const ComputeParams& compute = found->second;
-    const int64_t step = 256 * BITS_NUM / compute.minDtypeBits;
-    const int64_t tile =
-        (params.ubSize - compute.extraSize.at(0)) * BITS_NUM / compute.bufferDivisor.at(0) / step * step;
-    if (tile <= 0) {
-        return reject("the DAG's buffers and the extra size do not fit in UB");
-    }
-    const int64_t busyCores =
-        ascbuild::divideUp(total * compute.minDtypeBits, ascbuild::dag::kBytesWorthACore * BITS_NUM);
-    data = {ascbuild::dag::splitElements(total, ascbuild::smaller(busyCores, params.coreNum), tile), 100};
+    const int64_t cores = coresWorthStarting(elements * budget.narrowestBits, params.coreNum);
+    data = {splitElements(elements, cores, budget.tile), 100};
     return ge::GRAPH_SUCCESS;
 }
 

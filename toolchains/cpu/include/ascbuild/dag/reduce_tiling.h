@@ -155,8 +155,7 @@ inline ge::graphStatus tileReduction(gert::TilingContext* context, Ops::Base::Re
     const std::vector<int64_t> merged =
         isEmpty ? std::vector{larger(outputs, 1)} : mergeAxes(input.shape, isReduced, key.batchInvariant);
     const Platform platform(context);
-    const int64_t cores =
-        smaller(divideUp(larger(outputs * terms, 1) * needs.narrowestBytes, kBytesWorthACore), platform.cores);
+    const int64_t cores = coresWorthStarting(8 * larger(outputs * terms, 1) * needs.narrowestBytes, platform.cores);
     needs.buffers += input.reservedNode;
     *tiling = {};
     if (!chooseTile(merged, needs, platform.ubBytes - input.reservedSize, cores, *tiling)) {
