@@ -70,6 +70,7 @@ def current_texts():
     declared_for = {"Host calls": host, "Operator framework": framework}
     table = API_TABLE.read_text()
     page = PAGE.read_text().partition(GENERATED)[0] + GENERATED
+    page += "\n## Names by family\n\n| Family | Implemented | Missing |\n|---|---|---|\n"
     families = ""
     for title, family in api_table().families.items():
         names = {*family.implemented.split(), *family.missing.split()}
@@ -78,9 +79,8 @@ def current_texts():
         families += (
             f'implemented = """\n{wrapped(sorted(have))}"""\nmissing = """\n{wrapped(sorted(names - have))}"""\n\n'
         )
-        listed, lacking = (sorted(name for name in part if name[0] != ".") for part in (have, names - have))
-        page += f"\n## {title}\n\n{len(listed)} of {len(listed) + len(lacking)} names.\n"
-        page += f"\n```text\n{wrapped(listed)}```\n" if listed else ""
+        listed, lacking = (sum(name[0] != "." for name in part) for part in (have, names - have))
+        page += f"| {title} | {listed} | {lacking} |\n"
     return {API_TABLE: table[: table.index("[families.")] + families + table[table.index("[headers]") :], PAGE: page}
 
 
