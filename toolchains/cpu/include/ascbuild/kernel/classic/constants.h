@@ -72,7 +72,7 @@ constexpr uint32_t F32_NEG_INF = 0xFF800000;
 constexpr uint32_t F32_NAN = 0x7FC00000;
 #endif
 
-constexpr int16_t GetDataBlockSizeInBytes() { return ONE_BLK_SIZE; }
+constexpr int16_t GetDataBlockSizeInBytes() { return ascbuild::kBlockBytes; }
 // Older SoCs answer zero to these three.
 constexpr uint32_t GetVecLen() { return ascbuild::classic::kIs950 ? ascbuild::kVectorBytes : 0; }
 constexpr uint32_t GetUBSizeInBytes() { return ascbuild::classic::kIs950 ? TOTAL_UB_SIZE : 0; }

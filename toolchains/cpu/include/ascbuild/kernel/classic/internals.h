@@ -14,9 +14,10 @@ namespace AscendC {
 
 struct AscendCUtils {
     static int64_t GetRsvdCnt() { return get_rsvd_cnt(); }
-    static int32_t GetBitSize(int32_t bytes) { return bytes * ONE_BYTE_BIT_SIZE; }
-    static int32_t GetC0Size() { return DEFAULT_C0_SIZE; }
-    static int32_t GetC0Count(int32_t elementBytes) { return DEFAULT_C0_SIZE / elementBytes; }
+    static int32_t GetBitSize(int32_t bytes) { return 8 * bytes; }
+    // C0, the innermost axis of a fractal, is one block long.
+    static int32_t GetC0Count(int32_t elementBytes) { return int32_t{ascbuild::kBlockBytes} / elementBytes; }
+    static int32_t GetC0Size() { return GetC0Count(1); }
     template <class T>
     static void SetMask(int32_t count) {
         SetVectorMask<T>(count);
