@@ -51,9 +51,9 @@ public:
         const stack_t handlerStack{allocate(kHandlerStackBytes), 0, kHandlerStackBytes};
         stack_t usualStack;
         sigaltstack(&handlerStack, &usualStack);
-        enter();
         getcontext(&afterStop_);
         if (!report_.isStopped) {
+            enter();
             runCores();
         }
         thread_.core = nullptr;
