@@ -9,12 +9,13 @@ import numpy as np
 import pytest
 
 from ascbuild.backends.binding import complete_attrs
-from ascbuild.backends.cpu.host_program import Answer, run_host_program
-from ascbuild.backends.cpu.host_request import HostOutput, HostTensor
+from ascbuild.backends.cpu.host_program import Answer, ask
+from ascbuild.backends.cpu.host_request import HostOutput, HostTensor, encode_request
 from ascbuild.builder.compiler import description
 from ascbuild.dtypes import DTYPES, FORMAT_IDS
 from ascbuild.errors import OperatorError, RequestError, ShapeRejectedError, UnavailableError, UnsupportedError
 from ascbuild.files import write_file
+from ascbuild.hosts.local import LocalHost
 from ascbuild.operators.model import AttrDef, Operator, Target, TensorDef
 from ascbuild.socs import find_soc
 
@@ -294,7 +295,8 @@ def run(program):
         inputs = inputs or [[floats(2, 3)]]
         target = target_of(op_type, len(inputs), len(outputs), attrs)
         values = {f"a{i}": value for i, (_, value) in enumerate(attrs) if value is not None}
-        return run_host_program(program, target, find_soc(soc), inputs, outputs, values, timeout)
+        request = encode_request(target, find_soc(soc), inputs, outputs, values, timeout)
+        return ask(LocalHost(), program, request, timeout).tiling(target)
 
     return run
 
@@ -472,7 +474,7 @@ def test_bad_requests(run, arguments, message):
 
 def test_a_missing_program():
     with pytest.raises(UnavailableError, match="cannot start"):
-        run_host_program(Path("absent"), target_of("X", 0, 0), find_soc("ascend950"), [], [], {}, 1)
+        ask(LocalHost(), Path("absent"), b"", 1)
 
 
 def test_an_optional_attribute_with_no_stated_default_is_zero_or_empty():

@@ -8,8 +8,8 @@ from pathlib import Path
 from ascbuild.backends.base import Execution, Prepared
 from ascbuild.backends.call import Array, Call
 from ascbuild.backends.cpu.arguments import launch_arguments
-from ascbuild.backends.cpu.host_program import run_host_program
-from ascbuild.backends.cpu.host_request import host_tensors
+from ascbuild.backends.cpu.host_program import ask
+from ascbuild.backends.cpu.host_request import encode_call
 from ascbuild.backends.cpu.launch import Launcher
 from ascbuild.backends.cpu.protocol import NAMED, Dialect, Request
 from ascbuild.backends.findings import Finding
@@ -55,9 +55,8 @@ class _Operator:
         target, backend = job.target, self.backend
         if plan is None or variant in self.built.broken:
             raise self.built.error or AssertionError
-        program = plan.host_outputs["host"]
-        tensors = host_tensors(target, call)
-        tiling = run_host_program(program, target, job.soc, *tensors, call.attrs, timeout, backend.host, plan.places)
+        question = encode_call(target, job.soc, call, timeout)
+        tiling = ask(backend.host, plan.host_outputs["host"], question, timeout, plan.places).tiling(target)
         layout = lay_out(target, call, tiling.output_shapes)
         if empty := layout.empty_results():
             return Execution(empty)

@@ -5,21 +5,16 @@ The answer has one record a line: a tag, a space, and the value in hexadecimal.
 
 import re
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
-from ascbuild.backends.cpu.host_request import HostOutput, HostTensor, encode_request
 from ascbuild.backends.launching import SHOWN_LINES, ending, indented, last_lines, rejected
 from ascbuild.builder.places import Places
 from ascbuild.errors import AscbuildError, OpenShapeError, OperatorError, ShapeNeededError, UnsupportedError
 from ascbuild.hosts.base import Host
-from ascbuild.hosts.local import LocalHost
 from ascbuild.hosts.runner import programs
 from ascbuild.operators.model import Target
 from ascbuild.resources import TOOLCHAINS
-from ascbuild.socs import Soc
 
 # A line of our own headers means nothing to the user.
 _OUR_PLACE = re.compile(rf"^{re.escape(str(TOOLCHAINS))}/.*?:\d+: ")
@@ -46,23 +41,7 @@ class Tiling:
     """Whether outputs start as their `InitValue`."""
 
 
-def run_host_program(
-    program: Path,
-    target: Target,
-    soc: Soc,
-    inputs: Sequence[Sequence[HostTensor]],
-    outputs: Sequence[HostOutput],
-    attrs: Mapping[str, Any],
-    timeout: float,
-    host: Host | None = None,
-    places: Places = Places(),
-) -> Tiling:
-    """The tiling for these inputs, which hold no, one or several tensors for each input of the definition."""
-    request = encode_request(target, soc, inputs, outputs, attrs, timeout)
-    return ask(host or LocalHost(), program, request, timeout, places).tiling(target)
-
-
-def ask(host: Host, program: Path, request: bytes, timeout: float, places: Places) -> "Answer":
+def ask(host: Host, program: Path, request: bytes, timeout: float, places: Places = Places()) -> "Answer":
     files = {"request": request, "answer": b""}
     ran = host.call(programs.run, [host.upload(program), *files], files, ["answer"], timeout, keep_tail=True)
     return Answer(ran.files.get("answer", b""), ran.printed, ran.status, timeout, places)

@@ -35,8 +35,7 @@ class HostOutput:
     """One per instance, or None for one instance. The sizes count only if the operator has no shape inference."""
 
 
-def host_tensors(target: Target, call: Call) -> tuple[list[list[HostTensor]], list[HostOutput]]:
-    """A call's inputs and outputs, as host code sees them."""
+def encode_call(target: Target, soc: Soc, call: Call, timeout: float, tiles: bool = True) -> bytes:
     variant, read = call.signature.variant, target.read_by_host
     inputs = [
         [
@@ -49,7 +48,7 @@ def host_tensors(target: Target, call: Call) -> tuple[list[list[HostTensor]], li
         HostOutput(dtype, call.format_of(kind), _known_shapes(tensor, call))
         for tensor, kind, dtype in zip(target.outputs, variant.outputs, call.signature.outputs, strict=True)
     ]
-    return inputs, outputs
+    return encode_request(target, soc, inputs, outputs, call.attrs, timeout, tiles)
 
 
 def _known_shapes(output: TensorDef, call: Call) -> tuple[tuple[int, ...], ...] | None:
@@ -74,6 +73,7 @@ def encode_request(
     timeout: float,
     tiles: bool = True,
 ) -> bytes:
+    """`inputs` hold no, one or several tensors for each input of the definition."""
     output_tensors = [
         [
             HostTensor(output.dtype, shape, output.format)

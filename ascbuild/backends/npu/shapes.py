@@ -9,7 +9,7 @@ from pathlib import Path
 
 from ascbuild.backends.call import UNKNOWN_RANK, Call, Shape
 from ascbuild.backends.cpu.host_program import ask
-from ascbuild.backends.cpu.host_request import encode_request, host_tensors
+from ascbuild.backends.cpu.host_request import encode_call
 from ascbuild.backends.launching import has_generated_call
 from ascbuild.builder.build import Builder, BuiltJob
 from ascbuild.builder.compiler import find_compiler
@@ -37,8 +37,7 @@ class ShapeInference:
         """
         target, obstacle = self.job.target, self.program
         if isinstance(obstacle, Path):
-            tensors, tiles = host_tensors(target, call), has_generated_call(target)
-            request = encode_request(target, self.job.soc, *tensors, call.attrs, timeout, tiles)
+            request = encode_call(target, self.job.soc, call, timeout, tiles=has_generated_call(target))
             answer = ask(LocalHost(), obstacle, request, timeout, self.places)
             if not (failure := answer.failure(target)):
                 return answer.output_shapes(target), "unfilled" not in answer.records

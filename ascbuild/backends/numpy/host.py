@@ -9,7 +9,7 @@ import numpy as np
 
 from ascbuild.backends.call import Call
 from ascbuild.backends.cpu.host_program import Answer, Tiling
-from ascbuild.backends.cpu.host_request import encode_request, host_tensors
+from ascbuild.backends.cpu.host_request import encode_call
 from ascbuild.builder.plan import Job
 from ascbuild.source.interpreter.builtins import LIBRARY, formatted
 from ascbuild.source.interpreter.linking import Linked, Native, plain
@@ -74,7 +74,7 @@ def link_host(programs: Sequence[Program]) -> Linked:
 
 
 def run_host(host: Linked, job: Job, call: Call, timeout: float) -> Tiling:
-    request = encode_request(job.target, job.soc, *host_tensors(job.target, call), call.attrs, timeout)
+    request = encode_call(job.target, job.soc, call, timeout)
     machine = _Host(time.monotonic() + timeout, request)
     status: int | None = 0
     try:
