@@ -2,12 +2,13 @@
 
 import platform
 from collections.abc import Sequence
-from dataclasses import dataclass
+from functools import partial
 
 from ascbuild.backends.cpu.backend import CpuBackend
 from ascbuild.backends.cpu.protocol import NAMED
 from ascbuild.backends.cpu.version_1 import POSITIONAL
-from ascbuild.backends.npu.binaries import Binaries
+from ascbuild.backends.npu.backend import NpuBackend
+from ascbuild.backends.npu.device import Device
 from ascbuild.backends.npu.shapes import ShapeInference
 from ascbuild.builder.build import BuiltJob
 from ascbuild.builder.plan import Binary, Job, JobPlan
@@ -20,7 +21,7 @@ from ascbuild.packaging.package import Package
 
 def shipped_cpu_backend(package: Package, host: Host, check: bool) -> CpuBackend:
     dialect = POSITIONAL if package.manifest.format_version == 1 else NAMED
-    return CpuBackend(lambda jobs: [_built(package, job) for job in jobs], host, check, dialect=dialect)
+    return CpuBackend(partial(_all_built, package), host, check, dialect=dialect)
 
 
 def _built(package: Package, job: Job) -> BuiltJob:
@@ -33,28 +34,18 @@ def _built(package: Package, job: Job) -> BuiltJob:
     return BuiltJob(job, kernels, plan, _lacking(package, job), broken)
 
 
-@dataclass(frozen=True)
-class ShippedBinaries:
-    package: Package
-
-    def provide(self, jobs: Sequence[Job]) -> list[Binaries]:
-        return [
-            Binaries(
-                {binary.variant: binary.path for binary in _binaries(self.package, job)},
-                self.package.folder / self.package.operator(job.target).programs["tiling"],
-                _lacking(self.package, job),
-            )
-            for job in jobs
-        ]
-
-    def shape_inference(self, jobs: Sequence[Job]) -> list[ShapeInference]:
-        return [self._inference(job) for job in jobs]
-
-    def _inference(self, job: Job) -> ShapeInference:
-        path = self.package.operator(job.target).programs.get("shapes")
-        if path and elf_cpu(self.package.folder / path) == platform.machine():
-            return ShapeInference(job, self.package.folder / path)
+def shipped_npu_backend(package: Package, device: Device, repeat: int) -> NpuBackend:
+    def inference(job: Job) -> ShapeInference:
+        path = package.operator(job.target).programs.get("shapes")
+        if path and elf_cpu(package.folder / path) == platform.machine():
+            return ShapeInference(job, package.folder / path)
         return ShapeInference(job, UnsupportedError(f"the package has no shape program for {platform.machine()}"))
+
+    return NpuBackend(device, partial(_all_built, package), lambda jobs: list(map(inference, jobs)), repeat)
+
+
+def _all_built(package: Package, jobs: Sequence[Job]) -> list[BuiltJob]:
+    return [_built(package, job) for job in jobs]
 
 
 def _binaries(package: Package, job: Job) -> tuple[Binary, ...]:

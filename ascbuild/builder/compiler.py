@@ -74,21 +74,30 @@ class Compiler:
         return f"{self.family} {self.version}"
 
 
+class NoCompilerError(UnavailableError):
+    def __init__(self, cause: str) -> None:
+        super().__init__(cause)
+        self.cause = cause
+
+    def __str__(self) -> str:
+        return f"{self.cause}. {_REMEDY}"
+
+
 def find_compiler(cache_dir: Path) -> Compiler:
     """The compiler that $CXX names, else the first on PATH that is new enough. A known one is not started again."""
     if named := os.environ.get("CXX", "").strip():
         try:
             words = [named] if shutil.which(named) else shlex.split(named)
         except ValueError as error:
-            raise UnavailableError(f"CXX cannot be read as a command ({error}). {_REMEDY}") from None
+            raise NoCompilerError(f"CXX cannot be read as a command ({error})") from None
         if not (path := shutil.which(words[0])):
-            raise UnavailableError(f"CXX names '{words[0]}', which is not a program on this machine. {_REMEDY}")
+            raise NoCompilerError(f"CXX names '{words[0]}', which is not a program on this machine")
         return _identify((str(Path(path).absolute()), *words[1:]), cache_dir)
-    failure = UnavailableError(f"no C++ compiler on PATH (looked for {', '.join(description().compilers)}). {_REMEDY}")
+    failure = NoCompilerError(f"no C++ compiler on PATH (looked for {', '.join(description().compilers)})")
     for path in filter(None, map(shutil.which, description().compilers)):
         try:
             return _identify((str(Path(path).absolute()),), cache_dir)
-        except UnavailableError as error:
+        except NoCompilerError as error:
             failure = error
     raise failure
 
@@ -100,7 +109,7 @@ def _identify(command: tuple[str, ...], cache_dir: Path) -> Compiler:
     record = cache_dir / f"compiler-{digest(repr((command, programs, settings, this_cpu())))[:16]}"
     compiler = records.remembered(record, Compiler, lambda: _probe(command, programs, settings))
     if int(compiler.version.split(".")[0]) < description().families[compiler.family].oldest:
-        raise UnavailableError(f"{command[0]} is {compiler}, which is too old. {_REMEDY}")
+        raise NoCompilerError(f"{command[0]} is {compiler}, which is too old")
     return compiler
 
 
@@ -114,7 +123,7 @@ def _probe(command: tuple[str, ...], programs: list[str], settings: list[str | N
 
     macros, log = ask("-x", "c++", "-dM", "-E", "-v", "-")
     if not (identity := read_version(macros)):
-        raise UnavailableError(f"{shlex.join(command)} does not work as a C++ compiler. {_REMEDY}")
+        raise NoCompilerError(f"{shlex.join(command)} does not work as a C++ compiler")
     # An upgrade can change these while the driver stays the same. The macros tell which instructions it uses unasked.
     helpers = (shutil.which(ask(f"-print-prog-name={name}")[0]) for name in ("cc1plus", "as", "ld"))
     libraries = (ask(f"-print-file-name={name}")[0] for name in ("libstdc++.so", "libc.so.6"))

@@ -7,10 +7,10 @@ from functools import partial
 from ascbuild.backends.base import Backend
 from ascbuild.backends.cpu.backend import CpuBackend
 from ascbuild.backends.npu.backend import NpuBackend
-from ascbuild.backends.npu.binaries import Compiled
 from ascbuild.backends.npu.device import Device
 from ascbuild.backends.npu.shapes import build_shape_inference
 from ascbuild.builder.cann.toolkit import find_toolkit
+from ascbuild.builder.compiler import NoCompilerError
 from ascbuild.errors import RequestError, UnavailableError, unknown_name
 from ascbuild.pipeline.package_backend import shipped_backend
 from ascbuild.pipeline.toolchains import choose_driver, cpu_driver, make_builder
@@ -68,8 +68,8 @@ def choose_backend(workspace: Workspace, choice: BackendChoice, jobs: int | None
     try:
         workspace.progress.note(f"backend npu: {device} is {device.soc.chip}, with {toolkit}")
         builder = make_builder(workspace, jobs)
-        binaries = Compiled(builder, choose_driver(workspace, "cann", found=toolkit))
-        return NpuBackend(device, binaries, partial(build_shape_inference, builder), choice.repeat or 0)
+        driver, shapes = choose_driver(workspace, "cann", found=toolkit), partial(build_shape_inference, builder)
+        return NpuBackend(device, lambda wanted: builder.build(driver, wanted).jobs, shapes, choice.repeat or 0)
     except BaseException:
         device.close()
         raise
@@ -78,11 +78,11 @@ def choose_backend(workspace: Workspace, choice: BackendChoice, jobs: int | None
 def _without_device(workspace: Workspace, choice: BackendChoice, jobs: int | None, reason: str) -> Backend:
     try:
         return _cpu(workspace, choice, jobs, f"{reason}, ")
-    except UnavailableError as error:
+    except NoCompilerError as error:
         # Whoever names a compiler wants to hear that it does not work.
         if os.environ.get("CXX"):
             raise
-        return _numpy(workspace, f"{reason}, and {str(error).partition('. ')[0]}; ")
+        return _numpy(workspace, f"{reason}, and {error.cause}; ")
 
 
 def _numpy(workspace: Workspace, reason: str) -> Backend:

@@ -1,7 +1,7 @@
 """Where to build for a remote host: here if what we build will load there, else on the host."""
 
 from ascbuild.builder.cann.toolkit import Toolkit, find_toolkit, local_toolkit, provisional_toolkit
-from ascbuild.builder.compiler import Compiler, description, find_compiler, read_version
+from ascbuild.builder.compiler import Compiler, NoCompilerError, description, find_compiler, read_version
 from ascbuild.builder.cpu import CpuDriver
 from ascbuild.builder.mirror import MIRROR
 from ascbuild.errors import UnavailableError
@@ -21,8 +21,8 @@ def remote_cpu_driver(workspace: Workspace, dry_run: bool) -> CpuDriver:
     host = workspace.host
     try:
         compiler = find_compiler(workspace.build_dir / "cpu")
-    except UnavailableError as error:
-        reason = str(error).partition(". ")[0]
+    except NoCompilerError as error:
+        reason = error.cause
     else:
         if dry_run or not (reason := binary_mismatch(host) or ""):
             return CpuDriver(compiler, workspace.tree.root, workspace.build_dir)

@@ -1,9 +1,8 @@
 """`--package`: running what a package holds."""
 
 from ascbuild.backends.base import Backend
-from ascbuild.backends.npu.backend import NpuBackend
 from ascbuild.backends.npu.device import Device
-from ascbuild.backends.shipped import ShippedBinaries, shipped_cpu_backend
+from ascbuild.backends.shipped import shipped_cpu_backend, shipped_npu_backend
 from ascbuild.builder.cann.toolkit import find_toolkit
 from ascbuild.errors import RequestError, UnavailableError
 from ascbuild.hosts.runner import machine
@@ -38,5 +37,4 @@ def shipped_backend(
             f"package with --soc {card.soc.name}"
         )
     workspace.progress.note(f"backend npu: {built}; {card} is {card.soc.chip}, with {toolkit}")
-    binaries = ShippedBinaries(package)
-    return NpuBackend(card, binaries, binaries.shape_inference, repeat or 0)
+    return shipped_npu_backend(package, card, repeat or 0)

@@ -9,13 +9,14 @@ from ascbuild.backends.call import Call
 from ascbuild.backends.findings import Finding
 from ascbuild.backends.launching import check_blocks, check_tiling_size, has_generated_call, missing_key
 from ascbuild.backends.layout import Layout, lay_out
-from ascbuild.backends.npu.binaries import Binaries, BinarySource
 from ascbuild.backends.npu.device import Device
 from ascbuild.backends.npu.kernel_json import KernelJson, read_kernel_json
 from ascbuild.backends.npu.memory import plan_memory
 from ascbuild.backends.npu.shapes import ShapeInference
+from ascbuild.builder.build import BuiltJob
 from ascbuild.builder.plan import Job
 from ascbuild.errors import OperatorError, UnavailableError
+from ascbuild.operators.model import Variant
 from ascbuild.socs import Soc, families
 
 # What aclnn gives the tiling of a binary whose JSON has no opParaSize.
@@ -30,7 +31,8 @@ _UNREHEARSED = Finding(
 @dataclass(frozen=True)
 class NpuBackend:
     device: Device
-    source: BinarySource
+    build: Callable[[Sequence[Job]], Sequence[BuiltJob]]
+    """Gives files on this machine, whichever host built them. Each `K.o` has its `K.json` beside it."""
     shape_inference: Callable[[Sequence[Job]], list[ShapeInference]]
     """It runs on this machine."""
     repeat: int = 0
@@ -45,14 +47,10 @@ class NpuBackend:
     def prepare(self, jobs: Sequence[Job]) -> list[Prepared]:
         refusals = [soc_mismatch(job.soc, self.soc, str(self.device)) for job in jobs]
         served = [job for job, refusal in zip(jobs, refusals, strict=True) if not refusal]
-        binaries = self.source.provide(served) if served else []
-        built = [job for job, found in zip(served, binaries, strict=True) if found.kernels]
-        inferences, found = iter(self.shape_inference(built)), iter(binaries)
-        prepared: list[Prepared] = []
-        for job, refusal in zip(jobs, refusals, strict=True):
-            files = Binaries({}, None, refusal) if refusal else next(found)
-            prepared.append(_Operator(self, job, files, next(inferences) if files.kernels else None))
-        return prepared
+        built = iter(self.build(served) if served else ())
+        every = [BuiltJob(job, {}, None, why) if why else next(built) for job, why in zip(jobs, refusals, strict=True)]
+        inferences = iter(self.shape_inference([one.job for one in every if _binaries(one)]))
+        return [_Operator(self, one, next(inferences) if _binaries(one) else None) for one in every]
 
     def close(self) -> None:
         self.device.close()
@@ -69,20 +67,24 @@ def soc_mismatch(wanted: Soc, real: Soc, device: str = "the device") -> Unavaila
     )
 
 
+def _binaries(built: BuiltJob) -> dict[Variant, Path]:
+    return {
+        one.variant: one.path for one in (built.plan.binaries if built.plan else ()) if one.variant not in built.broken
+    }
+
+
 @dataclass(frozen=True)
 class _Operator:
     backend: NpuBackend
-    job: Job
-    binaries: Binaries
+    built: BuiltJob
     inference: ShapeInference | None
     _uploaded: dict[Path, str] = field(default_factory=dict)
 
     def run(self, call: Call, timeout: float) -> Execution:
-        target, library = self.job.target, self.binaries.tiling_library
-        binary = self.binaries.kernels.get(call.signature.variant)
-        if binary is None or self.inference is None:
-            raise self.binaries.error or AssertionError
-        if library is None:
+        target, binary = self.built.job.target, _binaries(self.built).get(call.signature.variant)
+        if not (binary and self.inference and self.built.plan):
+            raise self.built.error or AssertionError
+        if not (library := self.built.plan.host_outputs.get("tiling")):
             raise OperatorError(f"{target.operator.name} has no tiling code, and a launch needs it")
         kernel = read_kernel_json(binary)
         shapes, clears_outputs = self.inference.shapes(call, timeout)
@@ -91,9 +93,8 @@ class _Operator:
             return Execution(empty)
         with self.backend.device.turn:
             done = self._launch(binary, library, kernel, call, layout, clears_outputs, timeout)
-        return (
-            replace(done, warnings=(_UNREHEARSED,)) if clears_outputs is None and has_generated_call(target) else done
-        )
+        is_unrehearsed = clears_outputs is None and has_generated_call(target)
+        return replace(done, warnings=(_UNREHEARSED,)) if is_unrehearsed else done
 
     def _launch(
         self,
@@ -105,7 +106,7 @@ class _Operator:
         clears: bool | None,
         timeout: float,
     ) -> Execution:
-        target, device = self.job.target, self.backend.device
+        target, device = self.built.job.target, self.backend.device
         tiling = device.tiler.tile(self._on_host(library), target, kernel, call, layout.outputs, timeout)
         if tiling.key not in kernel.keys:
             return Execution({}, (missing_key(tiling.key, kernel.keys),), tiling.key)
