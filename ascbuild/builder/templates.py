@@ -1,10 +1,10 @@
-"""Generated sources come from the Jinja2 templates under `toolchains/`."""
+"""Generated sources and pages come from the Jinja2 templates under `toolchains/`."""
 
 from functools import cache
 from pathlib import Path
 from typing import Any
 
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from jinja2 import Environment, FileSystemLoader, StrictUndefined, select_autoescape
 
 from ascbuild.errors import OperatorError, RequestError
 from ascbuild.resources import TOOLCHAINS
@@ -18,6 +18,7 @@ def render(template: str, **values: Any) -> str:
 def _environment() -> Environment:
     environment = Environment(
         loader=FileSystemLoader(TOOLCHAINS),
+        autoescape=select_autoescape(["html.j2"]),
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,

@@ -10,21 +10,21 @@ from typing import Annotated, Any, get_type_hints
 
 import typer
 
-from ascbuild.cli import building, describing, doctor, packaging, running, scaffolding, testing
+from ascbuild.cli import building, describing, doctor, new, packaging, run, test
 from ascbuild.cli.terminal import say
 from ascbuild.errors import RequestError
 from ascbuild.testing.report_files import clear_reports
 from ascbuild.version import VERSION
 
 COMMANDS: dict[str, Callable[..., None]] = {
-    "new": scaffolding.new,
+    "new": new.new,
     "list": describing.list_operators,
     "show": describing.show,
     "compile": building.compile_operators,
     "package": packaging.package,
     "install": packaging.install,
-    "run": running.run,
-    "test": testing.check,
+    "run": run.run,
+    "test": test.check,
     "doctor": doctor.doctor,
     "clean": building.clean,
 }

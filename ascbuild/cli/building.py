@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, NoReturn
 import typer
 
 from ascbuild.cli import options
-from ascbuild.cli.terminal import counted, paint, say, say_json, working
+from ascbuild.cli.terminal import counted, paint, project_of, say, say_json
 
 if TYPE_CHECKING:
     from ascbuild.builder.report import CompileReport
@@ -30,8 +30,9 @@ def compile_operators(
 
     Example: ascbuild compile sinh --soc ascend910b --soc ascend950
     """
-    with working(common, explain=build.explain) as project:
-        report = project.compile(ops or (), shard=shard, cluster=cluster, **build.keywords)
+    report = project_of(common, explain=build.explain).compile(
+        ops or (), shard=shard, cluster=cluster, **build.keywords
+    )
     end_build(report, build.dry_run, common)
 
 
@@ -105,18 +106,18 @@ def clean(*, common: options.Common) -> None:
     Example: ascbuild clean --root ops
     """
     document: dict[str, Any]
-    with working(common) as project:
-        if common.remote is not None or common.ssh_config:
-            store, size = project.clean_remote()
-            document = {"host": common.remote, "removed": [store] if size else []}
-            text = f"removed {size / 1e6:.1f} MB of uploads from {store}" if size else "no uploads"
-            text += f" on {common.remote}"
-        else:
-            removed = project.clean()
-            document = {"removed": [project.build_dir] if removed else []}
-            text = f"removed {project.build_dir}" if removed else f"nothing to remove: no build in {project.build_dir}"
-            if removed and project.build_dir.exists():
-                text = f"removed the build in {project.build_dir}, and kept what ascbuild has no record of making"
+    project = project_of(common)
+    if common.remote is not None or common.ssh_config:
+        store, size = project.clean_remote()
+        document = {"host": common.remote, "removed": [store] if size else []}
+        text = f"removed {size / 1e6:.1f} MB of uploads from {store}" if size else "no uploads"
+        text += f" on {common.remote}"
+    else:
+        removed = project.clean()
+        document = {"removed": [project.build_dir] if removed else []}
+        text = f"removed {project.build_dir}" if removed else f"nothing to remove: no build in {project.build_dir}"
+        if removed and project.build_dir.exists():
+            text = f"removed the build in {project.build_dir}, and kept what ascbuild has no record of making"
     if common.as_json:
         say_json(document)
     else:

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Option
 
 from ascbuild.cli import options
-from ascbuild.cli.terminal import counted, paint, say, say_json, say_table, working
+from ascbuild.cli.terminal import counted, paint, project_of, say, say_json, say_table
 from ascbuild.errors import RequestError
 
 if TYPE_CHECKING:
@@ -39,8 +39,8 @@ def list_operators(*, common: options.Local) -> None:
     """
     from ascbuild.files import shown
 
-    with working(common) as project:
-        listing = project.list()
+    project = project_of(common)
+    listing = project.list()
     operators = [_operator_json(operator, project.root) for operator in listing.operators]
     problems = [{"path": shown(p.path, project.root), "message": p.message} for p in listing.problems]
     if common.as_json:
@@ -79,8 +79,8 @@ def show(
 
     Example: ascbuild show sinh --soc ascend910b
     """
-    with working(common) as project:
-        description = project.show(op, soc=soc)
+    project = project_of(common)
+    description = project.show(op, soc=soc)
     document = _description_json(description, project.root)
     if common.as_json:
         say_json(document)

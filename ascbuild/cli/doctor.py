@@ -13,7 +13,7 @@ import typer
 from typer import Option
 
 from ascbuild.cli import options
-from ascbuild.cli.terminal import paint, paint_status, say, say_json, say_table, working
+from ascbuild.cli.terminal import paint, paint_status, project_of, say, say_json, say_table
 from ascbuild.errors import RequestError
 
 if TYPE_CHECKING:
@@ -45,9 +45,9 @@ def doctor(
     """
     if not selftest and wanted != _Selftesting():
         raise RequestError("--report, --backend, --driver and --soc have no use without --selftest")
-    with working(common) as project:
-        tested = project.selftest(**vars(wanted), device=device) if selftest else None
-        diagnosis = tested.diagnosis if tested else project.doctor(device=device)
+    project = project_of(common)
+    tested = project.selftest(**vars(wanted), device=device) if selftest else None
+    diagnosis = tested.diagnosis if tested else project.doctor(device=device)
     ending = tested or diagnosis
     if common.as_json:
         document = asdict(diagnosis)

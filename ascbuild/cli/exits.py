@@ -1,5 +1,6 @@
 """The one place where a failure, a signal or a closed pipe becomes an exit status."""
 
+import atexit
 import gc
 import io
 import os
@@ -8,12 +9,11 @@ import sys
 from typing import NoReturn
 
 from ascbuild import signals
-from ascbuild.collector import collector_paused
-from ascbuild.errors import AscbuildError, UnavailableError
+from ascbuild.errors import AscbuildError, UnavailableError, os_errors_explained
 
 
 class _Terminated(BaseException):
-    """Not a SystemExit, which a golden may raise and which then counts as its error."""
+    """Not a SystemExit, which libraries take for the end of their own work."""
 
 
 def _terminate(number: int, _frame: object) -> NoReturn:
@@ -21,6 +21,9 @@ def _terminate(number: int, _frame: object) -> NoReturn:
 
 
 def main() -> NoReturn:
+    # A command makes many objects and little garbage. Looking for it would take a fifth of a short one's time.
+    gc.set_threshold(20_000)
+    atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
@@ -43,27 +46,21 @@ def main() -> NoReturn:
     if signal.getsignal(signal.SIGINT) == signal.default_int_handler:
         # A Ctrl-C while the interpreter waits for its threads would print a traceback.
         signal.signal(signal.SIGINT, signal.SIG_DFL)
-    # The interpreter would spend a tenth of a short command on looking for garbage as it ends.
-    gc.freeze()
     sys.exit(status)
 
 
 def _explained_run() -> int:
     # Imported here, so that a Ctrl-C during start-up is as quiet as any other.
-    with collector_paused():
-        from ascbuild.cli.app import run_command
-        from ascbuild.cli.terminal import say_error, say_json
-    # Modules are never garbage.
-    gc.freeze()
+    from ascbuild.cli.app import run_command
+    from ascbuild.cli.terminal import say_error, say_json
 
     try:
-        return run_command()
+        with os_errors_explained():
+            return run_command()
     except BrokenPipeError:
         raise
     except AscbuildError as error:
         failure = error
-    except OSError as error:
-        failure = UnavailableError(f"{error.filename}: {error.strerror}" if error.filename else str(error))
     except MemoryError:
         failure = UnavailableError("this machine ran out of memory; try smaller tensors")
     except Exception as error:

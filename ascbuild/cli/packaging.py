@@ -10,7 +10,7 @@ from typer import Argument, Option
 
 from ascbuild.cli import options
 from ascbuild.cli.building import print_report, report_json
-from ascbuild.cli.terminal import TerminalProgress, say, say_error, say_json, working
+from ascbuild.cli.terminal import TerminalProgress, project_of, say, say_error, say_json
 
 Out = Annotated[
     Path | None, Option("--out", metavar="DIR", help="Where to write. Default: packages in the build directory.")
@@ -41,8 +41,9 @@ def package(
     """
     from msgspec import to_builtins
 
-    with working(common, explain=build.explain) as project:
-        report = project.package(ops or (), out=out, vendor=vendor, format=package_format, **build.keywords)
+    report = project_of(common, explain=build.explain).package(
+        ops or (), out=out, vendor=vendor, format=package_format, **build.keywords
+    )
     dry_run = build.dry_run
     if common.as_json:
         # Scripts may take every listed package to exist.

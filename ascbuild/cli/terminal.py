@@ -5,8 +5,7 @@ from __future__ import annotations
 import json
 import os
 import sys
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 import typer
@@ -112,11 +111,9 @@ class TerminalProgress(Progress):
             self._bar = None
 
 
-@contextmanager
-def working(given: Local, *, explain: bool = False) -> Iterator[Project]:
-    """The project. Until the block ends, whatever a golden or its libraries print goes to standard error."""
+def project_of(given: Local, *, explain: bool = False) -> Project:
     from ascbuild.project import Project
 
     remote, config = (given.remote, given.ssh_config) if isinstance(given, Common) else (None, None)
     progress = TerminalProgress(given.verbose, explain)
-    yield Project(given.root, build_dir=given.build_dir, remote=remote, ssh_config=config, progress=progress)
+    return Project(given.root, build_dir=given.build_dir, remote=remote, ssh_config=config, progress=progress)

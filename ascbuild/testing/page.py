@@ -4,23 +4,12 @@ import math
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
-
 from ascbuild.backends.findings import Finding
+from ascbuild.builder.templates import render
 from ascbuild.files import shown, write_file
+from ascbuild.testing import results as grouping
 from ascbuild.testing.figures import COLUMNS, figures
-from ascbuild.testing.results import (
-    GAP_REMEDY,
-    ULP_BUCKETS,
-    CaseResult,
-    Errors,
-    Status,
-    TestReport,
-    by_dtype,
-    distinct_warnings,
-    tally,
-    troubles,
-)
+from ascbuild.testing.results import GAP_REMEDY, ULP_BUCKETS, CaseResult, Errors, Status, TestReport
 
 _CONTEXT_LINES = 3
 _BY_GRAVITY: tuple[Status, ...] = ("failed", "error", "unsupported", "uncompared", "passed", "skipped")
@@ -28,28 +17,20 @@ _BY_GRAVITY: tuple[Status, ...] = ("failed", "error", "unsupported", "uncompared
 
 def write_page(report: TestReport, root: Path, file: Path, drawings: Mapping[tuple[str, str], Sequence[str]]) -> None:
     """`drawings` holds the DAGs of each operator and SoC."""
-    environment = Environment(
-        loader=FileSystemLoader(Path(__file__).parent), autoescape=True, undefined=StrictUndefined, trim_blocks=True
-    )
-    environment.filters.update(
-        by_dtype=by_dtype,
-        tally=tally,
-        troubles=troubles,
-        warnings=distinct_warnings,
-        figures=figures,
-        gravest=_gravest,
-        errors=lambda results: Errors.combined(result.errors for result in results),
-        bar_heights=_bar_heights,
-        excerpt=_excerpt,
-        shown=lambda path: shown(path, root),
-    )
-    page = environment.get_template("page.html.j2").render(
+    page = render(
+        "report.html.j2",
         report=report,
         root=root,
         drawings=drawings,
         groups=report.by_operator(),
         summaries={(summary.op, summary.soc): summary for summary in report.operators},
-        dtypes=list(by_dtype(report.results)),
+        grouping=grouping,
+        figures=figures,
+        gravest_of=_gravest,
+        errors_of=lambda results: Errors.combined(result.errors for result in results),
+        bar_heights=_bar_heights,
+        excerpt=_excerpt,
+        shown=lambda path: shown(path, root),
         columns=COLUMNS,
         remedy=GAP_REMEDY,
         buckets=[f"≤{end}" if 2 < end < math.inf else "more" if end > 2 else str(end) for end in ULP_BUCKETS],

@@ -10,7 +10,7 @@ from typer import Option
 
 from ascbuild.cli import options
 from ascbuild.cli.building import end_build
-from ascbuild.cli.terminal import counted, say, say_json, working
+from ascbuild.cli.terminal import counted, project_of, say, say_json
 from ascbuild.errors import RequestError
 
 if TYPE_CHECKING:
@@ -60,22 +60,23 @@ def run(
     values = {name: Typed(text) for name, text in assignments("-a", attrs).items()}
     dtypes = assignments("--output-dtype", output_dtypes)
     if launch.dry_run:
-        with working(common) as project:
-            plan = project.dry_run(op, arrays, values, backend=launch.backend, socs=soc or (), output_dtypes=dtypes)
+        plan = project_of(common).dry_run(
+            op, arrays, values, backend=launch.backend, socs=soc or (), output_dtypes=dtypes
+        )
         end_build(plan, True, common)
     shapes = {name: parse_shape(name, text) for name, text in assignments("--output-shape", output_shapes).items()}
-    with working(common, explain=launch.explain) as project:
-        result = project.run(
-            op,
-            arrays,
-            values,
-            repeat=repeat,
-            soc=soc,
-            output_dtypes=dtypes,
-            output_shapes=shapes,
-            gdb=gdb,
-            **launch.keywords,
-        )
+    project = project_of(common, explain=launch.explain)
+    result = project.run(
+        op,
+        arrays,
+        values,
+        repeat=repeat,
+        soc=soc,
+        output_dtypes=dtypes,
+        output_shapes=shapes,
+        gdb=gdb,
+        **launch.keywords,
+    )
     paths = result.save(out or project.build_dir / "outputs" / result.op, sparing=list(map(input_file, texts.values())))
     typer.echo(result.printed, nl=False, err=common.as_json)
     if common.as_json:

@@ -8,7 +8,7 @@ from typer import Option
 
 from ascbuild.cli import options
 from ascbuild.cli.building import end_build
-from ascbuild.cli.terminal import say_json, working
+from ascbuild.cli.terminal import project_of, say_json
 from ascbuild.errors import RequestError
 from ascbuild.testing.report_files import clear_reports
 
@@ -63,27 +63,28 @@ def check(
     if launch.dry_run and cluster is not None:
         raise RequestError("--dry-run prints this machine's commands, and each worker plans its own; drop --cluster")
     if launch.dry_run:
-        with working(common) as project:
-            plan = project.dry_run(ops or (), backend=launch.backend, socs=socs or (), dtypes=dtypes or (), shard=shard)
-        end_build(plan, True, common)
-    with working(common, explain=launch.explain) as project:
-        report = project.test(
-            ops or (),
-            socs=socs or (),
-            dtypes=dtypes or (),
-            keyword=keyword,
-            cases=cases,
-            shapes=[parse_shape("--shape", shape) for shape in shapes or ()],
-            max_elements=DEFAULT_MAX_ELEMENTS if max_elements is None else max_elements,
-            compare=compare,
-            golden=golden,
-            junit=junit,
-            html=html,
-            jobs=jobs,
-            shard=shard,
-            cluster=cluster,
-            **launch.keywords,
+        plan = project_of(common).dry_run(
+            ops or (), backend=launch.backend, socs=socs or (), dtypes=dtypes or (), shard=shard
         )
+        end_build(plan, True, common)
+    project = project_of(common, explain=launch.explain)
+    report = project.test(
+        ops or (),
+        socs=socs or (),
+        dtypes=dtypes or (),
+        keyword=keyword,
+        cases=cases,
+        shapes=[parse_shape("--shape", shape) for shape in shapes or ()],
+        max_elements=DEFAULT_MAX_ELEMENTS if max_elements is None else max_elements,
+        compare=compare,
+        golden=golden,
+        junit=junit,
+        html=html,
+        jobs=jobs,
+        shard=shard,
+        cluster=cluster,
+        **launch.keywords,
+    )
     if common.as_json:
         say_json(report_json(report, project.root))
     else:

@@ -7,7 +7,7 @@ from typing import Annotated
 from typer import Argument
 
 from ascbuild.cli import options
-from ascbuild.cli.terminal import say, say_json, working
+from ascbuild.cli.terminal import project_of, say, say_json
 
 Kind = Annotated[str, options.choice("--kind", "KIND", "elementwise reduce simt queue", "How the kernel is written")]
 Socs = Annotated[
@@ -26,8 +26,8 @@ def new(
 
     Example: ascbuild new my_op --kind queue --soc ascend910b
     """
-    with working(options.Local(root)) as project:
-        files = [str(file.relative_to(project.root)) for file in project.new(name, kind=kind, socs=socs or ())]
+    project = project_of(options.Local(root))
+    files = [str(file.relative_to(project.root)) for file in project.new(name, kind=kind, socs=socs or ())]
     if as_json:
         say_json({"files": files})
     else:
