@@ -1,17 +1,24 @@
-"""Seeing tasks through. Dask decides where each runs, and runs it again if its worker dies."""
+"""Seeing tasks through. Dask decides where each runs, and runs it again if its worker dies.
+
+The calling thread never waits for one worker. A result that died with its worker comes only once the task has run
+again, and for that, another worker must first be sent its files.
+"""
 
 import pickle
 import queue
+import threading
 import time
 import uuid
-from collections.abc import Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import CancelledError
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 import dask.config
 from dask.utils import parse_timedelta
-from distributed import Future, KilledWorker
+from distributed import KilledWorker
 
 from ascbuild.cluster import relocation, worker
 from ascbuild.cluster.child import Reply
@@ -28,7 +35,7 @@ _DELIVERY_ATTEMPTS = 3
 def run_tasks(cluster: Cluster, activity: str, tasks: Sequence[Task[T]]) -> list[T | AscbuildError]:
     """Each task's result, or why it has none. A bad request is raised, as it would be on this machine."""
     run = _Run(cluster, tasks)
-    cluster.client.subscribe_topic(worker.TOPIC, lambda event: run.events.put(event[1]))
+    cluster.client.subscribe_topic(worker.TOPIC, lambda event: run.chores.put(partial(run.deliver, event[1])))
     cluster.progress.start(activity, len(tasks))
     try:
         run.perform(range(len(tasks)))
@@ -49,22 +56,23 @@ class _Run:
     results: dict[int, Any] = field(default_factory=dict)
     suspects: dict[int, int] = field(default_factory=dict)
     """Tasks that Dask gave up on, with the number of workers that died under each."""
-    events: "queue.SimpleQueue[Future | dict[str, str]]" = field(default_factory=queue.SimpleQueue)
-    """Futures that ended, and workers' requests for files."""
+    chores: "queue.SimpleQueue[Callable[[], None]]" = field(default_factory=queue.SimpleQueue)
+    """What other threads have left for the calling one to do."""
     _pending: dict[str, tuple[int, Parcel, Any]] = field(default_factory=dict)
     _packer: Packer = field(default_factory=Packer)
     _said: set[str] = field(default_factory=set)
     _starved_since: dict[Needs, float] = field(default_factory=dict)
+    _sending: dict[str, threading.Lock] = field(default_factory=lambda: defaultdict(threading.Lock))
     _failed_deliveries: list[str] = field(default_factory=list)
 
     def perform(self, indices: Iterable[int]) -> None:
         for index in indices:
             self._submit(index)
-            while not self.events.empty():
-                self._handle(self.events.get())
+            while not self.chores.empty():
+                self.chores.get()()
         while self._pending:
             try:
-                self._handle(self.events.get(timeout=_WATCH_SECONDS))
+                self.chores.get(timeout=_WATCH_SECONDS)()
             except queue.Empty:
                 self._end_starved()
 
@@ -88,39 +96,57 @@ class _Run:
             resources={worker.NPU: 1} if task.needs.npu else None,
         )
         self._pending[key] = index, parcel, future
-        future.add_done_callback(self.events.put)
+        future.add_done_callback(lambda _: self._aside(future.result, partial(self._collect, key)))
 
-    def _handle(self, event: Any) -> None:
-        # Other clients' requests come here too.
-        if isinstance(event, dict) and event["key"] in self._pending:
-            self._deliver(event["worker"], event["store"], self._pending[event["key"]][1])
-        elif isinstance(event, Future) and event.key in self._pending:
-            self._collect(self._pending.pop(event.key)[0], event)
+    def _aside(self, wait: Callable[[], object], then: Callable[[Any], None]) -> None:
+        """`then` gets the result of `wait`, or its exception. No pool, whose threads would delay the program's end."""
 
-    def _deliver(self, name: str, store: str, parcel: Parcel) -> None:
-        """A worker that is still there after a failure asks again."""
-        lacking = self.cluster.on_workers([name], worker.lacking, store, set(parcel.files.values())).get(name)
-        outcome: object = lacking
-        if lacking and isinstance(lacking, list):
-            contents = {hashed: self._packer.contents[hashed] for hashed in lacking}
-            outcome = self.cluster.on_workers([name], worker.receive, store, contents).get(name)
-        if isinstance(outcome, Exception):
-            self._failed_deliveries.append(name)
-            if self._failed_deliveries.count(name) == _DELIVERY_ATTEMPTS:
-                raise UnavailableError(f"cannot send files to worker {name}: {outcome}. Mend that worker, or stop it")
+        def perform() -> None:
+            try:
+                outcome = wait()
+            except BaseException as error:
+                outcome = error
+            self.chores.put(partial(then, outcome))
 
-    def _collect(self, index: int, future: Any) -> None:
-        try:
-            name, pickled = future.result()
-        except KilledWorker as killed:
-            self.suspects[index] = killed.allowed_failures + 1
-            return None
-        except (CancelledError, OSError):
-            return self.end(index, self._scheduler_lost())
-        except Exception as error:
-            raise UnavailableError(f"a worker that joined later cannot take part: {error}. {SAME_RELEASE}") from None
-        finally:
-            future.release()
+        threading.Thread(target=perform, daemon=True).start()
+
+    def deliver(self, request: dict[str, str]) -> None:
+        """Answers a worker's request for files, unless it is another client's. After a failure it asks again."""
+        key, name, store = request["key"], request["worker"], request["store"]
+
+        def send(hashes: set[str]) -> object:
+            with self._sending[name]:
+                lacking = self.cluster.on_workers([name], worker.lacking, store, hashes).get(name)
+                if not (lacking and isinstance(lacking, list)):
+                    return lacking
+                contents = {hashed: self._packer.contents[hashed] for hashed in lacking}
+                return self.cluster.on_workers([name], worker.receive, store, contents).get(name)
+
+        def sent(outcome: object) -> None:
+            if isinstance(outcome, Exception) and name in self.cluster.present_workers():
+                self._failed_deliveries.append(name)
+                if self._failed_deliveries.count(name) == _DELIVERY_ATTEMPTS:
+                    raise UnavailableError(f"cannot send files to worker {name}: {outcome}. Mend it, or stop it")
+
+        if key in self._pending:
+            self._aside(partial(send, set(self._pending[key][1].files.values())), sent)
+
+    def _collect(self, key: str, outcome: Any) -> None:
+        if key not in self._pending:
+            return
+        index, _, future = self._pending.pop(key)
+        future.release()
+        match outcome:
+            case KilledWorker():
+                self.suspects[index] = outcome.allowed_failures + 1
+            case CancelledError() | OSError():
+                self.end(index, self._scheduler_lost())
+            case BaseException():
+                raise UnavailableError(f"a worker that joined later cannot take part: {outcome}. {SAME_RELEASE}")
+            case _:
+                self.end(index, self._result(*outcome))
+
+    def _result(self, name: str, pickled: bytes) -> object:
         reply: Reply = relocation.loads(pickled)
         for note in reply.notes:
             if note not in self._said:
@@ -129,8 +155,8 @@ class _Run:
         if isinstance(reply.value, RequestError):
             raise reply.value
         if isinstance(reply.value, UnavailableError):
-            return self.end(index, UnavailableError(f"on worker {name}: {reply.value}"))
-        return self.end(index, reply.value)
+            return UnavailableError(f"on worker {name}: {reply.value}")
+        return reply.value
 
     def _end_starved(self) -> None:
         """Dask would wait for a fit worker for ever."""

@@ -9,6 +9,7 @@ from functools import partial
 import dask.config
 import psutil
 import pytest
+from distributed import Future
 
 from ascbuild import Progress, Project, RequestError, UnavailableError
 from ascbuild.cluster.client import connect
@@ -20,7 +21,13 @@ from tests.support.sshd import LOOPBACK, wait_until
 
 NUMPY = ("--backend", "numpy", "--shape", "1", "--dtype", "float32")
 IMPATIENT = {"DASK_DISTRIBUTED__COMM__TIMEOUTS__CONNECT": "3s"}
-KILLS_ITS_WORKER = "import os, signal, threading\nos.kill(os.getppid(), signal.SIGKILL)\nthreading.Event().wait()\n"
+# A golden's parent is the process of its operator, and that one's is the worker.
+KILLS_ITS_WORKER = "import psutil, threading\npsutil.Process().parent().parent().kill()\nthreading.Event().wait()\n"
+KILLS_ITS_PROCESS = """import psutil, threading
+print("last words", file=open(f"/proc/{psutil.Process().ppid()}/fd/2", "a"), flush=True)
+psutil.Process().parent().kill()
+threading.Event().wait()
+"""
 
 
 @pytest.fixture(scope="module")
@@ -51,14 +58,31 @@ def run_tests(cluster, root, **variables):
 
 def test_an_operator_that_kills_its_worker_or_its_process_is_a_result(cluster, tmp_path):
     cluster.add_worker("revived", "--nthreads", "3", restarts=True)
-    with_goldens(tmp_path, deadly=KILLS_ITS_WORKER, crashing="import os\nprint('last words', flush=True)\nos._exit(7)")
+    with_goldens(tmp_path, deadly=KILLS_ITS_WORKER, crashing=KILLS_ITS_PROCESS)
     Project(tmp_path).new("innocent", kind="simt")
     status, results = run_tests(cluster, tmp_path, DASK_DISTRIBUTED__COMM__TIMEOUTS__CONNECT="300s")
     assert (status, results["innocent"]) == (1, ("passed", ""))
     assert results["deadly"][0] == results["crashing"][0] == "error"
     assert "its worker died each time" in results["deadly"][1]
-    assert "ended early (exit status 7)" in results["crashing"][1]
+    assert "ended early (Killed)" in results["crashing"][1]
     assert "last words" in results["crashing"][1]
+
+
+def test_a_result_that_dies_with_its_worker_is_made_again(cluster, tmp_path, monkeypatch):
+    first, fetch = cluster.add_worker("first"), Future.result
+
+    def too_late(future):
+        if first.poll() is None:
+            cluster.kill_workers()
+            cluster.add_worker("second")
+        return fetch(future)
+
+    monkeypatch.setattr(Future, "result", too_late)
+    task = Task("", partial(meet, str(tmp_path), 1), pack=lambda packer: packer.pack([__file__]))
+    patient = dask.config.set({"distributed.comm.timeouts.connect": "300s"})
+    with patient, cluster.configured_here(), connect(cluster.address, tmp_path, Progress()) as connected:
+        assert run_tasks(connected, "losing", [task]) == [(None, "0", 1)]
+    assert len(list(tmp_path.glob("call-*"))) == 2
 
 
 def test_ctrl_c_cancels_the_work_and_leaves_the_worker(cluster, tmp_path):
