@@ -103,7 +103,7 @@ def test_a_jump_host_that_freezes_during_a_transfer(sshd, network, tmp_path, con
 
 def test_the_store_skips_what_it_has_and_replaces_what_is_damaged(sshd, tmp_path, connect, notes):
     config, file = sshd.config(tmp_path), write(tmp_path / "kernel.o", 200_000)
-    for expected in (["uploaded 1 file to box, 0.2 MB"], []):
+    for expected in (["uploaded 1 file to box, 195.3 KiB"], []):
         notes.lines.clear()
         with connect(config) as host:
             host.upload(file)
@@ -115,10 +115,35 @@ def test_the_store_skips_what_it_has_and_replaces_what_is_damaged(sshd, tmp_path
 
 
 def test_content_that_does_not_fit_its_hash_is_not_stored(sshd, tmp_path, connect):
-    piece = {"key": "0" * 64, "name": "kernel.o", "offset": 0, "data": b"other", "last": True}
+    piece = (store.Upload("0" * 64, "kernel.o", 5), 0, b"other")
     with connect(sshd.config(tmp_path)) as host, pytest.raises(UnavailableError, match="changed while"):
         host.call(store.receive, pieces=[piece])
     assert stored_sizes(sshd) == []
+
+
+@pytest.mark.parametrize("linked", ["", "store", "runs", "runs/build-" + "0" * 16])
+def test_what_the_user_keeps_in_the_store_or_behind_a_link_stays(sshd, tmp_path, connect, linked):
+    theirs, link = tmp_path / "theirs", sshd.cache / linked
+    planted = ["notes", "store/notes", "runs/mine/notes"] + ["0" * 64, "0" * 16 + "/notes"] * bool(linked)
+    for name in planted:
+        (theirs / name).parent.mkdir(parents=True, exist_ok=True)
+        (theirs / name).write_text(name)
+        os.utime((theirs / name).parent, (0, 0))
+    link.parent.mkdir(parents=True)
+    link.symlink_to(theirs)
+    refusals = []
+    with connect(sshd.config(tmp_path), store_mib=1) as host:
+        for act in (
+            lambda: host.upload(write(tmp_path / "large", 2 << 20)),
+            lambda: host.call(store.stable_folder, "build-" + "0" * 16),
+            lambda: host.call(store.clean),
+        ):
+            try:
+                act()
+            except UnavailableError as error:
+                refusals.append(f"{link} is a link" in str(error))
+    wait_until(lambda: not sshd.processes())
+    assert (set(refusals), [(theirs / name).read_text() for name in planted]) == ({True} if linked else set(), planted)
 
 
 def test_the_cap_and_clean_spare_what_a_run_is_using(sshd, tmp_path, connect):
@@ -130,7 +155,7 @@ def test_the_cap_and_clean_spare_what_a_run_is_using(sshd, tmp_path, connect):
             os.utime(stored, (0, 0))
         second.upload_all([recent, new])
         assert stored_sizes(sshd) == [400_002, 400_003]
-        abandoned = sshd.cache / "runs" / "abandoned"
+        abandoned = sshd.cache / "runs" / ("a" * 16)
         abandoned.mkdir()
         for run in sshd.cache.glob("runs/*"):
             os.utime(run, (0, 0))
@@ -162,5 +187,5 @@ def test_long_transfers_show_progress(sshd, tmp_path, connect, notes, monkeypatc
     monkeypatch.setattr(transfers, "_QUIET_SECONDS", 0)
     with connect(sshd.config(tmp_path)) as host:
         read_on(host, host.upload(write(tmp_path / "large", 5_000_000)))
-    assert "uploading to box: 4.2 MB of 5.0 MB" in notes.lines
-    assert any(line.startswith("receiving from box: ") and line.endswith(" of 5.0 MB") for line in notes.lines)
+    assert "uploading to box: 4.0 MiB of 4.8 MiB" in notes.lines
+    assert any(line.startswith("receiving from box: ") and line.endswith(" of 4.8 MiB") for line in notes.lines)

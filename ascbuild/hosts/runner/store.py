@@ -18,7 +18,6 @@ import time
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 from . import folders
 from .calls import Failure
@@ -42,6 +41,21 @@ class Usage:
     folder: str
     size: int
     limit: int
+
+
+@dataclass(frozen=True)
+class Upload:
+    key: str
+    """The hash of its content, with `.x` for a program."""
+    name: str
+    size: int
+
+    @classmethod
+    def of(cls, file: Path) -> Upload:
+        return cls(_digest(file) + ".x" * os.access(file, os.X_OK), file.name, file.stat().st_size)
+
+    def is_in(self, file: Path) -> bool:
+        return _digest(file) == self.key.partition(".")[0]
 
 
 def configure(folder: str | None, limit: int) -> None:
@@ -89,52 +103,50 @@ def release() -> None:
         folders.remove(str(folder))
 
 
-def key_of(file: Path, executable: bool) -> str:
-    return _digest(file) + ".x" * executable
-
-
-def claim(entries: list[dict[str, Any]]) -> list[str | None]:
+def claim(entries: list[Upload]) -> list[str | None]:
     """This run's path for each file that the store has intact."""
     uploads = run_folder() / "uploads"
     places: list[str | None] = []
     for entry in entries:
-        own, stored = uploads / entry["key"], _root / "store" / entry["key"]
+        own, stored = uploads / entry.key, _root / "store" / entry.key
         with suppress(FileNotFoundError):
             if not own.exists():
                 _link(stored, own)
                 os.utime(own)
-                if _digest(own) != entry["key"].partition(".")[0]:
+                if not entry.is_in(own):
                     own.unlink()
-        named = uploads / f"{entry['key']}.named" / entry["name"]
+        named = uploads / f"{entry.key}.named" / entry.name
         if own.exists() and not named.exists():
             _link(own, named)
         places.append(str(named) if own.exists() else None)
     return places
 
 
-def receive(pieces: list[dict[str, Any]]) -> None:
-    for piece in pieces:
-        key = piece["key"]
-        partial = run_folder() / "incoming" / key
-        folders.write(str(partial), piece["data"], piece["offset"])
-        if piece["last"]:
-            if _digest(partial) != key.partition(".")[0]:
-                raise Failure(f"{piece['name']} changed while it was being uploaded; run the command again")
-            _link(partial, _run / "uploads" / key)
-            _admit(partial, key)
+def receive(pieces: list[tuple[Upload, int, bytes]]) -> None:
+    """Each piece comes with its offset."""
+    for upload, offset, data in pieces:
+        partial = run_folder() / "incoming" / upload.key
+        folders.write(str(partial), data, offset)
+        if offset + len(data) >= upload.size:
+            if not upload.is_in(partial):
+                raise _changed(upload)
+            _link(partial, _run / "uploads" / upload.key)
+            _admit(partial, upload.key)
 
 
 def keep(file: Path) -> None:
     """Store a copy of a file that was made here, which saves uploading it later."""
     partial = Path(scratch(), "copy")
     shutil.copyfile(file, partial)
-    _admit(partial, key_of(partial, os.access(file, os.X_OK)))
+    _admit(partial, Upload.of(file).key)
 
 
-def settle(entries: list[dict[str, Any]]) -> list[str]:
-    places = [place for place in claim(entries) if place]
+def settle(entries: list[Upload]) -> list[str]:
+    places = claim(entries)
+    if None in places:
+        raise _changed(entries[places.index(None)])
     trim()
-    return places
+    return [place for place in places if place]
 
 
 def trim() -> None:
@@ -161,14 +173,25 @@ def clean() -> Usage:
     return before
 
 
+def _changed(upload: Upload) -> Failure:
+    return Failure(f"{upload.name} changed while it was being uploaded; run the command again")
+
+
+def _own(folder: Path) -> Path:
+    """What lies behind a link is not ours, whatever its name."""
+    if folder.is_symlink():
+        raise Failure(f"{folder} is a link; remove it, and set a folder for this host in ascbuild.toml instead")
+    return folder
+
+
 def _admit(partial: Path, key: str) -> None:
     partial.chmod(0o700 if key.endswith(".x") else 0o600)
-    (_root / "store").mkdir(exist_ok=True)
+    _own(_root / "store").mkdir(exist_ok=True)
     partial.replace(_root / "store" / key)
 
 
 def _named(folder: str, name: re.Pattern[str]) -> list[Path]:
-    return [path for path in _root.glob(f"{folder}/*") if name.fullmatch(path.name)]
+    return [path for path in _own(_root / folder).glob("*") if name.fullmatch(path.name) and not path.is_symlink()]
 
 
 def _stored() -> list[tuple[float, int, Path]]:
@@ -183,8 +206,8 @@ def _stored() -> list[tuple[float, int, Path]]:
 def _hold(folder: Path) -> None:
     """Make the folder and lock it until this process ends. Whoever held it before may have removed it."""
     while folder not in _held:
-        folder.parent.mkdir(exist_ok=True)
-        folder.mkdir(mode=0o700, exist_ok=True)
+        _own(folder.parent).mkdir(exist_ok=True)
+        _own(folder).mkdir(mode=0o700, exist_ok=True)
         with suppress(FileNotFoundError):
             descriptor = os.open(folder, os.O_RDONLY)
             # Where the file system has no locks, nothing counts as abandoned either.

@@ -2,19 +2,19 @@
 
 from __future__ import annotations
 
-import os
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ascbuild.errors import AscbuildError
+from ascbuild.files import size_text
 from ascbuild.hosts.base import Host, HostLostError
 from ascbuild.hosts.runner import store
 from ascbuild.hosts.ssh.config import Endpoint, parse_destination
 from ascbuild.hosts.ssh.starting import start_command
-from ascbuild.hosts.ssh.transfers import Meter, size_text
+from ascbuild.hosts.ssh.transfers import Meter
 from ascbuild.progress import Progress
 from ascbuild.settings import HostSettings
 
@@ -65,18 +65,18 @@ class SshHost(Host):
         return [self._uploaded[stamp] for stamp in stamps]
 
     def _upload(self, files: Sequence[Path]) -> list[str]:
-        entries = [_describe(file) for file in files]
-        places = self.call(store.claim, entries=entries)
+        uploads = [store.Upload.of(file) for file in files]
+        places = self.call(store.claim, uploads)
         if None not in places:
             return [place for place in places if place]
-        absent = {e["key"]: (e, file) for e, file, place in zip(entries, files, places, strict=True) if not place}
-        total = sum(entry["size"] for entry, _ in absent.values())
+        absent = {one.key: (one, file) for one, file, place in zip(uploads, files, places, strict=True) if not place}
+        total = sum(upload.size for upload, _ in absent.values())
         meter = Meter(self._progress, f"uploading to {self.name}", total)
-        for batch in _batches(list(absent.values())):
-            self.call(store.receive, pieces=batch)
-            meter.advance(sum(len(piece["data"]) for piece in batch))
+        for batch in _batches(absent.values()):
+            self.call(store.receive, batch)
+            meter.advance(sum(len(data) for _, _, data in batch))
         self._progress.note(f"uploaded {len(absent)} file{'s' * (len(absent) > 1)} to {self.name}, {size_text(total)}")
-        return self.call(store.settle, entries=entries)
+        return self.call(store.settle, uploads)
 
     def _answer(self, call: list[Any]) -> dict[str, Any]:
         with self._connecting:
@@ -109,19 +109,14 @@ class SshHost(Host):
         return session
 
 
-def _describe(file: Path) -> dict[str, Any]:
-    return {"key": store.key_of(file, os.access(file, os.X_OK)), "name": file.name, "size": file.stat().st_size}
-
-
-def _batches(uploads: Sequence[tuple[dict[str, Any], Path]]) -> Iterator[list[dict[str, Any]]]:
+def _batches(uploads: Iterable[tuple[store.Upload, Path]]) -> Iterator[list[tuple[store.Upload, int, bytes]]]:
     """Small files share a round trip, and large ones take several."""
-    batch: list[dict[str, Any]] = []
-    filled = 0
-    for entry, file in uploads:
+    batch, filled = [], 0
+    for upload, file in uploads:
         with file.open("rb") as stream:
-            for offset in range(0, entry["size"] or 1, _BATCH_BYTES):
+            for offset in range(0, upload.size or 1, _BATCH_BYTES):
                 data = stream.read(_BATCH_BYTES)
-                batch.append(entry | {"offset": offset, "data": data, "last": offset + _BATCH_BYTES >= entry["size"]})
+                batch.append((upload, offset, data))
                 filled += len(data)
                 if filled >= _BATCH_BYTES:
                     yield batch

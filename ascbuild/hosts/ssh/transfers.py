@@ -2,13 +2,10 @@
 
 import time
 
+from ascbuild.files import size_text
 from ascbuild.progress import Progress
 
 _QUIET_SECONDS = 2.0
-
-
-def size_text(count: int) -> str:
-    return f"{count / 1e6:.1f} MB" if count >= 100_000 else f"{count / 1e3:.1f} kB"
 
 
 class Meter:
