@@ -9,7 +9,6 @@ from filelock import FileLock
 from ascbuild.builder.compiler import find_compiler
 from ascbuild.capacity import default_jobs
 from tests.support.kernels import KernelBuilder, build_support
-from tests.support.programs import need
 from tests.support.projects import REPOSITORY
 
 # A run that was started in the background ignores Ctrl-C, and so would the programs that tests interrupt.
@@ -70,7 +69,6 @@ def standin(shared_folder):
     from tests.standin.precompiled import precompile
     from tests.standin.toolkit import make_toolkit
 
-    need("g++", "make")
     made = shared_folder / "standin.done"
     with FileLock(shared_folder / "standin.lock"):
         if not made.exists():

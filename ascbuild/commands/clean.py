@@ -1,5 +1,6 @@
 """`clean`."""
 
+from ascbuild import signals
 from ascbuild.builder import folder
 from ascbuild.errors import RequestError, os_errors_explained
 from ascbuild.hosts.runner import store
@@ -7,6 +8,7 @@ from ascbuild.pipeline.session import Session
 
 
 @os_errors_explained()
+@signals.heeded()
 def clean_build(session: Session) -> bool:
     return folder.remove(session.build_dir, session.progress)
 

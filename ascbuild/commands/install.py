@@ -4,6 +4,7 @@ import os
 from dataclasses import dataclass
 from pathlib import Path
 
+from ascbuild import signals
 from ascbuild.errors import RequestError, UnavailableError, os_errors_explained
 from ascbuild.hosts.runner import installing, machine
 from ascbuild.packaging.package import open_package
@@ -40,6 +41,7 @@ class Installation:
 
 
 @os_errors_explained()
+@signals.heeded()
 def install(
     package: StrPath,
     prefix: StrPath | None = None,

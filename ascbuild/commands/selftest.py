@@ -9,6 +9,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Literal
 
+from ascbuild import signals
 from ascbuild.backends.npu.declarations import check_declarations
 from ascbuild.builder import folder
 from ascbuild.builder.cann.toolkit import find_toolkit, local_toolkit
@@ -106,6 +107,7 @@ class SelftestRequest:
 
 
 @os_errors_explained()
+@signals.heeded()
 def run_selftest(session: Session, request: SelftestRequest) -> Selftest:
     check_output(request.report, [session.root / FILE_NAME, session.connection.ssh_config])
     with _in_empty_tree(session) as samples:

@@ -17,6 +17,7 @@ from ascbuild.packaging.npu_tree import _keyed
 from ascbuild.packaging.ops_info import ops_info_entry
 from ascbuild.socs import find_soc
 from tests.packaging.archives import CPU, TBE, TILING
+from tests.support.programs import need
 from tests.support.projects import OPS, edit, write_scale
 
 SOC = "ascend910b"
@@ -49,6 +50,7 @@ def project(tmp_path_factory, build_dir):
 
 @pytest.fixture(scope="module")
 def file(project):
+    need("makeself")
     report = project.package("scale", socs=SOC, vendor="acme", format="run", out=project.root / "dist")
     assert not report.build.failures
     return report.packages[0]

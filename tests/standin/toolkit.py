@@ -12,6 +12,7 @@ from ascbuild.resources import CPU_INCLUDE
 from ascbuild.socs import _table
 from ascbuild.spellings import forwarding_headers
 from tests.standin.runtime import add_runtime
+from tests.support.programs import need
 
 HERE = Path(__file__).resolve().parent
 CPU = f"{platform.machine()}-linux"
@@ -47,6 +48,7 @@ if os.environ.get("STANDIN_NUMPY") == "2":
 
 def make_toolkit(folder, version="9.1.0", *, atvoss=True):
     """Returns the root, as ASCEND_HOME_PATH names it."""
+    need("g++", "make")
     is_new = not version.startswith("8.")
     release = Path(folder) / (f"cann-{version}" if is_new else f"ascend-toolkit/{version}")
     root = release.with_name("cann" if is_new else "latest")

@@ -146,7 +146,7 @@ class Device:
 
     def _crash(self, lost: WorkerLostError) -> UnavailableError:
         self._worker.stop()
-        self._worker.raise_if_interrupted(lost)
+        self._worker.raise_if_closed()
         details = self._with_logs(last_lines(lost.printed))
         return UnavailableError(f"the CANN runtime failed on {self}: {lost}. Check `npu-smi info`.{details}")
 

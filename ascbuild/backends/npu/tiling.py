@@ -42,7 +42,7 @@ class Tiler:
                 self._loaded = library
             reply = self._slot.current().request(tiling.tile, timeout, **request)
         except WorkerLostError as lost:
-            self._slot.raise_if_interrupted(lost)
+            self._slot.raise_if_closed()
             waited, self._loaded = timeout if self._loaded else STARTUP_SECONDS, None
             what = ending(None if lost.timed_out else lost.status, waited)
             raise OperatorError(f"{stage} {what}{indented(last_lines(lost.printed))}") from None

@@ -1,12 +1,11 @@
 """The place of one worker, which is replaced as often as needed and never outlives the backend."""
 
-import signal
 import threading
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from ascbuild.errors import UnavailableError
-from ascbuild.hosts.base import Host, Worker, WorkerLostError
+from ascbuild.hosts.base import Host, Worker
 
 # Opening a busy device, or importing the toolkit's Python from a slow disk, can take this long.
 STARTUP_SECONDS = 300.0
@@ -26,14 +25,14 @@ class WorkerSlot:
         """A new worker, in place of the old."""
         with self._changing:
             self.stop()
-            self._check_open()
+            self.raise_if_closed()
             environment = {**self.environment, **variables}
             self.worker = self.host.start_worker(environment, self.folder, self.python)
             return self.worker
 
     def current(self) -> Worker:
         with self._changing:
-            self._check_open()
+            self.raise_if_closed()
             assert self.worker
             return self.worker
 
@@ -48,12 +47,7 @@ class WorkerSlot:
             self._closed = True
             self.stop()
 
-    def raise_if_interrupted(self, lost: WorkerLostError) -> None:
-        """Ctrl-C reaches workers too. It is nobody's fault, and the calls that are waiting must not start another."""
-        if lost.status == -signal.SIGINT:
-            self.close()
-        self._check_open()
-
-    def _check_open(self) -> None:
+    def raise_if_closed(self) -> None:
+        """A worker that `close` ended is nobody's fault, and the calls that are waiting must not start another."""
         if self._closed:
             raise UnavailableError("the run was interrupted")

@@ -103,12 +103,17 @@ def take_input() -> int:
     return descriptor
 
 
+def text(output: bytes) -> str:
+    return output.decode("utf-8", "replace")
+
+
 def run(
     argv: Sequence[str],
     environment: Mapping[str, str] | None = None,
     folder: str | None = None,
     timeout: float | None = None,
     errors: int = PIPE,
+    decode: Callable[[bytes], str] = text,
 ) -> Completed:
     """Run a command, with no shell. `environment` replaces the host's own."""
     with started(argv, env=environment, cwd=folder, stdout=PIPE, stderr=errors) as child:
@@ -117,11 +122,7 @@ def run(
             stdout, stderr = child.communicate(timeout=timeout)
         except subprocess.TimeoutExpired as expired:
             timed_out, stdout, stderr = True, expired.stdout or b"", expired.stderr or b""
-    return Completed(child.returncode, text(stdout), text(stderr or b""), timed_out)
-
-
-def text(output: bytes) -> str:
-    return output.decode("utf-8", "replace")
+    return Completed(child.returncode, decode(stdout), text(stderr or b""), timed_out)
 
 
 def wait(child: Popen[bytes], timeout: float) -> int | None:

@@ -7,7 +7,6 @@ import os
 import platform
 import re
 import shutil
-import subprocess
 import tempfile
 from pathlib import Path
 from typing import Any, Iterator
@@ -183,16 +182,12 @@ def _source(script: Path) -> dict[str, str]:
     """In plain bash: the scripts expand unset variables, and some of their commands fail harmlessly."""
     inherited = {name: value for name, value in os.environ.items() if name not in ("SHELLOPTS", "BASH_ENV")}
     command = ["bash", "-c", 'source "$0" >&2; set +e; exec env -0', str(script)]
-    try:
-        done = subprocess.run(
-            command, env=inherited, stdin=subprocess.DEVNULL, capture_output=True, timeout=_SCRIPT_SECONDS
-        )
-    except subprocess.TimeoutExpired:
-        raise Failure(f"{script} did not finish within {_SCRIPT_SECONDS} s; source it in bash to see why") from None
+    done = processes.run(command, inherited, timeout=_SCRIPT_SECONDS, decode=os.fsdecode)
+    if done.timed_out:
+        raise Failure(f"{script} did not finish within {_SCRIPT_SECONDS} s; source it in bash to see why")
     if not done.stdout:
-        printed = done.stderr.decode("utf-8", "replace").strip()
-        raise Failure(f"{script} ended the shell that sourced it; repair the CANN install. {printed}".strip())
-    pairs = (os.fsdecode(entry).partition("=") for entry in done.stdout.split(b"\0") if entry)
+        raise Failure(f"{script} ended the shell that sourced it; repair the CANN install. {done.stderr}".strip())
+    pairs = (entry.partition("=") for entry in done.stdout.split("\0") if entry)
     return {name: value for name, _, value in pairs}
 
 

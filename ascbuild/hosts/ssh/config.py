@@ -191,7 +191,7 @@ def _read_options(destination: Destination, config_file: Path | None) -> dict[st
     command = [program, "-G", "-T"]
     for flag, value in (("-F", config_file), ("-l", destination.user), ("-p", destination.port)):
         command += [flag, str(value)] if value else []
-    done = processes.run([*command, "--", destination.host])
+    done = processes.run([*command, "--", destination.host], decode=os.fsdecode)
     if done.status:
         raise RequestError(f"ssh cannot use its configuration: {done.stderr.strip()}")
     options: dict[str, list[str]] = {}
