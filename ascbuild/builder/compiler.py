@@ -26,12 +26,7 @@ _INCLUDE_DIR = re.compile(
 )
 ENGLISH = {"LC_ALL": "C.UTF-8", "LANGUAGE": ""}
 """For a tool whose messages are parsed."""
-
-
-class NoCompilerError(UnavailableError):
-    def __init__(self, cause: str) -> None:
-        super().__init__(f"{cause}. Install g++ 11 or clang 14, or newer, or set CXX to one.")
-        self.cause = cause
+_REMEDY = "Install g++ 11 or clang 14, or newer, or set CXX to one."
 
 
 class _Family(msgspec.Struct, forbid_unknown_fields=True):
