@@ -35,7 +35,9 @@ public:
 
     void onGlobalAccess(const Core& core, const Region& region, const Access& access) override {
         // A SIMT kernel comes here for every element, and most of them need no check.
-        if (region.role != Role::Input || access.writes() || access.end() > region.start + region.bytes) {
+        if (access.use == Use::Write && access.isRaw()) {
+            checkStore(core, region, access);
+        } else if (region.role != Role::Input || access.writes() || access.end() > region.start + region.bytes) {
             check(core, region, access);
         }
     }
@@ -70,11 +72,18 @@ public:
     }
 
 private:
+    checker::RegionChecker& checkerOf(const Region& region) const {
+        return *regions_[&region - notebook_.launch.task.regions.data()];
+    }
+
     __attribute__((noinline)) void check(const Core& core, const Region& region, const Access& access) {
-        checker::RegionChecker& own = *regions_[&region - notebook_.launch.task.regions.data()];
+        checkerOf(region).access(access, notebook_.placeOf(core, access.site), *cores_[core.slot]);
+    }
+
+    __attribute__((noinline, flatten)) void checkStore(const Core& core, const Region& region, const Access& access) {
         checker::Place& place = notebook_.placeOf(core, access.site);
-        if (!access.isRaw() || !access.writes() || !own.extendsOwnWrites(access, place, *cores_[core.slot])) {
-            own.access(access, place, *cores_[core.slot]);
+        if (!checkerOf(region).extendsOwnWrites(access, place, *cores_[core.slot])) {
+            check(core, region, access);
         }
     }
 

@@ -277,26 +277,27 @@ private:
     // A SIMT kernel comes here for every element, so this takes the shortest way that it can.
     static void rawAccess(Use use, const void* address, uint64_t bytes, const void* instruction) {
         const auto* const byte = static_cast<const uint8_t*>(address);
-        const Launch& launch = *current();
-        // The rest are to stacks and to the library's own variables.
-        if ((byte >= launch.lowestNear_ && byte < launch.highestNear_) || turn()->memory(Space::Ub).isNear(byte)) {
-            rawAccessNear(use, byte, bytes, instruction);
-        }
-    }
-
-    __attribute__((noinline)) static void rawAccessNear(Use use, const uint8_t* byte, uint64_t bytes,
-                                                        const void* instruction) {
         Launch& launch = *current();
-        const Region* const region = launch.regionNear(byte);
-        if ((!region && !turn()->memory(Space::Ub).isNear(byte)) || std::exchange(launch.announced_, nullptr) == byte) {
+        if (byte >= launch.lowestNear_ && byte < launch.highestNear_) {
+            for (const Region& region : launch.task.regions) {
+                const size_t offset = byte - region.start;
+                if (offset < region.bytes && bytes <= region.bytes - offset && launch.announced_ == nullptr) {
+                    return launch.tellGlobal(*turn(), region,
+                                             {use, Pipe::Vector, byte, bytes, Site::ofCode(instruction)});
+                }
+            }
+        } else if (!turn()->memory(Space::Ub).isNear(byte)) {
+            // It is to a stack, or to one of the library's own variables.
             return;
         }
-        const Access raw{use, Pipe::Vector, byte, bytes, Site::ofCode(instruction)};
-        if (!region || byte < region->start || raw.end() > region->start + region->bytes) {
-            return access(region ? Space::Global : Space::Ub, use, raw.pipe, byte, bytes, raw.site);
-        }
-        for (Observer* observer : launch.ofGlobal_) {
-            observer->onGlobalAccess(*turn(), *region, raw);
+        launch.otherRawAccess(use, byte, bytes, instruction);
+    }
+
+    __attribute__((noinline)) void otherRawAccess(Use use, const uint8_t* byte, uint64_t bytes,
+                                                  const void* instruction) {
+        const bool isGlobal = regionNear(byte);
+        if ((isGlobal || turn()->memory(Space::Ub).isNear(byte)) && std::exchange(announced_, nullptr) != byte) {
+            access(isGlobal ? Space::Global : Space::Ub, use, Pipe::Vector, byte, bytes, Site::ofCode(instruction));
         }
     }
 
@@ -353,13 +354,16 @@ private:
                 if (region.role != Role::Input && !core.inThreads && core.polling.isWaiting(access)) {
                     park([](void*) { return true; }, nullptr);
                 }
-                for (Observer* observer : ofGlobal_) {
-                    observer->onGlobalAccess(core, region, access);
-                }
-                return;
+                return tellGlobal(core, region, access);
             }
         }
         stopOutside("global-out-of-bounds", access);
+    }
+
+    __attribute__((always_inline)) void tellGlobal(const Core& core, const Region& region, const Access& access) {
+        for (Observer* observer : ofGlobal_) {
+            observer->onGlobalAccess(core, region, access);
+        }
     }
 
     // Returns only for a register load that starts inside.

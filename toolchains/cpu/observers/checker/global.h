@@ -37,7 +37,7 @@ public:
         }
     }
 
-    void access(const Access& access, Place& place, CoreChecker& core) {
+    __attribute__((noinline)) void access(const Access& access, Place& place, CoreChecker& core) {
         // A copy engine moves whole blocks, and a tiling struct may have padding.
         const bool isCopy = access.pipe == Pipe::Mte2 || (access.pipe == Pipe::Mte3 && access.bytes % kBlock == 0);
         if (access.end() > end() && !isCopy && (access.writes() || access.bytes <= sizeof(uint64_t)) &&
@@ -70,7 +70,7 @@ public:
             return false;
         }
         block = own;
-        written_.mark(access.address, access.end());
+        written_.markPart(offset, access.bytes);
         return true;
     }
 
@@ -122,14 +122,18 @@ private:
     }
 
     uint32_t enrol(const Access& access, Place& place, CoreChecker& core) {
-        const Writer now{core.core.index,           core.phase, core.pipes.number(access, place), access.pipe,
-                         access.use == Use::Atomic, &place};
+        const uint32_t event = core.pipes.number(access, place);
         const Writer& last = writers_[place.writer];
-        if (last.core != now.core || last.phase != now.phase || last.event != now.event || last.atomic != now.atomic) {
-            place.writer = writers_.size();
-            writers_.push_back(now);
+        if (last.core != core.core.index || last.phase != core.phase || last.event != event ||
+            last.atomic != (access.use == Use::Atomic)) {
+            addWriter(access, place, core, event);
         }
         return place.writer;
+    }
+
+    __attribute__((noinline)) void addWriter(const Access& access, Place& place, CoreChecker& core, uint32_t event) {
+        place.writer = writers_.size();
+        writers_.push_back({core.core.index, core.phase, event, access.pipe, access.use == Use::Atomic, &place});
     }
 
     // A block has one writer, with `written_` to say of which bytes, until a second comes to part of it.

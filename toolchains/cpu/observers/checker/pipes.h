@@ -46,19 +46,7 @@ public:
     const Event& operator[](uint32_t number) const { return events_[number]; }
 
     uint32_t number(const Access& access, Place& place) {
-        // A call's reads and writes alternate, so it may own the event before its latest too.
-        for (uint32_t known : {place.event, place.event - 1}) {
-            if (known > sealed_ && known < events_.size()) {
-                Event& event = events_[known];
-                if (event.place == &place && event.pipe == access.pipe && event.wrote == access.writes()) {
-                    event.begin = std::min(event.begin, access.address);
-                    event.end = std::max(event.end, access.end());
-                    return known;
-                }
-            }
-        }
-        events_.push_back({&place, access.pipe, access.writes(), access.address, access.end()});
-        return place.event = events_.size() - 1;
+        return joins(place.event, access, place) ? place.event : otherNumber(access, place);
     }
 
     // Events of `earlier` up to this number cannot overtake what `later` does now.
@@ -139,6 +127,29 @@ private:
         Pipe from, to;
         const Place* place;
     };
+
+    // Makes the access part of that event, if it can be.
+    bool joins(uint32_t number, const Access& access, const Place& place) {
+        if (number <= sealed_ || number >= events_.size()) {
+            return false;
+        }
+        Event& event = events_[number];
+        if (event.place != &place || event.pipe != access.pipe || event.wrote != access.writes()) {
+            return false;
+        }
+        event.begin = smaller(event.begin, access.address);
+        event.end = larger(event.end, access.end());
+        return true;
+    }
+
+    __attribute__((noinline)) uint32_t otherNumber(const Access& access, Place& place) {
+        // A call's reads and writes alternate, so it may own the event before its latest too.
+        if (joins(place.event - 1, access, place)) {
+            return place.event - 1;
+        }
+        events_.push_back({&place, access.pipe, access.writes(), access.address, access.end()});
+        return place.event = events_.size() - 1;
+    }
 
     static void join(Clock& clock, const Clock& other) {
         for (int pipe = 0; pipe < kPipes; ++pipe) {

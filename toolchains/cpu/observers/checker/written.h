@@ -21,6 +21,9 @@ public:
         forWords(begin, end, [](uint64_t& word, uint64_t mask) { word |= mask; });
     }
 
+    // The same for at most a block, within one.
+    void markPart(size_t offset, uint32_t bytes) { bits_[offset / 64] |= ((uint64_t{1} << bytes) - 1) << offset % 64; }
+
     bool has(const uint8_t* address) const { return bits_[(address - start_) / 64] >> (address - start_) % 64 & 1; }
 
     bool hasAll(const uint8_t* begin, const uint8_t* end) const {
