@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from ascbuild import inventory
+from ascbuild import inventory, signals
 from ascbuild.errors import RequestError
 
 # An edit within one tick of the file system's clock leaves the times unchanged, so younger files are always read.
@@ -27,6 +27,7 @@ def replacing(path: Path) -> Iterator[Path]:
     temporary = path.with_name(f".{uuid.uuid4().hex}.tmp")
     try:
         yield temporary
+        signals.raise_dropped()
         temporary.replace(path)
     except OSError as error:
         # A write that fails does not say to which file, and the temporary name means nothing to the user.

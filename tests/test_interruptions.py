@@ -12,6 +12,7 @@ import psutil
 import pytest
 
 from ascbuild import AscbuildError, Project, signals
+from ascbuild.files import write_file
 from ascbuild.source import bindings
 from tests.support.projects import environment, write_scale
 from tests.support.sshd import wait_until
@@ -67,16 +68,15 @@ def test_ctrl_c_within_a_finalizer_is_raised_again():
     assert not waited
 
 
-def test_ctrl_c_within_a_walk_by_libclang_gives_no_half_result(monkeypatch):
+def test_ctrl_c_within_a_walk_by_libclang_leaves_no_half_result_behind(tmp_path, monkeypatch):
     unit = bindings.cindex.Index.create().parse("a.cpp", unsaved_files=[("a.cpp", "int a; int b;")])
     interrupted = type(bindings._collect)(lambda *_: signal.raise_signal(signal.SIGINT))
     monkeypatch.setattr(bindings, "_collect", interrupted)
     # With no nudge, which may come too late.
     monkeypatch.setattr(signal, "pthread_kill", lambda *_: None)
-    results = []
     with pytest.raises(KeyboardInterrupt), signals.heeded():
-        results.append(bindings.children(unit.cursor))
-    assert not results
+        write_file(tmp_path / "record", repr(bindings.children(unit.cursor)))
+    assert not list(tmp_path.iterdir())
 
 
 def test_ctrl_c_that_is_caught_or_made_an_error_still_ends_the_call():

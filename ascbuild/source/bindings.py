@@ -5,8 +5,6 @@ from typing import Any
 
 from clang import cindex
 
-from ascbuild import signals
-
 
 class Kind:
     """`CXCursorKind` numbers. The bindings' own enumeration is slow, and raises on kinds that it lacks."""
@@ -62,7 +60,6 @@ def _collect(child: Any, _parent: Any, found: list[Any]) -> int:
 def children(cursor: Any) -> list[Any]:
     found: list[Any] = []
     cindex.conf.lib.clang_visitChildren(cursor, _collect, found)
-    signals.raise_dropped()
     return found
 
 
