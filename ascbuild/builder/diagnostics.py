@@ -12,7 +12,6 @@ _LOCATED = re.compile(r"^(?:In file included from | +from )?(?P<file>/.+?):(?P<l
 _ERROR = re.compile(r"^(?:fatal )?error: (.*)")
 _UNDEFINED = re.compile(r"undefined (?:reference to|symbol:?) .*|multiple definition of [^;]*")
 _UNRESOLVED = re.compile(r"warning: undefined (?:reference to .|symbol: )(.*?)'?$", re.MULTILINE)
-_NOT_IMPLEMENTED = re.compile(r"ascbuild does not implement ([^\"]*)")
 _CRASH = re.compile(r"internal compiler error: .*")
 _SHOWN_ERRORS = 8
 _SHOWN_LOG_LINES = 20
@@ -47,9 +46,8 @@ def explain(
         for error in errors:
             place = next((place for place in error.places + error.includes if not is_ours(place[0])), None)
             prefix = f"{shown(place[0], root)}:{place[1]}: " if place else ""
-            refusal = _NOT_IMPLEMENTED.search(error.message)
             quoted = _quote(place or next(iter(error.places), None))
-            if feature := refusal[1] if refusal else missing_name(error.message + quoted):
+            if feature := missing_name(error.message + quoted):
                 missing_features.setdefault(feature, f"{prefix}ascbuild does not implement {feature}")
             else:
                 texts.setdefault(place or error.message, f"{prefix}error: {error.message}{quoted}")

@@ -10,6 +10,8 @@ from ascbuild.resources import CPU_TOOLCHAIN
 API_TABLE = CPU_TOOLCHAIN / "api.toml"
 
 _QUOTES = str.maketrans("\N{LEFT SINGLE QUOTATION MARK}\N{RIGHT SINGLE QUOTATION MARK}", "''")
+# A `static_assert` in our headers has no way out but the compiler's message.
+_NOT_IMPLEMENTED = re.compile(r".*?ascbuild does not implement ([^\"\n]*)")
 _NO_HEADER = re.compile(r"(.+): No such file or directory|'(.+)' file not found")
 _LAUNCH = re.compile(r"\w\s*<<<")
 _PRIVATE_HEADER = re.compile(r"(impl/)?dav_\w+/|impl/(basic_api|adv_api|simt_api)/")
@@ -60,6 +62,8 @@ def api_table() -> ApiTable:
 
 def missing_name(message: str) -> str | None:
     """The vendor's call or header that a compiler's error message is about, if the CPU toolchain lacks it."""
+    if found := _NOT_IMPLEMENTED.match(message):
+        return found[1]
     message = message.translate(_QUOTES)
     if _LAUNCH.search(message):
         return "kernel launches with <<<...>>>"

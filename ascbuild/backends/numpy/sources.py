@@ -21,7 +21,6 @@ from ascbuild.source.program import Program
 
 ELSEWHERE = "--backend cpu, with g++ or clang installed, would run it"
 _HOST_PRELUDE = "#include <ascbuild/host/prelude.h>\n"
-_NOT_IMPLEMENTED = "ascbuild does not implement "
 _SHOWN_PROBLEMS = 8
 # A linked program takes megabytes, and a tree has hundreds. Cases come operator by operator.
 _REMEMBERED = 48
@@ -87,8 +86,8 @@ class Sources:
         problems = list(dict.fromkeys(problem for program in programs for problem in program.problems))
         # Other errors usually follow from what is missing.
         for problem in problems:
-            if feature := problem.text.partition(_NOT_IMPLEMENTED)[2] or missing_name(problem.text):
-                raise UnsupportedError(f"{self.place(problem.where)}{_NOT_IMPLEMENTED}{feature}", [feature])
+            if feature := missing_name(problem.text):
+                raise UnsupportedError(f"{self.place(problem.where)}ascbuild does not implement {feature}", [feature])
         if lacking := next((problem for problem in problems if problem.is_ours), None):
             cause = f"{self.place(lacking.where)}{lacking.text}"
             raise UnsupportedError(f"{cause}. The numpy backend has only part of the standard library; {ELSEWHERE}")
