@@ -54,6 +54,11 @@ SNIPPETS = {
         """std::string key = "a"; out.push_back(lists.find(key)->second[0]); out.push_back(strcmp(key.c_str(), "a"));
            for (const auto& entry : lists) out.push_back(entry.second.size());""",
     ),
+    "nested_arrays": ("", "std::array<std::array<int, 2>, 2> rows{{{1, 2}, {3, 4}}}; out = {rows[1][0]};"),
+    "literals": (
+        'const char kSoc[] = "one"; const char* kSocs[] = {"one", "two"};',
+        'for (const char* soc : kSocs) out.insert(out.end(), {soc == "one", soc == kSoc, strcmp(soc, kSoc) == 0});',
+    ),
     "classes": (
         """struct Sum { int total = 10; template <class T> Sum(int first, const std::vector<T>& rest) {
                total += first; for (T n : rest) total += n; } int get() const { return total; } };
@@ -135,3 +140,13 @@ def test_refuses_rather_than_guesses(tmp_path, before, body, reason):
 
 def test_errors_in_code_that_does_not_run_are_harmless(tmp_path):
     assert evaluate(tmp_path, '#include "absent.h"\nvoid tile() { unknown(); }\nMissing other;', "out = {1};") == [1]
+
+
+def test_the_class_of_an_operator_may_have_a_destructor_and_a_template_for_a_base(tmp_path):
+    source = tmp_path / "demo_def.cpp"
+    source.write_text("""
+        template <int N> struct Base : ops::OpDef { Base(const char* n) : OpDef(n) { Attr("a").Int(N); } };
+        struct Demo : Base<2> { int count = 1; Demo(const char* n) : Base<2>(n) {} ~Demo() { count = 0; } };
+        OP_ADD(Demo);""")
+    found = Reader(tmp_path / "read").definitions(source, [], HOST_MACROS)
+    assert found.read["Demo"].parts[0].recording.calls[0].args == [2]

@@ -38,6 +38,8 @@ _TOO_WIDE = Op("refuse", value="a number of more than 64 bits")
 
 class Expressions(ABC):
     types: list[Type]
+    texts: dict[bytes, Address]
+    """Equal literals of a unit have one address, as compilers give them."""
 
     @abstractmethod
     def routine(self, number: int) -> Routine: ...
@@ -81,7 +83,8 @@ class Expressions(ABC):
 
     def _text_place(self, op: Op) -> Code:
         text = bytes.fromhex(op.value).ljust(self.types[op.type].size - 1, b"\0")
-        return lambda _: address_of_text(text)
+        address = self.texts.setdefault(text, address_of_text(text))
+        return lambda _: address
 
     def _member_place(self, op: Op) -> Code:
         owner, (key, offset, number) = self.value(op.args[0]), op.value

@@ -49,6 +49,7 @@ class _Unit(Statements):
     def __init__(self, program: Program, linked: Linked) -> None:
         self.program, self._linked = program, linked
         self._routines = list(map(self._lazily, program.functions))
+        self.texts = {}
         self._initials: dict[int, Code] = {}
         self.types = [Type(layout) for layout in program.types]
         for of, layout in zip(self.types, program.types, strict=True):

@@ -50,6 +50,7 @@ class Context(ABC):
         self.statics: dict[Node, int] = {}
         self.enumerators: dict[Node, Op | None] = {}
         self._locals: dict[Node, int] = {}
+        self.never_destroyed: list[Type] = []
         self.untyped_lists: dict[Node, str] = {}
         """Nested braces that call a constructor which libclang does not show, with the name of its class."""
         # Of the function that is being lowered.

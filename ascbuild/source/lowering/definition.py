@@ -6,13 +6,16 @@ from ascbuild.source.bindings import Kind
 from ascbuild.source.lowering.program import Lowering
 from ascbuild.source.nodes import Node, Type
 from ascbuild.source.program import Function, Op, Program
-from ascbuild.source.syntax import FUNCTIONS
+from ascbuild.source.syntax import FUNCTIONS, bases_of
 
 
 class DefinitionLowering(Lowering):
     def lower(self, variable: Node) -> Program:
         """Its entry gives the address of this variable at namespace scope."""
         self.layouts.are_arrays_raw = False
+        self.never_destroyed.append(variable.type)
+        for record in self.never_destroyed:
+            self.never_destroyed += (base for base in bases_of(record) if base.is_concrete)
         body = Op("return", args=[self.address(self.variable(variable))])
         self.program.entry = self.add_function(Function(variable.name, body=body))
         self.finish()

@@ -119,7 +119,7 @@ class Lowering(Statements):
 
     def _members(self, record: Type, constructor: Node | None) -> Op:
         """What a constructor does before its body."""
-        if destructs(record):
+        if destructs(record) and record not in self.never_destroyed:
             raise UnreadableError(f"the destructor of {record.declaration.name}")
         written, steps = {}, []
         bases = [base.unqualified for base in bases_of(record) if base.is_concrete]

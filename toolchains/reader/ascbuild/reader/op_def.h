@@ -37,6 +37,7 @@ enum class CommentSection { CATEGORY, BRIEF, CONSTRAINTS, RESTRICTIONS, SEE, THI
 enum class ScalarType { UINT64, INT64, UINT32, INT32, UINT16, INT16, UINT8, INT8, FLOAT32, FLOAT16 };
 
 struct ASCBUILD_KNOWN(any_number) Number {
+    Number() = default;
     template <class T>
     Number(T);
 };
