@@ -13,6 +13,8 @@ from tests.support.projects import REPOSITORY
 
 # A run that was started in the background ignores Ctrl-C, and so would the programs that tests interrupt.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+# Many containers set this, and each of hundreds of child processes would then compile ascbuild again.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 
 
 def pytest_xdist_auto_num_workers():
