@@ -4,6 +4,7 @@ import subprocess
 import pytest
 
 from ascbuild.builder.diagnostics import explain
+from ascbuild.builder.missing import missing_name
 from ascbuild.errors import OperatorError, UnsupportedError
 
 LIBRARY = """template <class T> void inner(T value) { value.missing(); }
@@ -21,7 +22,7 @@ def explained(request, tmp_path):
         source.write_text(f'#include "ours.h"\nint main() {{\n    {body}\n}}\n')
         commands = ([request.param, f"-DDTYPE={name}", source, "-o", tmp_path / "out"] for name in types)
         logs = [subprocess.run(command, capture_output=True, text=True).stderr for command in commands]
-        return explain(logs, tmp_path, lambda path: path.name == "ours.h")
+        return explain(logs, tmp_path, lambda path: path.name == "ours.h", missing_name)
 
     return run
 
