@@ -87,7 +87,12 @@ def _list_tools_files(top: Path, note: Path) -> None:
 
 
 def _build_dir_of(path: Path) -> Path | None:
-    return next((folder for folder in path.parents if (folder / NAME).is_file()), None)
+    """By strings, since every file that a build writes comes through here."""
+    folder = os.fspath(path)
+    while folder := folder.rpartition("/")[0]:
+        if os.path.isfile(f"{folder}/{NAME}"):  # noqa: PTH113
+            return Path(folder)
+    return None
 
 
 def _below(folder: Path) -> list[Path]:

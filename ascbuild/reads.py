@@ -10,7 +10,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
-from functools import cache, wraps
+from functools import cache, lru_cache, wraps
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
@@ -182,19 +182,11 @@ def files_below(folder: str, skipped: Iterable[str] = (), above: tuple[str, ...]
 
 def find(names: Iterable[str], folders: Iterable[str]) -> set[str]:
     """The files that have any of the names in any of the folders. There are many of both, so it goes by listings."""
-    listed, unlisted, parts = set[str](), [], defaultdict[str, set[str]](set)
-    for name in names:
-        if "/." in f"/{name}" or "//" in f"/{name}":
-            unlisted.append(name)
-            continue
-        listed.add(name := f"/{name}")
-        while name:
-            name, _, part = name.rpartition("/")
-            parts[name].add(part)
+    listed, unlisted, parts = _sorted_out(frozenset(names))
 
     def within(folder: str, below: str) -> Iterator[str]:
         kinds = _names(folder + below)
-        for part in kinds.keys() & parts[below]:
+        for part in kinds.keys() & parts.get(below, ()):
             if (name := f"{below}/{part}") in listed and (not kinds[part] or is_file(folder + name)):
                 yield folder + name
             elif name in parts:
@@ -202,6 +194,18 @@ def find(names: Iterable[str], folders: Iterable[str]) -> set[str]:
 
     paths = (name if name.startswith("/") else f"{folder}/{name}" for folder in folders for name in unlisted)
     return {*filter(is_file, paths), *(path for folder in folders for path in within(folder, ""))}
+
+
+@lru_cache(256)
+def _sorted_out(names: frozenset[str]) -> tuple[set[str], list[str], dict[str, set[str]]]:
+    """The names that listings can answer, each after a slash; the others; and what may follow each start of a name."""
+    unlisted = [name for name in names if "/." in f"/{name}" or "//" in f"/{name}"]
+    listed, parts = {f"/{name}" for name in names.difference(unlisted)}, dict[str, set[str]]()
+    for name in listed:
+        while name:
+            name, _, part = name.rpartition("/")
+            parts.setdefault(name, set()).add(part)
+    return listed, unlisted, parts
 
 
 def note(path: str, seen: Seen) -> None:
