@@ -13,6 +13,7 @@ import msgspec
 
 from ascbuild.builder.build import BuiltJob
 from ascbuild.builder.compiler import description
+from ascbuild.builder.cpu import SPELLINGS
 from ascbuild.builder.wrappers import wrapper_source
 from ascbuild.errors import AscbuildError
 from ascbuild.files import digest, write_file
@@ -40,7 +41,7 @@ def write_compile_commands(jobs: Sequence[BuiltJob], build_dir: Path) -> list[Pa
     """
     database, folder = build_dir / "compile_commands.json", build_dir / "editor"
     for name, text in forwarding_headers().items():
-        write_file(f"{folder}/include/{name}", text)
+        write_file(f"{build_dir}/{SPELLINGS}/{name}", text)
     try:
         old = {entry.file: entry for entry in msgspec.json.decode(database.read_bytes(), type=list[_Entry])}
     except (OSError, msgspec.DecodeError):
@@ -50,13 +51,13 @@ def write_compile_commands(jobs: Sequence[BuiltJob], build_dir: Path) -> list[Pa
     if entries != old or not old:
         lines = [msgspec.json.encode(entries[file]) for file in sorted(entries) if Path(file).exists()]
         write_file(database, b"[\n" + b",\n".join(lines) + b"\n]\n")
-    return [database, folder, folder / "include"]
+    return [database, folder]
 
 
 def _entries(built: BuiltJob, folder: Path, scanner: IncludeScanner) -> Iterator[_Entry]:
     """The host's, then the kernel's, which replace them for a header that both sides include."""
     job, target = built.job, built.job.target
-    spellings, foreign = folder / "include", foreign_arch_folders(job.soc)
+    spellings, foreign = folder.parent / SPELLINGS, foreign_arch_folders(job.soc)
     common = ["clang++", *description().common_flags, *description().families["clang"].flags]
     common = [flag for flag in common if flag != "-w"] + ["-isystem", str(CPU_INCLUDE)]
     own = list(filter(_PORTABLE_FLAG.match, job.settings.flags))

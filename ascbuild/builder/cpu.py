@@ -16,6 +16,8 @@ from ascbuild.operators.model import Kernel, Target, Variant
 from ascbuild.resources import CPU_INCLUDE, CPU_TOOLCHAIN, json_include
 from ascbuild.spellings import forwarding_headers
 
+SPELLINGS = "cpu/support/include"
+"""Where a build directory has the forwarding headers."""
 _SIMT_ARCH = 3510
 _KERNEL_SUFFIXES = (".h", ".hpp", ".cpp", ".cc", ".asc")
 _MACRO_FLAG = re.compile("-[DU]")
@@ -45,7 +47,7 @@ class CpuDriver:
         self._root, self._build_dir, self._is_local = root, build_dir, is_local
         self._folder = build_dir / "cpu"
         self._support = self._folder / "support"
-        self._spellings = self._support / "include"
+        self._spellings = build_dir / SPELLINGS
         self._host_prelude = self._support / "prelude" / "prelude.h"
         self._launcher = self._support / "launcher"
         # Steps run in the build directory, and $CPATH may have relative folders.

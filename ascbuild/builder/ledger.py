@@ -57,8 +57,8 @@ class Ledger:
     def find(self, step: Step) -> Record | None:
         return records.load(self._path(step.outputs[0]), Record)
 
-    def why(self, step: Step, *, needs_outputs: bool = True) -> str | None:
-        """Why the step is out of date, or None if it is not."""
+    def why(self, step: Step, *, needs_outputs: bool = True, renews: bool = True) -> str | None:
+        """Why the step is out of date, or None if it is not. If it `renews`, it saves the stamps that it finds."""
         if not (record := self.find(step)):
             return "there is no record of a successful run"
         basis, outputs = record.basis, record.outputs
@@ -76,7 +76,7 @@ class Ledger:
             return "a step that uses it must run"
         if needs_outputs and (path := outputs.change()):
             return f"its output {path} {'was altered' if exists(path) else 'is missing'}"
-        if basis.inputs.is_renewed or record.headers.is_renewed or outputs.is_renewed:
+        if renews and (basis.inputs.is_renewed or record.headers.is_renewed or outputs.is_renewed):
             records.store(self._path(step.outputs[0]), record)
         return None
 

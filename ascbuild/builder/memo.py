@@ -120,5 +120,5 @@ def _check_steps(build: Build, build_dir: Path) -> None:
             is_shared = plan and step.places != plan.places
             shared.update(step.outputs if is_shared else ())
             with reads.on_behalf_of(COMMON if is_shared else folder):
-                if ledger.why(step, needs_outputs=not step.is_aid):
+                if ledger.why(step, needs_outputs=not step.is_aid, renews=False):
                     reads.distrust()
