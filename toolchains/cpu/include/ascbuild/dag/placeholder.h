@@ -13,10 +13,10 @@ enum class Role { Input, Output, Variable, Constant, Node };
 #define ASCBUILD_PASTE(left, right) left##right
 #define ASCBUILD_NUMBERED(name, number) ASCBUILD_PASTE(name, number)
 // A type of its own, because C++17 takes no float as a template argument.
-#define MAKE_CONST(Type, constant)                                                \
+#define MAKE_CONST(Type, number)                                                  \
     struct ASCBUILD_KNOWN(constant) ASCBUILD_NUMBERED(DagConstant, __COUNTER__) { \
         static constexpr auto role = ::ascbuild::dag::Role::Constant;             \
-        static constexpr Type value = constant;                                   \
+        static constexpr Type value = number;                                     \
     }
 
 namespace Ops::Base {
