@@ -105,4 +105,5 @@ def test_a_test_run_ranks_what_is_missing(tmp_path, build_dir):
         {"name": "Fixpipe", "operators": ["first"]},
         {"name": "saturating integer arithmetic (CTRL[53])", "operators": ["third"]},
     ]
-    assert ascbuild(*command).out.splitlines()[-4].split() == ["Mmad", "2", "first,", "second"]
+    lines = [line.split() for line in ascbuild(*command).out.splitlines()]
+    assert lines[lines.index(["NOT", "IMPLEMENTED", "BLOCKS", "OPERATORS"]) + 1] == ["Mmad", "2", "first,", "second"]
