@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 import shlex
-import sys
 import unicodedata
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
@@ -14,12 +13,8 @@ import msgspec
 from ascbuild import reads
 from ascbuild.errors import RequestError, unknown_name
 from ascbuild.files import read_limited
+from ascbuild.resources import TOOLCHAINS
 from ascbuild.socs import find_soc
-
-if sys.version_info >= (3, 11):
-    import tomllib
-else:
-    import tomli as tomllib
 
 FILE_NAME = "ascbuild.toml"
 DEFAULT_MAX_ELEMENTS = 1 << 24
@@ -27,26 +22,6 @@ MAX_TIMEOUT = 1_000_000
 MAX_FILE_BYTES = 16 << 20
 _PATH_LISTS = ("include_dirs", "host_sources")
 _TABLES = ("operators", "hosts")
-_EXAMPLES = {
-    "soc": '"ascend910b"',
-    "timeout": "60",
-    "flags": '["-DTILE=512"]',
-    "include_dirs": '["common/inc"]',
-    "host_sources": '["common/util.cpp"]',
-    "shapes": "[[4, 1000], [7]]",
-    "inputs": "{ axes = [1] }",
-    "attrs": "{ keep_dims = true }",
-    "skip": '"why `test` leaves it out"',
-    "skip_dtypes": '{ bfloat16 = "why `test` leaves it out" }',
-    "address": '"me@server:22"',
-    "prefix": '"docker exec -i cann"',
-    "python": '"/usr/bin/python3"',
-    "folder": '"/data/ascbuild"',
-    "store_mib": "2048",
-}
-# What people expect to find here, and what others call a key.
-_OPTIONS = ("backend", "toolchain", "driver", "dtype", "jobs", "remote", "build_dir", "compare", "vendor", "device")
-_SYNONYMS = {"attributes": "attrs", "soc_version": "soc", "chip": "soc", "host": "address", "hostname": "address"}
 _Reason = Annotated[str, msgspec.Meta(pattern=r"\S")]
 _Table = TypeVar("_Table", bound=msgspec.Struct)
 
@@ -110,12 +85,12 @@ def _read(file: Path) -> dict[str, Any]:
         text = (
             read_limited(file, str(file), MAX_FILE_BYTES).decode("utf-8-sig").replace("\r\n", "\n").replace("\r", "\n")
         )
-        return tomllib.loads(text)
+        return msgspec.toml.decode(text, type=dict[str, Any])
     except UnicodeDecodeError:
         raise RequestError(f"{file} is not UTF-8 text; save it as UTF-8") from None
     except RecursionError:
         raise RequestError(f"{file} has lists or tables that are nested too deep") from None
-    except tomllib.TOMLDecodeError as error:
+    except msgspec.DecodeError as error:
         raise RequestError(f"{file} is not valid TOML: {error}{_faulty_line(text, str(error))}") from None
 
 
@@ -175,14 +150,19 @@ def _converted(
     except msgspec.ValidationError as error:
         problem, _, place = str(error).replace(" | null", "").rpartition(" - at `$.")
         key = re.split(r"\W", place)[0]
-        raise RequestError(f"{file}: `{prefix}{place}: {problem}. Write it like {key} = {_EXAMPLES[key]}") from None
+        example = _hints()["examples"][key]
+        raise RequestError(f"{file}: `{prefix}{place}: {problem}. Write it like {key} = {example}") from None
+
+
+def _hints() -> Any:
+    return msgspec.toml.decode((TOOLCHAINS / "settings.toml").read_bytes())
 
 
 def _unknown_key(key: str, prefix: str, known: tuple[str, ...]) -> str:
     plain, unknown = key.lower().replace("-", "_"), f"unknown key '{prefix}{key}'."
-    if (meant := _SYNONYMS.get(plain, plain)) in known:
+    if (meant := _hints()["synonyms"].get(plain, plain)) in known:
         return f"{unknown} Did you mean {prefix}{meant}?"
-    if plain in _OPTIONS:
+    if plain in _hints()["options"]:
         return f"{unknown} That is an option of the commands: give --{plain.replace('_', '-')}."
     if key in _TABLES:
         return f"{unknown} [{key}.NAME] tables belong in the {FILE_NAME} at the root of the tree."

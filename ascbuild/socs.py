@@ -1,6 +1,5 @@
 """The chips that ascbuild knows, read from `toolchains/socs.toml`."""
 
-from dataclasses import dataclass, field
 from functools import cache
 
 import msgspec
@@ -9,8 +8,7 @@ from ascbuild.errors import RequestError, unknown_name
 from ascbuild.resources import TOOLCHAINS
 
 
-@dataclass(frozen=True)
-class HostFigures:
+class HostFigures(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     """What only tiling asks about a family. A size is 0 where the chip has no such part."""
 
     soc_version: int
@@ -20,15 +18,13 @@ class HostFigures:
     register_bytes: int
 
 
-@dataclass(frozen=True)
-class CoreKind:
+class CoreKind(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     name: str
     memories: tuple[str, ...]
     pipes: tuple[str, ...]
 
 
-@dataclass(frozen=True)
-class Soc:
+class Soc(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     """One chip. `name` is its family, which definitions and binaries go by; `chip` decides the core counts."""
 
     name: str
@@ -39,7 +35,7 @@ class Soc:
     cube_cores: int
     vector_cores: int
     kinds: tuple[CoreKind, ...]
-    memories: dict[str, int] = field(hash=False)
+    memories: dict[str, int]
     """The size of each in one core."""
     kernel_workspace_bytes: int
     host_workspace_bytes: int
@@ -48,6 +44,9 @@ class Soc:
     l2_mib: int
     ordered_vectors: bool = False
     shared_ub_bytes: int = 0
+
+    def __hash__(self) -> int:
+        return hash(self.chip)
 
     @property
     def ub_bytes(self) -> int:
@@ -71,51 +70,19 @@ class Soc:
         return numbers | dict.fromkeys(self.macros, "1")
 
 
-class _Cores(msgspec.Struct, forbid_unknown_fields=True):
-    cube: int
-    vector: int
-    chips: list[str]
-
-
-class _Family(msgspec.Struct, forbid_unknown_fields=True):
-    default_chip: str
-    arch_folders: tuple[str, ...]
-    npu_arch: int
-    cce_aicore: int
-    kinds: tuple[CoreKind, ...]
-    memories: dict[str, int]
-    kernel_workspace_bytes: int
-    host_workspace_bytes: int
-    macros: tuple[str, ...]
-    host: HostFigures
-    l2_mib: int
-    cores: list[_Cores]
-    l2_mib_by_chip: dict[str, int] = {}
-    ordered_vectors: bool = False
-    shared_ub_bytes: int = 0
-
-
 @cache
 def _table() -> dict[str, Soc]:
     """Every family name and full chip name, newest family first."""
-    families = msgspec.toml.decode((TOOLCHAINS / "socs.toml").read_bytes(), type=dict[str, _Family])
     table: dict[str, Soc] = {}
-    for name, family in families.items():
-        shared = msgspec.structs.asdict(family)
-        del shared["default_chip"], shared["cores"], shared["l2_mib"], shared["l2_mib_by_chip"]
-        chips = {
-            chip: Soc(
-                name=name,
-                chip=chip,
-                cube_cores=cores.cube,
-                vector_cores=cores.vector,
-                l2_mib=family.l2_mib_by_chip.get(chip, family.l2_mib),
-                **shared,
-            )
-            for cores in family.cores
-            for chip in cores.chips
-        }
-        table |= {name: chips[family.default_chip], **chips}
+    for name, family in msgspec.toml.decode((TOOLCHAINS / "socs.toml").read_bytes()).items():
+        default_chip, l2_mib = family.pop("default_chip"), family.pop("l2_mib_by_chip", {})
+        chips = {}
+        for cores in family.pop("cores"):
+            counts = {"cube_cores": cores["cube"], "vector_cores": cores["vector"]}
+            for chip in cores["chips"]:
+                own = {"name": name, "chip": chip, "l2_mib": l2_mib.get(chip, family["l2_mib"])}
+                chips[chip] = msgspec.convert(family | counts | own, Soc)
+        table |= {name: chips[default_chip], **chips}
     return table
 
 
@@ -132,10 +99,6 @@ def foreign_arch_folders(soc: Soc) -> set[str]:
 def chip_names() -> list[str]:
     """Those of the families too."""
     return list(_table())
-
-
-def is_known_chip(name: str) -> bool:
-    return name in _table()
 
 
 def find_soc(name: str) -> Soc:

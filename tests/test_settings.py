@@ -2,7 +2,7 @@ import pytest
 
 from ascbuild import Project
 from ascbuild.errors import RequestError
-from ascbuild.settings import _EXAMPLES, HostSettings, ProjectSettings, Settings
+from ascbuild.settings import HostSettings, ProjectSettings, Settings, _hints
 from tests.support.projects import ascbuild, write_scale
 
 
@@ -57,7 +57,7 @@ def test_a_mistake_names_the_file_and_the_key(tmp_path, text, words):
 
 def test_every_key_has_an_example_that_is_accepted(tmp_path):
     def lines(kind):
-        return [f"{key} = {_EXAMPLES[key]}" for key in kind.__struct_fields__]
+        return [f"{key} = {_hints()['examples'][key]}" for key in kind.__struct_fields__]
 
     (tmp_path / "common/inc").mkdir(parents=True)
     (tmp_path / "common/util.cpp").touch()

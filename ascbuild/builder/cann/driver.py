@@ -14,7 +14,7 @@ from ascbuild.builder.step import Step
 from ascbuild.errors import AscbuildError, UnavailableError
 from ascbuild.files import digest
 from ascbuild.operators.model import Kernel, Variant
-from ascbuild.socs import find_soc, is_known_chip
+from ascbuild.socs import chip_names, find_soc
 
 
 class CannDriver(ABC):
@@ -68,7 +68,7 @@ class CannDriver(ABC):
         """Binaries serve a whole family, so any of its chips that the toolkit describes will do."""
         if not self.toolkit.chips or job.soc.chip in self.toolkit.chips:
             return job.soc.chip
-        families = {chip: find_soc(chip).name for chip in self.toolkit.chips if is_known_chip(chip)}
+        families = {chip: find_soc(chip).name for chip in self.toolkit.chips if chip in chip_names()}
         for chip, family in families.items():
             if family == job.soc.name:
                 return chip
