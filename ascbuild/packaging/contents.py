@@ -77,7 +77,7 @@ class Contents:
             links=dict(sorted(self.links.items())),
         )
 
-    def write(self, file: Path) -> Manifest:
+    def write(self, file: Path) -> None:
         """A tar.gz whose bytes depend on nothing but these contents."""
         manifest, top = self.manifest(), f"vendors/{self.vendor}"
         files = {MANIFEST: _json(manifest), **dict(sorted(self.files.items()))}
@@ -97,7 +97,6 @@ class Contents:
                 member = _member(f"{top}/{path}", tarfile.SYMTYPE, 0o777)
                 member.linkname = target
                 archive.addfile(member)
-        return manifest
 
 
 def _member(name: str, kind: bytes, mode: int) -> tarfile.TarInfo:
