@@ -46,7 +46,7 @@ class Output:
 
 @dataclass
 class Layout:
-    """Covers the arguments from the first input to just before the workspace."""
+    """Covers the arguments from the first input to just before the workspace, which a backend may add."""
 
     buffers: list[Buffer] = field(default_factory=list)
     slots: list[Slot] = field(default_factory=list)
@@ -81,7 +81,7 @@ class Layout:
             arrays[output.name] = memory[: output.size].view(output.dtype).reshape(output.shape)
         return arrays, []
 
-    def _add(self, buffer: Buffer) -> int:
+    def add(self, buffer: Buffer) -> int:
         self.buffers.append(buffer)
         return len(self.buffers) - 1
 
@@ -95,7 +95,7 @@ def lay_out(target: Target, call: Call, output_shapes: Sequence[Sequence[Shape]]
     inputs: dict[str, int] = {}
     for tensor, arrays in zip(target.inputs, call.members(target), strict=True):
         named = dict(zip(member_names(tensor, len(arrays)), arrays, strict=True))
-        inputs |= {name: layout._add(Buffer(name, array.nbytes, array)) for name, array in named.items()}
+        inputs |= {name: layout.add(Buffer(name, array.nbytes, array)) for name, array in named.items()}
         layout._pass(tensor, [(inputs[name], array.shape) for name, array in named.items()])
     for tensor, dtype, shapes in zip(target.outputs, call.signature.outputs, output_shapes, strict=True):
         members = []
@@ -110,7 +110,7 @@ def lay_out(target: Target, call: Call, output_shapes: Sequence[Sequence[Shape]]
             # An output named like an input, or said to overwrite one, is that input, updated in place.
             shared = call.overwrites.get(name, name)
             in_place = shared in inputs and output.size <= layout.buffers[inputs[shared]].size
-            members.append((inputs[shared] if in_place else layout._add(Buffer(name, output.size)), shape))
+            members.append((inputs[shared] if in_place else layout.add(Buffer(name, output.size)), shape))
             layout.outputs.append(replace(output, buffer=members[-1][0]))
         layout._pass(tensor, members)
     if not target.outputs and target.inputs:
@@ -120,6 +120,6 @@ def lay_out(target: Target, call: Call, output_shapes: Sequence[Sequence[Shape]]
             layout.outputs.append(Output(name, first, array.dtype, array.shape, inputs[name]))
     if computed := sum(tensor.computed_shape for tensor in target.outputs):
         size = computed * _SHAPE_WORDS * 8
-        layout.shape_buffer = layout._add(Buffer("output shapes", size, np.full(size, 0xFF, np.uint8)))
+        layout.shape_buffer = layout.add(Buffer("output shapes", size, np.full(size, 0xFF, np.uint8)))
         layout.slots.append(layout.shape_buffer)
     return layout

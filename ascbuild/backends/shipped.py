@@ -1,8 +1,6 @@
 """A package's binaries, in place of those that a backend would build. Nothing here compiles."""
 
 import platform
-from collections.abc import Sequence
-from functools import partial
 
 from ascbuild.backends.cpu.backend import CpuBackend
 from ascbuild.backends.cpu.protocol import NAMED
@@ -21,17 +19,7 @@ from ascbuild.packaging.package import Package
 
 def shipped_cpu_backend(package: Package, host: Host, check: bool) -> CpuBackend:
     dialect = POSITIONAL if package.manifest.format_version == 1 else NAMED
-    return CpuBackend(partial(_all_built, package), host, check, dialect=dialect)
-
-
-def _built(package: Package, job: Job) -> BuiltJob:
-    binaries = _binaries(package, job)
-    keys = {binary.variant: [TilingKey(key) for key in _keys(binaries, binary)] for binary in binaries}
-    kernels = {variant: Kernel(tuple(held), (), False, ()) for variant, held in keys.items()}
-    programs = package.operator(job.target).programs
-    plan = JobPlan({}, (), binaries, {role: package.folder / path for role, path in programs.items()})
-    broken = frozenset(job.target.variants) - kernels.keys()
-    return BuiltJob(job, kernels, plan, _lacking(package, job), broken)
+    return CpuBackend(lambda jobs: [_built(package, job) for job in jobs], host, check, dialect=dialect)
 
 
 def shipped_npu_backend(package: Package, device: Device, repeat: int) -> NpuBackend:
@@ -41,25 +29,20 @@ def shipped_npu_backend(package: Package, device: Device, repeat: int) -> NpuBac
             return ShapeInference(job, package.folder / path)
         return ShapeInference(job, UnsupportedError(f"the package has no shape program for {platform.machine()}"))
 
-    return NpuBackend(device, partial(_all_built, package), lambda jobs: list(map(inference, jobs)), repeat)
-
-
-def _all_built(package: Package, jobs: Sequence[Job]) -> list[BuiltJob]:
-    return [_built(package, job) for job in jobs]
-
-
-def _binaries(package: Package, job: Job) -> tuple[Binary, ...]:
-    return tuple(
-        Binary(variant, kernel.keys, package.folder / kernel.path)
-        for variant in job.target.variants
-        for kernel in package.kernels(job.target, variant)
+    return NpuBackend(
+        device, lambda jobs: [_built(package, job) for job in jobs], lambda jobs: list(map(inference, jobs)), repeat
     )
 
 
-def _keys(binaries: Sequence[Binary], like: Binary) -> list[int]:
-    return [key for binary in binaries if binary.variant == like.variant for key in binary.keys]
-
-
-def _lacking(package: Package, job: Job) -> RequestError | None:
-    absent = [variant.name for variant in job.target.variants if not package.kernels(job.target, variant)]
-    return RequestError(package.lacks(job.target, " or ".join(absent))) if absent else None
+def _built(package: Package, job: Job) -> BuiltJob:
+    target = job.target
+    binaries: list[Binary] = []
+    kernels = {}
+    for variant in target.variants:
+        if shipped := package.kernels(target, variant):
+            binaries += (Binary(variant, one.keys, package.folder / one.path) for one in shipped)
+            kernels[variant] = Kernel(tuple(TilingKey(key) for one in shipped for key in one.keys), (), False, ())
+    programs = {role: package.folder / path for role, path in package.operator(target).programs.items()}
+    absent = [variant for variant in target.variants if variant not in kernels]
+    error = RequestError(package.lacks(target, " or ".join(variant.name for variant in absent))) if absent else None
+    return BuiltJob(job, kernels, JobPlan({}, (), tuple(binaries), programs), error, frozenset(absent))

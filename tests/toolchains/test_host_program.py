@@ -2,15 +2,16 @@
 
 import os
 import struct
-from dataclasses import MISSING, fields
+from dataclasses import MISSING, fields, replace
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
 from ascbuild.backends.binding import complete_attrs
 from ascbuild.backends.cpu.host_program import Answer, ask
-from ascbuild.backends.cpu.host_request import HostOutput, HostTensor, encode_request
+from ascbuild.backends.cpu.host_request import encode_call
 from ascbuild.builder.compiler import description
 from ascbuild.dtypes import DTYPES, FORMAT_IDS
 from ascbuild.errors import OperatorError, RequestError, ShapeRejectedError, UnavailableError, UnsupportedError
@@ -277,26 +278,46 @@ def target_of(op_type, inputs=1, outputs=1, attrs=()):
     )
 
 
+def tensor(dtype, shape=(), format="ND"):
+    """Stands for an array, also of a dtype that NumPy lacks."""
+    return SimpleNamespace(dtype=SimpleNamespace(name=dtype), shape=shape, format=format)
+
+
 def floats(*shape):
-    return HostTensor("float32", shape)
+    return tensor("float32", shape)
 
 
 def constant(dtype, *values):
-    return HostTensor(dtype, (len(values),), data=np.array(values, dtype).tobytes())
+    return np.array(values, dtype)
 
 
-GIVEN = HostOutput("float32", shapes=((9,),))
-INFERRED = HostOutput("float32")
+# The shapes that a call gives for the members of an output.
+GIVEN, INFERRED = ((9,),), None
+
+
+def call_of(target, inputs, outputs, attrs):
+    formats = [getattr(members[0], "format", "ND") if members else "ND" for members in inputs]
+    variant = SimpleNamespace(inputs=formats, outputs=["ND"] * len(outputs))
+    return SimpleNamespace(
+        signature=SimpleNamespace(variant=variant, outputs=["float32"] * len(outputs)),
+        members=lambda _: inputs,
+        format_of=str,
+        given_shapes=lambda output: outputs[target.outputs.index(output)],
+        attrs={f"a{i}": value for i, (_, value) in enumerate(attrs)},
+    )
 
 
 @pytest.fixture
 def run(program):
     def run(op_type, inputs=None, outputs=(GIVEN,), attrs=(), soc="ascend950", timeout=60):
         inputs = inputs or [[floats(2, 3)]]
-        target = target_of(op_type, len(inputs), len(outputs), attrs)
-        values = {f"a{i}": value for i, (_, value) in enumerate(attrs) if value is not None}
-        request = encode_request(target, find_soc(soc), inputs, outputs, values, timeout)
-        return ask(LocalHost(), program, request, timeout).tiling(target)
+        read = [f"x{i}" for i, members in enumerate(inputs) if members and isinstance(members[0], np.ndarray)]
+        target = replace(target_of(op_type, len(inputs), len(outputs), attrs), read_by_host=read)
+        request = encode_call(target, find_soc(soc), call_of(target, inputs, outputs, attrs), timeout)
+        answer = ask(LocalHost(), program, request, timeout)
+        log = "\n".join([*answer.records["error"], *answer.records["note"], *answer.printed.splitlines()])
+        local_memory_size = next(map(int, answer.records["local_memory"]), None)
+        return SimpleNamespace(**vars(answer.tiling(target)), log=log, local_memory_size=local_memory_size)
 
     return run
 
@@ -354,7 +375,7 @@ def test_reduce_rejects_an_axis_out_of_range(run, axis):
 
 @pytest.mark.parametrize(("optional", "expected"), [([], [-1, 3]), ([floats(2)], [2, 2])])
 def test_ir_and_instance_indexes(run, optional, expected):
-    outputs = [HostOutput("float32", shapes=()), HostOutput("float32", shapes=((), (6, 7)))]
+    outputs = [(), ((), (6, 7))]
     tiling = run("Ports", [optional, [floats(3), floats(5)], [constant("int64", -8)]], outputs)
     assert integers(tiling) == [*expected, 5, -1, -8, 1, 42]
     assert tiling.output_shapes == ((), ((), (6, 7)))
@@ -387,10 +408,10 @@ def test_platform_figures(run, soc, expected):
 
 def test_python_and_cpp_agree_on_dtypes_and_formats(run):
     for dtype in DTYPES.values():
-        tiling = run("Types", [[HostTensor(dtype.name, ())]])
+        tiling = run("Types", [[tensor(dtype.name, ())]])
         assert (tiling.log, integers(tiling)) == (f"{dtype.ge_name.replace('BF16', 'BFLOAT16')} ND", [dtype.bits])
     for name in FORMAT_IDS:
-        assert run("Types", [[HostTensor("int8", (), name)]]).log == f"DT_INT8 {name}"
+        assert run("Types", [[tensor("int8", (), name)]]).log == f"DT_INT8 {name}"
 
 
 def test_a_tensor_made_by_host_code(run):
@@ -462,7 +483,7 @@ def test_an_answer_cut_short_keeps_its_whole_lines():
     ("arguments", "message"),
     [
         ({"inputs": [[floats(*[1] * 26)]]}, "'x0' has 26 dimensions"),
-        ({"inputs": [[HostTensor("int8", (), "NZ")]]}, "unknown format 'NZ'"),
+        ({"inputs": [[tensor("int8", (), "NZ")]]}, "unknown format 'NZ'"),
         ({"attrs": [("int", 2**63)]}, "does not fit in int64"),
         ({"attrs": [("list_float", [1e39])]}, "does not fit in float32"),
     ],

@@ -34,9 +34,6 @@ class Tiling:
     block_dim: int
     data: bytes
     workspace_sizes: tuple[int, ...]
-    local_memory_size: int | None
-    log: str
-    """What the host code logged and printed."""
     clears_outputs: bool = True
     """Whether outputs start as their `InitValue`."""
 
@@ -52,9 +49,8 @@ class Answer:
 
     def __init__(self, answer: bytes, printed: bytes, status: int | None, timeout: float, places: Places = Places()):
         self.records: defaultdict[str, list[str]] = defaultdict(list)
-        self._log: list[str] = []
         self._data, self._status, self._timeout = b"", status, timeout
-        self._printed = places.real(printed.decode(errors="replace"))
+        self.printed = places.real(printed.decode(errors="replace"))
         # A program that was killed may have left its last line unfinished.
         for line in answer.decode().split("\n")[:-1]:
             tag, _, digits = line.partition(" ")
@@ -62,8 +58,6 @@ class Answer:
             self.records[tag].append(places.real(value.decode(errors="replace")).rstrip())
             if tag == "data":
                 self._data = value
-            elif tag in ("error", "note"):
-                self._log.append(self.records[tag][-1])
 
     def tiling(self, target: Target) -> Tiling:
         if failure := self.failure(target):
@@ -74,8 +68,6 @@ class Answer:
             block_dim=int(self.records["block_dim"][0]),
             data=self._data,
             workspace_sizes=tuple(map(int, self.records["workspace"])),
-            local_memory_size=next(map(int, self.records["local_memory"]), None),
-            log="\n".join(self._log + self._printed.splitlines()),
             clears_outputs="unfilled" not in self.records,
         )
 
@@ -91,7 +83,7 @@ class Answer:
         # The first error is the cause and later ones its echoes.
         errors = [_OUR_PLACE.sub("", error) for error in dict.fromkeys(self.records["error"])]
         hints = [_NULL_COMPILE_INFO] if "null_compile_info" in last else []
-        details = indented(errors[:SHOWN_LINES] + last_lines(self._printed) + hints)
+        details = indented(errors[:SHOWN_LINES] + last_lines(self.printed) + hints)
         if "rejected" in last:
             return rejected(stage, details)
         if "no_shape" in last:

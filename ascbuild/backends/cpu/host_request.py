@@ -3,11 +3,10 @@
 import math
 import os
 import struct
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
 from typing import Any
 
-from ascbuild.backends.call import MAX_RANK, UNKNOWN_RANK, Call
+from ascbuild.backends.call import MAX_RANK, UNKNOWN_RANK, Call, Shape
 from ascbuild.backends.launching import has_generated_call
 from ascbuild.dtypes import FORMAT_IDS, find_dtype
 from ascbuild.errors import RequestError, unknown_name
@@ -18,69 +17,16 @@ _ABSENT, _SCALAR, _LIST, _LIST_OF_LISTS = range(4)
 _STRUCT_CODES = {"bool": "?", "int": "q", "float": "f"}
 
 
-@dataclass(frozen=True)
-class HostTensor:
-    dtype: str
-    shape: tuple[int, ...]
-    format: str = "ND"
-    data: bytes | None = None
-    """The values of a value-dependent input."""
-
-
-@dataclass(frozen=True)
-class HostOutput:
-    dtype: str
-    format: str = "ND"
-    shapes: tuple[tuple[int, ...], ...] | None = None
-    """One per instance, or None for one instance. The sizes count only if the operator has no shape inference."""
-
-
 def encode_call(target: Target, soc: Soc, call: Call, timeout: float, tiles: bool = True) -> bytes:
-    variant, read = call.signature.variant, target.read_by_host
-    inputs = [
-        [
-            HostTensor(a.dtype.name, a.shape, call.format_of(kind), a.tobytes() if tensor.name in read else None)
-            for a in arrays
-        ]
-        for tensor, kind, arrays in zip(target.inputs, variant.inputs, call.members(target), strict=True)
-    ]
-    outputs = [
-        HostOutput(dtype, call.format_of(kind), _known_shapes(tensor, call))
-        for tensor, kind, dtype in zip(target.outputs, variant.outputs, call.signature.outputs, strict=True)
-    ]
-    return encode_request(target, soc, inputs, outputs, call.attrs, timeout, tiles)
-
-
-def _known_shapes(output: TensorDef, call: Call) -> tuple[tuple[int, ...], ...] | None:
-    """Shape inference is told how long an output list is. Unless the call says, it is as long as the input list."""
-    given = call.given_shapes(output)
-    if given or output.presence != "dynamic":
-        return given
-    if not call.lists:
-        raise RequestError(
-            f"output '{output.name}' is a tensor list of unknown length; "
-            f"give its members, like --output-shape {output.name}.0=4,8 --output-shape {output.name}.1=4,8"
-        )
-    return (UNKNOWN_RANK,) * len(next(iter(call.lists.values())))
-
-
-def encode_request(
-    target: Target,
-    soc: Soc,
-    inputs: Sequence[Sequence[HostTensor]],
-    outputs: Sequence[HostOutput],
-    attrs: Mapping[str, Any],
-    timeout: float,
-    tiles: bool = True,
-) -> bytes:
-    """`inputs` hold no, one or several tensors for each input of the definition."""
-    output_tensors = [
-        [
-            HostTensor(output.dtype, shape, output.format)
-            for shape in ((UNKNOWN_RANK,) if output.shapes is None else output.shapes)
-        ]
-        for output in outputs
-    ]
+    variant = call.signature.variant
+    inputs, outputs = [], []
+    for tensor, kind, arrays in zip(target.inputs, variant.inputs, call.members(target), strict=True):
+        layout, is_read = call.format_of(kind), tensor.name in target.read_by_host
+        members = (_tensor(tensor, a.dtype.name, layout, a.shape, a.tobytes() if is_read else None) for a in arrays)
+        inputs.append(_text(tensor.name) + _sequence(members))
+    for tensor, kind, dtype in zip(target.outputs, variant.outputs, call.signature.outputs, strict=True):
+        members = (_tensor(tensor, dtype, call.format_of(kind), shape) for shape in _known_shapes(tensor, call))
+        outputs.append(_text(tensor.name) + _sequence(members))
     sections = (
         _text(label) + _sequence(_text(key) + _text(str(value)) for key, value in figures.items())
         for label, figures in platform_sections(soc).items()
@@ -91,12 +37,27 @@ def encode_request(
             _integer(tiles),
             _sequence(sections),
             _text(target.operator.type),
-            _ports(target.inputs, inputs),
-            _ports(target.outputs, output_tensors),
-            _sequence(_attr(attr, attrs.get(attr.name)) for attr in target.attrs),
+            _sequence(inputs),
+            _sequence(outputs),
+            _sequence(_attr(attr, call.attrs.get(attr.name)) for attr in target.attrs),
             _integer(has_generated_call(target)),
         )
     )
+
+
+def _known_shapes(output: TensorDef, call: Call) -> tuple[Shape, ...]:
+    """One for each member. The sizes count only if the operator has no shape inference."""
+    if (given := call.given_shapes(output)) is not None:
+        return given
+    if output.presence != "dynamic":
+        return (UNKNOWN_RANK,)
+    if not call.lists:
+        raise RequestError(
+            f"output '{output.name}' is a tensor list of unknown length; "
+            f"give its members, like --output-shape {output.name}.0=4,8 --output-shape {output.name}.1=4,8"
+        )
+    # Shape inference is told how long an output list is. Unless the call says, it is as long as the input list.
+    return (UNKNOWN_RANK,) * len(next(iter(call.lists.values())))
 
 
 def platform_sections(soc: Soc) -> dict[str, dict[str, str | int]]:
@@ -149,21 +110,15 @@ def _sequence(items: Iterable[bytes]) -> bytes:
     return _integer(len(encoded)) + b"".join(encoded)
 
 
-def _ports(definitions: Sequence[TensorDef], tensors: Sequence[Sequence[HostTensor]]) -> bytes:
-    return _sequence(
-        _text(definition.name) + _sequence(_tensor(definition.name, tensor) for tensor in instances)
-        for definition, instances in zip(definitions, tensors, strict=True)
-    )
-
-
-def _tensor(name: str, tensor: HostTensor) -> bytes:
-    if len(tensor.shape) > MAX_RANK:
-        raise RequestError(f"'{name}' has {len(tensor.shape)} dimensions; a tensor can have at most {MAX_RANK}")
-    if tensor.format not in FORMAT_IDS:
-        raise RequestError(unknown_name("format", tensor.format, FORMAT_IDS))
-    kind = _integer(find_dtype(tensor.dtype).ge_id) + _integer(FORMAT_IDS[tensor.format])
-    values = _integer(0) if tensor.data is None else _integer(1) + _bytes(tensor.data)
-    return kind + _sequence(map(_integer, tensor.shape)) + values
+def _tensor(tensor: TensorDef, dtype: str, layout: str, shape: Shape, data: bytes | None = None) -> bytes:
+    """`data` is the values of a value-dependent input."""
+    if len(shape) > MAX_RANK:
+        raise RequestError(f"'{tensor.name}' has {len(shape)} dimensions; a tensor can have at most {MAX_RANK}")
+    if layout not in FORMAT_IDS:
+        raise RequestError(unknown_name("format", layout, FORMAT_IDS))
+    kind = _integer(find_dtype(dtype).ge_id) + _integer(FORMAT_IDS[layout])
+    values = _integer(0) if data is None else _integer(1) + _bytes(data)
+    return kind + _sequence(map(_integer, shape)) + values
 
 
 def _attr(attr: AttrDef, value: Any) -> bytes:

@@ -1,23 +1,24 @@
 """One launch of a CPU kernel library, in a child process, with its findings at the user's own lines."""
 
 import signal
-from collections.abc import Iterable, Iterator
+import tempfile
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Any
 
 import msgspec
 import numpy as np
 
 from ascbuild.backends.base import Stats
-from ascbuild.backends.cpu.debugger import run_under_gdb
 from ascbuild.backends.cpu.protocol import NAMED, Change, Dialect, End, Record, Request
 from ascbuild.backends.cpu.replays import Outcome, settle
 from ascbuild.backends.findings import Finding
 from ascbuild.builder.places import Places
 from ascbuild.errors import UnavailableError
-from ascbuild.hosts.base import Host
+from ascbuild.hosts.base import Host, status_text
 from ascbuild.hosts.local import LocalHost
-from ascbuild.hosts.runner import programs
+from ascbuild.hosts.runner import processes, programs
 from ascbuild.resources import TOOLCHAINS
 
 # The launcher times the kernel itself; this covers its loading and saving, and a launcher that is stuck.
@@ -61,7 +62,7 @@ class Launcher:
         program, library = self.host.upload_all([self.program, request.library])
         argv, wanted = [program, *self.dialect.encode(request, library)], [*saved, *self.dialect.report_files]
         if request.debugged_entry:
-            files, printed, status = run_under_gdb(argv, contents, wanted, request.debugged_entry), "", 0
+            files, printed, status = _run_under_gdb(argv, contents, wanted, request.debugged_entry), "", 0
         else:
             limit = request.timeout + _GRACE_SECONDS
             ran = self.host.call(programs.run, argv=argv, files=contents, wanted=wanted, timeout=limit, keep_tail=False)
@@ -82,8 +83,7 @@ class Launcher:
         if status == -signal.SIGXFSZ:
             raise self.host.no_room("an output is larger than `ulimit -f` allows")
         if last is None:
-            cause = signal.strsignal(-status) if status < 0 else f"exit status {status}"
-            return Record("crash", f"the kernel's process ended early: {cause}")
+            return Record("crash", f"the kernel's process ended early: {status_text(status)}")
         if last.kind == "environment":
             raise UnavailableError(last.message if self.host.is_local else f"on {self.host.name}: {last.message}")
         if last.kind == "timeout":
@@ -122,3 +122,24 @@ class Launcher:
 
 def _stats(request: Request, end: End | None) -> Stats | None:
     return msgspec.convert({"cores": request.blocks, **end.figures}, Stats) if end else None
+
+
+def _run_under_gdb(
+    argv: Sequence[str], files: Mapping[str, Any], wanted: Sequence[str], entry: str
+) -> dict[str, bytes]:
+    """On the user's terminal, stopping at the function `entry`. Returns those of the wanted files that were written."""
+    setup = ["set breakpoint pending on", "tbreak ascbuild_kernel", "run", f"tbreak {entry}", "continue"]
+    with tempfile.TemporaryDirectory(prefix="ascbuild-") as name:
+        for file, content in files.items():
+            Path(name, file).write_bytes(content)
+        command = ["gdb", "-q", "-ex", f"set cwd {name}", *(word for line in setup for word in ("-ex", line))]
+        # Ctrl-C belongs to gdb. A handler, unlike SIG_IGN, is not inherited.
+        previous = signal.signal(signal.SIGINT, lambda *_: None)
+        try:
+            with processes.started([*command, "--args", *argv], stdin=None) as gdb:
+                gdb.wait()
+        except FileNotFoundError:
+            raise UnavailableError("--gdb needs gdb on PATH; install it, as with `apt install gdb`") from None
+        finally:
+            signal.signal(signal.SIGINT, previous)
+        return {file: Path(name, file).read_bytes() for file in wanted if Path(name, file).exists()}

@@ -1,22 +1,24 @@
 """Tiles and launches CANN's binaries on a device. Whatever happens on the device's side goes through its host."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
+
+import numpy as np
 
 from ascbuild.backends.base import Execution, Prepared
-from ascbuild.backends.call import Call
+from ascbuild.backends.call import Array, Call
 from ascbuild.backends.findings import Finding
 from ascbuild.backends.launching import check_blocks, check_tiling_size, has_generated_call, missing_key
-from ascbuild.backends.layout import Layout, lay_out
-from ascbuild.backends.npu.device import Device
+from ascbuild.backends.layout import Buffer, Layout, lay_out
+from ascbuild.backends.npu.device import Device, Launched
 from ascbuild.backends.npu.kernel_json import KernelJson, read_kernel_json
-from ascbuild.backends.npu.memory import plan_memory
 from ascbuild.backends.npu.shapes import ShapeInference
 from ascbuild.builder.build import BuiltJob
 from ascbuild.builder.plan import Job
 from ascbuild.errors import OperatorError, UnavailableError
-from ascbuild.operators.model import Variant
+from ascbuild.operators.model import Target, Variant
 from ascbuild.socs import Soc, families
 
 # What aclnn gives the tiling of a binary whose JSON has no opParaSize.
@@ -78,7 +80,6 @@ class _Operator:
     backend: NpuBackend
     built: BuiltJob
     inference: ShapeInference | None
-    _uploaded: dict[Path, str] = field(default_factory=dict)
 
     def run(self, call: Call, timeout: float) -> Execution:
         target, binary = self.built.job.target, _binaries(self.built).get(call.signature.variant)
@@ -86,54 +87,79 @@ class _Operator:
             raise self.built.error or AssertionError
         if not (library := self.built.plan.host_outputs.get("tiling")):
             raise OperatorError(f"{target.operator.name} has no tiling code, and a launch needs it")
-        kernel = read_kernel_json(binary)
-        shapes, clears_outputs = self.inference.shapes(call, timeout)
+        device, kernel = self.backend.device, read_kernel_json(binary)
+        shapes, clears = self.inference.shapes(call, timeout)
         layout = lay_out(target, call, shapes)
         if empty := layout.empty_results():
             return Execution(empty)
-        with self.backend.device.turn:
-            done = self._launch(binary, library, kernel, call, layout, clears_outputs, timeout)
-        is_unrehearsed = clears_outputs is None and has_generated_call(target)
-        return replace(done, warnings=(_UNREHEARSED,)) if is_unrehearsed else done
-
-    def _launch(
-        self,
-        binary: Path,
-        library: Path,
-        kernel: KernelJson,
-        call: Call,
-        layout: Layout,
-        clears: bool | None,
-        timeout: float,
-    ) -> Execution:
-        target, device = self.built.job.target, self.backend.device
-        tiling = device.tiler.tile(self._on_host(library), target, kernel, call, layout.outputs, timeout)
-        if tiling.key not in kernel.keys:
-            return Execution({}, (missing_key(tiling.key, kernel.keys),), tiling.key)
-        kernel.check_launchable(tiling.key)
-        check_blocks(target, tiling.blocks)
-        check_tiling_size(target, len(tiling.data), kernel.op_para_size or _UNSTATED_ROOM)
-        if clears is None:
-            clears = tiling.clears_outputs or not has_generated_call(target)
-        memory = plan_memory(target, device.soc, kernel, layout, tiling.workspace_sizes, clears)
-        launched = device.launch(
-            timeout,
-            self.backend.repeat,
-            kernel={
-                "path": self._on_host(binary),
-                "magic": kernel.magic_number,
-                "takes_sync_address": kernel.takes_sync_address(device.soc),
-            },
-            tiling=vars(tiling),
-            buffers=memory.buffers,
-            slots=memory.slots,
-            results=layout.results,
+        warnings = (_UNREHEARSED,) if clears is None and has_generated_call(target) else ()
+        with device.turn:
+            tiling = device.tiler.tile(device.host.upload(library), target, kernel, call, layout.outputs, timeout)
+            if tiling.key not in kernel.keys:
+                return Execution({}, (missing_key(tiling.key, kernel.keys),), tiling.key, warnings=warnings)
+            kernel.check_launchable(tiling.key)
+            check_blocks(target, tiling.blocks)
+            check_tiling_size(target, len(tiling.data), kernel.op_para_size or _UNSTATED_ROOM)
+            if clears is None:
+                clears = tiling.clears_outputs or not has_generated_call(target)
+            buffers = _tensor_buffers(target, kernel, layout, clears)
+            buffers += _add_workspaces(device.soc, kernel, layout, tiling.workspace_sizes)
+            launched = device.launch(
+                timeout,
+                self.backend.repeat,
+                kernel={
+                    "path": device.host.upload(binary),
+                    "magic": kernel.magic_number,
+                    "takes_sync_address": kernel.takes_sync_address(device.soc),
+                },
+                tiling=vars(tiling),
+                buffers=buffers,
+                slots=layout.slots,
+                results=layout.results,
+            )
+        results, findings = _read(layout, launched)
+        times, printed = tuple(launched.times), launched.printed
+        return Execution(
+            results, tuple(findings), tiling.key, tiling.blocks, printed, times, kernel.keys, warnings=warnings
         )
-        results, findings = ({}, [launched.finding]) if launched.finding else memory.read(launched)
-        times, keys = tuple(launched.times), kernel.keys
-        return Execution(results, tuple(findings), tiling.key, tiling.blocks, launched.printed, times, keys)
 
-    def _on_host(self, file: Path) -> str:
-        if file not in self._uploaded:
-            self._uploaded[file] = self.backend.device.host.upload(file)
-        return self._uploaded[file]
+
+def _tensor_buffers(target: Target, kernel: KernelJson, layout: Layout, clears_outputs: bool) -> list[dict[str, Any]]:
+    """As `hosts/runner/device.py` takes them."""
+    buffers: list[dict[str, Any]] = [{"size": buffer.size} for buffer in layout.buffers]
+    for planned, buffer in zip(buffers, layout.buffers, strict=True):
+        if buffer.content is not None:
+            planned["content"] = buffer.content.reshape(-1).view(np.uint8).data
+    for output in layout.outputs if clears_outputs else ():
+        argument = len(target.inputs) + target.outputs.index(output.definition)
+        buffers[output.buffer]["fill"] = kernel.initial_value(argument)
+    return buffers
+
+
+def _add_workspaces(soc: Soc, kernel: KernelJson, layout: Layout, sizes: list[int]) -> list[dict[str, Any]]:
+    """As in aclnn, none is zeroed, and an empty one is a null pointer. Each one's guard reaches past byte `watched`."""
+    first, *others = sizes or [0]
+    if 1 + len(others) > max(kernel.workspace.num, 1):
+        raise OperatorError(
+            f"tiling asks for {1 + len(others)} workspaces, and the kernel takes {kernel.workspace.num}. CANN passes "
+            "them all, so the kernel would read one as its tiling data; call GetWorkspaceSizes(1)."
+        )
+    # The kernel's pointer lies past the system's part, even if tiling forgot to ask for that.
+    spaces = [{"size": first + kernel.debug_bytes, "watched": soc.kernel_workspace_bytes + kernel.debug_bytes}]
+    spaces += ({"size": size, "watched": 0} for size in others)
+    layout.slots += (layout.add(Buffer("workspace", space["size"])) if space["size"] else None for space in spaces)
+    return [space for space in spaces if space["size"]]
+
+
+def _read(layout: Layout, launched: Launched) -> tuple[dict[str, Array], list[Finding]]:
+    """The outputs, which are none if there is a finding."""
+    if launched.finding:
+        return {}, [launched.finding]
+    findings = [
+        Finding("global-out-of-bounds", f"write at byte {offset} of '{buffer.name}', which has {buffer.size} bytes")
+        for buffer, offset in zip(layout.buffers, launched.overruns, strict=True)
+        if offset is not None
+    ]
+    if findings:
+        return {}, findings
+    return layout.read([np.frombuffer(result, np.uint8) for result in launched.results])
