@@ -4,8 +4,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from filelock import FileLock, Timeout
-
 from ascbuild import inventory
 from ascbuild.errors import RequestError
 from ascbuild.files import digest, write_file
@@ -36,6 +34,8 @@ def create(folder: Path) -> None:
 @contextmanager
 def locked(folder: Path, progress: Progress) -> Iterator[None]:
     """A thread that holds the lock may take it again."""
+    from filelock import FileLock, Timeout
+
     inventory.claim(folder / _LOCK)
     lock = FileLock(folder / _LOCK, is_singleton=True)
     try:
