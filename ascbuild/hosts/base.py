@@ -6,9 +6,9 @@ import errno
 import shlex
 import signal
 import threading
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from collections.abc import Callable, Sequence
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Generic, ParamSpec, TypeVar, cast
@@ -18,7 +18,6 @@ from ascbuild.hosts.runner import calls, processes, workers
 
 _ERRORS = {error.exit_status: error for error in (OperatorError, RequestError, UnavailableError)}
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
-_HostT = TypeVar("_HostT", bound="Host")
 _P = ParamSpec("_P")
 _R = TypeVar("_R")
 
@@ -46,8 +45,8 @@ class Reply(Generic[_R]):
     """What the worker wrote to its standard output and error since the last reply."""
 
 
-class Host(ABC):
-    """A context manager, safe to use from several threads. Closing it ends its programs and removes its scratch."""
+class Host(AbstractContextManager["Host"]):
+    """Safe to use from several threads. Closing it ends its programs and removes its scratch."""
 
     name: str
     """As messages give it: "this machine", or what the user passed to --remote."""
@@ -56,26 +55,17 @@ class Host(ABC):
     """What a remote host is asked to run. It starts the runner, which does the rest."""
     python: str | None = None
     """The interpreter that the user named for it."""
+    arguments: Sequence[str] = ()
+    """The command-line options that choose this host."""
+    private_names: Sequence[str] = ()
+    """What the user calls this host, which a report for strangers must leave out."""
 
     def __init__(self) -> None:
         self.children = processes.Group()
         """The processes on this machine that work for this host."""
 
-    def __enter__(self: _HostT) -> _HostT:
-        return self
-
     def __exit__(self, *exception: object) -> None:
         self.close()
-
-    @property
-    def arguments(self) -> list[str]:
-        """The command-line options that choose this host."""
-        return []
-
-    @property
-    def private_names(self) -> list[str]:
-        """What the user calls this host, which a report for strangers must leave out."""
-        return []
 
     @abstractmethod
     def close(self) -> None: ...

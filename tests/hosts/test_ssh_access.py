@@ -72,6 +72,9 @@ def test_a_bad_configuration_is_a_bad_request(tmp_path, home_of):
     (tmp_path / "config").write_text("NoSuchOption yes\n")
     with pytest.raises(RequestError, match=r"(?i)nosuchoption"):
         home_of(tmp_path / "config")
+    (tmp_path / "config").write_text(f"HostName {LOOPBACK}\nPort {free_port()}\nIdentityFile ~nobody-here/key\n")
+    with pytest.raises(RequestError, match="~nobody-here/key names no known home folder"):
+        home_of(tmp_path / "config")
     (tmp_path / "config").write_text("Host box\n ProxyJump other\nHost other\n ProxyJump box\n")
     with pytest.raises(RequestError, match="circle"):
         home_of(tmp_path / "config")

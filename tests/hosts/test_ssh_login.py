@@ -9,7 +9,7 @@ import pytest
 from ascbuild.hosts.ssh import login
 from ascbuild.hosts.ssh.config import Endpoint
 from ascbuild.hosts.ssh.connection import Connection
-from ascbuild.hosts.ssh.key_files import load_key
+from ascbuild.hosts.ssh.login import load_key
 from tests.support.programs import need
 from tests.support.sshd import LOOPBACK, keygen, make_key, public
 

@@ -8,17 +8,26 @@ from __future__ import annotations
 import importlib
 import importlib.util
 import json
+import shlex
 import sys
 from importlib.machinery import ModuleSpec
 from pathlib import Path
 from types import ModuleType
-from typing import Any
+from typing import Any, Sequence
 
 PACKAGE = "ascbuild_runner"
 # One line with no quote or backslash, which every login shell passes on unchanged.
 BOOTSTRAP = (
     "import sys; sys.path[:] = filter(None, sys.path); import json; "
     "code, texts, entry = json.loads(sys.stdin.buffer.readline().decode()); exec(code)"
+)
+_PYTHONS = ("python3", *(f"python3.{minor}" for minor in range(14, 6, -1)), "python")
+NO_PYTHON = 97
+# The interpreters to try arrive as arguments. Asking each for its version first keeps stdin for the one that fits.
+_START = (
+    'code=$1; shift; for python in "$@"; do '
+    '"$python" -S -c "import sys; sys.exit(sys.version_info < (3, 7))" </dev/null 2>/dev/null '
+    f'&& exec "$python" -X utf8 -c "$code"; done; exit {NO_PYTHON}'
 )
 
 
@@ -48,6 +57,12 @@ def sources() -> dict[str, str]:
         importer: Any = __spec__.loader
         return dict(importer.sources)
     return {file.stem: file.read_text(encoding="utf-8") for file in sorted(Path(__file__).parent.glob("*.py"))}
+
+
+def start_command(prefix: Sequence[str], python: str | None) -> str:
+    """The only text that the login shell ever parses. Everything else travels as data."""
+    pythons = [python] if python else _PYTHONS
+    return shlex.join([*prefix, "bash", "-c", _START, "ascbuild", BOOTSTRAP, *pythons])
 
 
 def payload(module: str, arguments: dict[str, Any]) -> bytes:

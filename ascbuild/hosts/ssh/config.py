@@ -71,6 +71,13 @@ class Endpoint:
         self.hostname = self.option("hostname") or destination.host
         self.port = destination.port or int(self.option("port") or DEFAULT_PORT)
         self.user = destination.user or self.option("user") or getpass.getuser()
+        self.jumps = list(filter(None, (self.option("proxyjump") or "").split(",")))
+        self.connect_seconds = float(self.option("connecttimeout") or 0) or CONNECT_SECONDS
+        identities = self._options.get("identityfile", _DEFAULT_KEYS)
+        self.identity_files = [self.path(name) for name in identities if name != "none"]
+        self.certificate_files = [self.path(name) for name in self._options.get("certificatefile", ())]
+        self.user_known_hosts = self._paths("userknownhostsfile", "~/.ssh/known_hosts")
+        self.global_known_hosts = self._paths("globalknownhostsfile", "/etc/ssh/ssh_known_hosts")
 
     def __str__(self) -> str:
         address = f"{self.hostname} port {self.port}"
@@ -109,17 +116,9 @@ class Endpoint:
         return (address, 0) if (address := self.option("bindaddress") or wildcard) else None
 
     @property
-    def jumps(self) -> list[str]:
-        return list(filter(None, (self.option("proxyjump") or "").split(",")))
-
-    @property
     def proxy_command(self) -> str | None:
         command = self.option("proxycommand")
         return command and self._expand(command, shlex.quote, {})
-
-    @property
-    def connect_seconds(self) -> float:
-        return float(self.option("connecttimeout") or 0) or CONNECT_SECONDS
 
     @property
     def silence_seconds(self) -> float:
@@ -128,27 +127,11 @@ class Endpoint:
         return float(interval) * max(int(count), 1) or SILENCE_SECONDS
 
     @property
-    def identity_files(self) -> list[Path]:
-        return [self.path(name) for name in self._options.get("identityfile", _DEFAULT_KEYS) if name != "none"]
-
-    @property
-    def certificate_files(self) -> list[Path]:
-        return [self.path(name) for name in self._options.get("certificatefile", ())]
-
-    @property
     def agent_socket(self) -> str | None:
         named = self._options.get("identityagent", ["SSH_AUTH_SOCK"])[0]
         if named == "SSH_AUTH_SOCK" or re.fullmatch(r"\$\w+", named):
             return os.environ.get(named.lstrip("$"))
         return None if named == "none" else str(self.path(named))
-
-    @property
-    def user_known_hosts(self) -> list[Path]:
-        return self._paths("userknownhostsfile", "~/.ssh/known_hosts")
-
-    @property
-    def global_known_hosts(self) -> list[Path]:
-        return self._paths("globalknownhostsfile", "/etc/ssh/ssh_known_hosts")
 
     def _paths(self, name: str, default: str) -> list[Path]:
         # `ssh -G` joins these with spaces and quotes none, so a space only separates where a new path starts.
@@ -156,7 +139,10 @@ class Endpoint:
         return [self.path(path) for path in listed if path != "none"]
 
     def path(self, text: str) -> Path:
-        return Path(self.expanded(text)).expanduser()
+        try:
+            return Path(self.expanded(text)).expanduser()
+        except RuntimeError:
+            raise RequestError(f"{text} names no known home folder; correct the SSH configuration") from None
 
     def expanded(self, text: str, **tokens: str) -> str:
         """With `${VARIABLE}` and the `%` tokens replaced. `tokens` adds to those."""

@@ -11,9 +11,8 @@ from typing import TYPE_CHECKING, Any
 from ascbuild.errors import AscbuildError
 from ascbuild.files import size_text
 from ascbuild.hosts.base import Host, HostLostError
-from ascbuild.hosts.runner import store
+from ascbuild.hosts.runner import loader, store
 from ascbuild.hosts.ssh.config import Endpoint, parse_destination
-from ascbuild.hosts.ssh.starting import start_command
 from ascbuild.hosts.ssh.transfers import Meter
 from ascbuild.progress import Progress
 from ascbuild.settings import HostSettings
@@ -30,24 +29,18 @@ class SshHost(Host):
     def __init__(self, name: str, settings: HostSettings, config_file: Path | None, progress: Progress) -> None:
         super().__init__()
         self.name, self.python = name, settings.python
-        self.command = start_command(settings.prefix, settings.python)
+        self.command = loader.start_command(settings.prefix, settings.python)
         self._settings = settings
-        self.config_file, self._progress = config_file, progress
+        self._config_file, self._progress = config_file, progress
         self._address = settings.address or name
         parse_destination(self._address)
+        self.arguments = ["--remote", name, *(["--ssh-config", str(config_file)] if config_file else [])]
+        self.private_names = [name, self._address]
         self._connecting, self._uploading = threading.Lock(), threading.Lock()
         self._session: Session | None = None
         self._uploaded: dict[tuple[Path, int, int], str] = {}
         self._failure: AscbuildError | None = None
         self._opened = ExitStack()
-
-    @property
-    def arguments(self) -> list[str]:
-        return ["--remote", self.name, *(["--ssh-config", str(self.config_file)] if self.config_file else [])]
-
-    @property
-    def private_names(self) -> list[str]:
-        return [self.name, self._address]
 
     def close(self) -> None:
         self._failure = self._failure or HostLostError(f"the connection to {self.name} was closed")
@@ -94,8 +87,8 @@ class SshHost(Host):
         from ascbuild.hosts.ssh.connection import NETWORK_ERRORS, Connection
         from ascbuild.hosts.ssh.session import Session
 
-        settings, endpoint = self._settings, Endpoint(self._address, self.config_file)
-        connection = Connection(self.config_file, self._progress)
+        settings, endpoint = self._settings, Endpoint(self._address, self._config_file)
+        connection = Connection(self._config_file, self._progress)
         self._opened.callback(connection.close)
         transport = connection.open(endpoint)
         try:

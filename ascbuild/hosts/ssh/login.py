@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import base64
 import copy
+import io
 import os
 import socket
 import termios
@@ -12,11 +14,13 @@ from functools import partial
 from pathlib import Path
 
 import paramiko
+from cryptography.exceptions import UnsupportedAlgorithm
+from cryptography.hazmat.primitives import serialization
+from cryptography.hazmat.primitives.asymmetric import ec, ed25519, rsa
 from paramiko.agent import AgentSSH
 
 from ascbuild.errors import UnavailableError
 from ascbuild.hosts.ssh.config import Endpoint, key_kind
-from ascbuild.hosts.ssh.key_files import load_key, public_blob
 from ascbuild.hosts.ssh.prompts import ask, can_ask
 
 _METHODS = {
@@ -112,7 +116,7 @@ class Login:
         held = {key.asbytes(): key for key in self._agent_keys(stack)}
         locked = []
         for file in files:
-            if (blob := public_blob(file)) in held:
+            if (blob := _public_blob(file)) in held:
                 yield f"{file} in the agent", held.pop(blob)
                 continue
             try:
@@ -165,3 +169,29 @@ class Login:
         else:
             remedy = f"It takes: {', '.join(self._offered)}. Check User and IdentityFile in the SSH configuration"
         return UnavailableError(f"authentication failed for {endpoint.user} on {endpoint}; tried {tried}. {remedy}")
+
+
+def load_key(file: Path, passphrase: str | None) -> paramiko.PKey | None:
+    """By cryptography, because paramiko's parser rejects some keys whose text happens to need no padding."""
+    data, password = file.read_bytes(), os.fsencode(passphrase) if passphrase else None
+    read = serialization.load_ssh_private_key if b"OPENSSH PRIVATE" in data else serialization.load_pem_private_key
+    try:
+        key = read(data, password)
+    except (TypeError, ValueError, UnsupportedAlgorithm) as error:
+        if password is None and "password" in str(error).lower():
+            raise paramiko.PasswordRequiredException from None
+        return None
+    if isinstance(key, rsa.RSAPrivateKey):
+        return paramiko.RSAKey(key=key)
+    if isinstance(key, ec.EllipticCurvePrivateKey):
+        return paramiko.ECDSAKey(vals=(key, key.public_key()))
+    if isinstance(key, ed25519.Ed25519PrivateKey):
+        plain = serialization.Encoding.PEM, serialization.PrivateFormat.OpenSSH, serialization.NoEncryption()
+        return paramiko.Ed25519Key(file_obj=io.StringIO(key.private_bytes(*plain).decode()))
+    return None
+
+
+def _public_blob(file: Path) -> bytes:
+    with suppress(OSError, ValueError, IndexError):
+        return base64.b64decode((file if file.suffix == ".pub" else Path(f"{file}.pub")).read_bytes().split()[1])
+    return b""

@@ -16,7 +16,6 @@ from ascbuild.errors import UnavailableError
 from ascbuild.hosts.base import HostLostError
 from ascbuild.hosts.runner import loader, wire
 from ascbuild.hosts.ssh.connection import NETWORK_ERRORS
-from ascbuild.hosts.ssh.starting import NO_PYTHON
 from ascbuild.hosts.ssh.transfers import Meter
 from ascbuild.progress import Progress
 
@@ -199,7 +198,7 @@ class Session:
             self._fail(EOFError())
             return HostLostError(self._lost)
         self._end("the runner did not start")
-        if status == NO_PYTHON:
+        if status == loader.NO_PYTHON:
             return UnavailableError(
                 f"{self._name} has no Python 3.7 or newer on the PATH of `ssh HOST COMMAND`; "
                 'give its path as python = "..." under [hosts.NAME] in ascbuild.toml'
