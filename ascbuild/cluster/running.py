@@ -43,7 +43,8 @@ def run_tasks(cluster: Cluster, activity: str, tasks: Sequence[Task[T]]) -> list
         for index in suspects if len(suspects := sorted(run.suspects)) > 1 else ():
             run.perform([index])
         for index, deaths in run.suspects.items():
-            run.end(index, OperatorError(_deadly(deaths)))
+            remedy = "look for cases too large for the workers' memory or time limits, and see the workers' logs"
+            run.end(index, OperatorError(f"its worker died each time that it ran ({deaths} in a row); {remedy}"))
     finally:
         cluster.progress.finish()
     return [run.results[index] for index in range(len(tasks))]
@@ -161,28 +162,18 @@ class _Run:
     def _end_starved(self) -> None:
         """Dask would wait for a fit worker for ever."""
         present, now = self.cluster.present_workers(), time.monotonic()
+        patience = parse_timedelta(dask.config.get("distributed.comm.timeouts.connect"))
         self._starved_since = {
             needs: self._starved_since.get(needs, now)
             for needs in {self.tasks[index].needs for index, _, _ in self._pending.values()}
             if not any(has_npu >= needs.npu and name in (needs.workers or present) for name, has_npu in present.items())
         }
         for key, (index, _, future) in list(self._pending.items()):
-            if now - self._starved_since.get(self.tasks[index].needs, now) > _patience():
+            if now - self._starved_since.get(self.tasks[index].needs, now) > patience:
                 del self._pending[key]
                 future.release()
-                lost = f"every worker that could take it has gone, and none came within {_patience():g} s"
+                lost = f"every worker that could take it has gone, and none came within {patience:g} s"
                 self.end(index, UnavailableError(f"{lost}; their logs may say why"))
 
     def _scheduler_lost(self) -> UnavailableError:
         return UnavailableError(f"the scheduler at {self.cluster.address} went away or cancelled the work")
-
-
-def _deadly(deaths: int) -> str:
-    return (
-        f"its worker died each time that it ran ({deaths} in a row); "
-        "look for cases too large for the workers' memory or time limits, and see the workers' logs"
-    )
-
-
-def _patience() -> float:
-    return float(parse_timedelta(dask.config.get("distributed.comm.timeouts.connect")))

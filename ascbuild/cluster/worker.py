@@ -19,7 +19,7 @@ from ascbuild.cluster import relocation
 from ascbuild.cluster.child import Place, Reply
 from ascbuild.cluster.parcel import Parcel
 from ascbuild.cluster.release import release
-from ascbuild.errors import AscbuildError, OperatorError, UnavailableError
+from ascbuild.errors import OperatorError, UnavailableError
 from ascbuild.files import write_file
 from ascbuild.hosts.base import status_text
 from ascbuild.hosts.runner import processes
@@ -130,13 +130,8 @@ def _run_child(worker: Worker, order: Order, place: Place, slot: Path) -> Reply:
         output.seek(max(output.seek(0, os.SEEK_END) - _PRINTED_LIMIT, 0))
         printed = processes.text(output.read()).replace(str(place.mirror), "").strip()
     if child.returncode or not reply_file.exists():
-        return Reply(_early_end(worker, child.returncode, printed), [])
+        ending = f"its process on worker {worker.address} ended early ({status_text(child.returncode)})"
+        remedy = "look for a golden that crashes, or for cases too large for the worker's memory"
+        return Reply(OperatorError(f"{ending}; {remedy}\n{printed}".strip()), [])
     reply: Reply = relocation.loads(reply_file.read_bytes())
     return Reply(reply.value, reply.notes + [printed] * bool(printed))
-
-
-def _early_end(worker: Worker, status: int, printed: str) -> AscbuildError:
-    return OperatorError(
-        f"its process on worker {worker.address} ended early ({status_text(status)}); "
-        f"look for a golden that crashes, or for cases too large for the worker's memory\n{printed}".strip()
-    )
