@@ -95,7 +95,7 @@ def let_go(name: str) -> None:
     folder = _run.with_name(name)
     folders.remove(str(folder))
     os.close(_held.pop(folder))
-    trim()
+    _trim(_limit)
 
 
 def release() -> None:
@@ -145,18 +145,8 @@ def settle(entries: list[Upload]) -> list[str]:
     places = claim(entries)
     if None in places:
         raise _changed(entries[places.index(None)])
-    trim()
+    _trim(_limit)
     return [place for place in places if place]
-
-
-def trim() -> None:
-    """Evict what has gone unused for longest, down to the limit."""
-    total = 0
-    for _, size, file in sorted(_stored(), reverse=True):
-        total += size
-        if total > _limit:
-            with suppress(FileNotFoundError):
-                file.unlink()
 
 
 def usage() -> Usage:
@@ -166,11 +156,19 @@ def usage() -> Usage:
 def clean() -> Usage:
     """Returns what the store held."""
     before = usage()
-    for _, _, file in _stored():
-        with suppress(FileNotFoundError):
-            file.unlink()
+    _trim(0)
     _remove_abandoned()
     return before
+
+
+def _trim(limit: int) -> None:
+    """Evict what has gone unused for longest, down to the limit. At 0, empty files go too."""
+    total = 0
+    for _, size, file in sorted(_stored(), reverse=True):
+        total += size
+        if total > limit or not limit:
+            with suppress(FileNotFoundError):
+                file.unlink()
 
 
 def _changed(upload: Upload) -> Failure:

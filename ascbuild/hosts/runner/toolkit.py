@@ -9,12 +9,13 @@ import re
 import shutil
 import tempfile
 from pathlib import Path
-from typing import Any, Iterator
+from typing import Any
 
 from . import processes
 from .calls import Failure
 
 UNKNOWN_VERSION = "unknown"
+_CPU_DIR = f"{platform.machine()}-linux"
 _PREFIXES = ("/usr/local/Ascend", "~/Ascend")
 _ROOTS = ("cann", "ascend-toolkit/latest", "latest")
 _TOOL_DIRS = ("{cpu}/ccec_compiler/bin", "compiler/ccec_compiler/bin", "tools/ccec_compiler/bin", "{cpu}/bin", "bin")
@@ -26,6 +27,7 @@ _TOOLKIT_TOOLS = {
     "opc": ("asc_opc", "opc"),
 }
 _VERSION_FILES = ("{cpu}/ascend_toolkit_install.info", "share/info/asc-devkit/version.info")
+_CHIP_FILES = "data/platform_config/*.ini"
 _DRIVER_DIRS = ("driver/lib64", "driver/lib64/common", "driver/lib64/driver")
 # What decides a build's result besides the tools themselves.
 _FINGERPRINTED_DIRS = (
@@ -44,50 +46,45 @@ _REMEDY = "Install the CANN toolkit, or set ASCEND_HOME_PATH to the folder that 
 
 def find(home: str | None = None, probes: list[str] | None = None, python: str | None = None) -> dict[str, Any]:
     """The fields of `builder.cann.toolkit.Toolkit`. `probes` are paths below the root to test for."""
-    cpu = platform.machine()
-    root = _root(home or os.environ.get("ASCEND_HOME_PATH"), cpu)
-    tools = _toolkit_tools(root, cpu)
-    environment = _environment(root, cpu, tools)
+    root = _root(home)
+    tools = _toolkit_tools(root)
+    environment = _environment(root, tools)
     python, python_problem = _python(root, environment, [python, os.environ.get("HI_PYTHON")])
     others = {name: shutil.which(name, path=environment["PATH"]) for name in ("g++", "make")}
     tools.update((name, path) for name, path in {**others, "python": python}.items() if path)
-    version = next(
-        filter(None, (_setting(_below(root, cpu, name), "version") for name in _VERSION_FILES)), UNKNOWN_VERSION
-    )
-    descriptions = [file for name in ("{cpu}", "compiler", "runtime") for file in _chip_files(root, cpu, name)]
+    versions = (_setting(_below(root, name), "version") for name in _VERSION_FILES)
+    version = next(filter(None, versions), UNKNOWN_VERSION)
+    descriptions = [file for name in (_CPU_DIR, "compiler", "runtime") for file in (root / name).glob(_CHIP_FILES)]
     libraries = (re.fullmatch(r"lib(.+)\.(?:so|a)", file.name) for file in (root / "lib64").glob("lib*"))
     return {
         "root": str(root),
         "version": version,
         "compiler_version": _setting(root / "compiler/version.info", "version") or version,
-        "cpu": cpu,
+        "cpu": platform.machine(),
         "environment": environment,
         "tools": tools,
         "chips": sorted({file.stem for file in descriptions}),
         "libraries": sorted({found[1] for found in libraries if found}),
-        "present": [name for name in probes or [] if _below(root, cpu, name).exists()],
-        "fingerprint": _fingerprint(root, cpu, version, tools),
+        "present": [name for name in probes or [] if _below(root, name).exists()],
+        "fingerprint": _fingerprint(root, version, tools),
         "python_problem": python_problem,
     }
 
 
 def is_installed() -> bool:
     try:
-        return bool(_root(os.environ.get("ASCEND_HOME_PATH"), platform.machine()))
+        return bool(_root(None))
     except Failure:
         return False
 
 
-def _below(root: Path, cpu: str, name: str) -> Path:
-    return root / name.format(cpu=cpu + "-linux")
+def _below(root: Path, name: str) -> Path:
+    return root / name.format(cpu=_CPU_DIR)
 
 
-def _chip_files(root: Path, cpu: str, part: str) -> Iterator[Path]:
-    return _below(root, cpu, part + "/data/platform_config").glob("*.ini")
-
-
-def _root(named: str | None, cpu: str) -> Path:
+def _root(home: str | None) -> Path:
     """A named toolkit is never replaced by another one."""
+    named = home or os.environ.get("ASCEND_HOME_PATH")
     if named:
         base = Path(named).expanduser().absolute()
         places = [base, *(base / name for name in _ROOTS)]
@@ -97,22 +94,22 @@ def _root(named: str | None, cpu: str) -> Path:
         places += [Path(prefix, name).expanduser() for prefix in _PREFIXES for name in _ROOTS]
     for place in places:
         # The folder for one CPU has the same lib64 and tools as the root above it.
-        if place.name not in (cpu + "-linux", "compiler", "tools") and _is_toolkit(place, cpu):
+        if place.name not in (_CPU_DIR, "compiler", "tools") and _is_toolkit(place):
             return place
     where = " under ASCEND_HOME_PATH" if named else ""
     raise Failure(f"no CANN toolkit found{where}. Looked in: {', '.join(map(str, places))}. {_REMEDY}")
 
 
-def _is_toolkit(root: Path, cpu: str) -> bool:
+def _is_toolkit(root: Path) -> bool:
     try:
-        has_compiler = (root / "opp").is_dir() and "bisheng" in _toolkit_tools(root, cpu)
+        has_compiler = (root / "opp").is_dir() and "bisheng" in _toolkit_tools(root)
         return has_compiler or (root / "lib64/libascendcl.so").exists()
     except PermissionError:
         raise Failure(f"this user may not read {root}; ask its owner for access, usually through HwHiAiUser") from None
 
 
-def _toolkit_tools(root: Path, cpu: str) -> dict[str, str]:
-    folders = os.pathsep.join(str(_below(root, cpu, name)) for name in _TOOL_DIRS)
+def _toolkit_tools(root: Path) -> dict[str, str]:
+    folders = os.pathsep.join(str(_below(root, name)) for name in _TOOL_DIRS)
     found = {
         tool: next(filter(None, (shutil.which(name, path=folders) for name in names)), None)
         for tool, names in _TOOLKIT_TOOLS.items()
@@ -121,7 +118,7 @@ def _toolkit_tools(root: Path, cpu: str) -> dict[str, str]:
     return {tool: path for tool, path in found.items() if path}
 
 
-def _environment(root: Path, cpu: str, tools: dict[str, str]) -> dict[str, str]:
+def _environment(root: Path, tools: dict[str, str]) -> dict[str, str]:
     """What to lay over the host's own variables: the script's changes, and then what must hold without it."""
     scripts = [script for script in (root / "set_env.sh", root.parent / "set_env.sh") if script.is_file()]
     loaded = _source(scripts[0]) if scripts else {}
@@ -199,13 +196,13 @@ def _setting(file: Path, key: str) -> str:
     return found[1].strip() if found else ""
 
 
-def _fingerprint(root: Path, cpu: str, version: str, tools: dict[str, str]) -> str:
+def _fingerprint(root: Path, version: str, tools: dict[str, str]) -> str:
     """By size and time, because a toolkit weighs gigabytes. A patch to any header or tool changes it."""
     facts: list[object] = [str(root), version, [os.environ.get(name) for name in _FINGERPRINTED_VARIABLES]]
     files = [path for tool, path in tools.items() if tool not in ("make", "python")]
     seen = set()
     for name in _FINGERPRINTED_DIRS:
-        for folder, folders, names in os.walk(str(_below(root, cpu, name)), followlinks=True):
+        for folder, folders, names in os.walk(str(_below(root, name)), followlinks=True):
             real = os.path.realpath(folder)
             folders[:] = [] if real in seen else sorted(set(folders) - {"__pycache__"})
             files += [] if real in seen else [folder + "/" + name for name in sorted(names)]
