@@ -13,11 +13,10 @@ import numpy as np
 import pytest
 
 from ascbuild.backends.npu import device as device_module
-from ascbuild.backends.npu.device import Device
+from ascbuild.backends.npu.device import Device, explain_error
 from ascbuild.builder.cann.toolkit import Toolkit
 from ascbuild.errors import UnavailableError
 from ascbuild.hosts.local import LocalHost
-from ascbuild.hosts.runner import acl_errors
 from ascbuild.resources import CPU_INCLUDE
 from tests.standin.runtime import add_runtime
 from tests.support.projects import REPOSITORY
@@ -269,9 +268,10 @@ assert code("aclrtMemcpy", acl.address_of(host), 64, acl.address_of(bytearray(64
 stream, memory = runtime.handle("aclrtCreateStream"), runtime.handle("aclrtMalloc", 65536, 0)
 binary = runtime.load_binary(bytearray(open(sys.argv[1], "rb").read()), 0x41415246)
 block = arguments.lay_out([memory, 0, ctypes.addressof(acl.address_of(host)), memory], bytes(8), None, 0)
-assert code(*runtime.launch_call(binary, 0, 1, stream, block._replace(tiling=(32, 9999)), 0, 0)) == 107000
-assert code(*runtime.launch_call(binary, 0, 1, stream, block, 0, 4096)) == 107000
-assert code(*runtime.launch_call(binary, 0, 1, stream, block, 0, 0)) is None
+tiling = {"key": 0, "blocks": 1, "schedule_mode": 0, "local_memory": 0}
+assert code(*runtime.launch_call(binary, stream, block._replace(tiling=(32, 9999)), tiling)) == 107000
+assert code(*runtime.launch_call(binary, stream, block, tiling | {"local_memory": 4096})) == 107000
+assert code(*runtime.launch_call(binary, stream, block, tiling)) is None
 assert code("aclrtSynchronizeStreamWithTimeout", stream, -1) == 507035
 """
 
@@ -288,9 +288,9 @@ def test_an_exception_report_gives_the_core_and_the_cause():
         "fixp_error0 info: 0x1[FUNC:Report][FILE:proc.cc][LINE:12]\n"
         "        TraceBack (most recent call last):\n"
     )
-    explained = acl_errors.explain("aclrtSynchronizeStreamWithTimeout", 507035, details)
+    explained = explain_error("aclrtSynchronizeStreamWithTimeout", 507035, details)
     assert explained["message"] == "the kernel raised an exception on the device: The address is out of range"
     assert (explained["kind"], explained["core"], len(explained["details"])) == ("device-fault", 23, 2)
     assert "[FUNC" not in explained["details"][1]
-    assert acl_errors.explain("aclrtSynchronizeStreamWithTimeout", 507034, "")["kind"] == "timeout"
-    assert acl_errors.explain("aclrtMalloc", 123, "")["kind"] is None
+    assert explain_error("aclrtSynchronizeStreamWithTimeout", 507034, "")["kind"] == "timeout"
+    assert explain_error("aclrtMalloc", 123, "")["kind"] is None

@@ -1,11 +1,14 @@
 """One device of a host, held by one worker for as long as its launches succeed."""
 
 import itertools
+import re
 import threading
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
+
+import msgspec
 
 from ascbuild.backends.findings import Finding
 from ascbuild.backends.launching import indented, last_lines
@@ -14,7 +17,8 @@ from ascbuild.backends.npu.workers import STARTUP_SECONDS, WorkerSlot
 from ascbuild.builder.cann.toolkit import Toolkit
 from ascbuild.errors import AscbuildError, RequestError, UnavailableError
 from ascbuild.hosts.base import Host, WorkerLostError
-from ascbuild.hosts.runner import acl_errors, device
+from ascbuild.hosts.runner import cann_logs, device
+from ascbuild.resources import TOOLCHAINS
 from ascbuild.socs import Soc, find_soc
 
 _LOG_VARIABLE = "ASCEND_PROCESS_LOG_PATH"
@@ -82,7 +86,8 @@ class Device:
             # After Ctrl-C the worker is still in the kernel, and would not answer a request to close.
             self._worker.stop()
             raise
-        if error := reply.value.get("error"):
+        if "error" in reply.value:
+            error = explain_error(*reply.value["error"])
             message = self._explain(error, _hang(timeout) if error["kind"] == "timeout" else error["message"])
             if error["kind"] is None:
                 raise UnavailableError(f"{self}: {message}")
@@ -113,7 +118,8 @@ class Device:
         except BaseException:
             self._worker.stop()
             raise
-        if error := facts.get("error"):
+        if "error" in facts:
+            error = explain_error(*facts["error"])
             raise UnavailableError(f"cannot open {self}: {self._explain(error, error['message'])}")
         return facts
 
@@ -154,8 +160,25 @@ class Device:
         if self._own_logs:
             lines = [*lines, f"CANN's logs are in {self._own_logs}"]
         else:
-            lines = [*lines, *self.host.call(acl_errors.logged_errors, folder=self._logs)]
+            lines = [*lines, *self.host.call(cann_logs.logged_errors, folder=self._logs)]
         return indented(dict.fromkeys(lines))
+
+
+def explain_error(call: str, code: int, details: str) -> dict[str, Any]:
+    """`kind` is that of the finding when the kernel is to blame, and None when the machine is."""
+    errors = msgspec.toml.decode((TOOLCHAINS / "cann/runtime_errors.toml").read_bytes())["errors"]
+    fitting = (error for error in errors if code in error["codes"] and call in error.get("calls", [call]))
+    known = next(fitting, {"message": "the CANN runtime failed"})
+    core = re.search(r"core id is (\d+)", details)
+    cause = re.search(r"errorStr: ?(.+?)\.?(?: fixp_error|\[FUNC:|$)", details, re.MULTILINE)
+    kind = known.get("kind")
+    return {
+        "kind": kind,
+        "message": known["message"] + (f": {cause[1].strip()}" if cause and kind == "device-fault" else ""),
+        "source": f"{call} returned {code}",
+        "core": int(core[1]) if core else None,
+        "details": cann_logs.readable(details.splitlines()),
+    }
 
 
 def _hang(timeout: float) -> str:

@@ -36,9 +36,7 @@ class Tiler:
         try:
             if self._loaded != library:
                 self._loaded = None
-                self._slot.start().request(
-                    tiling.load, STARTUP_SECONDS, library=library, chip=self._soc.chip, core_type="AiCore"
-                )
+                self._slot.start().request(tiling.load, STARTUP_SECONDS, library=library, chip=self._soc.chip)
                 self._loaded = library
             reply = self._slot.current().request(tiling.tile, timeout, **request)
         except WorkerLostError as lost:

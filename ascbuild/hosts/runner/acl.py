@@ -133,7 +133,7 @@ TEXT_CALLS = ("aclGetRecentErrMsg", "aclrtGetSocName")
 class AclError(Exception):
     def __init__(self, call: str, code: int, details: str) -> None:
         super().__init__(call, code, details)
-        self.call, self.code, self.details = call, code, details
+        self.code = code
 
 
 def address_of(data: bytearray) -> Any:
@@ -199,11 +199,10 @@ class Acl:
     def unload_binary(self, binary: int) -> None:
         self.call("aclrtBinaryUnLoad" if self._launches else "rtDevBinaryUnRegister", binary)
 
-    def launch_call(
-        self, binary: int, key: int, blocks: int, stream: int, block: Block, schedule_mode: int, local_memory: int
-    ) -> tuple[Any, ...]:
+    def launch_call(self, binary: int, stream: int, block: Block, tiling: dict[str, Any]) -> tuple[Any, ...]:
         """The arguments of the `call` that launches, made beforehand so that timing does not count their making."""
-        data = address_of(block.data)
+        data, key, blocks = address_of(block.data), tiling["key"], tiling["blocks"]
+        schedule_mode, local_memory = tiling["schedule_mode"], tiling["local_memory"]
         if self._launches:
             function = self.handle("aclrtBinaryGetFunctionByEntry", binary, key)
             attributes = [Option(SCHEDULE_MODE_ATTRIBUTE, Value(byte=schedule_mode))]

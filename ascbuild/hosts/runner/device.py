@@ -1,6 +1,6 @@
 """The device worker: it opens one device, and then serves launches until one fails.
 
-A failed call answers `{"error": acl_errors.explain(...)}`, after which only `close` is of any use.
+A failed call answers `{"error": (call, code, details)}`, after which only `close` is of any use.
 """
 
 from __future__ import annotations
@@ -13,7 +13,7 @@ from ctypes import byref, c_float, c_int64, c_uint32
 from pathlib import Path
 from typing import Any
 
-from . import acl, acl_errors, arguments
+from . import acl, arguments
 from .calls import Failure
 
 _GUARD_BYTES = 4096
@@ -94,11 +94,10 @@ class _Device:
 
     def ai_cores(self) -> int | None:
         count = c_int64()
-        try:
+        with suppress(acl.AclError):
             self.acl.call("aclGetDeviceCapability", self.index, acl.AI_CORE_COUNT, byref(count))
-        except acl.AclError:
-            return None
-        return count.value
+            return count.value
+        return None
 
     def binary(self, path: str, magic: int) -> int:
         if path not in self.binaries:
@@ -126,7 +125,7 @@ def open_device(index: int) -> dict[str, Any]:
     try:
         _device = _Device(index)
     except acl.AclError as error:
-        return {"error": acl_errors.explain(*error.args)}
+        return {"error": error.args}
     return {
         "chip": _device.acl.text("aclrtGetSocName"),
         "count": _device.count,
@@ -156,15 +155,7 @@ def launch(
         sync_address = runtime.sync_address() if kernel["takes_sync_address"] else None
         row = [_resolved(slot, memory) for slot in slots]
         block = arguments.lay_out(row, tiling["data"], sync_address, runtime.overflow_address())
-        call = runtime.launch_call(
-            binary,
-            tiling["key"],
-            tiling["blocks"],
-            _device.stream,
-            block,
-            tiling["schedule_mode"],
-            tiling["local_memory"],
-        )
+        call = runtime.launch_call(binary, _device.stream, block, tiling)
 
         def run() -> float:
             for placed in memory:
@@ -180,7 +171,7 @@ def launch(
         return answer
     except acl.AclError as error:
         # Freeing could wait for a kernel that never ends; resetting the device gives the memory back.
-        return {"error": acl_errors.explain(*error.args)}
+        return {"error": error.args}
     finally:
         # The runtime prints what the kernel printed, through C's buffers.
         ctypes.CDLL(None).fflush(None)

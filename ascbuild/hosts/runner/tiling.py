@@ -16,8 +16,8 @@ from ctypes import c_char_p, c_size_t, c_uint32, c_void_p
 from dataclasses import dataclass
 from typing import Any
 
-from .acl_errors import readable
 from .calls import OPERATOR, Failure
+from .cann_logs import readable
 from .toolkit import PLATFORM_MODULES
 
 _ANSWER_BYTES = 1 << 16
@@ -39,9 +39,9 @@ class Tiling:
     local_memory: int
 
 
-def load(library: str, chip: str, core_type: str) -> None:
+def load(library: str, chip: str) -> None:
     global _do_tiling
-    _set_chip(chip, core_type)
+    _set_chip(chip)
     try:
         register = ctypes.CDLL("libregister.so")
         _do_tiling, add_library = register.DoOpTilingForCompile, register.TbeLoadSoAndSaveToRegistry
@@ -59,14 +59,14 @@ def load(library: str, chip: str, core_type: str) -> None:
     add_library(library.encode("utf-8", "surrogateescape"))
 
 
-def _set_chip(chip: str, core_type: str) -> None:
+def _set_chip(chip: str) -> None:
     module = next((one for one in PLATFORM_MODULES if importlib.util.find_spec(one.split(".")[0])), PLATFORM_MODULES[0])
     try:
         platform = importlib.import_module(module)
     except Exception as error:  # With NumPy 2, CANN 8 raises AttributeError.
         raise Failure(f"the toolkit's {module} does not load ({error}); `ascbuild doctor` has the remedy") from None
     try:
-        platform.set_current_compile_soc_info(chip, core_type)
+        platform.set_current_compile_soc_info(chip, "AiCore")
     except RuntimeError as error:
         raise Failure(f"the toolkit does not know the chip {chip} ({error}); install a newer CANN") from None
 
