@@ -1,7 +1,6 @@
 """Runs an operator's own shape inference and tiling: the cpu backend's host program, interpreted."""
 
 import time
-from collections.abc import Sequence
 from io import BytesIO
 from typing import Any
 
@@ -16,7 +15,6 @@ from ascbuild.source.interpreter.linking import Linked, Native, plain
 from ascbuild.source.interpreter.machine import Machine
 from ascbuild.source.interpreter.stops import FaultError
 from ascbuild.source.interpreter.values import text_at
-from ascbuild.source.program import Program
 
 _ERROR_LEVEL = 3
 
@@ -67,10 +65,7 @@ _PROCESS: dict[str, Native] = {
     "alarm": plain(lambda _machine, _this, _args: 0),
     "fflush": plain(lambda _machine, _this, _args: 0),
 }
-
-
-def link_host(programs: Sequence[Program]) -> Linked:
-    return Linked(programs, LIBRARY | MARKED | _PROCESS)
+HOST_NATIVES = LIBRARY | MARKED | _PROCESS
 
 
 def run_host(host: Linked, job: Job, call: Call, timeout: float) -> Tiling:

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from ascbuild.backends.numpy.device import KERNEL_NATIVES
-from ascbuild.backends.numpy.host import link_host
+from ascbuild.backends.numpy.host import HOST_NATIVES
 from ascbuild.builder.missing import missing_name
 from ascbuild.builder.plan import Job
 from ascbuild.builder.templates import render
@@ -20,7 +20,7 @@ from ascbuild.source.interpreter.linking import Linked
 from ascbuild.source.program import Program
 
 ELSEWHERE = "--backend cpu, with g++ or clang installed, would run it"
-_HOST_PRELUDE = "#include <ascbuild/host/prelude.h>\n"
+_HOST_RUNTIME = CPU_TOOLCHAIN / "runtime/host"
 _SHOWN_PROBLEMS = 8
 # A linked program takes megabytes, and a tree has hundreds. Cases come operator by operator.
 _REMEMBERED = 48
@@ -47,9 +47,9 @@ class Sources:
     def host(self, job: Job) -> Linked:
         def read() -> Linked:
             target, macros = job.target, macros_after(job.settings.flags, {})
-            texts = [f'{_HOST_PRELUDE}#include "{source}"\n' for source in target.host_sources]
-            own = [self._tree.reader.program(text, target.host_include_dirs, macros, is_host=True) for text in texts]
-            return link_host(self._checked([*self._once("runtime", self._host_runtime), *own]))
+            own = self._host_programs(target.host_sources, target.host_include_dirs, macros)
+            runtime = self._once("runtime", lambda: self._host_programs(sorted(_HOST_RUNTIME.glob("*.cpp")), (), {}))
+            return Linked(self._checked([*runtime, *own]), HOST_NATIVES)
 
         return self._once(("host", id(job)), read)
 
@@ -59,14 +59,12 @@ class Sources:
             macros = kernel_macros(target, variant, job.soc)
             if kernel.reads_key_macro:
                 macros["TILING_KEY_VAR"] = f"{key.key}UL"
+            shape_buffer = any(output.computed_shape for output in target.outputs)
             text = render(
                 "reader/kernel.cpp.j2",
                 entry_file=target.entry_file,
                 entry=target.entry_function,
-                argument_count=len(target.inputs)
-                + len(target.outputs)
-                + any(o.computed_shape for o in target.outputs)
-                + 2,
+                argument_count=len(target.inputs) + len(target.outputs) + shape_buffer + 2,
                 structs=kernel.host_structs,
                 tiling_struct=kernel.struct_read_under(key),
                 key=key,
@@ -76,10 +74,9 @@ class Sources:
 
         return self._once(("kernel", id(job), variant, key.key), read)
 
-    def _host_runtime(self) -> list[Program]:
-        sources = sorted((CPU_TOOLCHAIN / "runtime/host").glob("*.cpp"))
-        texts = (f'{_HOST_PRELUDE}#include "{source}"\n' for source in sources)
-        return [self._tree.reader.program(text, (), {}, is_host=True) for text in texts]
+    def _host_programs(self, sources: Sequence[Path], folders: Sequence[Path], macros: dict[str, str]) -> list[Program]:
+        texts = (f'#include <ascbuild/host/prelude.h>\n#include "{source}"\n' for source in sources)
+        return [self._tree.reader.program(text, folders, macros, is_host=True) for text in texts]
 
     def _checked(self, programs: Sequence[Program]) -> Sequence[Program]:
         """Clang drops what it cannot parse without a word, so after any error nothing is evaluated."""

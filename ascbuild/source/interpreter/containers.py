@@ -12,6 +12,7 @@ from ascbuild.source.interpreter.values import (
     Ref,
     Type,
     address_of_text,
+    copied,
     first_of,
     moved,
     null_access,
@@ -25,7 +26,7 @@ _NOT_FOUND = (1 << 64) - 1
 def _items_from(machine: Machine, element: Type, types: list[Type], args: list[Any]) -> list[Any]:
     """The elements that a list, a pair of pointers, or a count and an optional value stand for."""
     if not args or types[0].category == "list":
-        return machine.copy(args[0]) if args else []
+        return copied(args[0], machine.in_threads) if args else []
     if types[0].is_number:
         return objects(
             args[0], lambda: machine.load(element, args[1]) if args[1:] else machine.made(element, zeroed=True)

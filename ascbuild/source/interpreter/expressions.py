@@ -119,16 +119,7 @@ class Expressions(ABC):
 
         return assign
 
-    def _update_place(self, op: Op) -> Code:
-        update = self._updater(op)
-        return lambda frame: update(frame)[0]
-
-    def _poststep(self, op: Op) -> Code:
-        update = self._updater(op)
-        return lambda frame: update(frame)[1]
-
-    def _updater(self, op: Op) -> Code:
-        """Gives the place, and the value that it had."""
+    def _update_place(self, op: Op, *, gives_old_value: bool = False) -> Code:
         of, target, source = self.types[op.type], self.place(op.args[0]), self.value(op.args[1])
         apply = operators.compound(op.value, of, self.types[op.args[1].type])
 
@@ -136,9 +127,12 @@ class Expressions(ABC):
             machine, operand, place = frame.machine, source(frame), target(frame)
             old = machine.load(of, place)
             of.store(place, apply(machine, old, operand), machine.mask)
-            return place, old
+            return old if gives_old_value else place
 
         return update
+
+    def _poststep(self, op: Op) -> Code:
+        return self._update_place(op, gives_old_value=True)
 
     def _choose(self, op: Op) -> Code:
         of, chosen = self.types[op.type], _chooser(self.value(op.args[0]), *map(self.value, op.args[1:]))

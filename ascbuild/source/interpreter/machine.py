@@ -9,7 +9,7 @@ from typing import Any
 
 from ascbuild.source.interpreter.masks import Mask, uniform
 from ascbuild.source.interpreter.stops import FaultError
-from ascbuild.source.interpreter.values import UNSET, Ref, Type, copied
+from ascbuild.source.interpreter.values import UNSET, Ref, Type
 
 Routine = Callable[["Machine", Any, list[Any]], Any]
 """A function: it takes the machine, `this` and the arguments."""
@@ -46,9 +46,6 @@ class Machine:
 
     def load(self, of: Type, place: Any) -> Any:
         return of.load(place, self.mask, per_thread=self.in_threads)
-
-    def copy(self, value: Any) -> Any:
-        return copied(value, self.in_threads)
 
     @contextmanager
     def threads(self) -> Iterator[None]:

@@ -75,12 +75,6 @@ class Rope(Memory):
         self._starts: list[int] = []
         self._blocks: list[Block] = []
 
-    @staticmethod
-    def holding(data: bytes, name: str) -> Rope:
-        rope = Rope(len(data), name)
-        rope.write(0, np.frombuffer(data, np.uint8).reshape(1, 1, -1))
-        return rope
-
     def copy(self, *, per_thread: bool = False) -> Rope:
         other = Rope(self.size, self.name, per_thread=per_thread)
         other.become(self)

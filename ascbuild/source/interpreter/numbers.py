@@ -11,9 +11,6 @@ from typing import Any
 
 import numpy as np
 
-from ascbuild.dtypes import DTYPES
-from ascbuild.source.interpreter.stops import FaultError
-
 DType = np.dtype[Any]
 Many = np.ndarray
 Binary = Callable[[Any, Any], Any]
@@ -35,11 +32,6 @@ WRAPPING: dict[str, Binary] = {
     "^": operator.xor,
 }
 _QUIET_NAN = {"float16": 0x7E00, "bfloat16": 0x7FC0}
-
-
-@cache
-def dtype_named(name: str) -> DType:
-    return DTYPES[name].numpy()
 
 
 def is_integer(dtype: DType) -> bool:
@@ -134,10 +126,6 @@ def arithmetic(symbol: str, dtype: DType) -> Binary:
         return wrap(one(left, right))
 
     return calculated
-
-
-def division_by_zero() -> FaultError:
-    return FaultError("crash", "integer division by zero")
 
 
 def _quotient(left: int, right: int) -> int:

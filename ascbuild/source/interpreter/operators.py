@@ -8,16 +8,8 @@ import numpy as np
 from ascbuild.source.interpreter.machine import Machine
 from ascbuild.source.interpreter.masks import running
 from ascbuild.source.interpreter.memory import Rope
-from ascbuild.source.interpreter.numbers import (
-    COMPARISONS,
-    DType,
-    Many,
-    arithmetic,
-    converter,
-    division_by_zero,
-    is_integer,
-)
-from ascbuild.source.interpreter.stops import RefusedError
+from ascbuild.source.interpreter.numbers import COMPARISONS, DType, Many, arithmetic, converter, is_integer
+from ascbuild.source.interpreter.stops import FaultError, RefusedError
 from ascbuild.source.interpreter.values import Address, Ref, Type, moved, position, raw, reinterpreted, text_at
 
 Operator = Callable[[Machine, Any, Any], Any]
@@ -84,7 +76,7 @@ def _checked(symbol: str, dtype: DType) -> Operator:
 
     def divide(machine: Machine, left: Any, right: Any) -> Any:
         if not (running(right, machine.mask).all() if type(right) is Many else right):
-            raise division_by_zero()
+            raise FaultError("crash", "integer division by zero")
         return apply(left, right)
 
     return divide

@@ -26,7 +26,14 @@ class Statements(Expressions):
 
     def _block_statement(self, op: Op) -> Code:
         statements = [self.statement(part) for part in op.args]
-        return lambda frame: _run_all(statements, frame)
+
+        def block(frame: Frame) -> bool:
+            for statement in statements:  # noqa: SIM110  (a generator here would cost a tenth of the run)
+                if statement(frame):
+                    return True
+            return False
+
+        return block
 
     def _expression_statement(self, op: Op) -> Code:
         effect = self.effect(op)
@@ -230,13 +237,6 @@ class Statements(Expressions):
             frame.machine.run_jobs(counter[0], end(frame), run)
 
         return jobs
-
-
-def _run_all(statements: list[Code], frame: Frame) -> bool:
-    for statement in statements:  # noqa: SIM110  (a generator here would cost a tenth of the run)
-        if statement(frame):
-            return True
-    return False
 
 
 def _run_under(mask: Mask, statement: Code, frame: Frame) -> Mask:

@@ -12,9 +12,10 @@ from typing import Any
 
 import numpy as np
 
+from ascbuild.dtypes import DTYPES
 from ascbuild.source.interpreter.masks import Mask, uniform
 from ascbuild.source.interpreter.memory import UNWRITTEN, Block, Memory, Rope, bytes_of, gather, number_in, scatter
-from ascbuild.source.interpreter.numbers import DType, Many, as_many, dtype_named, is_integer, typed
+from ascbuild.source.interpreter.numbers import DType, Many, as_many, is_integer, typed
 from ascbuild.source.interpreter.stops import FaultError, RefusedError
 from ascbuild.source.program import Layout
 
@@ -71,7 +72,7 @@ class Type:
 
     @cached_property
     def dtype(self) -> DType:
-        return dtype_named(self.name)
+        return DTYPES[self.name].numpy()
 
     def is_like(self, other: Type) -> bool:
         """Each unit has its own objects for the types that it shares with others."""
@@ -349,4 +350,6 @@ def text_at(pointer: Any) -> bytes:
 
 
 def address_of_text(text: bytes) -> Address:
-    return Address(Rope.holding(text + b"\0", "a string"), 0)
+    rope = Rope(len(text) + 1, "a string")
+    rope.write(0, np.frombuffer(text + b"\0", np.uint8)[None, None, :])
+    return Address(rope, 0)
