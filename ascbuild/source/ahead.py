@@ -3,14 +3,13 @@
 The helpers start from the far end, and only ever save time: the command reads whatever it does not find cached.
 """
 
+import pickle
 import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
-
-import msgspec
 
 from ascbuild.capacity import default_jobs
 from ascbuild.errors import AscbuildError
@@ -23,24 +22,18 @@ _FILES_PER_HELPER = 40
 _MAX_HELPERS = 7
 
 
-class _Orders(msgspec.Struct):
-    folder: str
-    macros: dict[str, str]
-    files: list[tuple[str, list[str]]]
-
-
 @contextmanager
 def reading_ahead(
     reader: Reader, definitions: Sequence[tuple[Path, Sequence[Path]]], macros: Mapping[str, str]
 ) -> Iterator[None]:
     """`definitions` are files, each with its include folders."""
-    files = [(str(file), list(map(str, folders))) for file, folders in reversed(definitions)]
+    files = definitions[::-1]
     unread = min(len(files), reader.new_scans)
     count = min(default_jobs() - 1, unread // _FILES_PER_HELPER, _MAX_HELPERS)
     with ExitStack() as stack:
         for index in range(count):
             orders = stack.enter_context(tempfile.TemporaryFile())
-            orders.write(msgspec.json.encode(_Orders(str(reader.folder), dict(macros), files[index::count])))
+            pickle.dump((reader.folder, macros, files[index::count]), orders)
             orders.seek(0)
             command = [sys.executable, "-m", __name__]
             stack.enter_context(processes.started(command, orders, stderr=subprocess.DEVNULL, env=python_environment()))
@@ -48,11 +41,11 @@ def reading_ahead(
 
 
 def _main() -> None:
-    orders = msgspec.json.decode(sys.stdin.buffer.read(), type=_Orders)
-    reader = Reader(Path(orders.folder))
-    for file, folders in orders.files:
+    folder, macros, files = pickle.load(sys.stdin.buffer)
+    reader = Reader(folder)
+    for file, include_dirs in files:
         with suppress(AscbuildError):
-            reader.definitions(Path(file), list(map(Path, folders)), orders.macros)
+            reader.definitions(file, include_dirs, macros)
 
 
 if __name__ == "__main__":

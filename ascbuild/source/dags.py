@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 
 from ascbuild.resources import CPU_INCLUDE
 from ascbuild.source.bindings import Kind
-from ascbuild.source.facts import Dag, DagNode, Dags
+from ascbuild.source.facts import Dag, DagNode
 from ascbuild.source.nodes import Node, Type
 from ascbuild.source.syntax import FUNCTIONS
 from ascbuild.source.unit import Unit
@@ -14,7 +14,7 @@ _NAMESPACES = re.compile(r"\b(Ops::Base|Vec|Placeholder|AscendC|ascbuild)::")
 _ALIASES = ("half", "bfloat16_t", *(f"{sign}int{bits}_t" for sign in ("", "u") for bits in (8, 16, 32, 64)))
 
 
-def read_dags(unit: Unit) -> Dags:
+def read_dags(unit: Unit) -> list[Dag]:
     pending = [node for node in unit.declarations if node.kind == Kind.VARIABLE and "ascbuild_entry_" in node.name]
     pending.reverse()
     visited: set[Node] = set()
@@ -31,7 +31,7 @@ def read_dags(unit: Unit) -> Dags:
         pending += reversed(_live_children(node))
     aliases = {node.type.spelling: node.name for node in unit.declarations if node.name in _ALIASES}
     found = (_graph(dag, lambda text: _as_typed(text, aliases)) for one in types for dag in _dags_in(one))
-    return Dags(list(dict.fromkeys(found)))
+    return list(dict.fromkeys(found))
 
 
 def _live_children(node: Node) -> list[Node]:

@@ -66,16 +66,11 @@ class Dag(msgspec.Struct, frozen=True):
     """Each after its operands."""
 
 
-class Dags(msgspec.Struct, frozen=True):
-    found: list[Dag]
-
-
 @dataclass(frozen=True)
 class TilingField:
     name: str
     type: str
     length: int | None = None
-    is_struct: bool = False
 
 
 class TilingStructs(msgspec.Struct, frozen=True):

@@ -68,11 +68,9 @@ class Function(msgspec.Struct, omit_defaults=True):
 
 class Static(msgspec.Struct, omit_defaults=True):
     name: str
-    type: int
     initial: Op | None = None
     """None if it is defined in another unit."""
     symbol: str = ""
-    is_const: bool = False
 
 
 class Problem(msgspec.Struct, frozen=True):

@@ -5,19 +5,21 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import closing
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, Literal, TypeVar
+
+import msgspec
 
 from ascbuild import reads, records
-from ascbuild.files import digest
+from ascbuild.files import digest, write_file
 from ascbuild.includes import header_reads
 from ascbuild.reads import Reads, Seen
 from ascbuild.resources import CPU_INCLUDE, READER_INCLUDE
-from ascbuild.source.facts import Dag, Dags, Preprocessed, Recordings, TilingStructs
-from ascbuild.source.forwarders import Forwarders, Purpose
+from ascbuild.source.facts import Dag, Preprocessed, Recordings, TilingStructs
 from ascbuild.source.program import Program
 from ascbuild.source.scan import Scan, constant_in, scan_text
+from ascbuild.spellings import forwarding_headers
 
 if TYPE_CHECKING:
     from ascbuild.source.unit import Unit
@@ -27,6 +29,8 @@ _HOST_HEADERS = "#include <ascbuild/reader/op_def.h>\n#include <ascbuild/reader/
 
 _PROGRAM_FLAGS = ["-Wno-c++11-narrowing", "-frelaxed-template-template-args", "-ftemplate-backtrace-limit=0"]
 
+Purpose = Literal["definition", "kernel", "program"]
+"""A definition sees only the reader's headers, a kernel also the CPU toolchain's, and a program more of `std`."""
 T = TypeVar("T")
 
 
@@ -38,7 +42,7 @@ class Reader:
         self.new_scans = 0
         self._seen: reads.Notes = {}
         self._is_saved = True
-        self._forwarders: dict[Purpose, Forwarders] = {}
+        self._written: set[Purpose] = set()
 
     def save(self) -> None:
         if not self._is_saved:
@@ -100,28 +104,22 @@ class Reader:
 
     def tiling_structs(self, file: Path, include_dirs: Sequence[Path], macros: Mapping[str, str]) -> TilingStructs:
         """The `BEGIN_TILING_DATA_DEF` structs that a host file sees."""
-
-        def extract(unit: Unit) -> TilingStructs:
-            from ascbuild.source.tiling_structs import read_tiling_structs
-
-            return read_tiling_structs(unit)
-
         text = f'{_HOST_HEADERS}#include "{file}"\n'
-        return self._read(TilingStructs, extract, text, include_dirs, macros, "definition")
+        return self._read(TilingStructs, lambda unit: unit.tiling_structs(), text, include_dirs, macros, "definition")
 
     def dags(
         self, file: Path, include_dirs: Sequence[Path], macros: Mapping[str, str], prologue: str, entries: Sequence[str]
     ) -> list[Dag]:
         """The DAGs that these instances of a kernel's entry function use."""
 
-        def extract(unit: Unit) -> Dags:
+        def extract(unit: Unit) -> list[Dag]:
             from ascbuild.source.dags import read_dags
 
             return read_dags(unit)
 
         uses = "".join(f"auto* ascbuild_entry_{index} = &{entry};\n" for index, entry in enumerate(entries))
         text = f'#include <type_traits>\n{_KERNEL_HEADERS}{prologue}\n#include "{file}"\n{uses}'
-        return self._read(Dags, extract, text, include_dirs, macros, "kernel", bodies=True).found
+        return self._read(list[Dag], extract, text, include_dirs, macros, "kernel", bodies=True)
 
     def program(self, text: str, include_dirs: Sequence[Path], macros: Mapping[str, str], *, is_host: bool) -> Program:
         """A unit as the CPU compiler would see it, lowered from its entry down."""
@@ -146,24 +144,26 @@ class Reader:
         bodies: bool = False,
         toolkit_first: bool = False,
     ) -> T:
-        if purpose not in self._forwarders:
-            self._forwarders[purpose] = Forwarders(purpose, self.folder)
-        forwarders = self._forwarders[purpose]
-        ours = [forwarders.folder, READER_INCLUDE, *([] if purpose == "definition" else [CPU_INCLUDE])]
+        folder_name, headers = _forwarders(purpose)
+        forwarders = self.folder / folder_name
+        ours = [forwarders, READER_INCLUDE, *([] if purpose == "definition" else [CPU_INCLUDE])]
         # As in the CPU build of host code, the toolkit's header wins over a repository's of the same name.
-        first = [forwarders.folder] if toolkit_first else []
+        first = [forwarders] if toolkit_first else []
         args = [f"-I{folder}" for folder in (*first, *include_dirs, *ours)]
         args += _PROGRAM_FLAGS if purpose == "program" else ["-DASCBUILD_READER"]
         args += (f"-D{name}={value}" for name, value in macros.items())
-        entry = self.folder / digest("\0".join([result_type.__name__, text, *args]))[:32]
+        entry = self.folder / digest("\0".join([repr(result_type), text, *args]))[:32]
         if (result := records.recall(entry, result_type, self._version)) is not None:
             return result
 
         from ascbuild.source.unit import Unit
 
-        forwarders.write()
+        if purpose not in self._written:
+            for spelling, includes in headers.items():
+                write_file(forwarders / spelling, includes)
+            self._written.add(purpose)
         with closing(Unit(text, args, bodies=bodies)) as unit:
-            read = _reads_of(unit, [*include_dirs, *ours[2:]], forwarders.folder)
+            read = _reads_of(unit, [*include_dirs, *ours[2:]], forwarders)
             result = extract(unit)
         records.keep(entry, result, [read], self._version)
         return result
@@ -182,6 +182,18 @@ class Reader:
     @cached_property
     def _scans(self) -> dict[str, tuple[Seen, Scan]]:
         return records.load(self.folder / "scans", dict[str, tuple[Seen, Scan]], self._version) or {}
+
+
+@cache
+def _forwarders(purpose: Purpose) -> tuple[str, dict[str, str]]:
+    """A name for their folder, and the one-line headers that lead from an include's spelling to a header of ours."""
+    headers: dict[str, str] = {}
+    for name in ("spellings.toml", "program.toml") if purpose == "program" else ("spellings.toml",):
+        table = msgspec.toml.decode((READER_INCLUDE / name).read_bytes(), type=dict[str, list[str]])
+        headers |= {spelling: f"#include <{ours}>\n" for ours, spellings in table.items() for spelling in spellings}
+    if purpose != "definition":
+        headers |= forwarding_headers()
+    return f"include-{digest(msgspec.json.encode(headers))[:12]}", headers
 
 
 def _reads_of(unit: Unit, include_dirs: Sequence[Path], forwarders: Path) -> Reads:

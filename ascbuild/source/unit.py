@@ -9,7 +9,7 @@ from clang import cindex
 
 from ascbuild.errors import OperatorError
 from ascbuild.source.bindings import Kind, contents_of
-from ascbuild.source.facts import Message, Preprocessed
+from ascbuild.source.facts import Message, Preprocessed, TilingField, TilingStructs
 from ascbuild.source.nodes import Node
 from ascbuild.source.syntax import FUNCTIONS
 
@@ -81,6 +81,24 @@ class Unit:
         errors = [error.text for error in self.errors if error.file == _MAIN and "preprocessor" in error.text]
         return Preprocessed(messages, self.missing_includes, errors)
 
+    def tiling_structs(self) -> TilingStructs:
+        """Those that `toolchains/reader/ascbuild/reader/tiling_data.h` annotates."""
+        structs = TilingStructs({}, {}, {})
+        for node in self.declarations:
+            markers = node.markers if node.kind in (Kind.STRUCT, Kind.VARIABLE) else {}
+            if "register" in markers:
+                op, struct = markers["register"].split(maxsplit=1)
+                structs.registered.setdefault(op, struct.rpartition("::")[2])
+            elif "tiling" in markers:
+                fields = [child for child in node.children if child.kind == Kind.FIELD]
+                if error := self.error_in(node):
+                    structs.refused[node.name] = str(error)
+                elif invalid := next((field for field in fields if field.is_invalid), None):
+                    structs.refused[node.name] = f"{invalid.where}: the length of this field cannot be read"
+                else:
+                    structs.fields[node.name] = [_tiling_field(field) for field in fields if field.markers]
+        return structs
+
     @cached_property
     def declarations(self) -> list[Node]:
         """Everything at namespace scope, in order."""
@@ -117,3 +135,8 @@ def _plain(diagnostic: cindex.Diagnostic) -> Diagnostic:
     notes = tuple(map(_plain, diagnostic.children)) if is_error else ()
     file = place.file.name if place.file else ""
     return Diagnostic(file, place.line, place.offset, diagnostic.spelling, is_error, notes)
+
+
+def _tiling_field(node: Node) -> TilingField:
+    ((shape, type_name),) = node.markers.items()
+    return TilingField(node.name.removesuffix("_"), type_name, node.type.length if shape == "array" else None)

@@ -151,7 +151,7 @@ def test_host_structs(tmp_path):
     assert [key.tiling_struct for key in found.keys] == ["Whole", "Split"]
     assert found.host_structs == (
         TilingStruct("Split", (TilingField("rows", "int64_t"),)),
-        TilingStruct("Whole", (TilingField("shape", "uint32_t", 8), TilingField("split", "Split", is_struct=True))),
+        TilingStruct("Whole", (TilingField("shape", "uint32_t", 8), TilingField("split", "Split"))),
     )
     (tmp_path / "demo/op_host/data.h").write_text(header.replace("2 * 4", "UNKNOWN"))
     with pytest.raises(OperatorError, match="cannot read the tiling struct Whole"):

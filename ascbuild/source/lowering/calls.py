@@ -54,9 +54,8 @@ class Calls(Lists):
     def _direct(self, node: Node, function: Node, this: Op, arguments: list[Node]) -> Op:
         if function.kind == Kind.CONVERSION and dtype_of(function.parent.type):
             return self.converted(self.op("deref", function.parent.type, this), node.type)
-        if function.name.startswith("__builtin_") and not arguments and (constant := self.constant(node)):
-            return constant
-        if function.name.startswith("__builtin_nan") and (constant := self.constant(node)):
+        is_foldable = function.name.startswith("__builtin_nan" if arguments else "__builtin_")
+        if is_foldable and (constant := self.constant(node)):
             return constant
         values = self._arguments(function, arguments)
         if function.is_library and function.name in ("move", "forward"):

@@ -58,9 +58,6 @@ class Context(ABC):
         self.in_ours = True
 
     @abstractmethod
-    def expression(self, node: Node) -> Op: ...
-
-    @abstractmethod
     def call(self, node: Node) -> Op: ...
 
     @abstractmethod
@@ -107,7 +104,7 @@ class Context(ABC):
         declaration = declared.definition or declared
         if declaration not in self.statics:
             self.statics[declaration] = len(self.program.statics)
-            static = Static(qualified_name(declaration), self.layouts.number(declaration.type))
+            static = Static(qualified_name(declaration))
             self.program.statics.append(static)
             self.pending.append(lambda: self.define_static(declaration, static))
         return self.statics[declaration]

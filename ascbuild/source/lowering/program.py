@@ -1,21 +1,26 @@
-"""Lowering a unit: its functions, constructors and statics, from the roots down."""
+"""Lowering a unit: its functions, constructors and statics from the roots down, or else its errors."""
 
+import re
 from itertools import pairwise
 
+from ascbuild.resources import READER_INCLUDE
 from ascbuild.source.bindings import Kind
 from ascbuild.source.lowering.context import destructs, is_ours
 from ascbuild.source.lowering.expressions import signature_of
-from ascbuild.source.lowering.problems import problems_of
 from ascbuild.source.lowering.statements import Statements
 from ascbuild.source.nodes import Node, Type
-from ascbuild.source.program import Function, Layout, Op, Program, Static
+from ascbuild.source.program import Function, Layout, Op, Problem, Program, Static
 from ascbuild.source.syntax import FUNCTIONS, UnreadableError, bases_of, body_of, has_constructor, pattern_of, unwrapped
-from ascbuild.source.unit import Unit
+from ascbuild.source.unit import Diagnostic, Unit
+
+# libclang comes with no standard library, and the reader's own is a small one.
+_ABOUT_LIBRARY = re.compile(r"\b(std|nlohmann)::|namespace '(std|nlohmann)'")
+_LIBRARY = f"{READER_INCLUDE}/ascbuild/reader/std/"
 
 
 def lower_unit(unit: Unit, *, is_host: bool) -> Program:
     """The entry and all that it reaches; for a host, also what another unit can reach."""
-    if problems := problems_of(unit, is_host=is_host):
+    if problems := _problems(unit, is_host=is_host):
         return Program(problems=problems)
     lowering = Lowering(unit)
     for node in unit.declarations:
@@ -24,6 +29,31 @@ def lower_unit(unit: Unit, *, is_host: bool) -> Program:
         elif is_host and node.kind in (*FUNCTIONS, Kind.VARIABLE) and node.definition is node:
             lowering.export(node)
     return lowering.finish()
+
+
+def _problems(unit: Unit, *, is_host: bool) -> list[Problem]:
+    """An error within the body of a host function of ours is none: only that function is refused."""
+    missing = [_missing(error) for error in unit.not_found]
+    errors = [e for e in unit.errors if not (is_host and is_ours(e.file) and unit.is_in_body(e))]
+    return missing or [
+        Problem(error.text, _users_place(error), _is_our_fault(error, is_host and error is errors[0]))
+        for error in errors
+    ]
+
+
+def _missing(error: Diagnostic) -> Problem:
+    # Only the standard library's headers have no extension.
+    return Problem(error.text, _users_place(error), "." not in error.text.split("'")[1] or is_ours(error.file))
+
+
+def _is_our_fault(error: Diagnostic, is_first_of_host: bool) -> bool:
+    """A later error in our headers usually follows from the first."""
+    in_library = any(place.file.startswith(_LIBRARY) for place in (error, *error.notes))
+    return in_library or bool(_ABOUT_LIBRARY.search(error.text)) or (is_first_of_host and is_ours(error.file))
+
+
+def _users_place(error: Diagnostic) -> str:
+    return next((place.where for place in (error, *error.notes) if not is_ours(place.file)), "")
 
 
 def _refusal(function: Node) -> str | None:
@@ -76,10 +106,10 @@ class Lowering(Statements):
 
     def define_static(self, declaration: Node, static: Static) -> None:
         self._enter(declaration, None)
-        static.is_const = declaration.type.is_const
         is_local = declaration.parent.kind in FUNCTIONS
         if (declaration.parent if is_local else declaration).is_external:
-            static.symbol = "" if static.is_const and (is_local or declaration.is_inline) else declaration.symbol
+            is_own = declaration.type.is_const and (is_local or declaration.is_inline)
+            static.symbol = "" if is_own else declaration.symbol
         if declaration.definition or declaration.initializer:
             static.initial = self.doubt(declaration) or self.guarded(declaration, self.starting_value)
 

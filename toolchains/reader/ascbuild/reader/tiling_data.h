@@ -1,4 +1,4 @@
-// Host-side tiling structs, reduced to annotations for ascbuild/source/tiling_structs.py.
+// Host-side tiling structs, reduced to annotations for ascbuild/source/unit.py.
 // A field's type travels as text, so it need not be declared.
 #pragma once
 
