@@ -8,33 +8,14 @@ from pathlib import Path
 from typing import Any
 
 from ascbuild.errors import OperatorError
-from ascbuild.operators.enumerators import DTYPE_NAMES, FORMAT_IDS, FORMAT_NAMES
+from ascbuild.operators.enumerators import DTYPE_NAMES, FORMAT_IDS, FORMAT_NAMES, OP_DEF
 from ascbuild.operators.model import AttrDef, AttrType, Presence, TensorDef
 from ascbuild.source import Recording
 
 _OPTIONAL, _REQUIRED, _DYNAMIC = 1, 2, 3
 _PRESENCE: dict[int, Presence] = {_REQUIRED: "required", _DYNAMIC: "dynamic"}
 _FOLLOWS = {"dtypes": (0, 1), "formats": (0, 2)}
-_SCALAR_TYPES = ("uint64", "int64", "uint32", "int32", "uint16", "int16", "uint8", "int8", "float32", "float16")
-_FLAGS = {
-    "DynamicCompileStaticFlag": "dynamicCompileStatic.flag",
-    "DynamicFormatFlag": "dynamicFormat.flag",
-    "DynamicRankSupportFlag": "dynamicRankSupport.flag",
-    "DynamicShapeSupportFlag": "dynamicShapeSupport.flag",
-    "NeedCheckSupportFlag": "needCheckSupport.flag",
-    "PrecisionReduceFlag": "precision_reduce.flag",
-}
 _MAX_COLUMNS = 100_000
-_ATTR_TYPES: dict[str, AttrType] = {
-    "Bool": "bool",
-    "Int": "int",
-    "Float": "float",
-    "String": "str",
-    "ListBool": "list_bool",
-    "ListInt": "list_int",
-    "ListFloat": "list_float",
-    "ListListInt": "list_list_int",
-}
 
 
 @dataclass(frozen=True)
@@ -71,21 +52,15 @@ class Definition:
             if call.method == "AddConfig"
         }
         self.socs = tuple(self._configs)
-        self._tensors: dict[str | None, tuple[tuple[TensorDef, ...], tuple[TensorDef, ...]]] = {}
-
-    def setting(self, soc: str, key: str) -> str | None:
-        """An `ExtendCfgInfo` value."""
-        calls = self._configs[soc].calls
-        return {call.args[0]: call.args[1] for call in calls if call.method == "ExtendCfgInfo"}.get(key)
 
     def config(self, soc: str) -> dict[str, str]:
         """A config that was made from a SoC's name starts with every flag set; any other starts empty."""
         recording, items = self._configs[soc], {}
         if recording.fields.get("has_defaults"):
-            items = dict.fromkeys(_FLAGS.values(), "true") | {_FLAGS["NeedCheckSupportFlag"]: "false"}
+            items = dict.fromkeys(OP_DEF.flags.values(), "true") | {OP_DEF.flags["NeedCheckSupportFlag"]: "false"}
         for call in recording.calls:
-            if call.method in _FLAGS:
-                items[_FLAGS[call.method]] = "true" if call.args[0] else "false"
+            if call.method in OP_DEF.flags:
+                items[OP_DEF.flags[call.method]] = "true" if call.args[0] else "false"
             elif call.method == "ExtendCfgInfo":
                 items[call.args[0]] = call.args[1]
         return items
@@ -95,13 +70,6 @@ class Definition:
 
     def tensors(self, soc: str) -> tuple[tuple[TensorDef, ...], tuple[TensorDef, ...]]:
         """The inputs and the outputs on this SoC, with lists of one length."""
-        # SoCs that redeclare no tensor all have the same.
-        key = soc if self._configs[soc].parts else None
-        if key not in self._tensors:
-            self._tensors[key] = self._read_tensors(soc)
-        return self._tensors[key]
-
-    def _read_tensors(self, soc: str) -> tuple[tuple[TensorDef, ...], tuple[TensorDef, ...]]:
         merged: dict[tuple[str, str], _Tensor] = {}
         for part in self._recording.parts + self._configs[soc].parts:
             if part.method in ("Input", "Output"):
@@ -179,10 +147,10 @@ class Definition:
         raise OperatorError(f"{self._file}: '{tensor.name}' follows itself; give it a DataType list")
 
     def _attr(self, name: str, recording: Recording) -> AttrDef:
-        typed = [call for call in recording.calls if call.method in _ATTR_TYPES]
+        typed = [call for call in recording.calls if call.method in OP_DEF.attr_types]
         if not typed:
             raise OperatorError(f"{self._file}: attribute '{name}' has no type; add .Int(), .Float() or the like")
-        kind = _ATTR_TYPES[typed[-1].method]
+        kind = OP_DEF.attr_types[typed[-1].method]
         default = typed[-1].args[0] if typed[-1].args else None
         options = [call.args[0] for call in recording.calls if call.method == "AttrType"]
         return AttrDef(name, kind, options[-1:] != [_OPTIONAL], _default(default, kind))
@@ -231,7 +199,7 @@ def _read_tensor(tensor: _Tensor, recording: Recording) -> _Tensor:
 
 
 def _scalar(fields: dict[str, Any]) -> tuple[str, float]:
-    kind, value = _SCALAR_TYPES[fields.get("type", 0)], fields.get("value", 0)
+    kind, value = OP_DEF.scalar_types[fields.get("type", 0)], fields.get("value", 0)
     return kind, float(value) if "float" in kind else int(value if isinstance(value, int) else float(value))
 
 

@@ -1,16 +1,17 @@
-"""The keys, kernel types and tiling structs of one variant, from what the preprocessor records."""
+"""What one variant's kernel holds: its keys, kernel types, tiling structs and DAGs."""
 
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from pathlib import Path
 
 from ascbuild.errors import OperatorError, UnsupportedError
-from ascbuild.operators.host_structs import read_host_structs
+from ascbuild.operators.enumerators import HOST_MACROS
 from ascbuild.operators.key_templates import DECIMAL, KeyTemplate, UnexpandedMacroError
-from ascbuild.operators.model import Kernel, Target, TilingKey, TilingStruct, Variant
+from ascbuild.operators.model import Kernel, Target, TilingField, TilingKey, TilingStruct, Variant
 from ascbuild.socs import Soc
-from ascbuild.source import Message, Preprocessed, Reader
+from ascbuild.source import Dag, Message, Preprocessed, Reader, TilingStructs
 from ascbuild.source.scan import type_words
 
 _CONDITION = re.compile(r'((?:"[^"]*" ?)+)(.*)')
@@ -51,7 +52,7 @@ class Kernels:
 
     def of(self, variant: Variant) -> Kernel:
         kernel = self._kernel(variant)
-        model = next(one for one in self._peers(variant) if self._has(one, kernel.keys))
+        model = next(one for one in self._peers(variant) if self._kernel(one).keys == kernel.keys)
         return replace(kernel, compiled_as=model, unused_macros=self._differing[self._used_macros(variant)])
 
     def _used_macros(self, variant: Variant) -> tuple[tuple[str, str], ...]:
@@ -59,9 +60,6 @@ class Kernels:
 
     def _peers(self, variant: Variant) -> list[Variant]:
         return [*self._alike[self._used_macros(variant)], variant]
-
-    def _has(self, variant: Variant, keys: tuple[TilingKey, ...]) -> bool:
-        return self._kernel(variant).keys == keys
 
     def _kernel(self, variant: Variant) -> Kernel:
         if variant not in self._read:
@@ -83,7 +81,7 @@ def _read_kernel(reader: Reader, target: Target, variant: Variant, macros: Mappi
     structs = _keyed_structs(keys, records["struct"], preprocess)
     host_structs: tuple[TilingStruct, ...] = ()
     if not (default_struct or records["no_struct"] or structs or any(key.tiling_struct for key in keys)):
-        host_structs, structs, default_struct = read_host_structs(reader, target)
+        host_structs, structs, default_struct = _host_structs(reader, target)
 
     described = (replace(key, tiling_struct=key.tiling_struct or structs.get(key.key, default_struct)) for key in keys)
     return Kernel(
@@ -188,3 +186,58 @@ def _keyed_structs(
     names = list(conditions.values())
     holding = [message.text.split() for message in found.messages if message.kind == "holds"]
     return {int(key): names[int(index)] for key, index in reversed(holding)}
+
+
+def _host_structs(reader: Reader, target: Target) -> tuple[tuple[TilingStruct, ...], dict[int, str], str | None]:
+    """The `BEGIN_TILING_DATA_DEF` structs, inner ones first; the one for each key that has its own; the default."""
+    found = _declared_structs(reader, target)
+    op_type = target.operator.type
+    suffixes = {name.removeprefix(f"{op_type}_"): struct for name, struct in found.registered.items()}
+    by_key = {int(suffix): struct for suffix, struct in suffixes.items() if suffix.isdecimal()}
+    default = found.registered.get(op_type)
+    ordered: dict[str, TilingStruct] = {}
+
+    def add(name: str, outer: tuple[str, ...]) -> None:
+        if name in found.fields and name not in ordered and name not in outer:
+            for field in found.fields[name]:
+                add(field.type, (*outer, name))
+            ordered[name] = TilingStruct(name, tuple(found.fields[name]))
+        elif name in found.refused and name not in found.fields:
+            raise OperatorError(f"cannot read the tiling struct {name}: {found.refused[name]}")
+
+    for name in filter(None, [default, *by_key.values()]):
+        add(name, ())
+    return tuple(ordered.values()), by_key, default
+
+
+def _declared_structs(reader: Reader, target: Target) -> TilingStructs:
+    merged = TilingStructs({}, {}, {})
+    covered: set[Path] = set()
+    for source in target.host_sources:
+        reached = reader.closure([source], target.host_include_dirs)
+        holders = {file for file in reached if {"host_struct", "registers_struct"} & set(reader.scan(file).marks)}
+        if holders - covered:
+            covered |= holders
+            found = reader.tiling_structs(source, target.host_include_dirs, HOST_MACROS)
+            merged = TilingStructs(
+                found.fields | merged.fields, found.refused | merged.refused, found.registered | merged.registered
+            )
+    return merged
+
+
+def read_dags(reader: Reader, target: Target, variant: Variant, kernel: Kernel, soc: Soc) -> tuple[Dag, ...]:
+    """The DAGs that the entry function uses, under all of its keys."""
+    if not kernel.keys:
+        return ()
+    prologue = [
+        f"struct {struct.name} {{ {' '.join(map(_member, struct.fields))} }};" for struct in kernel.host_structs
+    ]
+    prologue.append(f"#define ASCBUILD_TILING_STRUCT {kernel.keys[0].tiling_struct}")
+    arguments = dict.fromkeys(", ".join(key.template_args) for key in kernel.keys)
+    entries = [target.entry_function + (f"<{text}>" if text else "") for text in arguments]
+    macros = kernel_macros(target, variant, soc)
+    return tuple(reader.dags(target.entry_file, target.kernel_include_dirs, macros, "\n".join(prologue), entries))
+
+
+def _member(field: TilingField) -> str:
+    return f"{field.type} {field.name}{f'[{field.length}]' if field.length else ''};"

@@ -1,7 +1,7 @@
 """Which files play which part in an operator."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from pathlib import Path
 
 from ascbuild import reads
@@ -12,7 +12,6 @@ from ascbuild.operators.enumerators import HOST_MACROS
 from ascbuild.operators.folders import Folder, is_source, list_sources
 from ascbuild.operators.model import Operator
 from ascbuild.operators.repository import Repository
-from ascbuild.operators.test_files import find_test_files
 from ascbuild.socs import Soc
 from ascbuild.source import Reader
 
@@ -55,7 +54,7 @@ class Parts:
         host_side = self._own_host_files
         tiling, shapes = self._find(self._tiles), self._find(self._infers)
         used = {name for file in kernel_side for name in scan(file).uses_structs}
-        golden, cases = find_test_files(self._folder.path / "tests", self.candidate.name)
+        golden, cases = _test_files(self._folder.path / "tests", self.candidate.name)
         return Operator(
             name=self.candidate.name,
             type=self._type,
@@ -77,10 +76,10 @@ class Parts:
         )
 
     def entry_function(self, soc: str) -> str:
-        return self.definition.setting(soc, "opInterface.value") or snake_case(self._type)
+        return self.definition.config(soc).get("opInterface.value") or snake_case(self._type)
 
     def entry_file(self, soc: str) -> Path:
-        folder, op_file = self._folder, self.definition.setting(soc, "opFile.value")
+        folder, op_file = self._folder, self.definition.config(soc).get("opFile.value")
         named = folder.cmake.kernel_file(self._type, soc) or (op_file and f"{op_file}.cpp")
         file = folder.kernel_dir / (named or f"{snake_case(self._type)}.cpp")
         if reads.is_file(file) and (named or not folder.is_flat or self._is_kernel(file)):
@@ -150,7 +149,8 @@ class Parts:
     def _reaches(self, file: Path, header: Path) -> bool:
         """By name, since another operator's file may need include folders that this one lacks."""
         reached = self._reader.closure([file], self.linked_include_dirs)
-        return any(header.name in _names(self._reader.scan(one).includes) for one in reached)
+        includes = (include for one in reached for include in self._reader.scan(one).includes)
+        return any(include.rpartition("/")[2] == header.name for include in includes)
 
     def _is_kernel(self, file: Path) -> bool:
         return "entry" in self._reader.scan(file).marks or (is_source(file) and not self._folder.is_flat)
@@ -221,5 +221,34 @@ def _serves(file: Path, folder: Folder, soc: Soc) -> bool:
     return top in soc.arch_folders if chosen is None else top == chosen
 
 
-def _names(includes: Iterable[str]) -> set[str]:
-    return {include.rpartition("/")[2] for include in includes}
+def _test_files(tests: Path, name: str) -> tuple[Path | None, tuple[Path, ...]]:
+    """An operator's golden and its kernel case files."""
+    files = [file.removeprefix(f"{tests}/") for file in reads.files_below(str(tests))]
+    usual = [f"assets/{file}" for file in (f"{name}_golden.py", "golden.py", f"{name}_spec.py")]
+    elsewhere = sorted((file for file in files if f"/{file}".endswith("/golden.py")), key=lambda f: (f.count("/"), f))
+    golden = next((tests / file for file in usual if file in files), None)
+    golden = golden or next((tests / file for file in elsewhere if _registers_golden(tests / file)), None)
+    tables = sorted(tests / file for file in files if _is_table(file.lower()))
+    return golden, tuple(filter(_is_for_kernels, tables))
+
+
+def _is_table(file: str) -> bool:
+    return file.startswith(("st/", "ttk/")) and file.endswith(".csv")
+
+
+def _registers_golden(file: Path) -> bool:
+    """Outside `assets`, a golden.py may be a script of some other test, which must not be run."""
+    try:
+        text = reads.read(file)
+    except OSError:
+        return True  # Loading it will say what is wrong.
+    return any(word in text for word in (b"__golden__", b"__spec__", b"TestSpec"))
+
+
+def _is_for_kernels(file: Path) -> bool:
+    """Case files for other layers have the column `api_name`."""
+    try:
+        header = reads.read(file)[:4096].partition(b"\n")[0].lower()
+    except OSError:
+        return True  # Reading its cases will say what is wrong.
+    return b"input_shapes" in header or b"api_name" not in header

@@ -13,10 +13,9 @@ from ascbuild.errors import AscbuildError, OperatorError, RequestError, unknown_
 from ascbuild.files import digest
 from ascbuild.operators import variants
 from ascbuild.operators.candidates import Candidate, find_candidates
-from ascbuild.operators.dags import read_dags
 from ascbuild.operators.enumerators import HOST_MACROS
 from ascbuild.operators.folders import Folder, find_folders, is_repository
-from ascbuild.operators.kernels import Kernels
+from ascbuild.operators.kernels import Kernels, read_dags
 from ascbuild.operators.model import Kernel, Operator, Problem, Target, Variant
 from ascbuild.operators.parts import Parts
 from ascbuild.operators.repository import Repository
@@ -116,6 +115,7 @@ class Tree:
             raise RequestError(f"{operator.name} does not support {soc.name}; it has {', '.join(definition.socs)}")
         inputs, outputs = definition.tensors(soc.name)
         binaries = self._binary_json(parts, soc.name)
+        listed = variants.from_binary_json(binaries, inputs, outputs) if binaries else ()
         settings = folder.cmake.kernel_settings(operator.type, soc.name)
         config = parts.repository.kernel_config(operator.type, soc.name)
         options = settings.get("OPTIONS") or config.compile_options.get(soc.name, [])
@@ -126,11 +126,7 @@ class Tree:
             inputs=inputs,
             outputs=outputs,
             attrs=definition.attrs(),
-            variants=(
-                variants.from_binary_json(binaries, inputs, outputs)
-                if binaries
-                else variants.from_definition(inputs, outputs)
-            ),
+            variants=listed or variants.from_definition(inputs, outputs),
             entry_file=parts.entry_file(soc.name),
             entry_function=parts.entry_function(soc.name),
             kernel_include_dirs=parts.repository.kernel_include_dirs(folder),
@@ -183,7 +179,7 @@ class Tree:
 
     def _match(self, pattern: str) -> list[Candidate]:
         path = Path(os.path.normpath(self.root / pattern))
-        at_path = self._candidates_in([self._by_path[path]] if path in self._by_path else [])
+        at_path = self._candidates_in(folder for folder in self._folders if folder.path == path)
         if at_path and ("/" in pattern or len(at_path) == 1):
             return at_path
         # A folder that is named for another operator need not be read.
@@ -214,10 +210,6 @@ class Tree:
     @reads.on_behalf_of(reads.COMMON)
     def _folders(self) -> list[Folder]:
         return find_folders(self.root, self._build_dir)
-
-    @cached_property
-    def _by_path(self) -> dict[Path, Folder]:
-        return {folder.path: folder for folder in self._folders}
 
     def _candidates_in(self, folders: Iterable[Folder]) -> list[Candidate]:
         found = []

@@ -51,7 +51,7 @@ def from_binary_json(file: Path, inputs: Sequence[TensorDef], outputs: Sequence[
     except (OSError, ValueError, msgspec.DecodeError) as error:
         raise OperatorError(f"{file}: {error}. Repair it, or delete it to use the definition's dtype lists.") from error
     variants = (Variant("", _types(file, one.inputs, inputs), _types(file, one.outputs, outputs)) for one in binaries)
-    return _named(list(dict.fromkeys(variants))) or from_definition(inputs, outputs)
+    return _named(list(dict.fromkeys(variants)))
 
 
 def _types(file: Path, slots: list[_Slot] | None, tensors: Sequence[TensorDef]) -> tuple[TensorType, ...]:
