@@ -160,6 +160,8 @@ def test_host_code_with_a_table_of_functions_and_odd_corners_of_the_library(tmp_
         ("for (;;) {}", OperatorError, "the tiling of probe did not return within 2 s"),
         ("std::tuple<int> held;", UnsupportedError, "probe_tiling.cpp:9: .*only part of the standard library"),
         ('std::string("a").find("a", 0, 1);', UnsupportedError, "only part of the standard library"),
+        ('std::string("ab").substr(2); std::string("ab").substr(3);', OperatorError, "substring starts at 3"),
+        ('std::stoi("-2147483648"); std::stoi("2147483648");', UnsupportedError, "reading '2147483648'"),
     ],
 )
 def test_host_code_that_never_ends_or_needs_more_of_the_library(tmp_path, build_dir, statement, error, message):

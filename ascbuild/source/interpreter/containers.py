@@ -1,6 +1,7 @@
 """What `toolchains/reader/ascbuild/reader/std/containers.h` only declares of vectors, arrays and strings."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from ascbuild.source.interpreter.linking import Declared, Native, plain
@@ -119,8 +120,14 @@ def _on_strings(function: Callable[..., Any]) -> Native:
     return plain(routine)
 
 
-def _parsed(text: bytes) -> int:
-    if not text.strip().lstrip(b"+-").isdigit():
+def _substring(text: bytes, start: int, count: int) -> bytes:
+    if start > len(text):
+        raise FaultError("out-of-bounds", f"a substring starts at {start}, of {len(text)} characters")
+    return text[start : start + count]
+
+
+def _parsed(held: range, text: bytes) -> int:
+    if not text.strip().lstrip(b"+-").isdigit() or int(text) not in held:
         raise RefusedError(f"reading {text.decode(errors='replace')!r} as a number")
     return int(text)
 
@@ -131,16 +138,16 @@ _STRING_FUNCTIONS: dict[str, Callable[..., Any]] = {
     "string::size": len,
     "string::length": len,
     "string::empty": lambda text: not text,
-    "string::substr": lambda text, start, count: text[start : start + count],
+    "string::substr": _substring,
     "string::find": lambda text, part, start: text.find(part, start) & _NOT_FOUND,
     "operator+": lambda left, right: left + right,
     "operator==": lambda left, right: left == right,
     "operator!=": lambda left, right: left != right,
     "operator<": lambda left, right: left < right,
     "to_string": lambda number: b"%d" % number if type(number) is int else b"%f" % number,
-    "stoull": _parsed,
-    "stoll": _parsed,
-    "stoi": _parsed,
+    "stoull": partial(_parsed, range(1 << 64)),
+    "stoll": partial(_parsed, range(-1 << 63, 1 << 63)),
+    "stoi": partial(_parsed, range(-1 << 31, 1 << 31)),
 }
 _READERS = ("size", "empty", "operator[]", "at", "front", "back", "begin", "cbegin", "data", "end", "cend", "fill")
 _CHANGERS = (
