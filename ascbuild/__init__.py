@@ -3,66 +3,44 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from ascbuild.errors import (
-    AscbuildError,
-    OperatorError,
-    RequestError,
-    ShapeRejectedError,
-    UnavailableError,
-    UnsupportedError,
-)
-from ascbuild.progress import Progress
 from ascbuild.version import VERSION
 
 if TYPE_CHECKING:
-    from ascbuild.backends.base import Stats
-    from ascbuild.backends.findings import Finding
-    from ascbuild.builder.report import Artifact, CompileReport, Failure
-    from ascbuild.commands.doctor import Check, Diagnosis
-    from ascbuild.commands.install import Installation, install
-    from ascbuild.commands.list import Listing
-    from ascbuild.commands.package import PackageReport
-    from ascbuild.commands.run import RunResult
-    from ascbuild.commands.selftest import Selftest, SelftestStep
-    from ascbuild.commands.show import Description
-    from ascbuild.operators.model import Operator, Problem
-    from ascbuild.project import Project
-    from ascbuild.testing.results import CaseResult, Errors, TestReport, Unverified
+    from ascbuild.backends.base import Stats as Stats
+    from ascbuild.backends.findings import Finding as Finding
+    from ascbuild.builder.report import Artifact as Artifact
+    from ascbuild.builder.report import CompileReport as CompileReport
+    from ascbuild.builder.report import Failure as Failure
+    from ascbuild.commands.doctor import Check as Check
+    from ascbuild.commands.doctor import Diagnosis as Diagnosis
+    from ascbuild.commands.install import Installation as Installation
+    from ascbuild.commands.install import install as install
+    from ascbuild.commands.list import Listing as Listing
+    from ascbuild.commands.package import PackageReport as PackageReport
+    from ascbuild.commands.run import RunResult as RunResult
+    from ascbuild.commands.selftest import Selftest as Selftest
+    from ascbuild.commands.selftest import SelftestStep as SelftestStep
+    from ascbuild.commands.show import Description as Description
+    from ascbuild.errors import AscbuildError as AscbuildError
+    from ascbuild.errors import OperatorError as OperatorError
+    from ascbuild.errors import RequestError as RequestError
+    from ascbuild.errors import ShapeRejectedError as ShapeRejectedError
+    from ascbuild.errors import UnavailableError as UnavailableError
+    from ascbuild.errors import UnsupportedError as UnsupportedError
+    from ascbuild.operators.model import Operator as Operator
+    from ascbuild.operators.model import Problem as Problem
+    from ascbuild.progress import Progress as Progress
+    from ascbuild.project import Project as Project
+    from ascbuild.testing.results import CaseResult as CaseResult
+    from ascbuild.testing.results import Errors as Errors
+    from ascbuild.testing.results import TestReport as TestReport
+    from ascbuild.testing.results import Unverified as Unverified
 
 __version__ = VERSION
-__all__ = [
-    "Artifact",
-    "AscbuildError",
-    "CaseResult",
-    "Check",
-    "CompileReport",
-    "Description",
-    "Diagnosis",
-    "Errors",
-    "Failure",
-    "Finding",
-    "Installation",
-    "Listing",
-    "Operator",
-    "OperatorError",
-    "PackageReport",
-    "Problem",
-    "Progress",
-    "Project",
-    "RequestError",
-    "RunResult",
-    "Selftest",
-    "SelftestStep",
-    "ShapeRejectedError",
-    "Stats",
-    "TestReport",
-    "UnavailableError",
-    "UnsupportedError",
-    "Unverified",
-    "install",
-]
 # Loaded on first use, so that the command line starts quickly.
 _LAZY = {
+    "errors": "AscbuildError OperatorError RequestError ShapeRejectedError UnavailableError UnsupportedError",
+    "progress": "Progress",
     "builder.report": "Artifact CompileReport Failure",
     "commands.list": "Listing",
     "commands.show": "Description",
@@ -80,6 +58,7 @@ _LAZY = {
 
 # Hidden from type checkers, which would otherwise accept any misspelt name.
 if not TYPE_CHECKING:
+    __all__ = sorted(name for names in _LAZY.values() for name in names.split())
 
     def __getattr__(name: str) -> Any:
         for module, names in _LAZY.items():

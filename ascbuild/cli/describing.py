@@ -13,6 +13,7 @@ from typer import Option
 from ascbuild.cli import options
 from ascbuild.cli.terminal import counted, paint, project_of, say, say_json, say_table
 from ascbuild.errors import RequestError
+from ascbuild.files import shown
 
 if TYPE_CHECKING:
     from ascbuild.commands.show import Description
@@ -37,8 +38,6 @@ def list_operators(*, common: options.Local) -> None:
 
     Example: ascbuild list --root ops-math
     """
-    from ascbuild.files import shown
-
     project = project_of(common)
     listing = project.list()
     operators = [_operator_json(operator, project.root) for operator in listing.operators]
@@ -150,8 +149,6 @@ def _part_rows(operator: dict[str, Any]) -> list[list[str]]:
 
 
 def _operator_json(operator: Operator, root: Path) -> dict[str, Any]:
-    from ascbuild.files import shown
-
     document = {"name": operator.name, "type": operator.type, "path": shown(operator.path, root), "socs": operator.socs}
     parts = {key: getattr(operator, key) for key in _PART_NAMES}
     return document | {
@@ -161,7 +158,6 @@ def _operator_json(operator: Operator, root: Path) -> dict[str, Any]:
 
 
 def _description_json(description: Description, root: Path) -> dict[str, Any]:
-    from ascbuild.files import shown
     from ascbuild.operators.drawing import draw, mermaid
 
     target = description.target

@@ -12,6 +12,8 @@ from ascbuild.cli import options
 from ascbuild.cli.building import end_build
 from ascbuild.cli.terminal import counted, project_of, say, say_json
 from ascbuild.errors import RequestError
+from ascbuild.files import shown
+from ascbuild.literals import Typed
 
 if TYPE_CHECKING:
     from ascbuild.commands.run import RunResult
@@ -51,7 +53,6 @@ def run(
     Example: ascbuild run reduce_nansum -i 'x=float16[4,1000]' -i 'axes=[1]' -a keep_dims=true
     """
     from ascbuild.cli.values import assignments, input_file, parse_input, parse_shape
-    from ascbuild.literals import Typed
 
     if out and out.exists() and not out.is_dir():
         raise RequestError(f"--out needs a folder, and {out} is a file")
@@ -104,8 +105,6 @@ def _print_result(result: RunResult, paths: dict[str, Path], root: Path) -> None
     from statistics import median
 
     import numpy as np
-
-    from ascbuild.files import shown
 
     for warning in result.warnings:
         typer.echo(f"warning: {warning.describe(root)}", err=True)

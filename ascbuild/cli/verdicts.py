@@ -9,14 +9,15 @@ from typing import Any
 
 from ascbuild.cli.terminal import counted, paint, paint_status, say, say_table
 from ascbuild.files import shown
-from ascbuild.testing.figures import COLUMNS, figures
 from ascbuild.testing.results import (
+    COLUMNS,
     GAP_REMEDY,
     CaseResult,
     OperatorSummary,
     TestReport,
     by_dtype,
     distinct_warnings,
+    figures,
     tally,
     troubles,
 )

@@ -21,7 +21,6 @@ from ascbuild.files import digest
 from ascbuild.hosts.runner import toolkit
 from ascbuild.pipeline.build_request import BuildRequest
 from ascbuild.pipeline.session import Session
-from ascbuild.pipeline.sharding import own_part
 from ascbuild.progress import Progress
 from ascbuild.resources import PACKAGE
 from ascbuild.version import VERSION
@@ -86,8 +85,8 @@ def compile_all(opener: Opener, request: BuildRequest, memo: Memo | None = None)
     with reads.recording(books if memo else None), opener() as workspace:
         notes = _Notes(workspace.progress)
         noted = replace(workspace, progress=notes)
-        jobs, unplanned = own_part(
-            noted, request.shard, request.ops, *noted.jobs(request.ops, request.socs, request.dtypes)
+        jobs, unplanned = noted.own_part(
+            request.shard, request.ops, *noted.jobs(request.ops, request.socs, request.dtypes)
         )
         driver = choose_driver(noted, request.toolchain, request.driver, dry_run=request.dry_run)
         builder = make_builder(workspace, request.parallel, request.timeout)

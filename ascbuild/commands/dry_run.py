@@ -9,7 +9,7 @@ from ascbuild.commands.run import Arguments
 from ascbuild.errors import RequestError
 from ascbuild.pipeline.backends import BackendChoice
 from ascbuild.pipeline.session import Session
-from ascbuild.pipeline.sharding import Shard, own_part
+from ascbuild.pipeline.sharding import Shard
 from ascbuild.pipeline.toolchains import choose_driver, make_builder
 from ascbuild.pipeline.workspace import Workspace
 
@@ -20,7 +20,7 @@ def plan_test(
     session: Session, ops: Sequence[str], socs: Sequence[str], dtypes: Sequence[str], shard: Shard | None, backend: str
 ) -> CompileReport:
     with session.open() as workspace:
-        return _plan(workspace, backend, *own_part(workspace, shard, ops, *workspace.jobs(ops, socs, dtypes)))
+        return _plan(workspace, backend, *workspace.own_part(shard, ops, *workspace.jobs(ops, socs, dtypes)))
 
 
 def plan_run(session: Session, op: str, soc: str | None, arguments: Arguments, backend: str) -> CompileReport:

@@ -35,6 +35,7 @@ from ascbuild.testing.results import troubles
 from ascbuild.testing.suites import CaseChoice
 
 Status = Literal["passed", "failed", "unsupported", "skipped"]
+_Outcome = tuple[Status, str, str]
 BACKENDS = ("auto", "npu", "cpu")
 # One element, an unaligned tail, two axes, and several tiles on every core.
 _SHAPES = ((1,), (1003,), (3, 333), (7, 60_001))
@@ -135,32 +136,24 @@ def _in_empty_tree(session: Session) -> Iterator[Session]:
 def _try_samples(samples: Session, host: Host, diagnosis: Diagnosis, request: SelftestRequest) -> Selftest:
     backend, known = request.backend_on(diagnosis), catalogue()
     soc = request.soc or (diagnosis.soc if backend == "npu" else None)
-    steps: list[SelftestStep] = []
-    is_lost = False
+    trial, steps = _Trial(), []
     for kind in known.kinds_for(find_soc(soc).name) if soc else known.kinds:
-        sample = _Sample(samples, kind, soc or known.kinds[kind].socs[0], backend, request)
-        for step in sample.steps(is_lost):
+        chip = soc or known.kinds[kind].socs[0]
+        sample = _Sample(samples, kind, chip, backend, request)
+        for step in trial.steps(kind, chip, compile=sample.compile, package=sample.package, launch=sample.launch):
             samples.progress.note(f"selftest {step.kind} {step.stage}: {step.status}")
             steps.append(step)
-        is_lost = is_lost or sample.is_lost
-    if steps and backend == "npu" and diagnosis.has("toolkit") and not is_lost:
-        steps.append(_declarations_step(host))
+    if steps and backend == "npu" and diagnosis.has("toolkit") and not trial.is_lost:
+        steps += trial.steps("runtime", "-", headers=lambda: _declarations(host))
     return Selftest(diagnosis, backend, request.driver, tuple(steps), request.report)
 
 
-def _declarations_step(host: Host) -> SelftestStep:
+def _declarations(host: Host) -> _Outcome:
     """A host with only the runtime has no headers. Its binaries were built here, by the same release."""
-    started = time.monotonic()
-    try:
-        toolkit = find_toolkit(host)
-        if {"g++", "bisheng"} - toolkit.tools.keys() and (ours := local_toolkit()) and ours.version == toolkit.version:
-            host, toolkit = LocalHost(), ours
-        outcome: _Outcome = ("passed", check_declarations(host, toolkit), "")
-    except HostLostError:
-        outcome = ("unsupported", "the connection was lost", "")
-    except AscbuildError as error:
-        outcome = _trouble(error.exit_status, str(error))
-    return SelftestStep("runtime", "-", "headers", *outcome, time.monotonic() - started)
+    toolkit = find_toolkit(host)
+    if {"g++", "bisheng"} - toolkit.tools.keys() and (ours := local_toolkit()) and ours.version == toolkit.version:
+        host, toolkit = LocalHost(), ours
+    return "passed", check_declarations(host, toolkit), ""
 
 
 def _write_report(selftest: Selftest, private: Mapping[str, str]) -> None:
@@ -176,23 +169,17 @@ def _write_report(selftest: Selftest, private: Mapping[str, str]) -> None:
     write_file(selftest.report, text.encode(errors="replace"))
 
 
-_Outcome = tuple[Status, str, str]
+class _Trial:
+    """Once the connection is lost, it tries nothing more."""
 
+    is_lost = False
 
-class _Sample:
-    def __init__(self, session: Session, kind: str, soc: str, backend: str, request: SelftestRequest) -> None:
-        self._session, self._kind, self._soc, self._device = session, kind, soc, request.device
-        self._name = f"selftest_{kind}"
-        self._build = BuildRequest((self._name,), (soc,), (), "cann" if backend == "npu" else "cpu", request.driver)
-        self._package_file: Path | None = None
-        self.is_lost = False
-
-    def steps(self, is_lost: bool) -> Iterator[SelftestStep]:
-        obstacle = "the connection was lost" if is_lost else ""
-        for stage, action in (("compile", self._compile), ("package", self._package), ("launch", self._launch)):
+    def steps(self, kind: str, soc: str, **stages: Callable[[], _Outcome]) -> Iterator[SelftestStep]:
+        obstacle = "the connection was lost" if self.is_lost else ""
+        for stage, action in stages.items():
             started = time.monotonic()
             outcome: _Outcome = ("skipped", obstacle, "") if obstacle else self._attempt(action)
-            yield SelftestStep(self._kind, self._soc, stage, *outcome, time.monotonic() - started)
+            yield SelftestStep(kind, soc, stage, *outcome, time.monotonic() - started)
             obstacle = obstacle or ("" if outcome[0] == "passed" else f"it needs {stage} to pass")
 
     def _attempt(self, action: Callable[[], _Outcome]) -> _Outcome:
@@ -207,18 +194,26 @@ class _Sample:
         except Exception as error:  # Hardware that ascbuild has not met may well surprise it.
             return "failed", f"ascbuild itself failed with {type(error).__name__}", traceback.format_exc()
 
-    def _compile(self) -> _Outcome:
+
+class _Sample:
+    def __init__(self, session: Session, kind: str, soc: str, backend: str, request: SelftestRequest) -> None:
+        self._session, self._kind, self._soc, self._device = session, kind, soc, request.device
+        self._name = f"selftest_{kind}"
+        self._build = BuildRequest((self._name,), (soc,), (), "cann" if backend == "npu" else "cpu", request.driver)
+        self._package_file: Path | None = None
+
+    def compile(self) -> _Outcome:
         write_operator(self._session.root, self._name, self._kind, [self._soc], self._session.progress)
         built = compile_operators(self._session, self._build)
         return _build_outcome(built, f"{len(built.artifacts)} kernels, with the {built.toolchain} toolchain")
 
-    def _package(self) -> _Outcome:
+    def package(self) -> _Outcome:
         out = self._session.build_dir / "packages"
         made = package_operators(self._session, PackageRequest(self._build, self._name, "tar.gz", out))
         self._package_file = next(iter(made.packages), None)
         return _build_outcome(made.build, "written and verified")
 
-    def _launch(self) -> _Outcome:
+    def launch(self) -> _Outcome:
         wanted = [self._name], [self._soc], CaseChoice(shapes=_SHAPES), BackendChoice(device=self._device)
         report = check_operators(self._session, TestRequest(*wanted, self._package_file, is_repeatable=False))
         if wrong := troubles(report.results):

@@ -15,7 +15,7 @@ from ascbuild.operators.drawing import draw
 from ascbuild.pipeline.backends import BackendChoice
 from ascbuild.pipeline.launching import Pipeline, open_pipeline
 from ascbuild.pipeline.session import Session
-from ascbuild.pipeline.sharding import Shard, own_part
+from ascbuild.pipeline.sharding import Shard
 from ascbuild.pipeline.workspace import Workspace
 from ascbuild.settings import DEFAULT_MAX_ELEMENTS, check_limits
 from ascbuild.socs import families
@@ -80,7 +80,7 @@ def _select(workspace: Workspace, request: TestRequest, backend: str) -> tuple[l
     jobs, failures = workspace.jobs(request.ops, request.socs, request.cases.dtypes)
     suites = select_suites(workspace.tree, jobs, workspace.named(request.ops), request.cases, workspace.progress)
     has_match = bool(suites or failures)
-    jobs, failures = own_part(workspace, request.shard, request.ops, jobs, failures)
+    jobs, failures = workspace.own_part(request.shard, request.ops, jobs, failures)
     own = {job.target.operator for job in jobs}
     suites = [suite for suite in suites if suite.job.target.operator in own]
     if request.is_repeatable:

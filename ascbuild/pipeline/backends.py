@@ -9,10 +9,12 @@ from ascbuild.backends.cpu.backend import CpuBackend
 from ascbuild.backends.npu.backend import NpuBackend
 from ascbuild.backends.npu.device import Device
 from ascbuild.backends.npu.shapes import build_shape_inference
+from ascbuild.backends.shipped import shipped_cpu_backend, shipped_npu_backend
 from ascbuild.builder.cann.toolkit import find_toolkit
 from ascbuild.builder.compiler import NoCompilerError
 from ascbuild.errors import RequestError, UnavailableError, unknown_name
-from ascbuild.pipeline.package_backend import shipped_backend
+from ascbuild.hosts.runner import machine
+from ascbuild.packaging.package import Package
 from ascbuild.pipeline.toolchains import choose_driver, cpu_driver, make_builder
 from ascbuild.pipeline.workspace import Workspace
 
@@ -50,7 +52,7 @@ def choose_backend(workspace: Workspace, choice: BackendChoice, jobs: int | None
     if choice.gdb and (workspace.package or not workspace.host.is_local):
         raise RequestError("--gdb debugs a kernel built on this machine; drop --package and --remote")
     if workspace.package:
-        return shipped_backend(workspace, workspace.package, choice.name, choice.device, choice.repeat, choice.check)
+        return _shipped(workspace, workspace.package, choice)
     if choice.name == "numpy":
         return _numpy(workspace, "")
     if choice.name == "cpu" or choice.gdb:
@@ -103,3 +105,31 @@ def _cpu(workspace: Workspace, choice: BackendChoice, jobs: int | None, reason: 
     )
     builder = make_builder(workspace, jobs)
     return CpuBackend(lambda wanted: builder.build(driver, wanted).jobs, workspace.host, choice.check, choice.gdb)
+
+
+def _shipped(workspace: Workspace, package: Package, choice: BackendChoice) -> Backend:
+    """The backend of the package's kind."""
+    manifest, host = package.manifest, workspace.host
+    if choice.name not in ("auto", manifest.kind):
+        raise RequestError(f"{package.source} is for the {manifest.kind} backend; drop --backend {choice.name}")
+    if manifest.kind == "cpu" and choice.needs_device:
+        raise RequestError(f"{package.source} is for the cpu backend, and --device and --repeat need an NPU")
+    if (cpu := host.call(machine.describe).cpu) != manifest.cpu:
+        raise UnavailableError(
+            f"{package.source} holds code for {manifest.cpu}, and {host.name} is {cpu}; "
+            "use --remote with a host of that kind, or package again"
+        )
+    built = f"{package.source}, built with {manifest.toolchain.name} {manifest.toolchain.version}"
+    if manifest.kind == "cpu":
+        workspace.progress.note(f"backend cpu: {built}; kernels run on simulated cores, not on an NPU")
+        return shipped_cpu_backend(package, host, choice.check)
+    toolkit = find_toolkit(host)
+    card = Device(host, toolkit, choice.device or 0)
+    if card.soc.name not in manifest.socs:
+        card.close()
+        raise UnavailableError(
+            f"{card} is {card.soc.chip} ({card.soc.name}), and {package.source} is for {', '.join(manifest.socs)}; "
+            f"package with --soc {card.soc.name}"
+        )
+    workspace.progress.note(f"backend npu: {built}; {card} is {card.soc.chip}, with {toolkit}")
+    return shipped_npu_backend(package, card, choice.repeat or 0)

@@ -17,7 +17,6 @@ from ascbuild.errors import AscbuildError, RequestError
 from ascbuild.files import digest, write_file
 from ascbuild.pipeline.build_request import BuildRequest
 from ascbuild.pipeline.cluster_workers import Workers, open_workers
-from ascbuild.pipeline.sharding import own_part
 from ascbuild.pipeline.toolchains import check_toolchain, choose_driver, make_builder
 from ascbuild.pipeline.workspace import Workspace, open_workspace
 
@@ -40,9 +39,9 @@ def compile_on_cluster(workspace: Workspace, address: str, request: BuildRequest
             request = replace(
                 request, toolchain="cann" if request.driver != "auto" or workers.having("cann") else "cpu"
             )
-        if request.toolchain == "cann" and not (socs or workspace.settings.for_operator("", workspace.tree.root).soc):
+        if request.toolchain == "cann" and not (socs or workspace.settings.soc):
             workspace = replace(workspace, device_soc=workers.default_soc)
-        jobs, unplanned = own_part(workspace, request.shard, ops, *workspace.jobs(ops, socs, request.dtypes))
+        jobs, unplanned = workspace.own_part(request.shard, ops, *workspace.jobs(ops, socs, request.dtypes))
         return _compile(workers, workspace, jobs, unplanned, request)
 
 

@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, closing, contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ascbuild.errors import os_errors_explained
-from ascbuild.hosts.base import Host
+from ascbuild.errors import UnavailableError, os_errors_explained
+from ascbuild.hosts.base import Host, HostLostError
 from ascbuild.pipeline.connection import Connection
 from ascbuild.progress import Progress
+from ascbuild.socs import find_soc
 
 if TYPE_CHECKING:
     from ascbuild.pipeline.workspace import Workspace
@@ -36,12 +37,31 @@ class Session:
         with os_errors_explained(), ExitStack() as stack:
             workspace = stack.enter_context(open_workspace(self.root, self.build_dir, self.progress, self.host()))
             if ask_device:
-                from ascbuild.pipeline.device_soc import with_device_soc
-
-                workspace = with_device_soc(workspace)
+                workspace = _with_device_soc(workspace)
             if package:
                 from ascbuild.packaging.package import open_package
 
                 # In the build directory, since the system's temporary folder may forbid running programs.
                 workspace = replace(workspace, package=stack.enter_context(open_package(package, self.build_dir)))
             yield workspace
+
+
+def _with_device_soc(workspace: Workspace) -> Workspace:
+    """The host's chip becomes the default SoC. A host that only builds has none, which is no error."""
+    from ascbuild.builder.cann.toolkit import find_toolkit, local_toolkit
+
+    # Opening a device takes seconds, which a project that names its SoC need not spend.
+    if workspace.settings.soc:
+        return workspace
+    toolkit = local_toolkit() if workspace.host.is_local else find_toolkit(workspace.host)
+    if toolkit is None:
+        return workspace
+    from ascbuild.backends.npu.device import Device
+
+    try:
+        with closing(Device(workspace.host, toolkit)) as device:
+            return replace(workspace, device_soc=find_soc(device.soc.name))
+    except HostLostError:
+        raise
+    except UnavailableError:
+        return workspace

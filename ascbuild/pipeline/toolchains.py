@@ -39,10 +39,9 @@ def choose_driver(
     check_toolchain(toolchain, driver)
     if workspace.mirror and toolchain != "cpu":
         toolkit, is_theirs = remote_toolkit(workspace, dry_run, found)
-        chosen = cann_driver(workspace, toolkit, driver)
+        chosen = _cann_driver(workspace, toolkit, driver)
         if is_theirs:
             workspace.mirror.take_over(chosen.folder, PLAIN_WORD)
-        workspace.progress.note(f"toolchain cann: {chosen.notice}")
         return chosen
     why = ""
     if toolchain != "cpu":
@@ -55,9 +54,7 @@ def choose_driver(
                 raise
             toolkit, why = provisional_toolkit(), f"{error}; " if is_installed() else "no CANN toolkit found; "
         if is_named or not toolkit.is_provisional:
-            chosen = cann_driver(workspace, toolkit, driver)
-            workspace.progress.note(f"toolchain cann: {chosen.notice}")
-            return chosen
+            return _cann_driver(workspace, toolkit, driver)
     try:
         fallback = cpu_driver(workspace, dry_run)
     except UnavailableError as error:
@@ -67,13 +64,15 @@ def choose_driver(
     return fallback
 
 
-def cann_driver(workspace: Workspace, toolkit: Toolkit, driver: str = "auto") -> CannDriver:
+def _cann_driver(workspace: Workspace, toolkit: Toolkit, driver: str) -> CannDriver:
     if driver == "opc" and "opc" not in toolkit.tools:
         raise UnavailableError(
             f"{toolkit} has neither asc_opc nor opc; install the whole toolkit, or use --driver bisheng"
         )
     kind = BishengDriver if driver == "bisheng" or "opc" not in toolkit.tools else OpcDriver
-    return kind(toolkit, workspace.build_dir)
+    chosen = kind(toolkit, workspace.build_dir)
+    workspace.progress.note(f"toolchain cann: {chosen.notice}")
+    return chosen
 
 
 def cpu_driver(workspace: Workspace, dry_run: bool = False) -> CpuDriver:

@@ -17,6 +17,7 @@ from ascbuild.hosts.base import Host
 from ascbuild.hosts.local import LocalHost
 from ascbuild.operators import Tree
 from ascbuild.operators.model import Operator
+from ascbuild.pipeline.sharding import Shard
 from ascbuild.progress import Progress
 from ascbuild.settings import FILE_NAME, ProjectSettings
 from ascbuild.socs import Soc, families, find_soc
@@ -83,6 +84,20 @@ class Workspace:
         for reason in lacking if len(lacking) <= 5 else [f"{len(lacking)} that lack the SoC or dtype"]:
             self.progress.note(f"left out: {reason}")
         return jobs, failures
+
+    def own_part(
+        self, shard: Shard | None, ops: Sequence[str], jobs: list[Job], failures: list[Failure]
+    ) -> tuple[list[Job], list[Failure]]:
+        """Operators are dealt out in the order of their paths.
+
+        The deal ignores what they support: the default SoC may follow the machine, and all machines must deal alike.
+        """
+        if shard is None:
+            return jobs, failures
+        ordered = sorted(self.selected(ops), key=lambda operator: (operator.path.parts, operator.name))
+        own = set(ordered[shard.index - 1 :: shard.count])
+        self.progress.note(f"shard {shard}: {len(own)} of {len(ordered)} operators")
+        return [job for job in jobs if job.target.operator in own], [f for f in failures if f.operator in own]
 
     def unused_settings(self, seen: Sequence[Operator]) -> list[str]:
         """A message for each [operators.NAME] that names none. The whole tree is read only if there may be one."""

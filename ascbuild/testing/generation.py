@@ -59,19 +59,15 @@ def generate_cases(job: Job, shapes: Sequence[Shape]) -> list[Case]:
         first = DTYPES.get((*signature.inputs, *signature.outputs, "")[0])
         width = max(first.bits // 8, 1) if first else 1
         usual = (*_shapes(job.soc, width), *_SHAPES_FOR_GUESSES * bool(unset))
-        cases += [_with_guesses(job, signature, shape, unset) for shape in dict.fromkeys(shapes or usual)]
+        cases += [generated_case(job, signature, shape) for shape in dict.fromkeys(shapes or usual)]
         if not shapes and any(dtype in DTYPES and DTYPES[dtype].is_float for dtype in signature.inputs):
-            ordinary = _with_guesses(job, signature, _SPECIAL_SHAPE, unset)
+            ordinary = generated_case(job, signature, _SPECIAL_SHAPE)
             cases += [_with_special(ordinary, kind) for kind in SPECIAL_VALUES]
     return cases
 
 
 def generated_case(job: Job, signature: Signature, shape: Shape) -> Case:
-    return _with_guesses(job, signature, shape, _unset_arguments(job))
-
-
-def _with_guesses(job: Job, signature: Signature, shape: Shape, unset: Sequence[Argument]) -> Case:
-    first, *others = (_case(job, signature, shape, values) for values in guesses(unset, shape))
+    first, *others = (_case(job, signature, shape, values) for values in guesses(_unset_arguments(job), shape))
     return replace(first, fallbacks=tuple(others))
 
 

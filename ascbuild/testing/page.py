@@ -8,8 +8,7 @@ from ascbuild.backends.findings import Finding
 from ascbuild.builder.templates import render
 from ascbuild.files import shown, write_file
 from ascbuild.testing import results as grouping
-from ascbuild.testing.figures import COLUMNS, figures
-from ascbuild.testing.results import GAP_REMEDY, ULP_BUCKETS, CaseResult, Errors, Status, TestReport
+from ascbuild.testing.results import ULP_BUCKETS, CaseResult, Errors, Status, TestReport
 
 _CONTEXT_LINES = 3
 _BY_GRAVITY: tuple[Status, ...] = ("failed", "error", "unsupported", "uncompared", "passed", "skipped")
@@ -25,14 +24,11 @@ def write_page(report: TestReport, root: Path, file: Path, drawings: Mapping[tup
         groups=report.by_operator(),
         summaries={(summary.op, summary.soc): summary for summary in report.operators},
         grouping=grouping,
-        figures=figures,
         gravest_of=_gravest,
         errors_of=lambda results: Errors.combined(result.errors for result in results),
         bar_heights=_bar_heights,
         excerpt=_excerpt,
         shown=lambda path: shown(path, root),
-        columns=COLUMNS,
-        remedy=GAP_REMEDY,
         buckets=[f"≤{end}" if 2 < end < math.inf else "more" if end > 2 else str(end) for end in ULP_BUCKETS],
     )
     write_file(file, page.encode(errors="replace"))

@@ -2,13 +2,14 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal, get_args
 
 from ascbuild.backends.base import Stats
 from ascbuild.backends.findings import Finding
+from ascbuild.files import size_text
 
 Status = Literal["passed", "failed", "error", "unsupported", "skipped", "uncompared"]
 STATUSES: tuple[Status, ...] = get_args(Status)
@@ -19,6 +20,7 @@ GAP_REMEDY = (
 )
 ULP_BUCKETS = (0, 1, 2, 4, 16, 256, 65536, math.inf)
 """The upper ends of the ranges that errors are counted in."""
+COLUMNS = ("max abs", "max rel", "max ULP", "cores", "peak UB", "moved")
 
 
 @dataclass(frozen=True)
@@ -170,3 +172,14 @@ def troubles(results: Iterable[CaseResult]) -> list[list[CaseResult]]:
 def distinct_warnings(results: Iterable[CaseResult]) -> list[Finding]:
     """One for each kind and place."""
     return list({(w.kind, w.file, w.line): w for result in results for w in result.warnings}.values())
+
+
+def figures(results: Sequence[CaseResult]) -> list[str]:
+    """For a group of cases, the largest of each of `COLUMNS`."""
+    errors = Errors.combined(result.errors for result in results)
+    measured = [f"{errors.absolute:.2g}", f"{errors.relative:.2g}", f"{errors.ulp:.5g}"] if errors else ["-"] * 3
+    stats = [result.stats for result in results if result.stats]
+    used = (
+        [size_text(max(s.peak_ub for s in stats)), size_text(max(s.bytes_moved for s in stats))] if stats else ["-"] * 2
+    )
+    return [*measured, str(max(result.cores for result in results) or "-"), *used]
