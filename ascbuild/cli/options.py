@@ -1,13 +1,51 @@
 """Options that several commands share. A command takes a whole group of them as one dataclass parameter."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any
 
-from typer import Argument, Option
+from typer import Argument, Context, Option
 
-from ascbuild.cli import completion
-from ascbuild.errors import RequestError
+from ascbuild.errors import AscbuildError, RequestError
+
+# Enough for experimental/<category>/<operator>, and it bounds the search in a folder that holds no operators.
+_DEPTH = 3
+
+
+# What the shell offers for a value. None of these writes a file or reads a source, since they run on every Tab.
+def _offered_operators(context: Context) -> list[str]:
+    from ascbuild.builder.folder import DEFAULT_NAME
+    from ascbuild.operators.folders import find_folders
+
+    root = _root(context)
+    folders = find_folders(root, root / DEFAULT_NAME, _DEPTH)
+    return sorted({folder.path.name for folder in folders if not folder.is_flat and folder.kernel_dir.is_dir()})
+
+
+def _offered_hosts(context: Context) -> list[str]:
+    from ascbuild.settings import ProjectSettings
+
+    try:
+        return list(ProjectSettings(_root(context)).hosts)
+    except (AscbuildError, OSError):
+        return []
+
+
+def _offered_socs() -> Iterable[str]:
+    from ascbuild.socs import families
+
+    return [soc.name for soc in families()]
+
+
+def _offered_dtypes() -> Iterable[str]:
+    from ascbuild.dtypes import DTYPES
+
+    return DTYPES
+
+
+def _root(context: Context) -> Path:
+    return Path(context.params.get("root") or ".").expanduser().resolve()
 
 
 def choice(flag: str, metavar: str, names: str, text: str) -> Any:
@@ -18,11 +56,11 @@ def choice(flag: str, metavar: str, names: str, text: str) -> Any:
 
 
 def _operator(text: str) -> Any:
-    return Argument(metavar="OP", help=text, autocompletion=completion.operators)
+    return Argument(metavar="OP", help=text, autocompletion=_offered_operators)
 
 
 def soc_option(text: str) -> Any:
-    return Option("--soc", metavar="SOC", help=f"A family or a full chip name. {text}", autocompletion=completion.socs)
+    return Option("--soc", metavar="SOC", help=f"A family or a full chip name. {text}", autocompletion=_offered_socs)
 
 
 _DEFAULT_SOC = "Default: the project's, else the device's, else the newest."
@@ -37,7 +75,7 @@ Verbose = Annotated[bool, Option("--verbose", "-v", help="Print more detail.")]
 Soc = Annotated[str | None, soc_option(_DEFAULT_SOC)]
 Socs = Annotated[list[str] | None, soc_option(f"{_DEFAULT_SOC} Repeatable.")]
 Dtypes = Annotated[
-    list[str] | None, Option("--dtype", metavar="DTYPE", help=_DTYPE_HELP, autocompletion=completion.dtypes)
+    list[str] | None, Option("--dtype", metavar="DTYPE", help=_DTYPE_HELP, autocompletion=_offered_dtypes)
 ]
 Jobs = Annotated[
     int | None,
@@ -47,7 +85,7 @@ Driver = Annotated[str, choice("--driver", "NAME", "auto opc bisheng", "How CANN
 Device = Annotated[int | None, Option("--device", metavar="N", help="Which NPU to use. Default: 0.")]
 DryRun = Annotated[bool, Option("--dry-run", help="Print the commands instead of running them.")]
 Explain = Annotated[bool, Option("--explain", help="Say why each build step runs.")]
-Remote = Annotated[str | None, Option("--remote", metavar="HOST", help=_REMOTE_HELP, autocompletion=completion.hosts)]
+Remote = Annotated[str | None, Option("--remote", metavar="HOST", help=_REMOTE_HELP, autocompletion=_offered_hosts)]
 Shard = Annotated[
     str | None, Option("--shard", metavar="I/N", help="Only part I of N of the operators, for a CI matrix.")
 ]
