@@ -48,7 +48,7 @@ def run_command() -> int:
             raise ending.__context__ from None
         raise
     except _UsageError as error:
-        if sys.argv[1] == "test":
+        if next((word for word in sys.argv[1:] if word in COMMANDS), None) == "test":
             _clear_named_reports()
         path = error.ctx.command_path if error.ctx else "ascbuild"
         message = error.format_message()
@@ -61,7 +61,7 @@ def run_command() -> int:
 def _clear_named_reports() -> None:
     """A command line that is refused must not leave the last run's reports to be taken for its own."""
     command = typer.main.get_group(make_app()).commands["test"]
-    given = command.make_context("test", sys.argv[2:], resilient_parsing=True, ignore_unknown_options=True).params
+    given = command.make_context("test", sys.argv[1:], resilient_parsing=True, ignore_unknown_options=True).params
     junit, html = (Path(given[name]) if given.get(name) else None for name in ("junit", "html"))
     with suppress(RequestError):
         clear_reports(junit, html)

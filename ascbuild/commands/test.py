@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from ascbuild.builder.folder import DEFAULT_NAME
 from ascbuild.builder.plan import Job
 from ascbuild.builder.report import Failure
+from ascbuild.dtypes import find_dtype
 from ascbuild.errors import RequestError
 from ascbuild.files import shown
 from ascbuild.operators.drawing import draw
@@ -18,7 +19,7 @@ from ascbuild.pipeline.session import Session
 from ascbuild.pipeline.sharding import Shard
 from ascbuild.pipeline.workspace import Workspace
 from ascbuild.settings import DEFAULT_MAX_ELEMENTS, check_limits
-from ascbuild.socs import families
+from ascbuild.socs import families, find_soc
 from ascbuild.testing.comparison import find_method
 from ascbuild.testing.judge import status_of
 from ascbuild.testing.results import CaseResult, TestReport
@@ -78,6 +79,8 @@ def _pipeline(workspace: Workspace, request: TestRequest) -> AbstractContextMana
 def _select(workspace: Workspace, request: TestRequest, backend: str) -> tuple[list[Suite], list[Failure], bool]:
     """The shard's part, and whether all that was selected fell to other shards."""
     jobs, failures = workspace.jobs(request.ops, request.socs, request.cases.dtypes)
+    if not failures:
+        _check_offered(request, jobs)
     suites = select_suites(workspace.tree, jobs, workspace.named(request.ops), request.cases, workspace.progress)
     has_match = bool(suites or failures)
     jobs, failures = workspace.own_part(request.shard, request.ops, jobs, failures)
@@ -86,6 +89,19 @@ def _select(workspace: Workspace, request: TestRequest, backend: str) -> tuple[l
     if request.is_repeatable:
         suites = [replace(suite, command=_command(workspace, suite.job, request, backend)) for suite in suites]
     return suites, failures, has_match and not (suites or failures)
+
+
+def _check_offered(request: TestRequest, jobs: Sequence[Job]) -> None:
+    """A pass on one SoC or in one dtype must not stand for another that was asked for, and that nothing would run."""
+    for name in request.socs:
+        soc = find_soc(name)
+        if not (family := [job.soc for job in jobs if job.soc.name == soc.name]):
+            raise RequestError(f"no selected operator can be tested on {name}; drop --soc {name}")
+        if soc not in family:
+            raise RequestError(f"--soc names two chips of {soc.name}; test each with a command of its own")
+    for name in request.cases.dtypes:
+        if not any(variant.starts_with(find_dtype(name).name) for job in jobs for variant in job.variants):
+            raise RequestError(f"no selected operator has a variant for {name}; drop --dtype {name}")
 
 
 def _command(workspace: Workspace, job: Job, request: TestRequest, backend: str) -> tuple[str, ...]:

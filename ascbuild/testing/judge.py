@@ -167,14 +167,14 @@ class Judge:
             raise golden
         count = len(execution.outputs)
         tensors = golden.adjusted(call, case, [*execution.outputs.values(), *golden.expected(call, case, count)])
+        inputs = {
+            name: member
+            for tensor, members in zip(self.job.target.inputs, call.members(self.job.target), strict=True)
+            for name, member in zip(member_names(tensor, len(members)), members, strict=True)
+        }
         if golden.hooks.compares:
             objections, errors = golden.objections(call, case, tensors), None
         else:
-            inputs = {
-                name: member
-                for tensor, members in zip(self.job.target.inputs, call.members(self.job.target), strict=True)
-                for name, member in zip(member_names(tensor, len(members)), members, strict=True)
-            }
             verdicts = []
             for position, name in enumerate(execution.outputs):
                 if (expected := tensors[count + position]) is not None:
@@ -189,7 +189,9 @@ class Judge:
         if case.flaw:
             return _Verdict("skipped", case.flaw)
         compared = (actual for actual, wanted in zip(tensors, tensors[count:], strict=False) if wanted is not None)
-        has_data = not case.inputs or any(map(_is_data, call.inputs))
+        # A constant, such as the axes of a reduction, is finite whatever the data is.
+        drawn = {list_name(name) for name, spec in case.inputs.items() if spec.constant is None}
+        has_data = not drawn or any(_is_data(array) for name, array in inputs.items() if list_name(name) in drawn)
         return _Verdict("passed", "", errors, execution.cores > 0 and has_data and any(map(_is_data, compared)))
 
 

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from ascbuild import Project, RequestError, UnavailableError
-from tests.support.projects import ascbuild, edit, write_scale
+from tests.support.projects import OPS, ascbuild, edit, write_scale
 
 HEADER = "testcase_name,input_shapes,input_dtypes,attributes,input_data_ranges\n"
 NO_HALVES = ("shape.GetDimNum() > 4", "context->GetInputDesc(0)->GetDataType() != ge::DT_FLOAT")
@@ -111,6 +111,25 @@ def test_a_case_that_cannot_tell_right_from_wrong_proves_nothing(check, row, sta
     assert (report.exit_status, statuses(report), gaps(report)) == (3, {"row": status}, [("scale", "float16")])
 
 
+def test_a_constant_input_is_not_data(build_dir, tmp_path):
+    (cases := tmp_path / "c.csv").write_text(HEADER + 'row,"((4, 9), (1,))",float32,{"axes": [1]},"((nan, nan),)"')
+    report = Project(OPS, build_dir=build_dir).test("reduce_nansum", backend="numpy", cases=cases)
+    assert (statuses(report), gaps(report)) == ({"row": "passed"}, [("reduce_nansum", "float32")])
+
+
+@pytest.mark.parametrize(
+    ("options", "words"),
+    [
+        ({"dtypes": ["float32", "int8"]}, "drop --dtype int8"),
+        ({"socs": ["ascend950", "ascend310p"]}, "drop --soc ascend310p"),
+        ({"socs": ["Ascend910B1", "Ascend910B3"]}, "two chips of ascend910b"),
+    ],
+)
+def test_a_soc_or_dtype_that_nothing_would_run_is_refused(check, options, words):
+    with pytest.raises(RequestError, match=words):
+        check(**options)
+
+
 def test_small_outputs_must_be_right_too(check, scale):
     rows = ["many,999,float32,{'factor': 1e-7}", "one,1,float32,{'factor': 1e-7}"]
     assert check(*rows, dtypes="float32").exit_status == 0
@@ -127,10 +146,10 @@ def test_honest_cancellation_passes(check, scale):
     assert report.results[0].errors.relative > 0.1
 
 
-@pytest.mark.parametrize("mistake", [("--shape", "x"), ("--jbos", "2"), ("--root", "absent"), ("absent",)])
+@pytest.mark.parametrize("mistake", ["test --shape x", "test --jbos 2", "test --root absent", "test absent", "-v test"])
 def test_a_refused_command_leaves_no_old_report(mistake, scale, root, build_dir, tmp_path):
     (report := tmp_path / "r.xml").write_text('<?xml version="1.0" ?>\n<testsuites name="ascbuild" tests="1"/>')
-    assert ascbuild("test", *mistake, "--junit", report, "--build-dir", build_dir, cwd=root).status == 2
+    assert ascbuild(*mistake.split(), "--junit", report, "--build-dir", build_dir, cwd=root).status == 2
     assert not report.exists()
 
 
