@@ -54,10 +54,12 @@ def test_an_empty_shard_passes_and_says_that_nothing_ran(project, tmp_path):
 
 
 def test_a_keyword_must_match_in_some_shard(project):
-    def status(keyword):
-        return project.test(["alpha", "beta"], backend="cpu", keyword=keyword, shard="2/2").exit_status
+    def status(keyword, ops="[ab]*"):
+        return project.test(ops, backend="cpu", keyword=keyword, shard="2/2").exit_status
 
     assert (status("alpha"), status("mistyped")) == (0, 3)
+    # A named operator must be verified, by the shard that has it.
+    assert status("alpha", ["alpha", "beta"]) == 3
 
 
 @pytest.mark.parametrize("shard", ["0/2", "3/2", "1/0", "2", "a/b", "-1/2", "1/2/3", ""])
