@@ -10,14 +10,16 @@ from pathlib import Path
 
 from ascbuild import inventory, reads
 from ascbuild.builder.cann.driver import CannDriver
+from ascbuild.builder.cann.failures import explain_steps
 from ascbuild.builder.cann.outputs import built_keys
+from ascbuild.builder.cpu import CpuDriver
 from ascbuild.builder.diagnostics import explain, undefined_symbols
 from ascbuild.builder.execution import execute
 from ascbuild.builder.folder import locked
 from ascbuild.builder.mirror import Mirror
 from ascbuild.builder.missing import missing_name
 from ascbuild.builder.orders import Outcome
-from ascbuild.builder.plan import DeviceDriver, Driver, Job, JobPlan, merged
+from ascbuild.builder.plan import Job, JobPlan, merged
 from ascbuild.builder.report import Artifact, CompileReport, Failure, RemoteWork
 from ascbuild.builder.scons import SCons
 from ascbuild.builder.step import Step
@@ -29,6 +31,8 @@ from ascbuild.operators import Tree
 from ascbuild.operators.model import Kernel, TilingKey, Variant
 from ascbuild.progress import Progress
 from ascbuild.resources import TOOLCHAINS, json_include
+
+Driver = CpuDriver | CannDriver
 
 # A quarter of the reading is Python's, so more threads would only wait for each other.
 _MOST_READERS = 4
@@ -93,8 +97,8 @@ class Builder:
 
     def plan(self, driver: Driver, jobs: Sequence[Job]) -> Build:
         """Compiles nothing, though a device driver may have its toolchain preprocess the kernels."""
-        unscanned, counts = self._scan(driver, jobs) if isinstance(driver, DeviceDriver) else ({}, Counter[str]())
-        if not isinstance(driver, DeviceDriver):
+        unscanned, counts = self._scan(driver, jobs) if isinstance(driver, CannDriver) else ({}, Counter[str]())
+        if not isinstance(driver, CannDriver):
             self._read_ahead(jobs)
         planned = tuple(unscanned.get(index) or self._plan_job(driver, job) for index, job in enumerate(jobs))
         for warning in dict.fromkeys(warning for built in planned for warning in built.warnings):
@@ -107,7 +111,7 @@ class Builder:
             self.mirror.check_portable(planned.steps)
         outcomes = self._execute(merged(built.plan for built in planned.jobs if built.plan))
         judged = tuple(self._judge(driver, built, outcomes) for built in planned.jobs)
-        if isinstance(driver, DeviceDriver):
+        if isinstance(driver, CannDriver):
             judged = tuple(map(_with_built_keys, judged))
         return Build(judged, planned.steps, _count(outcomes) + planned.scan_counts)
 
@@ -157,7 +161,7 @@ class Builder:
                 self.progress.note(f"warning: {step.label} may not load: nothing that it links defines {symbols}")
         return {step.outputs: outcome for step, outcome in outcomes.items()}
 
-    def _scan(self, driver: DeviceDriver, jobs: Sequence[Job]) -> tuple[dict[int, BuiltJob], Counter[str]]:
+    def _scan(self, driver: CannDriver, jobs: Sequence[Job]) -> tuple[dict[int, BuiltJob], Counter[str]]:
         """The jobs that cannot be planned, by position, and the counts of the steps that succeeded."""
         plans: dict[int, JobPlan] = {}
         failed: dict[int, BuiltJob] = {}
@@ -196,7 +200,7 @@ class Builder:
             return self.tree.kernel(job.target, variant, job.soc)
 
         try:
-            if isinstance(driver, DeviceDriver):
+            if isinstance(driver, CannDriver):
                 kernels = driver.kernels(job, read)
             else:
                 kernels = {variant: read(variant) for variant in job.variants}
@@ -223,8 +227,8 @@ class Builder:
         error: AscbuildError
         if not (logs := [(step, end.log) for step, end in failed if not end.broken_tool]):
             error = UnavailableError(failed[0][1].log if failed else "SCons stopped before the build was done")
-        elif isinstance(driver, DeviceDriver):
-            error = driver.explain(plan, logs, self.tree.root)
+        elif isinstance(driver, CannDriver):
+            error = explain_steps(logs, plan.origins, self.tree.root, driver.toolkit, driver.folder)
         else:
             error = explain((step.places.real(log) for step, log in logs), self.tree.root, self._is_ours, missing_name)
         return _Failure(error, absent, "\n".join(end.log for _, end in failed))

@@ -1,14 +1,12 @@
 """The plan is data: a driver turns each job into generated files and steps, and something else runs them."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Protocol, runtime_checkable
 
 from ascbuild.builder.places import Places
 from ascbuild.builder.step import Step
-from ascbuild.errors import AscbuildError
-from ascbuild.operators.model import Kernel, Target, Variant
+from ascbuild.operators.model import Target, Variant
 from ascbuild.settings import Settings
 from ascbuild.socs import Soc
 
@@ -68,32 +66,3 @@ def merged(plans: Iterable[JobPlan]) -> JobPlan:
         {path: origin for plan in parts for path, origin in plan.origins.items()},
         tuple(dict.fromkeys(stage for plan in parts for stage in plan.stages)),
     )
-
-
-class Driver(Protocol):
-    @property
-    def name(self) -> str: ...
-
-    @property
-    def notice(self) -> str:
-        """One line on what this toolchain is and what its binaries are good for."""
-
-    def plan(self, job: Job, kernels: dict[Variant, Kernel]) -> JobPlan: ...
-
-
-@runtime_checkable
-class DeviceDriver(Driver, Protocol):
-    """A driver that learns about kernels from its own toolchain, never from our headers."""
-
-    @property
-    def folder(self) -> Path:
-        """Holds all that its steps read and write outside the toolkit."""
-
-    def scan(self, job: Job) -> JobPlan:
-        """The steps that must have run before `kernels` is asked."""
-
-    def kernels(self, job: Job, guess: Callable[[Variant], Kernel]) -> dict[Variant, Kernel]:
-        """Only a provisional plan calls `guess`. A kernel has no keys yet when only its build will tell them."""
-
-    def explain(self, plan: JobPlan, failed: Sequence[tuple[Step, str]], root: Path) -> AscbuildError:
-        """One error for the logs of failed steps."""

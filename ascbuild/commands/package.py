@@ -75,7 +75,6 @@ def package_operators(session: Session, request: PackageRequest) -> PackageRepor
 def _package(workspace: Workspace, request: PackageRequest, wanted: BuildRequest) -> PackageReport:
     jobs, failures, skipped = jobs_to_ship(workspace, wanted.ops, wanted.socs, wanted.dtypes)
     driver = choose_driver(workspace, wanted.toolchain, wanted.driver, dry_run=wanted.dry_run)
-    assert isinstance(driver, CannDriver | CpuDriver)
     makeself = None
     if request.format == "run" and not wanted.dry_run:
         makeself = find_makeself(driver.toolkit.root if isinstance(driver, CannDriver) else None)

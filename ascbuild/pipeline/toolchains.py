@@ -1,6 +1,6 @@
 """Choosing a toolchain. `auto` says what it chose and why; a named one never falls back."""
 
-from ascbuild.builder.build import Builder
+from ascbuild.builder.build import Builder, Driver
 from ascbuild.builder.cann.bisheng import BishengDriver
 from ascbuild.builder.cann.driver import CannDriver
 from ascbuild.builder.cann.opc import OpcDriver
@@ -8,7 +8,6 @@ from ascbuild.builder.cann.staging import PLAIN_WORD
 from ascbuild.builder.cann.toolkit import Toolkit, find_toolkit, provisional_toolkit
 from ascbuild.builder.compiler import find_compiler
 from ascbuild.builder.cpu import CpuDriver
-from ascbuild.builder.plan import Driver
 from ascbuild.errors import RequestError, UnavailableError, unknown_name
 from ascbuild.hosts.local import LocalHost
 from ascbuild.hosts.runner.toolkit import is_installed

@@ -1,23 +1,23 @@
-"""What the two CANN drivers share: the staged sources, the host libraries and the reading of logs."""
+"""What the two CANN drivers share: the staged sources and the host libraries."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from ascbuild.builder.cann.description import toolchain
-from ascbuild.builder.cann.failures import explain_steps
 from ascbuild.builder.cann.host_code import HostCode
 from ascbuild.builder.cann.staging import PLAIN_WORD, Stage, stage_kernel, staging_folder
 from ascbuild.builder.cann.toolkit import Toolkit
 from ascbuild.builder.plan import Job, JobPlan, merged
-from ascbuild.builder.step import Step
-from ascbuild.errors import AscbuildError, UnavailableError
+from ascbuild.errors import UnavailableError
 from ascbuild.files import digest
 from ascbuild.operators.model import Kernel, Variant
 from ascbuild.socs import chip_names, find_soc
 
 
 class CannDriver(ABC):
+    """It learns about kernels from its own toolchain, never from our headers."""
+
     name = "cann"
     route: str
     """As --driver names it."""
@@ -25,6 +25,7 @@ class CannDriver(ABC):
     def __init__(self, toolkit: Toolkit, build_dir: Path) -> None:
         self.toolkit = toolkit
         self.folder = staging_folder(build_dir)
+        """Holds all that its steps read and write outside the toolkit."""
         self._host_code = HostCode(toolkit, self.folder)
         self._stages: dict[Path, Stage] = {}
 
@@ -38,10 +39,11 @@ class CannDriver(ABC):
         return f"{self.toolkit}, through {self.route}"
 
     def scan(self, job: Job) -> JobPlan:
+        """The steps that must have run before `kernels` is asked."""
         return merged([])
 
     def kernels(self, job: Job, guess: Callable[[Variant], Kernel]) -> dict[Variant, Kernel]:
-        """With no scan, only the build will tell their keys."""
+        """Only a provisional plan calls `guess`. With no scan, only the build will tell a kernel's keys."""
         return dict.fromkeys(job.variants, Kernel((), (), False, ()))
 
     @abstractmethod
@@ -60,9 +62,6 @@ class CannDriver(ABC):
         members = [[(job.target.operator.path, job.target.operator.name, job.soc.name) for job in jobs], len(api_jobs)]
         folder = self.folder / "package" / digest(repr(members))[:16]
         return merged([self._host_code.libraries(jobs, folder), self._host_code.api(api_jobs, folder / "api")])
-
-    def explain(self, plan: JobPlan, failed: Sequence[tuple[Step, str]], root: Path) -> AscbuildError:
-        return explain_steps(failed, plan.origins, root, self.toolkit, self.folder)
 
     def _chip(self, job: Job) -> str:
         """Binaries serve a whole family, so any of its chips that the toolkit describes will do."""
