@@ -43,8 +43,7 @@ class BishengDriver(CannDriver):
         self._chip(job)
         if self.toolkit.is_provisional:
             return merged([])
-        steps = tuple(step for variant in job.variants for step in self._preprocessing(job, variant))
-        return replace(self._staged(job), steps=steps)
+        return self._stage(job).plan(*(step for variant in job.variants for step in self._preprocessing(job, variant)))
 
     def kernels(self, job: Job, guess: Callable[[Variant], Kernel]) -> dict[Variant, Kernel]:
         kernels = {}

@@ -26,6 +26,7 @@ class _HostCode(_Table, frozen=True):
     whole_archives: Words
     libraries: Words
     api_libraries: Words
+    api_environment: dict[str, str]
 
 
 class Toolchain(_Table, frozen=True):

@@ -51,7 +51,7 @@ class CannDriver(ABC):
 
     def plan(self, job: Job, kernels: dict[Variant, Kernel]) -> JobPlan:
         libraries = self._host_code.libraries([job], self._job_folder(job) / "lib")
-        return merged([libraries, self._staged(job), self._plan_kernels(job, kernels)])
+        return merged([libraries, self._stage(job).plan(), self._plan_kernels(job, kernels)])
 
     def plan_package(self, jobs: Sequence[Job], api_jobs: Sequence[Job] = ()) -> JobPlan:
         """One tiling and one shape library for all `jobs`, from their objects, and the aclnn API of `api_jobs`.
@@ -86,10 +86,6 @@ class CannDriver(ABC):
             name = _plain(target.operator.name)
             self._stages[folder] = stage_kernel(target.entry_file, name, target.kernel_include_dirs, folder)
         return self._stages[folder]
-
-    def _staged(self, job: Job) -> JobPlan:
-        stage = self._stage(job)
-        return JobPlan(stage.files, (), (), {}, stage.origins, (stage.folder,))
 
     def _toolkit_includes(self, job: Job) -> list[str]:
         flags = self.toolkit.include_flags(toolchain().kernel_include_dirs)

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 
 from ascbuild.builder.cann.description import toolchain
@@ -21,13 +21,6 @@ API_LIBRARY = "libcust_opapi.so"
 _ROLE_MACROS = {"tiling": ("-DOP_TILING_LIB",), "shape": ("-DOP_PROTO_LIB",), "definition": ()}
 
 
-@dataclass(frozen=True)
-class _Object:
-    source: Path
-    stage: Stage
-    step: Step
-
-
 class HostCode:
     def __init__(self, toolkit: Toolkit, folder: Path) -> None:
         self._toolkit, self._folder = toolkit, folder
@@ -35,33 +28,24 @@ class HostCode:
 
     def libraries(self, jobs: Sequence[Job], folder: Path) -> JobPlan:
         """`host_outputs` has "tiling" and "shape", each if any of the jobs has such code."""
-        plans = (
-            self.library(jobs, role, folder / name)
-            for role, name in (("tiling", TILING_LIBRARY), ("shape", SHAPE_LIBRARY))
-        )
-        return merged(plans)
+        names = {"tiling": TILING_LIBRARY, "shape": SHAPE_LIBRARY}
+        return merged(self.library(jobs, role, folder / name) for role, name in names.items())
 
     def library(self, jobs: Sequence[Job], role: str, output: Path) -> JobPlan:
         # A source that several operators or SoCs share is linked once.
         chosen = {source: job for job in reversed(jobs) for source in _sources(job, role)}
-        objects = [self._object(chosen[source], source, role) for source in sorted(chosen)]
-        if not objects:
+        if not chosen:
             return merged([])
+        objects = merged(self._object(chosen[source], source, role) for source in sorted(chosen))
         host = toolchain().host
         libraries = ["-Wl,--whole-archive", *self._flags(host.whole_archives), "-Wl,--no-whole-archive"]
         libraries += self._flags(host.libraries)
-        link = self._link(_label(jobs, f"{role} library"), [one.step for one in objects], output, libraries)
-        return JobPlan(
-            {path: text for one in objects for path, text in one.stage.files.items()},
-            (*(one.step for one in objects), link),
-            (),
-            {role: output},
-            {path: origin for one in objects for path, origin in one.stage.origins.items()},
-            tuple(one.stage.folder for one in objects),
-        )
+        link = self._link(_label(jobs, f"{role} library"), objects.steps, output, libraries)
+        return replace(objects, steps=(*objects.steps, link), host_outputs={role: output})
 
     def declares_tiling_structs(self, job: Job) -> bool:
-        return any(self._stage(job, source).mentions("BEGIN_TILING_DATA_DEF") for source in _sources(job, "tiling"))
+        texts = (text for source in _sources(job, "tiling") for text in self._stage(job, source).files.values())
+        return any(b"BEGIN_TILING_DATA_DEF" in text for text in texts)
 
     def api(self, jobs: Sequence[Job], folder: Path) -> JobPlan:
         """`host_outputs` has "api" and, under its file name, each header. Empty if the toolkit cannot generate them."""
@@ -73,13 +57,14 @@ class HostCode:
         outputs = tuple(str(generated / f"{stem}{suffix}") for stem in stems for suffix in (".cpp", ".h"))
         socs = ";".join(sorted({job.soc.name for job in jobs}))
         loaded = str(definitions.host_outputs["definition"])
+        variables = toolchain().host.api_environment | {"OPS_PRODUCT_NAME": socs}
         generate = self._toolkit.step(
             _label(jobs, "aclnn sources"),
             [self._toolkit.tool("op_build"), loaded, str(generated)],
             [loaded],
             outputs,
             tool=self._toolkit.fingerprint + socs,
-            environment=tuple((self._toolkit.environment | _op_build_variables(socs)).items()),
+            environment=tuple((self._toolkit.environment | variables).items()),
             folder=str(generated),
             empties_folder=True,
         )
@@ -97,14 +82,14 @@ class HostCode:
             self._stages[key] = stage_host_source(*key, folder / "source")
         return self._stages[key]
 
-    def _object(self, job: Job, source: Path, role: str) -> _Object:
+    def _object(self, job: Job, source: Path, role: str) -> JobPlan:
         stage, operator = self._stage(job, source), job.target.operator
         is_definition = source == operator.definition
         output = stage.folder.parent / f"{role if is_definition else 'object'}.o"
         flags = (*(_ROLE_MACROS[role] if is_definition else ()), *job.settings.flags)
         name = os.path.relpath(stage.entry, stage.folder)
         step = self._compile(f"{operator.name} {source.name}", stage.folder, name, output, stage.inputs, flags)
-        return _Object(source, stage, step)
+        return stage.plan(step)
 
     def _compile(
         self, label: str, folder: Path, name: str, output: Path, inputs: tuple[str, ...], flags: Sequence[str]
@@ -146,7 +131,3 @@ def _sources(job: Job, role: str) -> list[Path]:
 
 def _label(jobs: Sequence[Job], what: str) -> str:
     return f"{jobs[0].target.operator.name} {jobs[0].soc.name} {what}" if len(jobs) == 1 else what
-
-
-def _op_build_variables(socs: str) -> dict[str, str]:
-    return {"OPS_ACLNN_GEN": "1", "OPS_PROJECT_NAME": "aclnn", "OPS_DIRECT_ACCESS_PREFIX": "", "OPS_PRODUCT_NAME": socs}

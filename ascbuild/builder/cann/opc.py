@@ -3,6 +3,7 @@
 import json
 import os
 import re
+from dataclasses import replace
 from pathlib import PurePath
 
 from ascbuild.builder.cann import description, parameters
@@ -52,8 +53,7 @@ class OpcDriver(CannDriver):
             )
             steps.append(step)
             binaries.append(Binary(variant, (), binary))
-        prerequisite = JobPlan(library.files, library.steps, (), {}, library.origins, library.stages)
-        return merged([prerequisite, JobPlan(files, tuple(steps), tuple(binaries), {})])
+        return merged([replace(library, host_outputs={}), JobPlan(files, tuple(steps), tuple(binaries), {})])
 
     def _interpreter(self) -> dict[str, str]:
         """For scripts that honour HI_PYTHON and those that just run python3. The toolkit's own tools stay first."""

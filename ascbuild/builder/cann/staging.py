@@ -8,6 +8,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ascbuild import inventory
+from ascbuild.builder.plan import JobPlan
+from ascbuild.builder.step import Step
 from ascbuild.errors import UnavailableError
 from ascbuild.files import digest, replacing, shared_cache
 from ascbuild.includes import INCLUDE, computed_includes
@@ -54,8 +56,9 @@ class Stage:
     def inputs(self) -> tuple[str, ...]:
         return tuple(sorted(map(str, self.files)))
 
-    def mentions(self, word: str) -> bool:
-        return any(word.encode() in text for text in self.files.values())
+    def plan(self, *steps: Step) -> JobPlan:
+        """Writes the copies, and then runs the steps."""
+        return JobPlan(self.files, steps, (), {}, self.origins, (self.folder,))
 
 
 def stage_kernel(entry: Path, name: str, include_dirs: Sequence[Path], folder: Path) -> Stage:
