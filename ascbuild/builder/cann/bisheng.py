@@ -12,7 +12,6 @@ from ascbuild.builder.cann import description, parameters
 from ascbuild.builder.cann.description import Chip, KernelType, Release
 from ascbuild.builder.cann.driver import CannDriver
 from ascbuild.builder.cann.failures import restore_paths
-from ascbuild.builder.cann.kernel_json import draft_kernel_json
 from ascbuild.builder.cann.markers import read_markers
 from ascbuild.builder.plan import Binary, Job, JobPlan, merged
 from ascbuild.builder.step import KernelCheck, Step
@@ -157,7 +156,7 @@ class BishengDriver(CannDriver):
         steps = [
             self._compile(job, variant, unit, wrapper, header, slots.index("ascbuild_workspace")) for unit in units
         ]
-        draft = json.dumps(draft_kernel_json(target, variant, types, is_mix))
+        draft = json.dumps(parameters.draft_kernel_json(target, variant, types, is_mix))
         link = self._link(job, variant, [str(unit.output) for unit in units], binary, structs)
         steps.append(replace(link, kernel=KernelCheck(tuple(types), draft)))
         return JobPlan(files, tuple(steps), (Binary(variant, tuple(types), binary),), {})

@@ -79,6 +79,7 @@ class Bisheng(_Table, frozen=True):
     preprocess: Words
     releases: tuple[Release, ...]
     kernel_types: dict[str, KernelType]
+    kernel_json: dict[str, dict[str, object]]
     chips: dict[str, Chip]
 
 

@@ -1,9 +1,10 @@
-"""A variant in the vendor's terms: its parameter file, its binary's name, its options and its lookup keys."""
+"""A variant in the vendor's terms: its parameter file, its binary's name, its options and its kernel JSON."""
 
 import json
 import shlex
 from typing import Any
 
+from ascbuild.builder.cann.description import KernelType, bisheng
 from ascbuild.dtypes import DTYPES
 from ascbuild.errors import OperatorError
 from ascbuild.files import digest
@@ -104,3 +105,53 @@ def simplified_keys(target: Target, variant: Variant) -> list[str]:
 def _key_dtype(tensor: TensorType) -> str:
     bits = DTYPES[tensor.dtype].bits if tensor.any_of_width and tensor.dtype in DTYPES else 0
     return f"int{bits}" if bits in (8, 16, 32, 64) else tensor.dtype
+
+
+def draft_kernel_json(target: Target, variant: Variant, types: dict[int, KernelType], is_mix: bool) -> dict[str, Any]:
+    """As the toolkit's driver writes it, but for `sha256` and `opParaSize`, which only the linked binary gives."""
+    name = binary_name(target, variant)
+    side = "mix" if is_mix else next(iter(types.values())).sides[0]
+    modes = {"optionalInputMode": target.inputs, "optionalOutputMode": target.outputs}
+    layout = {mode: "gen_placeholder" for mode, tensors in modes.items() if tensors}
+    if any(tensor.presence == "dynamic" for tensor in (*target.inputs, *target.outputs)):
+        layout["dynamicParamMode"] = "folded_with_desc"
+    initial = map(_initial, target.outputs, variant.outputs)
+    return {
+        "binFileName": name,
+        "binFileSuffix": ".o",
+        "kernelName": name,
+        "blockDim": -1,
+        **bisheng().kernel_json[side],
+        "memoryStamping": [],
+        "parameters": [*(None for _ in target.inputs), *initial, None],
+        "workspace": {"num": 1, "size": [-1], "type": [0]},
+        "kernelList": [{**_typed(key, kind, side), "kernelName": f"{name}_{key}"} for key, kind in types.items()],
+        **layout,
+        "supportSuperKernel": 1,
+        "platformInfo": {"deterministicLevel": 0},
+        "compileInfo": {},
+        "supportInfo": {
+            "implMode": target.impl_mode,
+            "int64Mode": False,
+            "simplifiedKeyMode": 0,
+            "simplifiedKey": simplified_keys(target, variant),
+            **layout,
+            **signature(target, variant),
+            "opMode": "dynamic",
+            "deterministic": "ignore",
+        },
+    }
+
+
+def _typed(key: int, kind: KernelType, side: str) -> dict[str, Any]:
+    ratio = {"tilingKey": key, "taskRation": f"{kind.ratio[0]}:{kind.ratio[1]}"}
+    if side == "mix":
+        return ratio | {"kernelType": "MIX_AIC", "crossCoreSync": int(kind.suffixed)}
+    return ratio | {"kernelType": "AiCore"} if side == "core" else {}
+
+
+def _initial(output: TensorDef, typed: TensorType) -> dict[str, Any] | None:
+    for dtype, kind, value in output.initial:
+        if dtype == typed.dtype:
+            return {"dtype": vendor_dtype(kind), "init_value": value}
+    return None
