@@ -1,9 +1,15 @@
-"""Where ascbuild's own code and its shipped toolchain data live."""
+"""Where ascbuild's own code lives, and the toolchain data that ships with it."""
 
 import os
 import sys
+from collections.abc import Callable
 from functools import cache
 from pathlib import Path
+from typing import TypeVar
+
+import msgspec
+
+T = TypeVar("T")
 
 PACKAGE = Path(__file__).resolve().parent
 
@@ -12,6 +18,22 @@ TOOLCHAINS = PACKAGE / "toolchains" if (PACKAGE / "toolchains").is_dir() else PA
 CPU_TOOLCHAIN = TOOLCHAINS / "cpu"
 CPU_INCLUDE = CPU_TOOLCHAIN / "include"
 READER_INCLUDE = TOOLCHAINS / "reader"
+
+
+def table_reader(file: Path, kind: type[T]) -> Callable[[], T]:
+    """A function that gives a shipped TOML file, which is read at the first call."""
+    return cache(lambda: msgspec.toml.decode(file.read_bytes(), type=kind))
+
+
+@cache
+def forwarding_headers() -> dict[str, str]:
+    """For each of the vendor's include spellings, the text of a header that leads to ours."""
+    headers: dict[str, str] = {}
+    for table in sorted((CPU_TOOLCHAIN / "spellings").glob("*.toml")):
+        for ours, spellings in msgspec.toml.decode(table.read_bytes(), type=dict[str, list[str]]).items():
+            for spelling in spellings:
+                headers[spelling] = headers.get(spelling, "") + f"#include <{ours}>\n"
+    return headers
 
 
 @cache

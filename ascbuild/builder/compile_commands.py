@@ -19,9 +19,8 @@ from ascbuild.errors import AscbuildError
 from ascbuild.files import digest, write_file
 from ascbuild.includes import IncludeScanner
 from ascbuild.operators.model import Kernel, TilingKey
-from ascbuild.resources import CPU_INCLUDE, json_include
+from ascbuild.resources import CPU_INCLUDE, forwarding_headers, json_include
 from ascbuild.socs import foreign_arch_folders
-from ascbuild.spellings import forwarding_headers
 
 # Any other option may be one that only g++ or the device compiler knows.
 _PORTABLE_FLAG = re.compile(r"-[DUI].|-std=")

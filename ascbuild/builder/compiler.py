@@ -6,7 +6,6 @@ import shlex
 import shutil
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
 from pathlib import Path
 
 import msgspec
@@ -16,7 +15,7 @@ from ascbuild.capacity import is_tuned, this_cpu
 from ascbuild.errors import UnavailableError
 from ascbuild.files import digest
 from ascbuild.hosts.runner import processes
-from ascbuild.resources import CPU_TOOLCHAIN
+from ascbuild.resources import CPU_TOOLCHAIN, table_reader
 
 # These change what a compiler finds or runs, so they are part of its identity.
 _ENVIRONMENT = ("CPATH", "CPLUS_INCLUDE_PATH", "LIBRARY_PATH", "COMPILER_PATH", "GCC_EXEC_PREFIX", "LD_RUN_PATH")
@@ -48,9 +47,7 @@ class Description(msgspec.Struct, forbid_unknown_fields=True):
     families: dict[str, _Family]
 
 
-@cache
-def description() -> Description:
-    return msgspec.toml.decode((CPU_TOOLCHAIN / "toolchain.toml").read_bytes(), type=Description)
+description = table_reader(CPU_TOOLCHAIN / "toolchain.toml", Description)
 
 
 @dataclass(frozen=True)

@@ -13,8 +13,7 @@ from ascbuild.builder.step import Step
 from ascbuild.builder.wrappers import key_groups, without_launches, wrapper_source
 from ascbuild.files import digest
 from ascbuild.operators.model import Kernel, Target, Variant
-from ascbuild.resources import CPU_INCLUDE, CPU_TOOLCHAIN, json_include
-from ascbuild.spellings import forwarding_headers
+from ascbuild.resources import CPU_INCLUDE, CPU_TOOLCHAIN, forwarding_headers, json_include
 
 SPELLINGS = "cpu/support/include"
 """Where a build directory has the forwarding headers."""

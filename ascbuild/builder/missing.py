@@ -5,7 +5,7 @@ from functools import cache
 
 import msgspec
 
-from ascbuild.resources import CPU_TOOLCHAIN
+from ascbuild.resources import CPU_TOOLCHAIN, table_reader
 
 API_TABLE = CPU_TOOLCHAIN / "api.toml"
 
@@ -56,8 +56,7 @@ class ApiTable(msgspec.Struct, frozen=True):
     """The file names in each folder."""
 
 
-def api_table() -> ApiTable:
-    return msgspec.toml.decode(API_TABLE.read_bytes(), type=ApiTable)
+api_table = table_reader(API_TABLE, ApiTable)
 
 
 def missing_name(message: str) -> str | None:
@@ -75,7 +74,7 @@ def missing_name(message: str) -> str | None:
             return header
         # The toolkit has the high-level headers under all three folders, and matmul's under none too.
         folder, _, file = re.sub(r"^lib/|^tiling/(?=\w+/)|^(?=matmul/)", "adv_api/", header).rpartition("/")
-        return header if file in _table().headers.get(folder, "").split() else None
+        return header if file in api_table().headers.get(folder, "").split() else None
     if found := next(filter(None, (pattern.match(message) for pattern in _UNDECLARED)), None):
         parts = found.groupdict()
         return _look_up(parts["name"], parts.get("alias") or parts.get("owner"))
@@ -97,11 +96,8 @@ def _look_up(name: str, owner: str | None) -> str | None:
     return f"{scope}::{name}" if is_vendors and f".{name}" in missing else None
 
 
-_table = cache(api_table)
-
-
 @cache
 def _names() -> tuple[set[str], set[str]]:
-    families = _table().families.values()
+    families = api_table().families.values()
     implemented = {name for family in families for name in family.implemented.split()}
     return implemented, {name for family in families for name in family.missing.split()}

@@ -15,11 +15,10 @@ from ascbuild import reads, records
 from ascbuild.files import digest, write_file
 from ascbuild.includes import header_reads
 from ascbuild.reads import Reads, Seen
-from ascbuild.resources import CPU_INCLUDE, READER_INCLUDE
+from ascbuild.resources import CPU_INCLUDE, READER_INCLUDE, forwarding_headers
 from ascbuild.source.facts import Dag, Preprocessed, Recordings, TilingStructs
 from ascbuild.source.program import Program
 from ascbuild.source.scan import Scan, constant_in, scan_text
-from ascbuild.spellings import forwarding_headers
 
 if TYPE_CHECKING:
     from ascbuild.source.unit import Unit

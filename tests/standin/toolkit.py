@@ -8,9 +8,8 @@ import subprocess
 import sys
 from pathlib import Path
 
-from ascbuild.resources import CPU_INCLUDE
+from ascbuild.resources import CPU_INCLUDE, forwarding_headers
 from ascbuild.socs import _table
-from ascbuild.spellings import forwarding_headers
 from tests.standin.runtime import add_runtime
 from tests.support.programs import need
 

@@ -1,13 +1,9 @@
 """The data under `toolchains/cann/`."""
 
-from functools import cache
-from typing import TypeVar
-
 import msgspec
 
-from ascbuild.resources import TOOLCHAINS
+from ascbuild.resources import TOOLCHAINS, table_reader
 
-_T = TypeVar("_T")
 Words = tuple[str, ...]
 
 
@@ -90,28 +86,10 @@ class Declarations(_Table, frozen=True):
     structures: dict[str, tuple[str, dict[str, str]]]
 
 
-@cache
-def declarations() -> Declarations:
-    return _read("declarations", Declarations)
-
-
-@cache
-def toolchain() -> Toolchain:
-    return _read("toolchain", Toolchain)
-
-
-@cache
-def opc() -> Opc:
-    return _read("opc", Opc)
-
-
-@cache
-def bisheng() -> Bisheng:
-    return _read("bisheng", Bisheng)
-
-
-def _read(name: str, kind: type[_T]) -> _T:
-    return msgspec.toml.decode((TOOLCHAINS / "cann" / f"{name}.toml").read_bytes(), type=kind)
+declarations = table_reader(TOOLCHAINS / "cann/declarations.toml", Declarations)
+toolchain = table_reader(TOOLCHAINS / "cann/toolchain.toml", Toolchain)
+opc = table_reader(TOOLCHAINS / "cann/opc.toml", Opc)
+bisheng = table_reader(TOOLCHAINS / "cann/bisheng.toml", Bisheng)
 
 
 def probes() -> list[str]:
