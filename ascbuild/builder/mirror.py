@@ -13,7 +13,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from ascbuild.builder.compiler import ENGLISH
-from ascbuild.builder.orders import Ran, Remotely
+from ascbuild.builder.orders import Remotely
 from ascbuild.builder.step import Step
 from ascbuild.capacity import cpu_identity, is_tuned, this_cpu
 from ascbuild.errors import UnavailableError
@@ -83,12 +83,12 @@ class _Site:
     def __init__(self, host: Host, base: str, folder: str, scanner: IncludeScanner) -> None:
         self._host, self._base, self._folder, self._scanner = host, base, folder, scanner
 
-    def run(self, step: Step, written: dict[str, str], timeout: float | None) -> Ran:
+    def run(self, step: Step, written: dict[str, str], timeout: float | None) -> builds.Ran:
         wanted, environment = written.values(), dict(step.environment) | ENGLISH
         folder = step.folder or self._folder
         self._place(step, [folder, *step.search_dirs, *(str(Path(file).parent) for file in wanted)])
-        ran = self._host.call(
-            builds.run,
+        ran, files = self._host.call(
+            builds.run_and_collect,
             commands=[[self._there(word, step) for word in argv] for argv in step.commands_writing(written)],
             environment={name: self._there(value, step) for name, value in environment.items()},
             folder=self._base + folder,
@@ -98,11 +98,11 @@ class _Site:
         log = ran.log.replace(self._base, "")
         if ran.status and (no_room := _NO_ROOM.search(log)):
             raise self._host.no_room(f"{step.label}: {no_room[0]}")
-        for name, (content, mode) in ran.files.items():
+        for name, (content, mode) in files.items():
             file = name.removeprefix(self._base)
             Path(file).write_bytes(self._own_headers(content) if file == step.depfile else content)
             Path(file).chmod(mode | 0o600)
-        return Ran(ran.program, ran.status, log, ran.timed_out)
+        return builds.Ran(ran.program, ran.status, log, ran.timed_out)
 
     def _place(self, step: Step, folders: Sequence[str]) -> None:
         files = _needed(step, self._scanner)

@@ -7,6 +7,7 @@ import msgspec
 
 from ascbuild.builder.cache_space import CacheSpace
 from ascbuild.builder.step import Step
+from ascbuild.hosts.runner.builds import Ran
 
 
 class Orders(msgspec.Struct):
@@ -24,14 +25,6 @@ class Errand(msgspec.Struct, tag=True):
     index: int
     written: dict[str, str]
     """The names that the outputs and the depfile have until the step has succeeded."""
-
-
-class Ran(msgspec.Struct):
-    program: str
-    """The last that was started."""
-    status: int
-    log: str
-    timed_out: bool = False
 
 
 Remotely = Callable[[Step, dict[str, str], float | None], Ran]

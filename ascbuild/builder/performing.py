@@ -2,7 +2,6 @@
 
 import errno
 import glob
-import os
 import re
 import signal
 import time
@@ -17,9 +16,10 @@ from ascbuild.builder.cann.outputs import finish_kernel
 from ascbuild.builder.compiler import ENGLISH
 from ascbuild.builder.diagnostics import has_errors
 from ascbuild.builder.ledger import Ledger
-from ascbuild.builder.orders import Outcome, Ran
+from ascbuild.builder.orders import Outcome
 from ascbuild.builder.step import Step
-from ascbuild.hosts.runner import processes
+from ascbuild.hosts.runner import builds
+from ascbuild.hosts.runner.builds import Ran
 
 _DISK_FULL = "the disk is full; free some space, or choose another --build-dir"
 
@@ -40,7 +40,7 @@ def run_step(
                 for name, temporary in written.items():
                     _make_room(Path(name))
                     unless_done.callback(Path(temporary).unlink, missing_ok=True)
-                ran = remotely(written) if remotely else _run_commands(step, written, timeout)
+                ran = remotely(written) if remotely else _run_here(step, written, timeout)
             if failure := _failure(step, ran, written, timeout):
                 return failure
             record = ledger.witness(step, start, written)
@@ -71,15 +71,9 @@ def _make_room(output: Path) -> None:
         old.unlink(missing_ok=True)
 
 
-def _run_commands(step: Step, written: dict[str, str], timeout: float | None) -> Ran:
-    environment = os.environ | dict(step.environment) | ENGLISH
-    log = ""
-    for argv in step.commands_writing(written):
-        ran = processes.run(argv, environment, step.folder, timeout)
-        log += ran.stdout + ran.stderr
-        if ran.timed_out or ran.status or not Path(written[step.outputs[0]]).is_file():
-            break
-    return Ran(argv[0], ran.status, log, ran.timed_out)
+def _run_here(step: Step, written: dict[str, str], timeout: float | None) -> Ran:
+    environment = dict(step.environment) | ENGLISH
+    return builds.run(step.commands_writing(written), environment, step.folder, written[step.outputs[0]], timeout)
 
 
 def _failure(step: Step, ran: Ran, written: dict[str, str], timeout: float | None) -> Outcome | None:

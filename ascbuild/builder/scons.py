@@ -12,9 +12,10 @@ from typing import IO
 
 import msgspec
 
-from ascbuild.builder.orders import Errand, Orders, Outcome, Ran, Remotely
+from ascbuild.builder.orders import Errand, Orders, Outcome, Remotely
 from ascbuild.errors import UnavailableError
 from ascbuild.hosts.runner import processes
+from ascbuild.hosts.runner.builds import Ran
 from ascbuild.resources import python_environment
 
 _SCONSTRUCT = Path(__file__).resolve().with_name("SConstruct")

@@ -11,9 +11,10 @@ import msgspec
 
 from ascbuild.builder.cache import Cache
 from ascbuild.builder.ledger import Ledger
-from ascbuild.builder.orders import Errand, Orders, Outcome, Ran
+from ascbuild.builder.orders import Errand, Orders, Outcome
 from ascbuild.builder.performing import run_step
 from ascbuild.hosts.runner import processes
+from ascbuild.hosts.runner.builds import Ran
 
 
 def declare(environment: Any) -> list[Any]:

@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 
 from ascbuild.files import let_settle
+from ascbuild.hosts.runner import builds
 from tests.support.marked import LOGGING_COMPILER, compile_tree, marks, set_mark, write_marked
 from tests.support.projects import REPOSITORY, ascbuild, command_line, environment
 
@@ -106,3 +107,8 @@ def test_damaged_records_of_every_kind(root, header):
         for file in root.glob(f".ascbuild/{pattern}"):
             file.write_bytes(file.read_bytes()[:-9] + b"\xff")
     assert marks(compile_tree(root)) == {mark}
+
+
+def test_a_step_on_a_host_ends_at_a_tool_that_exits_0_without_its_output(tmp_path):
+    ran, files = builds.run_and_collect([["true"], ["false"]], {}, str(tmp_path), [str(tmp_path / "out")], None)
+    assert (ran.program, ran.status, files) == ("true", 0, {})

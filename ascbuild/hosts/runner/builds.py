@@ -1,10 +1,9 @@
-"""One build step in a mirror of the client's files."""
+"""One build step, which on a remote host runs in a mirror of the client's files."""
 
 from __future__ import annotations
 
 import os
 import re
-import subprocess
 import threading
 from dataclasses import dataclass
 from pathlib import Path
@@ -17,14 +16,12 @@ _placed: dict[str, str] = {}
 
 
 @dataclass(frozen=True)
-class Built:
+class Ran:
     program: str
-    """The last one that ran."""
+    """The last that was started."""
     status: int
-    timed_out: bool
     log: str
-    files: dict[str, tuple[bytes, int]]
-    """The content and mode of each wanted file that exists, if every command succeeded."""
+    timed_out: bool = False
 
 
 def place(mirror: str, files: dict[str, str], redirected: list[str], made: list[str], emptied: str | None) -> None:
@@ -48,18 +45,25 @@ def redirect_includes(source: bytes, mirror: str) -> bytes:
 
 
 def run(
-    commands: list[list[str]], environment: dict[str, str], folder: str, wanted: list[str], timeout: float | None
-) -> Built:
-    """Runs commands while they succeed."""
+    commands: list[list[str]], environment: dict[str, str], folder: str | None, output: str, timeout: float | None
+) -> Ran:
+    """Runs commands while they succeed. Some tools exit 0 after failing, so each must also leave the output."""
     log = ""
     for argv in commands:
-        done = processes.run(argv, {**os.environ, **environment}, folder, timeout, subprocess.STDOUT)
-        log += done.stdout
-        if done.status:
+        done = processes.run(argv, {**os.environ, **environment}, folder, timeout)
+        log += done.stdout + done.stderr
+        if done.timed_out or done.status or not Path(output).is_file():
             break
-    files = {}
+    return Ran(argv[0], done.status, log, done.timed_out)
+
+
+def run_and_collect(
+    commands: list[list[str]], environment: dict[str, str], folder: str, wanted: list[str], timeout: float | None
+) -> tuple[Ran, dict[str, tuple[bytes, int]]]:
+    """With the content and mode of each wanted file that exists, unless a command failed."""
+    ran, files = run(commands, environment, folder, wanted[0], timeout), {}
     for name, file in zip(wanted, map(Path, wanted)):
-        if done.status == 0 and file.is_file():
+        if ran.status == 0 and file.is_file():
             files[name] = (file.read_bytes(), file.stat().st_mode & 0o777)
             store.keep(file)
-    return Built(argv[0], done.status, done.timed_out, log, files)
+    return ran, files
