@@ -114,13 +114,10 @@ def stamp_of(path: str | bytes) -> Stamp | None:
     return status.st_size, status.st_ino, status.st_mtime_ns, status.st_ctime_ns
 
 
-def has_coarse_clock(changed_ns: int) -> bool:
-    return changed_ns % 10_000_000 == 0
-
-
-def is_settled(changed_ns: int, now_ns: int | None = None) -> bool:
+def is_settled(changed_ns: int) -> bool:
     """Whether any later edit would change the file's times."""
-    return (now_ns or time.time_ns()) - changed_ns > (_COARSE_TICK_NS if has_coarse_clock(changed_ns) else _TICK_NS)
+    has_coarse_clock = changed_ns % 10_000_000 == 0
+    return time.time_ns() - changed_ns > (_COARSE_TICK_NS if has_coarse_clock else _TICK_NS)
 
 
 def let_settle() -> None:

@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Sequence
-from contextlib import AbstractContextManager, closing
+from collections.abc import Sequence
+from contextlib import closing
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -27,9 +26,6 @@ from ascbuild.version import VERSION
 
 if TYPE_CHECKING:
     from ascbuild.builder.scons import SCons
-    from ascbuild.pipeline.workspace import Workspace
-
-Opener = Callable[[], AbstractContextManager["Workspace"]]
 
 
 def compile_operators(session: Session, request: BuildRequest, cluster: str | None = None) -> CompileReport:
@@ -38,30 +34,28 @@ def compile_operators(session: Session, request: BuildRequest, cluster: str | No
 
         with session.open() as workspace:
             return compile_on_cluster(workspace, cluster, request)
-    opener = partial(session.open, ask_device=request.needs_device_soc)
     if request.dry_run or session.remote is not None or session.connection.ssh_config:
-        return compile_all(opener, request)
-    return compile_locally(session.root, session.build_dir, request, session.progress, opener)
+        return compile_all(session, request)
+    return compile_locally(session, request)
 
 
 @os_errors_explained()
 @signals.heeded()
-def compile_locally(
-    root: Path, build_dir: Path, request: BuildRequest, progress: Progress, opener: Opener
-) -> CompileReport:
+def compile_locally(session: Session, request: BuildRequest) -> CompileReport:
     """Plans only the operators that have changed since the same request was last made."""
+    build_dir = session.build_dir
     folder.create(build_dir)
-    with folder.locked(build_dir, progress):
+    with folder.locked(build_dir, session.progress):
         if not (toolchain := _local_toolchain(request, build_dir)):
-            return compile_all(opener, request)
-        asked = (request.ops, request.socs, request.dtypes, request.shard, request.toolchain)
-        file = build_dir / "compiled" / f"{digest(repr((VERSION, PACKAGE, root, build_dir, asked)))[:16]}.memo"
+            return compile_all(session, request)
+        asked = (session.root, build_dir, request.ops, request.socs, request.dtypes, request.shard, request.toolchain)
+        file = build_dir / "compiled" / f"{digest(repr((VERSION, PACKAGE, asked)))[:16]}.memo"
         report = None
         if memo := records.load(file, Memo, toolchain):
             if not (changed := memo.changed()):
                 if memo.is_renewed:
                     memo.keep(file, toolchain)
-                memo.repeat_notes(progress)
+                memo.repeat_notes(session.progress)
                 return memo.report()
             if changed <= memo.folders:
                 from ascbuild.builder.scons import SCons
@@ -69,20 +63,20 @@ def compile_locally(
                 with closing(SCons(build_dir, request.parallel or default_jobs())) as scons:
                     # It loads while the changed operators are read.
                     scons.start()
-                    report = compile_changed(opener, request, memo, changed, scons)
+                    report = compile_changed(session, request, memo, changed, scons)
         if not (memo and report):
-            report = compile_all(opener, request, memo := Memo())
+            report = compile_all(session, request, memo := Memo())
         memo.keep(file, toolchain)
         return report
 
 
-def compile_all(opener: Opener, request: BuildRequest, memo: Memo | None = None) -> CompileReport:
+def compile_all(session: Session, request: BuildRequest, memo: Memo | None = None) -> CompileReport:
     """Fills the empty `memo`, if there is one."""
     from ascbuild.builder.compile_commands import write_compile_commands
     from ascbuild.pipeline.toolchains import choose_driver, make_builder
 
     books: reads.Books = {}
-    with reads.recording(books if memo else None), opener() as workspace:
+    with reads.recording(books if memo else None), session.open(ask_device=request.needs_device_soc) as workspace:
         notes = _Notes(workspace.progress)
         noted = replace(workspace, progress=notes)
         jobs, unplanned = noted.own_part(
@@ -103,7 +97,7 @@ def compile_all(opener: Opener, request: BuildRequest, memo: Memo | None = None)
 
 
 def compile_changed(
-    opener: Opener, request: BuildRequest, memo: Memo, folders: set[str], scons: SCons
+    session: Session, request: BuildRequest, memo: Memo, folders: set[str], scons: SCons
 ) -> CompileReport | None:
     """Brings `memo` up to date. None, with nothing done, if the folders no longer hold the same jobs."""
     from ascbuild.builder.compile_commands import write_compile_commands
@@ -112,7 +106,7 @@ def compile_changed(
     known = {position: job for position, job in enumerate(memo.jobs) if job.folder in folders}
     in_order = dict.fromkeys([*(job.folder for job in known.values()), *sorted(folders)])
     books: reads.Books = {}
-    with reads.recording(books), opener() as workspace:
+    with reads.recording(books), session.open(ask_device=request.needs_device_soc) as workspace:
         quiet = replace(workspace, progress=Progress())
         try:
             jobs, unplanned = quiet.jobs(list(in_order), request.socs, request.dtypes)
