@@ -93,9 +93,8 @@ class _Worker:
         try:
             with ExitStack() as unless_done:
                 start = self._ledger.begin(step)
-                with (
-                    inventory.lent_to_tool(Path(step.folder)) if step.folder and step.empties_folder else nullcontext()
-                ):
+                own_folder = step.folder if step.empties_folder else None
+                with inventory.lent_to_tool(Path(own_folder)) if own_folder else nullcontext():
                     for name, temporary in written.items():
                         _make_room(Path(name))
                         unless_done.callback(Path(temporary).unlink, missing_ok=True)
