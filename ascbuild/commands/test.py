@@ -18,6 +18,7 @@ from ascbuild.pipeline.launching import Pipeline, open_pipeline
 from ascbuild.pipeline.session import Session
 from ascbuild.pipeline.sharding import Shard
 from ascbuild.pipeline.workspace import Workspace
+from ascbuild.progress import Progress
 from ascbuild.settings import DEFAULT_MAX_ELEMENTS, check_limits
 from ascbuild.socs import families, find_soc
 from ascbuild.testing.comparison import find_method
@@ -80,7 +81,7 @@ def _select(workspace: Workspace, request: TestRequest, backend: str) -> tuple[l
     """The shard's part, and whether all that was selected fell to other shards."""
     jobs, failures = workspace.jobs(request.ops, request.socs, request.cases.dtypes)
     if not failures:
-        _check_offered(request, jobs)
+        _check_offered(request, jobs, workspace.progress)
     suites = select_suites(workspace.tree, jobs, workspace.named(request.ops), request.cases, workspace.progress)
     has_match = bool(suites or failures)
     jobs, failures = workspace.own_part(request.shard, request.ops, jobs, failures)
@@ -91,8 +92,8 @@ def _select(workspace: Workspace, request: TestRequest, backend: str) -> tuple[l
     return suites, failures, has_match and not (suites or failures)
 
 
-def _check_offered(request: TestRequest, jobs: Sequence[Job]) -> None:
-    """A pass on one SoC or in one dtype must not stand for another that was asked for, and that nothing would run."""
+def _check_offered(request: TestRequest, jobs: Sequence[Job], progress: Progress) -> None:
+    """A pass on one SoC must not stand for another that was asked for, and that nothing would run."""
     for name in request.socs:
         soc = find_soc(name)
         if not (family := [job.soc for job in jobs if job.soc.name == soc.name]):
@@ -101,7 +102,7 @@ def _check_offered(request: TestRequest, jobs: Sequence[Job]) -> None:
             raise RequestError(f"--soc names two chips of {soc.name}; test each with a command of its own")
     for name in request.cases.dtypes:
         if not any(variant.starts_with(find_dtype(name).name) for job in jobs for variant in job.variants):
-            raise RequestError(f"no selected operator has a variant for {name}; drop --dtype {name}")
+            progress.note(f"left out: no selected operator declares {name}")
 
 
 def _command(workspace: Workspace, job: Job, request: TestRequest, backend: str) -> tuple[str, ...]:

@@ -73,6 +73,9 @@ def read_table(file: Path, label: str) -> list[Line]:
 
 def _check_columns(header: list[str], label: str) -> None:
     """A file may have columns of its own, but not one that was meant to be one of ours."""
+    for column in (*_REQUIRED, *_OPTIONAL):
+        if header.count(column) > 1:
+            raise RequestError(f"{label} has two columns named {column}; remove one")
     absent = [column for column in _OPTIONAL if column not in header]
     others = (column for column in header if column not in (*_REQUIRED, *_OPTIONAL) and not _OF_THE_KIT.search(column))
     for column in others:

@@ -85,8 +85,10 @@ class Case:
 
     def dtype_in(self, target: Target) -> str | None:
         """The dtype that it verifies. None for one that only reports an obstacle."""
+        if self.obstacle and not self.first_dtype:
+            return None
         try:
-            return self.first_dtype and leading_dtype(target, self.signature(target))
+            return leading_dtype(target, self.signature(target))
         except RequestError:
             return self.first_dtype
 

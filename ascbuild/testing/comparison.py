@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ascbuild.backends.call import Array
+from ascbuild.dtypes import ALIASES
 from ascbuild.errors import OperatorError, RequestError, unknown_name
 from ascbuild.testing.differences import Differences, mean_magnitude
 from ascbuild.testing.results import Errors
@@ -65,7 +66,7 @@ def _binary_equal(differences: Differences, *_: Any) -> _Objection | None:
 def _strict(differences: Differences, limits: _Limits, standard: Standard) -> _Objection | None:
     """Every element must agree: an allowance for a few would hide tail bugs. A golden may only tighten the limits."""
     dtype = differences.actual.dtype.name
-    request = (standard.requests or {}).get(dtype, {})
+    request = {ALIASES.get(name, name): entry for name, entry in (standard.requests or {}).items()}.get(dtype, {})
     try:
         if request.get("standard") == "binary_equal":
             return _binary_equal(differences)

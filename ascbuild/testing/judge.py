@@ -188,12 +188,19 @@ class Judge:
             return _Verdict("failed", "\n".join(objections), errors)
         if case.flaw:
             return _Verdict("skipped", case.flaw)
-        compared = (actual for actual, wanted in zip(tensors, tensors[count:], strict=False) if wanted is not None)
         # A constant, such as the axes of a reduction, is finite whatever the data is.
         drawn = {list_name(name) for name, spec in case.inputs.items() if spec.constant is None}
-        has_data = not drawn or any(_is_data(array) for name, array in inputs.items() if list_name(name) in drawn)
-        return _Verdict("passed", "", errors, execution.cores > 0 and has_data and any(map(_is_data, compared)))
+        has_data = not drawn or any(_has_magnitude(array) for name, array in inputs.items() if list_name(name) in drawn)
+        is_telling = any(map(_is_telling, tensors[:count], tensors[count:]))
+        return _Verdict("passed", "", errors, execution.cores > 0 and has_data and is_telling)
 
 
-def _is_data(array: Array | None) -> bool:
-    return array is not None and bool(np.isfinite(array).any())
+def _has_magnitude(array: Array) -> bool:
+    return bool((np.isfinite(array) & (array != 0)).any())
+
+
+def _is_telling(actual: Array | None, wanted: Array | None) -> bool:
+    """Unlike an output in which all has overflowed, or underflowed: it would be the same for many wrong kernels."""
+    if actual is None or wanted is None or not np.isfinite(actual).any():
+        return False
+    return _has_magnitude(actual) or not _has_magnitude(wanted)

@@ -14,6 +14,8 @@ def write_junit(report: TestReport, file: Path) -> None:
     suites: dict[str, list[TestCase]] = {}
     # As errors, so that a service which reads only this file does not show green.
     gaps = [CaseResult(g.op, g.soc, f"unverified-{g.dtype or 'all'}", "error", g.reason) for g in report.unverified]
+    if report.exit_status and not (gaps or report.counts.keys() - {"skipped"}):
+        gaps = [CaseResult("ascbuild", "all", "unverified-all", "error", "no case ran")]
     for result in (*report.results, *gaps):
         suite = _xml_text(f"{result.op}.{result.soc}.{report.backend}")
         case = TestCase(_xml_text(result.case), suite, result.seconds)

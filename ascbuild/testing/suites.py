@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import count
 from pathlib import Path
 
 from ascbuild.backends.call import Shape, check_shape
@@ -125,11 +126,14 @@ def _cases(job: Job, choice: CaseChoice, given: list[Line] | None, root: Path, p
 
 
 def _numbered(cases: list[Case]) -> list[Case]:
-    seen = Counter[str]()
+    """Gives each a name of its own, by which results, `-k` and its data know it."""
+    taken, seen = {case.name for case in cases}, Counter[str]()
     for position, case in enumerate(cases):
         seen[case.name] += 1
         if seen[case.name] > 1:
-            cases[position] = replace(case, name=f"{case.name}.{seen[case.name]}")
+            name = next(name for n in count(seen[case.name]) if (name := f"{case.name}.{n}") not in taken)
+            taken.add(name)
+            cases[position] = replace(case, name=name)
     return cases
 
 

@@ -29,4 +29,4 @@ def _reason(results: Sequence[CaseResult]) -> str:
     for status in ("uncompared", "unsupported", "skipped"):
         if messages := Counter(result.message.partition("\n")[0] for result in results if result.status == status):
             return messages.most_common(1)[0][0]
-    return "the cases that passed prove nothing, since they launch no kernel or have no finite value to compare"
+    return "the cases that passed prove nothing, since they launch no kernel or have only zeros, infinities and NaNs"

@@ -52,6 +52,7 @@ def test_one_element_in_a_million_fails_and_is_shown_with_its_inputs():
 
 def test_a_golden_can_tighten_but_not_loosen():
     assert "rtol 1e-06, atol 1.53e-05" in verdict([1.0001], [1.0], np.float32, {"float32": {"rtol": 1e-6, "atol": 5}})
+    assert verdict([1.0001], [1.0], np.float32, {"fp32": {"rtol": 1e-6}})
     assert verdict([-0.0], [0.0], np.float32) is None
     assert verdict([-0.0], [0.0], np.float32, {"float32": {"standard": "binary_equal"}})
 

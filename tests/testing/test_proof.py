@@ -104,6 +104,8 @@ def test_a_typed_shape_that_never_ran_is_unverified(check):
         ('row,9,float16,,"(6e4, 6.5e4)"', "passed"),
         ('row,9,float16,,"(nan, nan)"', "passed"),
         ("row,0,float16", "passed"),
+        ('row,9,float16,,"(0, 0)"', "passed"),
+        ("row,9,float16,{'factor': 1e-9}", "passed"),
     ],
 )
 def test_a_case_that_cannot_tell_right_from_wrong_proves_nothing(check, row, status):
@@ -120,14 +122,24 @@ def test_a_constant_input_is_not_data(build_dir, tmp_path):
 @pytest.mark.parametrize(
     ("options", "words"),
     [
-        ({"dtypes": ["float32", "int8"]}, "drop --dtype int8"),
         ({"socs": ["ascend950", "ascend310p"]}, "drop --soc ascend310p"),
         ({"socs": ["Ascend910B1", "Ascend910B3"]}, "two chips of ascend910b"),
     ],
 )
-def test_a_soc_or_dtype_that_nothing_would_run_is_refused(check, options, words):
+def test_a_soc_that_nothing_would_run_is_refused(check, options, words):
     with pytest.raises(RequestError, match=words):
         check(**options)
+
+
+def test_cases_that_share_a_name_do_not_vouch_for_each_other(check, scale):
+    (cases := scale / "tests/st/a.csv").write_text(HEADER + "a,9,float32\na,0,float16\na.2,9,float32")
+    report = check(cases=cases)
+    assert (list(statuses(report)), gaps(report)) == (["a", "a.3", "a.2"], [("scale", "float16")])
+
+
+def test_a_run_of_no_case_is_red_in_junit(check, tmp_path):
+    assert check(keyword="nothing", junit=tmp_path / "r.xml").exit_status == 3
+    assert ElementTree.parse(tmp_path / "r.xml").getroot().get("errors") == "1"
 
 
 def test_small_outputs_must_be_right_too(check, scale):
