@@ -60,7 +60,7 @@ def _in_dtype(spec: TensorSpec, dtype: str, may_divide: bool) -> TensorSpec:
     shuns_zero = is_integer and may_divide
     if is_integer == ("int" in spec.dtype) and not shuns_zero and not collapses(spec.value_range, dtype):
         return replace(spec, dtype=dtype)
-    if high is not None and high < 0:
+    if high is not None and high < 0 and not dtype.startswith("uint"):
         return replace(spec, dtype=dtype, value_range=(-reach, -1))
     least = 1 if shuns_zero or (low is not None and low > 0) else 0 if low == 0 else -reach
     return replace(spec, dtype=dtype, value_range=(least, reach))
