@@ -13,6 +13,7 @@ import pytest
 
 from ascbuild import AscbuildError, Project, signals
 from ascbuild.files import write_file
+from ascbuild.hosts.runner import processes
 from ascbuild.source import bindings
 from tests.support.projects import environment, write_scale
 from tests.support.sshd import wait_until
@@ -46,6 +47,20 @@ def test_ctrl_c_that_another_thread_takes_ends_the_call(tmp_path, slow_compiler,
     with ThreadPoolExecutor(1) as pool, pytest.raises(KeyboardInterrupt):
         pool.submit(take_it)
         getattr(Project(tmp_path), method)()
+
+
+def test_ctrl_c_while_a_child_is_being_started_ends_it(monkeypatch):
+    start, children = subprocess.Popen._execute_child, []
+
+    def interrupted(child, *arguments):
+        start(child, *arguments)
+        children.append(child.pid)
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(subprocess.Popen, "_execute_child", interrupted)
+    with pytest.raises(KeyboardInterrupt):
+        processes.run(["sleep", "30"])
+    assert is_gone(children[0])
 
 
 def test_closing_a_project_ends_what_other_threads_do_with_it(tmp_path, slow_compiler):

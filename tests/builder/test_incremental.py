@@ -77,6 +77,7 @@ def test_lost_and_damaged_outputs_are_rebuilt(shop):
     second.path.write_bytes(second.path.read_bytes()[:-1] + b"!")
     (mine := first.path.with_name(f"{first.path.name}.mine.part")).touch()
     assert shop.compile() == ALPHA_KERNELS and mine.exists()
+    mine.unlink()
     assert {first, second} < set(shop.report.artifacts)
 
 

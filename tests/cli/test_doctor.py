@@ -38,7 +38,8 @@ def test_packages_are_listed_with_what_keeps_cann_from_them(tmp_path, monkeypatc
 def test_the_cache_has_its_size_or_its_remedy(tmp_path, monkeypatch):
     monkeypatch.setenv("ASCEND_HOME_PATH", "/nonexistent")
     (tmp_path / "steps/0a").mkdir(parents=True)
-    (tmp_path / "steps/0a/entry").write_bytes(bytes(2048))
+    (tmp_path / f"steps/0a/{'b' * 40}-{'c' * 16}").write_bytes(bytes(2048))
+    (tmp_path / "steps/0a/entry").write_text("not ours")
     for folder, size, ok, words in (
         (tmp_path, "3M", True, f"2.0 KiB of 3.0 MiB in {tmp_path}/steps"),
         (tmp_path, "0", True, "off"),

@@ -136,7 +136,8 @@ def _run_under_gdb(
         # Ctrl-C belongs to gdb. A handler, unlike SIG_IGN, is not inherited.
         previous = signal.signal(signal.SIGINT, lambda *_: None)
         try:
-            with processes.started([*command, "--args", *argv], stdin=None) as gdb:
+            # Standard output is kept for the result.
+            with processes.started([*command, "--args", *argv], stdin=None, stdout=2) as gdb:
                 gdb.wait()
         except FileNotFoundError:
             raise UnavailableError("--gdb needs gdb on PATH; install it, as with `apt install gdb`") from None

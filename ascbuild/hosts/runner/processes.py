@@ -55,7 +55,14 @@ _group: ContextVar[Group] = ContextVar("group")
 def started(argv: Sequence[str], stdin: Any = DEVNULL, **options: Any) -> Iterator[Popen[bytes]]:
     """A child that lasts no longer than the block, or than its group. The options are Popen's."""
     group = _group.get(Group())
-    child = Popen(argv, stdin=stdin, **options)
+    # In two steps, since a Ctrl-C may arrive after the fork and before the constructor returns.
+    child: Popen[bytes] = Popen.__new__(Popen)
+    try:
+        Popen.__init__(child, argv, stdin=stdin, **options)
+    except BaseException:
+        if getattr(child, "pid", None):
+            end(child)
+        raise
     try:
         # Added before the flag is read, so that `Group.end` cannot miss it.
         group.children.add(child)
