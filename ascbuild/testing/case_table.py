@@ -104,10 +104,12 @@ def lines_for(name: str, lines: list[Line], selected: set[str]) -> list[Line]:
 def check_owners(lines: list[Line], selected: set[str], in_tree: Callable[[], Sequence[str]]) -> None:
     """Refuses a row of a shared table that `lines_for` would give to no operator in the tree."""
     owners, wanted = {_plain(line.row.get("op_name", "")): line for line in reversed(lines)}, set(map(_plain, selected))
-    if not wanted.isdisjoint(owners) and (others := owners.keys() - wanted - {""}):
-        for stranger in sorted(others - set(map(_plain, in_tree()))):
-            place, _, row, _ = owners[stranger]
-            raise RequestError(f"{place}: op_name: {unknown_name('operator', row['op_name'], in_tree())}")
+    if wanted.isdisjoint(owners) or not (others := owners.keys() - wanted - {""}):
+        return
+    names = in_tree()
+    if strangers := others - set(map(_plain, names)):
+        place, _, row, _ = owners[min(strangers)]
+        raise RequestError(f"{place}: op_name: {unknown_name('operator', row['op_name'], names)}")
 
 
 def _plain(name: str) -> str:

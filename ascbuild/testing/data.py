@@ -39,7 +39,7 @@ def random_tensor(random: np.random.Generator, shape: Shape, dtype: str, value_r
     if kind.kind == "c":
         real, imaginary = (random_tensor(random, shape, f"float{kind.itemsize * 4}", value_range) for _ in range(2))
         return np.asarray(real + 1j * imaginary, kind)
-    low, high = (*value_range, None, None)[:2]
+    low, high = bounds(value_range)
     low, high = USUAL_RANGE[0] if low is None else low, USUAL_RANGE[1] if high is None else high
     if not varies((low, high)):
         values = _cast(np.full(size, low, object), dtype)
@@ -53,14 +53,19 @@ def random_tensor(random: np.random.Generator, shape: Shape, dtype: str, value_r
     return values.reshape(shape)
 
 
+def bounds(value_range: ValueRange) -> ValueRange:
+    """Low and high, with None for one that is not given."""
+    return (*value_range, None, None)[:2]
+
+
 def varies(value_range: ValueRange) -> bool:
-    low, high = (*value_range, None, None)[:2]
+    low, high = bounds(value_range)
     return low is None or high is None or not (low == high or (math.isnan(low) and math.isnan(high)))
 
 
 def collapses(value_range: ValueRange, dtype: str) -> bool:
     """Whether the dtype makes one value of a range that has many, as when all of it overflows or underflows."""
-    low, high = (*value_range, None, None)[:2]
+    low, high = bounds(value_range)
     if low is None or high is None or dtype not in DTYPES or not ("int" in dtype or DTYPES[dtype].is_float):
         return False
     try:

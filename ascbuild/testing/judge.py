@@ -67,7 +67,7 @@ class Judge:
         if case.obstacle or not (case.guessed or case.origin == "retyped"):
             return self._attempt(case)
         refusals: list[CaseResult] = []
-        for guess in (case, *(replace(other, origin=case.origin) for other in case.fallbacks)):
+        for guess in (case, *case.fallbacks):
             result = replace(self._attempt(guess), guessed=guess.guessed)
             if result.status in ("failed", "error") and (objection := self._golden_objection(guess)):
                 refusals.insert(0, replace(result, status="skipped", message=objection, findings=()))

@@ -9,7 +9,7 @@ from ascbuild.backends.signatures import Signature, signatures
 from ascbuild.errors import RequestError
 from ascbuild.operators.model import Target
 from ascbuild.testing.cases import Case, TensorSpec, leading_dtype
-from ascbuild.testing.data import USUAL_INTEGERS, USUAL_RANGE, collapses
+from ascbuild.testing.data import USUAL_INTEGERS, USUAL_RANGE, bounds, collapses
 
 MOST_CASES = 24
 
@@ -21,9 +21,10 @@ def retyped(rows: Sequence[Case], target: Target, dtype: str) -> list[Case]:
     alike = [row for row in rows if ("int" in (row.dtype_in(target) or "")) == ("int" in dtype)]
     distinct: dict[str, Case] = {}
     for row in alike or rows:
-        with suppress(RequestError):
-            shapes = {name: (spec.shape, spec.constant) for name, spec in row.inputs.items()}
-            distinct.setdefault(repr((shapes, row.attrs)), _retyped(row, target, dtype, offered))
+        shapes = {name: (spec.shape, spec.constant) for name, spec in row.inputs.items()}
+        if (key := repr((shapes, row.attrs))) not in distinct:
+            with suppress(RequestError):
+                distinct[key] = _retyped(row, target, dtype, offered)
     cases = sorted(distinct.values(), key=lambda case: case.elements)
     count = min(len(cases), MOST_CASES)
     return [cases[step * (len(cases) - 1) // max(count - 1, 1)] for step in range(count)]
@@ -53,7 +54,7 @@ def _in_dtype(spec: TensorSpec, dtype: str, may_divide: bool) -> TensorSpec:
     """A range that does not suit the new dtype keeps only its sign, which often keeps an argument valid."""
     if dtype == spec.dtype:
         return spec
-    low, high = (*spec.value_range, None, None)[:2]
+    low, high = bounds(spec.value_range)
     is_integer = "int" in dtype
     reach = (USUAL_INTEGERS if is_integer else USUAL_RANGE)[1]
     # Among a few hundred integers a zero is sure to come up, and a kernel is not to blame for dividing by it.

@@ -108,7 +108,7 @@ def _cases(job: Job, choice: CaseChoice, given: list[Line] | None, root: Path, p
     operator = job.target.operator
     shapes: Sequence[Shape] = [check_shape("--shape", shape) for shape in choice.shapes] or job.settings.shapes
     if given is None and shapes:
-        return [replace(case, origin="typed") for case in generate_cases(job, shapes)]
+        return list(map(_typed, generate_cases(job, shapes)))
     words = words_in(choice.golden_of(job))
     if given is not None:
         return cases_of(given, job.target, job.soc, words, progress)
@@ -123,6 +123,10 @@ def _cases(job: Job, choice: CaseChoice, given: list[Line] | None, root: Path, p
     covered = {case.dtype_in(job.target) for case in usable}
     cases += [case for dtype in _dtypes(job) if dtype not in covered for case in retyped(usable, job.target, dtype)]
     return cases or generate_cases(job, ())
+
+
+def _typed(case: Case) -> Case:
+    return replace(case, origin="typed", fallbacks=tuple(map(_typed, case.fallbacks)))
 
 
 def _numbered(cases: list[Case]) -> list[Case]:
