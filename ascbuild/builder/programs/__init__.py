@@ -1,0 +1,1 @@
+"""Building programs: sources with host and device code, and `<<<>>>` launches."""
