@@ -9,9 +9,9 @@ from pathlib import Path
 import msgspec
 from filelock import FileLock
 
-from ascbuild.backends.cpu.host_request import platform_sections
 from ascbuild.dtypes import DTYPES, FORMAT_IDS
 from ascbuild.files import digest
+from ascbuild.platform_figures import platform_sections
 from ascbuild.resources import CPU_INCLUDE, CPU_TOOLCHAIN, TOOLCHAINS
 from ascbuild.socs import find_soc
 

@@ -12,6 +12,7 @@ from ascbuild.backends.launching import has_generated_call
 from ascbuild.dtypes import FORMAT_IDS, find_dtype
 from ascbuild.errors import RequestError, unknown_name
 from ascbuild.operators.model import AttrDef, Target, TensorDef
+from ascbuild.platform_figures import platform_sections
 from ascbuild.socs import Soc
 
 _ABSENT, _SCALAR, _LIST, _LIST_OF_LISTS = range(4)
@@ -90,39 +91,6 @@ def _known_shapes(output: TensorDef, call: Call) -> tuple[Shape, ...]:
         )
     # Shape inference is told how long an output list is. Unless the call says, it is as long as the input list.
     return (UNKNOWN_RANK,) * len(next(iter(call.lists.values())))
-
-
-def platform_sections(soc: Soc) -> dict[str, dict[str, str | int]]:
-    """The sections of CANN's platform file that tiling reads, and one of ours for what CANN keeps in code."""
-    return {
-        "version": {
-            "SoC_version": soc.chip,
-            "Short_SoC_version": "Ascend" + soc.name.removeprefix("ascend").upper(),
-            "NpuArch": soc.npu_arch,
-        },
-        "SoCInfo": {
-            "ai_core_cnt": soc.cube_cores,
-            "cube_core_cnt": soc.cube_cores,
-            "vector_core_cnt": soc.vector_cores,
-            "l2_size": soc.l2_mib << 20,
-        },
-        "AICoreSpec": {
-            "ub_size": soc.ub_bytes,
-            "l1_size": soc.memories["L1"],
-            "l0_a_size": soc.memories["L0A"],
-            "l0_b_size": soc.memories["L0B"],
-            "l0_c_size": soc.memories["L0C"],
-            "fb0_size": soc.memories.get("fixpipe", 0),
-            "bt_size": soc.memories.get("bias", 0),
-            "vector_reg_width": soc.host.register_bytes,
-        },
-        "ascbuild": {
-            "soc_version": soc.host.soc_version,
-            "split_cores": int(soc.split_cores),
-            "held_back_size": soc.host.held_back_bytes,
-            "workspace_size": soc.host_workspace_bytes,
-        },
-    }
 
 
 def _integer(value: int) -> bytes:

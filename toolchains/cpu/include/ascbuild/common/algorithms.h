@@ -1,4 +1,4 @@
-// The algorithms that high-level calls offer, which tiling code names too. Here all of a call's give the same result.
+// The settings of high-level calls that tiling code names too. Here all of a call's algorithms give the same result.
 #pragma once
 
 #include <ascbuild/common/settings.h>
@@ -18,5 +18,32 @@ struct CosConfig {
 };
 
 enum class SortType { RADIX_SORT, MERGE_SORT };
+// Only tiling reads the last two.
+struct SortConfig {
+    SortType type = SortType::RADIX_SORT;
+    bool isDescend = false;
+    bool hasSrcIndex = false;
+    bool hasDstIndex = false;
+    ASCBUILD_SETTINGS(type, isDescend)
+};
+
+enum class TopKMode { TOPK_NORMAL, TOPK_NSMALL };
+enum class TopKAlgo { RADIX_SELECT, MERGE_SORT };
+enum class TopKOrder { UNSET, LARGEST, SMALLEST };
+struct TopKConfig {
+    TopKAlgo algo = TopKAlgo::MERGE_SORT;
+    TopKOrder order = TopKOrder::UNSET;
+    bool sorted = true;
+    ASCBUILD_SETTINGS(algo, order, sorted)
+};
+
+enum class ReducePattern : uint32_t { AR, RA, R };
+
+enum class DataFormat : uint8_t { ND, NZ, NCHW, NC1HWC0, NHWC, NCDHW, NDC1HWC0, FRACTAL_Z_3D };
+struct TransDataConfig {
+    DataFormat srcFormat;
+    DataFormat dstFormat;
+    ASCBUILD_SETTINGS(srcFormat, dstFormat)
+};
 
 }  // namespace AscendC

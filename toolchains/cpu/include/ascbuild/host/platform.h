@@ -93,7 +93,7 @@ private:
 
 class PlatformAscendCManager {
 public:
-    // The request's SoC, whichever one is named.
+    // The SoC of the request, or that a program was built for, whichever one is named.
     static PlatformAscendC* GetInstance(const char* socVersion = nullptr);
 };
 

@@ -113,8 +113,6 @@ inline void GetPowerMaxMinTmpSize(const ge::Shape& base, const ge::Shape& expone
                  least);
 }
 
-enum class ReducePattern : uint32_t { AR, RA, R };
-
 #define ASCBUILD_REDUCTION(Name, kind)                                                                               \
     inline void Get##Name##MaxMinTmpSize(const ge::Shape& shape, ge::DataType dtype, ReducePattern pattern, bool,    \
                                          bool isReuseSource, uint32_t& most, uint32_t& least) {                      \
@@ -165,13 +163,6 @@ inline void GetSelectMaxMinTmpSize(const ge::Shape& src0, const ge::Shape& src1,
     const uint32_t elements = rows.count * rows.length;
     host::answer(scratch::ofSelect(elements, copiesMask * elements * maskTypeSize), most, least);
 }
-
-struct SortConfig {
-    SortType type = SortType::RADIX_SORT;
-    bool isDescend = false;
-    bool hasSrcIndex = false;
-    bool hasDstIndex = false;
-};
 
 inline uint32_t GetConcatTmpSize(const platform_ascendc::PlatformAscendC& platform, uint32_t count, uint32_t typeSize) {
     return platform.GetCurNpuArch() == NpuArch::DAV_2002 ? 8 * count * typeSize : 0;

@@ -10,10 +10,10 @@ template <int id>
 struct TypeFromId {
     using type = void;
 };
-#define ASCBUILD_TYPE_ID(id, Type) \
-    template <>                    \
-    struct TypeFromId<id> {        \
-        using type = Type;         \
+#define ASCBUILD_TYPE_ID(id, Type)       \
+    template <>                          \
+    struct TypeFromId<ASCBUILD_IDS id> { \
+        using type = Type;               \
     };
 ASCBUILD_TYPE_ID(DT_FLOAT, float)
 ASCBUILD_TYPE_ID(DT_FLOAT16, half)

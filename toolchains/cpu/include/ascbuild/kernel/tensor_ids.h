@@ -1,6 +1,26 @@
 // The values of ORIG_DTYPE_* and FORMAT_* macros. They are macros because kernels test them with #if.
 #pragma once
 
+#ifdef ASCBUILD_PROGRAM
+#include <ascbuild/common/id_lists.h>
+
+// A program's host code has these names in `ge` too, so there they are enumerators, as in the toolkit.
+#define ASCBUILD_IDS AscendC::
+
+namespace AscendC {
+
+#define ASCBUILD_ENUMERATOR(name, value, bits) name = value,
+enum DataType { ASCBUILD_GE_DATA_TYPES(ASCBUILD_ENUMERATOR) DT_MAX };
+#undef ASCBUILD_ENUMERATOR
+
+#define ASCBUILD_ENUMERATOR(name) FORMAT_##name,
+enum Format { ASCBUILD_GE_FORMATS(ASCBUILD_ENUMERATOR) FORMAT_MAX };
+#undef ASCBUILD_ENUMERATOR
+
+}  // namespace AscendC
+#else
+#define ASCBUILD_IDS
+
 #define DT_FLOAT 0
 #define DT_FLOAT16 1
 #define DT_INT8 2
@@ -56,3 +76,4 @@
 #define FORMAT_FRACTAL_Z_3D 33
 #define FORMAT_NC 35
 #define FORMAT_NCL 47
+#endif

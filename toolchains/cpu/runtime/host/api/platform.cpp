@@ -18,12 +18,27 @@ uint64_t Figure(const fe::PlatFormInfos* platform, const char* label, const char
 
 bool HasSplitCores(const fe::PlatFormInfos* platform) { return Figure(platform, "ascbuild", "split_cores"); }
 
+// Empty in a host program, whose request fills it.
+fe::PlatFormInfos BuiltInPlatform() {
+    fe::PlatFormInfos platform;
+#ifdef ASCBUILD_PLATFORM
+    const char* const figures[][3] = {ASCBUILD_PLATFORM};
+    for (const auto& [label, key, value] : figures) {
+        std::map<std::string, std::string> section;
+        platform.GetPlatformRes(label, section);
+        section[key] = value;
+        platform.SetPlatformRes(label, section);
+    }
+#endif
+    return platform;
+}
+
 }  // namespace
 
 namespace ascbuild::host {
 
 fe::PlatFormInfos& Platform() {
-    static fe::PlatFormInfos platform;
+    static fe::PlatFormInfos platform = BuiltInPlatform();
     return platform;
 }
 

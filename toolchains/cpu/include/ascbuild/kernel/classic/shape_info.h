@@ -1,13 +1,12 @@
 // The shape that a kernel can describe a tensor with.
 #pragma once
 
+#include <ascbuild/common/algorithms.h>
 #include <ascbuild/kernel/constraints/scalar.h>
 
 namespace AscendC {
 
 constexpr int32_t K_MAX_DIM = 8;
-
-enum class DataFormat : uint8_t { ND, NZ, NCHW, NC1HWC0, NHWC };
 
 struct ShapeInfo {
     ShapeInfo() = default;

@@ -6,8 +6,6 @@
 
 namespace AscendC {
 
-enum class ReducePattern : uint32_t { AR, RA, R };
-
 // `aLength` only repeats that of the call.
 struct NormalizeConfig {
     ReducePattern reducePattern = ReducePattern::AR;

@@ -250,11 +250,6 @@ inline void GetMrgSortResult(uint16_t& first, uint16_t& second, uint16_t& third,
 }
 
 #if __NPU_ARCH__ == 3510
-struct SortConfig {
-    SortType type = SortType::RADIX_SORT;
-    bool isDescend = false;
-    ASCBUILD_SETTINGS(type, isDescend)
-};
 inline constexpr SortConfig DEFAULT_SORT_CONFIG;
 
 }  // namespace AscendC

@@ -1,0 +1,46 @@
+"""What host code learns of a chip when it asks the platform."""
+
+from ascbuild.socs import Soc
+
+
+def platform_sections(soc: Soc) -> dict[str, dict[str, str | int]]:
+    """The sections of CANN's platform file that tiling reads, and one of ours for what CANN keeps in code."""
+    return {
+        "version": {
+            "SoC_version": soc.chip,
+            "Short_SoC_version": "Ascend" + soc.name.removeprefix("ascend").upper(),
+            "NpuArch": soc.npu_arch,
+        },
+        "SoCInfo": {
+            "ai_core_cnt": soc.cube_cores,
+            "cube_core_cnt": soc.cube_cores,
+            "vector_core_cnt": soc.vector_cores,
+            "l2_size": soc.l2_mib << 20,
+        },
+        "AICoreSpec": {
+            "ub_size": soc.ub_bytes,
+            "l1_size": soc.memories["L1"],
+            "l0_a_size": soc.memories["L0A"],
+            "l0_b_size": soc.memories["L0B"],
+            "l0_c_size": soc.memories["L0C"],
+            "fb0_size": soc.memories.get("fixpipe", 0),
+            "bt_size": soc.memories.get("bias", 0),
+            "vector_reg_width": soc.host.register_bytes,
+        },
+        "ascbuild": {
+            "soc_version": soc.host.soc_version,
+            "split_cores": int(soc.split_cores),
+            "held_back_size": soc.host.held_back_bytes,
+            "workspace_size": soc.host_workspace_bytes,
+        },
+    }
+
+
+def platform_define(soc: Soc) -> str:
+    """The macro with which runtime/host/for_programs.cpp is compiled: a section, a key and a value for each figure."""
+    rows = (
+        f'{{"{section}","{key}","{value}"}}'
+        for section, figures in platform_sections(soc).items()
+        for key, value in figures.items()
+    )
+    return f"ASCBUILD_PLATFORM={','.join(rows)}"
