@@ -18,6 +18,7 @@ from ascbuild.files import shown
 if TYPE_CHECKING:
     from ascbuild.commands.show import Description
     from ascbuild.operators.model import Operator
+    from ascbuild.operators.programs import Program
 
 _SHOWN_KEYS = 16
 _PART_NAMES = {
@@ -34,7 +35,7 @@ _PART_NAMES = {
 
 
 def list_operators(*, common: options.Local) -> None:
-    """List the operators in a tree, their parts and their SoCs.
+    """List the operators and programs in a tree, their parts and their SoCs.
 
     Example: ascbuild list --root ops-math
     """
@@ -42,8 +43,9 @@ def list_operators(*, common: options.Local) -> None:
     listing = project.list()
     operators = [_operator_json(operator, project.root) for operator in listing.operators]
     problems = [{"path": shown(p.path, project.root), "message": p.message} for p in listing.problems]
+    programs = [_program_json(program, project.root) for program in listing.programs]
     if common.as_json:
-        say_json({"operators": operators, "problems": problems})
+        say_json({"operators": operators, "programs": programs, "problems": problems})
         return
     if common.verbose:
         for operator in operators:
@@ -55,14 +57,18 @@ def list_operators(*, common: options.Local) -> None:
             parts = " ".join(name for key, name in _PART_NAMES.items() if operator[key])
             rows.append([operator["name"], operator["type"], ",".join(operator["socs"]), parts, operator["path"]])
         say_table(rows)
+    if programs:
+        rows = [["PROGRAM", "SOCS", "PATH", *["SOURCES"] * common.verbose]]
+        for one in programs:
+            sources = [" ".join(one["sources"])] * common.verbose
+            rows.append([one["name"], ",".join(one["socs"]) or "any", one["path"], *sources])
+        say_table(rows)
     for problem in problems:
-        say(
-            f"{paint('problem:', 'yellow')} {problem['path']}: {problem['message']}"
-            if operators
-            else problem["message"]
-        )
-    if operators:
-        say(counted(len(operators), "operator") + (f", {counted(len(problems), 'problem')}" if problems else ""))
+        place = f"{paint('problem:', 'yellow')} {problem['path']}: " if operators or programs else ""
+        say(place + problem["message"])
+    if operators or programs:
+        counts = {"operator": operators, "program": programs, "problem": problems}
+        say(", ".join(counted(len(found), noun) for noun, found in counts.items() if found))
 
 
 def show(
@@ -155,6 +161,11 @@ def _operator_json(operator: Operator, root: Path) -> dict[str, Any]:
         key: [shown(file, root) for file in part] if isinstance(part, tuple) else part and shown(part, root)
         for key, part in parts.items()
     }
+
+
+def _program_json(program: Program, root: Path) -> dict[str, Any]:
+    sources = [shown(file, root) for file in program.sources]
+    return {"name": program.name, "path": shown(program.path, root), "socs": program.socs, "sources": sources}
 
 
 def _description_json(description: Description, root: Path) -> dict[str, Any]:

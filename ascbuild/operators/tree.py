@@ -18,6 +18,7 @@ from ascbuild.operators.folders import Folder, find_folders, is_repository
 from ascbuild.operators.kernels import Kernels, read_dags
 from ascbuild.operators.model import Kernel, Operator, Problem, Target, Variant
 from ascbuild.operators.parts import Parts
+from ascbuild.operators.programs import Program, find_programs, matching
 from ascbuild.operators.repository import Repository
 from ascbuild.socs import Soc, families
 from ascbuild.source import Dag, Reader
@@ -30,6 +31,7 @@ _REPOSITORY_DEPTH = 3
 class _Listing(NamedTuple):
     operators: tuple[Operator, ...]
     problems: tuple[Problem, ...]
+    programs: tuple[Program, ...]
 
 
 class Tree:
@@ -65,21 +67,36 @@ class Tree:
             return tuple(map(self._operator, found))
 
     @cached_property
+    @reads.on_behalf_of(reads.COMMON)
+    def programs(self) -> tuple[Program, ...]:
+        return tuple(find_programs(self._folders, self.reader))
+
+    @property
+    def has_operators(self) -> bool:
+        return any(self._candidates_in([folder]) for folder in self._folders)
+
+    def is_operator_folder(self, name: str) -> bool:
+        """Tells, with no source read, that a name need not be looked for among the programs."""
+        return any(folder.path.name == name and folder.names_its_operator for folder in self._folders)
+
+    @cached_property
     def problems(self) -> tuple[Problem, ...]:
         return tuple(Problem(op.path, message) for op in self.operators for message in self._faults(op))
 
     def listing(self) -> _Listing:
-        """The operators and the problems, remembered for as long as nothing that they rest on changes."""
+        """Remembered for as long as nothing that it rests on changes."""
 
         def read() -> _Listing:
             records.look_at_ourselves()
-            return _Listing(self.operators, self.problems)
+            return _Listing(self.operators, self.problems, self.programs)
 
         return records.remembered(self.reader.folder / f"listing-{digest(str(self.root))[:16]}", _Listing, read)
 
     def select(self, patterns: Sequence[str]) -> list[Operator]:
         """The operators that names, types, paths or globs stand for; all of them if there are no patterns."""
-        if not any(self._candidates_in([folder]) for folder in self._folders):
+        if not self.has_operators:
+            if self.programs:
+                raise RequestError(f"{self.root} has only programs, which `list`, `compile`, `run` and `test` take")
             raise RequestError(
                 f"no operators in {self.root}. Looked for folders with a .cpp file under op_kernel/, and for .cpp or "
                 ".asc files with a __global__ function, outside hidden folders and tests/. Give the tree with --root, "
@@ -200,10 +217,11 @@ class Tree:
         spellings = {one: (one.name, one.type or one.name, self._relative(one)) for one in known}
         found = [one for one in known if pattern and one.folder.path.is_relative_to(path)]
         found = found or [one for one in known if any(fnmatchcase(name, pattern) for name in spellings[one])]
+        if not found and matching(self.programs, pattern, self.root):
+            raise RequestError(f"'{pattern}' is a program, which only `compile`, `run` and `test` take")
         if not found:
-            raise RequestError(
-                unknown_name("operator", pattern, (names[2 * ("/" in pattern)] for names in spellings.values()))
-            )
+            known_names = (names[2 * ("/" in pattern)] for names in spellings.values())
+            raise RequestError(unknown_name("operator", pattern, (*known_names, *(one.name for one in self.programs))))
         return found
 
     @reads.on_behalf_of(reads.COMMON)
@@ -227,9 +245,16 @@ class Tree:
         for folder in folders:
             if folder not in self._candidates:
                 with reads.on_behalf_of(folder.path):
-                    self._candidates[folder] = find_candidates(folder, self.reader, self._folders)
+                    candidates = find_candidates(folder, self.reader, self._folders)
+                self._candidates[folder] = [one for one in candidates if not self._is_in_program(one)]
             found += self._candidates[folder]
         return found
+
+    def _is_in_program(self, candidate: Candidate) -> bool:
+        if candidate.definitions:
+            return False
+        kernels = {candidate.lone_kernel} if candidate.lone_kernel else set(candidate.folder.kernel_files)
+        return any(not kernels.isdisjoint(program.sources) for program in self.programs)
 
     def _parts_of(self, candidate: Candidate) -> Parts:
         key = (candidate.folder.path, candidate.name)

@@ -14,6 +14,7 @@ _VALUE_READS = re.compile(r"InputsDataDependency\s*\(\s*\{([^}]*)\}")
 _LAST_WORD = re.compile(r"(\w+)\s*(?:,|$)")
 _TILING_TEMPLATE = re.compile(r'TILING_TEMPLATE\w*\s*\(\s*"?(\w+)')
 _ENTRY = re.compile(r"__global__[^;{}]*?\bvoid\s+(\w+)\s*\(")
+_MAIN = re.compile(r"main(?<![\w.>:]main)\s*\([^()]*\)\s*(?:try\s*|->\s*\w+\s*)?\{")
 _RECORDS = [re.compile(word + r"\s+(?:alignas\(\w+\)\s*)?(\w+)\s*(?:final\s*)?[{:]") for word in ("struct", "class")]
 _SIGNATURE = re.compile(r"\n(\w[^\n(=]*)\(")
 _USES_STRUCTS = [
@@ -29,6 +30,8 @@ _STATEMENT_MAY_FOLLOW = re.compile(
 )
 _MARKS = {
     "entry": "__global__",
+    "launch": "<<<",
+    "stub_launch": "ACLRT_LAUNCH_KERNEL",
     "dag": "DAGSch",
     "key": "ASCENDC_TPL_ARGS_DECL",
     "host_struct": "BEGIN_TILING_DATA_DEF",
@@ -71,7 +74,7 @@ def scan_text(source: bytes) -> Scan:
     registered = _REGISTERS.findall(text)
     return Scan(
         includes=_unique(_INCLUDE.findall(text)),
-        marks=tuple(mark for mark, word in _MARKS.items() if word in text),
+        marks=(*(mark for mark, word in _MARKS.items() if word in text), *["main"] * bool(_MAIN.search(text))),
         entries=_unique(_ENTRY.findall(text)),
         defines=_unique(_DEFINES.findall(text)),
         tiles=_unique(op for macro, op, chain in registered if "TILING" in macro or ".Tiling(" in chain),
