@@ -1,0 +1,15 @@
+# Stands above a project that cannot be CMake's top folder as it is, and lets it believe that it is.
+
+cmake_minimum_required(VERSION 3.16)
+project(ascbuild NONE)
+if(ASCBUILD_GUARDED)
+    include(guard.cmake)
+endif()
+set(CMAKE_SOURCE_DIR "${ASCBUILD_PROJECT}")
+set(CMAKE_BINARY_DIR "${CMAKE_BINARY_DIR}/project")
+if(ASCBUILD_LACKS_PROJECT)
+    enable_language(C CXX)
+    set(PROJECT_SOURCE_DIR "${CMAKE_SOURCE_DIR}")
+    set(PROJECT_BINARY_DIR "${CMAKE_BINARY_DIR}")
+endif()
+add_subdirectory("${CMAKE_SOURCE_DIR}" "${CMAKE_BINARY_DIR}")
