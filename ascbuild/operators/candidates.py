@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ascbuild import reads
+from ascbuild.operators.bare_kernels import entry_sources, is_launched
 from ascbuild.operators.folders import Folder, is_source
 from ascbuild.source import Reader
 
@@ -33,7 +34,7 @@ def find_candidates(folder: Folder, reader: Reader, tree: Sequence[Folder]) -> l
     """`tree` is where a kernel's host code may lie, if not beside it."""
     kernels = _kernel_sources(folder)
     if folder.is_flat:
-        kernels = [file for file in kernels if "entry" in reader.scan(file).marks]
+        kernels = entry_sources(kernels, reader)
     if not kernels:
         return []
     own = _definitions(folder, reader)
@@ -41,7 +42,7 @@ def find_candidates(folder: Folder, reader: Reader, tree: Sequence[Folder]) -> l
         return [Candidate(file.stem, "", folder, folder, (), len(kernels) > 1, file) for file in kernels]
     guests = _guests(folder, reader, tree)
     if not own and not guests:
-        return [Candidate(folder.path.name, "", folder, folder, ())]
+        return _undefined(folder, entry_sources(kernels, reader), reader)
     is_shared = len(own) + len(guests) > 1
     by_folder = not is_shared and folder.names_its_operator
     return [
@@ -49,6 +50,18 @@ def find_candidates(folder: Folder, reader: Reader, tree: Sequence[Folder]) -> l
         for op_type, files in own.items()
         if not _kernel_folder(op_type, folder, reader, tree)
     ] + guests
+
+
+def _undefined(folder: Folder, sources: list[Path], reader: Reader) -> list[Candidate]:
+    """For an `op_kernel/` with no definition. Sources that are launched directly stand or fall each by itself."""
+    if not sources or not is_launched(folder, reader):
+        return [Candidate(folder.path.name, "", folder, folder, ())]
+    if len(sources) == 1:
+        return [Candidate(folder.path.name, "", folder, folder, (), lone_kernel=sources[0])]
+    stems = [file.stem for file in sources]
+    by_path = ["_".join(file.relative_to(folder.kernel_dir).with_suffix("").parts) for file in sources]
+    names = stems if len(set(stems)) == len(stems) else by_path
+    return [Candidate(name, "", folder, folder, (), True, file) for name, file in zip(names, sources, strict=True)]
 
 
 def _kernel_sources(folder: Folder) -> list[Path]:

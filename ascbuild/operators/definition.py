@@ -52,6 +52,7 @@ class Definition:
             if call.method == "AddConfig"
         }
         self.socs = tuple(self._configs)
+        self.communicates = any(part.method == "MC2" for part in recording.parts)
 
     def config(self, soc: str) -> dict[str, str]:
         """A config that was made from a SoC's name starts with every flag set; any other starts empty."""

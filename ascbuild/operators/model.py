@@ -112,6 +112,8 @@ class Operator:
     shape_inference: tuple[Path, ...]
     golden: Path | None
     cases: tuple[Path, ...]
+    bare_source: Path | None = None
+    """If it is only `__global__` functions, which need no definition to compile and to be launched: their file."""
 
 
 @dataclass(frozen=True)

@@ -1,12 +1,13 @@
 """Which files play which part in an operator."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import cast
 
 from ascbuild import reads
 from ascbuild.errors import OperatorError, RequestError
+from ascbuild.operators.bare_kernels import is_launched, needs_definition
 from ascbuild.operators.candidates import Candidate, snake_case
 from ascbuild.operators.definition import Definition
 from ascbuild.operators.enumerators import HOST_MACROS
@@ -18,6 +19,7 @@ from ascbuild.socs import Soc, families
 from ascbuild.source import Reader
 
 _ARCH_FOLDER = re.compile(r"arch\d+")
+_SHARED_HEADERS = re.compile(r"(/common|/utils)/inc(?:lude)?(?=/|$)")
 _ARCH_SUFFIX = re.compile(r"_arch\d+$")
 
 
@@ -25,7 +27,14 @@ class Parts:
     def __init__(self, candidate: Candidate, repository: Repository, reader: Reader) -> None:
         self.candidate, self.repository, self._reader = candidate, repository, reader
         self._folder, self._host, self._type = candidate.folder, candidate.host, candidate.type
-        self.host_include_dirs = repository.host_include_dirs(candidate.host)
+
+    @property
+    @reads.once
+    def host_include_dirs(self) -> tuple[Path, ...]:
+        return self._with_shared(self.candidate.definitions, self.repository.host_include_dirs(self._host))
+
+    def _with_shared(self, sources: Sequence[Path], known: Sequence[Path]) -> tuple[Path, ...]:
+        return (*known, *self.repository.shared_headers.folders_for(sources, self._host.path, known))
 
     @property
     def socs(self) -> tuple[str, ...]:
@@ -36,11 +45,21 @@ class Parts:
     def unreadable(self) -> list[str]:
         """What is wrong with each definition that cannot be used."""
         if not self.candidate.definitions:
+            other_way = ", or launch it from Python with Project.launch" * bool(self._bare_source)
             return [
                 f"{self.candidate.name} has a kernel but no definition: no file in {self._host.host_dir} has "
-                "OP_ADD(...). Add an OpDef class that declares its inputs, outputs and SoCs."
+                f"OP_ADD(...). Add an OpDef class that declares its inputs, outputs and SoCs{other_way}."
             ]
         return [one for one in self._definitions.values() if isinstance(one, str)]
+
+    @property
+    def is_launched_directly(self) -> bool:
+        return bool(self.candidate.lone_kernel) and is_launched(self._folder, self._reader)
+
+    @property
+    def _bare_source(self) -> Path | None:
+        file = self.candidate.lone_kernel
+        return file if file and (self.is_launched_directly or not needs_definition(file, self._reader)) else None
 
     def definition_file(self, soc: str) -> Path:
         """Of those that name the SoC, one in its arch folder, else the first."""
@@ -96,6 +115,7 @@ class Parts:
             shape_inference=tuple(shapes),
             golden=golden,
             cases=cases,
+            bare_source=self._bare_source,
         )
 
     def entry_function(self, soc: str) -> str:
@@ -123,7 +143,12 @@ class Parts:
     @reads.once
     def linked_include_dirs(self) -> tuple[Path, ...]:
         """Tiling code also finds the host headers of its dependencies by their bare names."""
-        return (*self.host_include_dirs, *(other.host_dir for other in self.repository.dependencies_of(self._host)))
+        known = (*self.host_include_dirs, *(other.host_dir for other in self.repository.dependencies_of(self._host)))
+        own = [file for file in self._own_host_files if is_source(file) and self._is_host_code(file)]
+        return self._with_shared([*own, *self._find(self._tiles), *self._find(self._infers)], known)
+
+    def kernel_include_dirs(self, entry_file: Path) -> tuple[Path, ...]:
+        return self._with_shared([entry_file], self.repository.kernel_include_dirs(self._folder))
 
     def host_sources(self, soc: Soc) -> tuple[Path, ...]:
         own = [file for file in self._own_host_files if is_source(file) and self._is_built(file, self._host, soc)]
@@ -179,7 +204,7 @@ class Parts:
             return []
         scan = self._reader.scan
         declared = set(scan(header).records)
-        folders = dict.fromkeys([header.parent, Path(str(header.parent).replace("/common/inc", "/common/src"))])
+        folders = dict.fromkeys([header.parent, Path(_SHARED_HEADERS.sub(r"\1/src", str(header.parent)))])
         return [
             file
             for folder in folders
@@ -199,7 +224,8 @@ class Parts:
         return any(include.rpartition("/")[2] == header.name for include in includes)
 
     def _is_kernel(self, file: Path) -> bool:
-        return "entry" in self._reader.scan(file).marks or (is_source(file) and not self._folder.is_flat)
+        is_entry = file == self.candidate.lone_kernel or "entry" in self._reader.scan(file).marks
+        return is_entry or (is_source(file) and not self._folder.is_flat)
 
     def _is_host_code(self, file: Path) -> bool:
         by_name = any(word in file.stem for word in ("tiling", "infershape")) or "op_tiling" in file.parts[-4:]

@@ -12,6 +12,7 @@ from ascbuild import inventory, reads
 from ascbuild.errors import OperatorError
 from ascbuild.files import digest, replacing
 from ascbuild.operators.folders import Folder, is_source
+from ascbuild.operators.shared_headers import SharedHeaders
 from ascbuild.source import Reader
 
 _OVERLAYS = ("experimental", "examples")
@@ -35,6 +36,7 @@ class Repository:
     def __init__(self, path: Path, folders: Callable[[], list[Folder]], reader: Reader, build_dir: Path) -> None:
         self.path = path
         self._find_folders, self._reader = folders, reader
+        self.shared_headers = SharedHeaders(path, reader)
         self._stage = build_dir / "stage"
         self._staged: set[Path] = set()
 

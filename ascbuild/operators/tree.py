@@ -12,9 +12,11 @@ from ascbuild import reads, records
 from ascbuild.errors import AscbuildError, OperatorError, RequestError, unknown_name
 from ascbuild.files import digest
 from ascbuild.operators import variants
+from ascbuild.operators.bare_kernels import entry_sources
 from ascbuild.operators.candidates import Candidate, find_candidates
+from ascbuild.operators.communication import communicates, out_of_scope
 from ascbuild.operators.enumerators import HOST_MACROS
-from ascbuild.operators.folders import Folder, find_folders, is_repository
+from ascbuild.operators.folders import Folder, find_folders, is_repository, is_source
 from ascbuild.operators.kernels import Kernels, read_dags
 from ascbuild.operators.model import Kernel, Operator, Problem, Target, Variant
 from ascbuild.operators.parts import Parts
@@ -130,6 +132,10 @@ class Tree:
     def _target(self, operator: Operator, soc: Soc) -> Target:
         parts = self._parts[operator.path, operator.name]
         definition, folder = parts.definition(soc.name), parts.candidate.folder
+        entry_file = parts.entry_file(soc.name)
+        include_dirs = parts.kernel_include_dirs(entry_file)
+        if definition.communicates or communicates(entry_file, include_dirs, self.reader):
+            raise out_of_scope(operator.name)
         inputs, outputs = definition.tensors(soc.name)
         binaries = self._binary_json(parts, soc.name)
         listed = variants.from_binary_json(binaries, inputs, outputs) if binaries else ()
@@ -144,9 +150,9 @@ class Tree:
             outputs=outputs,
             attrs=definition.attrs(),
             variants=listed or variants.from_definition(inputs, outputs),
-            entry_file=parts.entry_file(soc.name),
+            entry_file=entry_file,
             entry_function=parts.entry_function(soc.name),
-            kernel_include_dirs=parts.repository.kernel_include_dirs(folder),
+            kernel_include_dirs=include_dirs,
             kernel_options=(*options, *folder.cmake.project_options(operator.type, soc.name)),
             auto_sync=auto_sync and "false" not in map(str.lower, settings.get("AUTO_SYNC", [])),
             host_sources=parts.host_sources(soc),
@@ -156,6 +162,18 @@ class Tree:
             aclnn_type=folder.cmake.aclnn_type(operator.name),
             impl_mode=(settings.get("IMPL_MODE") or ["high_performance"])[0].partition(",")[0],
         )
+
+    def bare_include_dirs(self, source: Path) -> tuple[Path, ...]:
+        """For a source that is compiled with no definition."""
+        folder = max((one for one in self._folders if source.is_relative_to(one.path)), key=lambda one: one.path)
+        with reads.on_behalf_of(folder.path):
+            known = (folder.kernel_dir,)
+            return (*known, *self._repository(folder).shared_headers.folders_for([source], folder.path, known))
+
+    def entry_sources(self) -> list[Path]:
+        """All that have a `__global__` function, whether of operators, of programs or of neither."""
+        sources = ([file for file in folder.kernel_files if is_source(file)] for folder in self._folders)
+        return [file for some in sources for file in entry_sources(some, self.reader)]
 
     def kernel(self, target: Target, variant: Variant, soc: Soc) -> Kernel:
         key = (target.entry_file, target.operator.name, target.kernel_include_dirs, target.kernel_options, soc.chip)
@@ -174,7 +192,7 @@ class Tree:
 
     def _faults(self, operator: Operator) -> list[str]:
         parts = self._parts[operator.path, operator.name]
-        faults = parts.unreadable
+        faults = [] if parts.is_launched_directly else parts.unreadable
         try:
             for name in operator.socs:
                 parts.definition(name).attrs()

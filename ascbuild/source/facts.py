@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
 import msgspec
 
@@ -100,3 +100,32 @@ class DataLayout(msgspec.Struct, frozen=True):
 class TilingLayouts(msgspec.Struct, frozen=True):
     loaded: list[DataLayout]
     registered: list[DataLayout]
+
+
+class Parameter(msgspec.Struct, frozen=True):
+    name: str
+    type: str
+    """As a source outside any namespace writes it, under either toolchain."""
+    kind: Literal["pointer", "number", "struct", "other"]
+    dtype: str = ""
+    """Of the number, or of the numbers that the pointer leads to."""
+    size: int = 0
+
+
+class Entry(msgspec.Struct, frozen=True):
+    """A `__global__` function that has a body."""
+
+    name: str
+    """With its namespaces."""
+    where: str
+    parameters: tuple[Parameter, ...] = ()
+    is_template: bool = False
+    """If so, its parameters are known only with its arguments."""
+
+
+class Entries(msgspec.Struct, frozen=True):
+    defined: list[Entry]
+    instance: Entry | None = None
+    """The one of a template that was asked for."""
+    refusal: str = ""
+    """Why that one does not exist."""

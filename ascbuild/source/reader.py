@@ -16,7 +16,7 @@ from ascbuild.files import digest, write_file
 from ascbuild.includes import header_reads
 from ascbuild.reads import Reads, Seen
 from ascbuild.resources import CPU_INCLUDE, READER_INCLUDE, RESERVED, forwarding_headers
-from ascbuild.source.facts import Dag, Preprocessed, Recordings, TilingLayouts, TilingStructs
+from ascbuild.source.facts import Dag, Entries, Preprocessed, Recordings, TilingLayouts, TilingStructs
 from ascbuild.source.program import Program
 from ascbuild.source.scan import Scan, constant_in, scan_text
 
@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 
 _KERNEL_HEADERS = "#include <ascbuild/kernel/api.h>\n#include <ascbuild/common/template_argument.h>\n"
 _HOST_HEADERS = "#include <ascbuild/reader/op_def.h>\n#include <ascbuild/reader/tiling_data.h>\n"
+_MARKED_ENTRIES = '#undef __global__\n#define __global__ ASCBUILD_MARK("global")\n'
 
 PROGRAM_FLAGS = ["-Wno-c++11-narrowing", "-frelaxed-template-template-args", "-ftemplate-backtrace-limit=0"]
 
@@ -122,6 +123,20 @@ class Reader:
         uses = "".join(f"auto* ascbuild_entry_{index} = &{entry};\n" for index, entry in enumerate(entries))
         text = f'#include <type_traits>\n{_KERNEL_HEADERS}{prologue}\n#include "{file}"\n{uses}'
         return self._read(list[Dag], extract, text, include_dirs, macros, "kernel", bodies=True)
+
+    def entries(
+        self, file: Path, include_dirs: Sequence[Path], macros: Mapping[str, str], instance: str = ""
+    ) -> Entries:
+        """The `__global__` functions that a source defines. `instance` names a template's, with its arguments."""
+
+        def extract(unit: Unit) -> Entries:
+            from ascbuild.source.entries import read_entries
+
+            return read_entries(unit, instance)
+
+        text = f'#include <type_traits>\n{_KERNEL_HEADERS}{_MARKED_ENTRIES}#include "{file}"\n'
+        text += f"auto* ascbuild_instance = &{instance};\n" * bool(instance)
+        return self._read(Entries, extract, text, include_dirs, macros, "kernel")
 
     def tiling_layouts(self, text: str, include_dirs: Sequence[Path], macros: Mapping[str, str]) -> TilingLayouts:
         """`text` is from `reader/tiling.cpp.j2`."""

@@ -15,6 +15,9 @@ _LAST_WORD = re.compile(r"(\w+)\s*(?:,|$)")
 _TILING_TEMPLATE = re.compile(r'TILING_TEMPLATE\w*\s*\(\s*"?(\w+)')
 _ENTRY = re.compile(r"__global__[^;{}]*?\bvoid\s+(\w+)\s*\(")
 _MAIN = re.compile(r"main(?<![\w.>:]main)\s*\([^()]*\)\s*(?:try\s*|->\s*\w+\s*)?\{")
+_ENTRY_PARAMETERS = re.compile(r"__global__[^;{}]*?\bvoid\s+[\w#]+\s*\(([^(){};]*)\)")
+_MACRO = re.compile(r"#[ \t]*define[ \t]+(\w+)(?:\(([^)]*)\))?((?:\\\r?\n|[^\n])*)")
+_PASTED_NAME = re.compile(r"__global__[^;{}]*?\bvoid[\s\\]+(\w+(?:\s*##\s*\w+)*)\s*\(")
 _RECORDS = [re.compile(word + r"\s+(?:alignas\(\w+\)\s*)?(\w+)\s*(?:final\s*)?[{:]") for word in ("struct", "class")]
 _SIGNATURE = re.compile(r"\n(\w[^\n(=]*)\(")
 _USES_STRUCTS = [
@@ -28,6 +31,7 @@ _ASSERT_BEFORE_ELSE = re.compile(r"ASSERT\s*\([^;{}]*\)\s*;\s*else\b")
 _STATEMENT_MAY_FOLLOW = re.compile(
     r"(?:[;{}:\\]|\b(?:else|do|[A-Z][A-Z\d_]*\(\))|\b(?:if|for|while|constexpr)\s*\(\))$"
 )
+_LAUNCHES = ("<<<", "ACLRT_LAUNCH_KERNEL", "aclrtlaunch_")
 _MARKS = {
     "entry": "__global__",
     "launch": "<<<",
@@ -38,6 +42,7 @@ _MARKS = {
     "registers_struct": "REGISTER_TILING_DATA_CLASS",
     "sets_tiling": "SetTiling(",
     "sets_shape": "SetInferShape(",
+    "reads_tiling": "GET_TILING_DATA",
 }
 
 
@@ -45,6 +50,10 @@ class Scan(msgspec.Struct, frozen=True, omit_defaults=True):
     includes: tuple[str, ...] = ()
     marks: tuple[str, ...] = ()
     entries: tuple[str, ...] = ()
+    entry_macros: tuple[tuple[str, str], ...] = ()
+    """Each macro with `__global__` in it, and a glob for the names of the entries that it makes."""
+    launches_directly: bool = False
+    """It launches a kernel, or has an entry that takes a value, which no definition can give it."""
     defines: tuple[str, ...] = ()
     """Operator types, as are the next three."""
     tiles: tuple[str, ...] = ()
@@ -76,6 +85,8 @@ def scan_text(source: bytes) -> Scan:
         includes=_unique(_INCLUDE.findall(text)),
         marks=(*(mark for mark, word in _MARKS.items() if word in text), *["main"] * bool(_MAIN.search(text))),
         entries=_unique(_ENTRY.findall(text)),
+        entry_macros=_entry_macros(text) if "__global__" in text else (),
+        launches_directly=any(word in text for word in _LAUNCHES) or _takes_values(text),
         defines=_unique(_DEFINES.findall(text)),
         tiles=_unique(op for macro, op, chain in registered if "TILING" in macro or ".Tiling(" in chain),
         tiling_templates=_unique(_TILING_TEMPLATE.findall(text)),
@@ -91,6 +102,21 @@ def scan_text(source: bytes) -> Scan:
         needs_empty_assert="ASSERT" in text and _needs_empty_assert(text),
         type_words=("",) if _COMPUTED_INCLUDE.search(text) else type_words(text),
     )
+
+
+def _entry_macros(text: str) -> tuple[tuple[str, str], ...]:
+    found = []
+    for macro, parameters, body in _MACRO.findall(text):
+        if "__global__" in body:
+            variables = re.findall(r"\w+", parameters)
+            names = [re.findall(r"\w+", name) for name in _PASTED_NAME.findall(body)] or [["*"]]
+            found += [(macro, "".join("*" if part in variables else part for part in name)) for name in names]
+    return tuple(found)
+
+
+def _takes_values(text: str) -> bool:
+    parameters = (one for listed in _ENTRY_PARAMETERS.findall(text) for one in listed.split(","))
+    return any(re.search(r"\b(?:u?int(?:\d+_t)?|unsigned|float|half|bool|size_t)\s+\w+\s*$", one) for one in parameters)
 
 
 def _needs_empty_assert(text: str) -> bool:
@@ -117,6 +143,10 @@ def _without_last_arguments(text: str) -> str:
 
 def type_words(text: str) -> tuple[str, ...]:
     return _unique(word for pattern in _TYPE_WORDS for word in pattern.findall(text))
+
+
+def mentions(source: bytes, word: str) -> bool:
+    return bool(re.search(rf"\b{word}\b", _without_comments(source)))
 
 
 def constant_in(source: bytes, word: str) -> int | None:

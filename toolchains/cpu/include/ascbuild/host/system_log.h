@@ -11,6 +11,16 @@
 #define RUN_LOG_MASK 0x01000000U
 #define STDOUT_LOG_MASK 0x10000000U
 
+#define MSG_LENGTH 1024
+
+// The vendor's operator builds define these for the log macros of their repositories.
+#ifndef OPS_UTILS_LOG_SUB_MOD_NAME
+#define OPS_UTILS_LOG_SUB_MOD_NAME "OP_TILING"
+#endif
+#ifndef OPS_UTILS_LOG_PACKAGE_TYPE
+#define OPS_UTILS_LOG_PACKAGE_TYPE ""
+#endif
+
 enum { DLOG_TYPE_DEBUG = 0, DLOG_TYPE_RUN = 1 };
 
 // The modules under which operators and applications log.
