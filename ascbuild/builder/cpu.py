@@ -160,6 +160,7 @@ class CpuDriver:
             *(
                 self._host_object(f"host runtime {file.name}", self._common, file, self._support / f"{file.stem}.o")
                 for file in sorted((CPU_TOOLCHAIN / "runtime/host").glob("*.cpp"))
+                if file.stem != "for_programs"
             ),
         ]
 

@@ -8,6 +8,8 @@ from ascbuild.operators.folders import Folder
 from ascbuild.source import Reader
 from ascbuild.source.scan import mentions
 
+_LAUNCH_MARKS = {"launch", "stub_launch", "stub_header"}
+
 
 def entry_globs(source: Path, reader: Reader) -> list[str]:
     """For the names of the `__global__` functions that it may define, itself or by a macro of a header beside it."""
@@ -32,7 +34,7 @@ def _has_made_entries(source: Path, reader: Reader) -> bool:
 def is_launched(folder: Folder, reader: Reader) -> bool:
     """Whether its files show that no definition is meant to start its kernels."""
     scans = map(reader.scan, dict.fromkeys([*folder.kernel_files, *folder.host_files]))
-    return any(scan.launches_directly or scan.entry_macros for scan in scans)
+    return any(scan.takes_values or scan.entry_macros or _LAUNCH_MARKS.intersection(scan.marks) for scan in scans)
 
 
 def needs_definition(source: Path, reader: Reader) -> bool:

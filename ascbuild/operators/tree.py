@@ -163,17 +163,30 @@ class Tree:
             impl_mode=(settings.get("IMPL_MODE") or ["high_performance"])[0].partition(",")[0],
         )
 
-    def bare_include_dirs(self, source: Path) -> tuple[Path, ...]:
-        """For a source that is compiled with no definition."""
-        folder = max((one for one in self._folders if source.is_relative_to(one.path)), key=lambda one: one.path)
-        with reads.on_behalf_of(folder.path):
-            known = (folder.kernel_dir,)
-            return (*known, *self._repository(folder).shared_headers.folders_for([source], folder.path, known))
+    def bare_sources(self) -> dict[Path, str]:
+        """The sources with `__global__` functions and no definition, each with its operator's or program's name."""
+        found = {
+            file: program.name for program in self.programs for file in entry_sources(program.sources, self.reader)
+        }
+        candidates = self._candidates_in(one for one in self._folders if not one.names_its_operator)
+        for candidate in (one for one in candidates if not one.definitions):
+            own = [candidate.lone_kernel] if candidate.lone_kernel else candidate.folder.kernel_files
+            found |= dict.fromkeys(entry_sources(list(filter(is_source, own)), self.reader), candidate.name)
+        return found
 
-    def entry_sources(self) -> list[Path]:
-        """All that have a `__global__` function, whether of operators, of programs or of neither."""
-        sources = ([file for file in folder.kernel_files if is_source(file)] for folder in self._folders)
-        return [file for some in sources for file in entry_sources(some, self.reader)]
+    def defines(self, name: str) -> bool:
+        return any(one.definitions and one.name == name for one in self._candidates_in(self._folders))
+
+    def folder_of(self, source: Path) -> Folder:
+        holders = [one for one in self._folders if source.is_relative_to(one.path)]
+        return holders[-1] if holders else Folder(source.parent, is_flat=True)
+
+    def bare_include_dirs(self, source: Path, configured: Sequence[Path]) -> tuple[Path, ...]:
+        """For a source that is compiled with no definition."""
+        folder = self.folder_of(source)
+        with reads.on_behalf_of(folder.path):
+            known = (folder.kernel_dir, *configured)
+            return (*known, *self._repository(folder).shared_headers.folders_for([source], folder.path, known))
 
     def kernel(self, target: Target, variant: Variant, soc: Soc) -> Kernel:
         key = (target.entry_file, target.operator.name, target.kernel_include_dirs, target.kernel_options, soc.chip)

@@ -31,11 +31,11 @@ _ASSERT_BEFORE_ELSE = re.compile(r"ASSERT\s*\([^;{}]*\)\s*;\s*else\b")
 _STATEMENT_MAY_FOLLOW = re.compile(
     r"(?:[;{}:\\]|\b(?:else|do|[A-Z][A-Z\d_]*\(\))|\b(?:if|for|while|constexpr)\s*\(\))$"
 )
-_LAUNCHES = ("<<<", "ACLRT_LAUNCH_KERNEL", "aclrtlaunch_")
 _MARKS = {
     "entry": "__global__",
     "launch": "<<<",
     "stub_launch": "ACLRT_LAUNCH_KERNEL",
+    "stub_header": "aclrtlaunch_",
     "dag": "DAGSch",
     "key": "ASCENDC_TPL_ARGS_DECL",
     "host_struct": "BEGIN_TILING_DATA_DEF",
@@ -52,8 +52,8 @@ class Scan(msgspec.Struct, frozen=True, omit_defaults=True):
     entries: tuple[str, ...] = ()
     entry_macros: tuple[tuple[str, str], ...] = ()
     """Each macro with `__global__` in it, and a glob for the names of the entries that it makes."""
-    launches_directly: bool = False
-    """It launches a kernel, or has an entry that takes a value, which no definition can give it."""
+    takes_values: bool = False
+    """An entry has a parameter that is no pointer, which no definition can give it."""
     defines: tuple[str, ...] = ()
     """Operator types, as are the next three."""
     tiles: tuple[str, ...] = ()
@@ -86,7 +86,7 @@ def scan_text(source: bytes) -> Scan:
         marks=(*(mark for mark, word in _MARKS.items() if word in text), *["main"] * bool(_MAIN.search(text))),
         entries=_unique(_ENTRY.findall(text)),
         entry_macros=_entry_macros(text) if "__global__" in text else (),
-        launches_directly=any(word in text for word in _LAUNCHES) or _takes_values(text),
+        takes_values=_takes_values(text),
         defines=_unique(_DEFINES.findall(text)),
         tiles=_unique(op for macro, op, chain in registered if "TILING" in macro or ".Tiling(" in chain),
         tiling_templates=_unique(_TILING_TEMPLATE.findall(text)),

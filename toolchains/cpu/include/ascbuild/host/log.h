@@ -59,6 +59,9 @@ std::string GetOpInfo(const gert::ComputeNodeInfo* context);
 #define OP_LOGW(op, ...) ASCBUILD_LOG(DLOG_WARN, op, __VA_ARGS__)
 #define OP_LOGE(op, ...) ASCBUILD_LOG(DLOG_ERROR, op, __VA_ARGS__)
 #define OP_LOGE_WITHOUT_REPORT(op, ...) ASCBUILD_LOG(DLOG_ERROR, op, __VA_ARGS__)
+#define OP_LOGE_LIBOPAPI_REPORT(op, ...) ASCBUILD_LOG(DLOG_ERROR, op, __VA_ARGS__)
+#define OpLogSub(module, level, op, ...) ASCBUILD_LOG(level, op, __VA_ARGS__)
+#define OpLogErrSub(module, level, op, ...) ASCBUILD_LOG(level, op, __VA_ARGS__)
 #define D_OP_LOGD(op, ...) ASCBUILD_LOG(DLOG_DEBUG, op, __VA_ARGS__)
 #define D_OP_LOGI(op, ...) ASCBUILD_LOG(DLOG_INFO, op, __VA_ARGS__)
 #define D_OP_LOGW(op, ...) ASCBUILD_LOG(DLOG_WARN, op, __VA_ARGS__)
@@ -117,3 +120,5 @@ std::string GetOpInfo(const gert::ComputeNodeInfo* context);
 #define OP_LOGE_FOR_INVALID_ARGUMENT_WITH_REASON(op, name, reason) \
     ASCBUILD_LOG(DLOG_ERROR, op, "invalid %s: %s", ASCBUILD_TEXT(name), ASCBUILD_TEXT(reason))
 #define OP_LOGE_FOR_INVALID_CONFIG_WITH_REASON(op, file, ...) ASCBUILD_LOG_REASON(op, "setting", __VA_ARGS__)
+#define OP_LOGE_FOR_INVALID_CONFIGS_WITH_REASON(op, file, ...) ASCBUILD_LOG_REASON(op, "settings", __VA_ARGS__)
+#define OP_LOGE_FOR_INVALID_CONFIG(op, file, ...) ASCBUILD_LOG_EXPECTED(op, "setting", __VA_ARGS__)

@@ -10,6 +10,11 @@
 #define DLOG_WARN 2
 #define DLOG_ERROR 3
 
+// The module under which operators log. Older toolkits give it with `log/log.h`.
+#ifndef OP
+enum { OP = 63 };
+#endif
+
 extern "C" ASCBUILD_NATIVE(logs_level) int32_t CheckLogLevel(int32_t module, int32_t level);
 
 namespace ascbuild::host {

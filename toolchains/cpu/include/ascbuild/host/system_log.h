@@ -41,7 +41,6 @@ enum {
     AIVECTOR = 56,
     TBE = 57,
     TUNE = 60,
-    OP = 63,
     ASCENDCKERNEL = 69,
 };
 
