@@ -3,9 +3,8 @@
 
 #include <ascbuild/common/algorithms.h>
 #include <ascbuild/kernel/math/elementwise.h>
+#include <ascbuild/kernel/math/stable_sort.h>
 
-// ascend310p sorts region proposals instead.
-#if __NPU_ARCH__ != 2002
 namespace AscendC {
 
 constexpr int32_t MRG_SORT_ELEMENT_LEN = 4;
@@ -36,6 +35,8 @@ struct MrgSortSrcList {
 
 }  // namespace AscendC
 
+// ascend310p sorts region proposals instead.
+#if __NPU_ARCH__ != 2002
 namespace ascbuild::math {
 
 constexpr uint32_t kRecordsPerRepeat = 32;
@@ -47,48 +48,6 @@ struct Record {
     T score;
     uint32_t index;
 };
-
-// A number that orders as the value does. A NaN lies beyond the infinity of its sign, and the two zeros are equal.
-template <class T>
-uint64_t rankOf(T value) {
-    constexpr uint64_t kMiddle = uint64_t{1} << 63;
-    if constexpr (isFloating<T>) {
-        const uint64_t magnitude = bitCast<Unsigned<sizeof(T)>>(value) & (FormatOf<T>::type::kSign - 1);
-        return signBit(value) ? kMiddle - magnitude : kMiddle + magnitude;
-    } else {
-        return static_cast<uint64_t>(value) + (isSignedInteger<T> ? kMiddle : 0);
-    }
-}
-
-// Calls emit(place, value, position) for each of the values in order, having read them all.
-template <class T, class Emit>
-void sortStably(const T* values, uint32_t count, bool descending, Emit emit) {
-    struct Item {
-        uint64_t rank;
-        uint32_t position;
-        T value;
-    };
-    Item* const memory = new Item[2 * size_t{count}];
-    Item* from = memory;
-    for (uint32_t i = 0; i < count; ++i) {
-        from[i] = {descending ? ~math::rankOf(values[i]) : math::rankOf(values[i]), i, values[i]};
-    }
-    for (uint32_t run = 1; run < count; run *= 2) {
-        Item* const to = from == memory ? memory + count : memory;
-        for (uint32_t start = 0; start < count; start += 2 * run) {
-            const uint32_t middle = smaller(start + run, count);
-            const uint32_t end = smaller(middle + run, count);
-            for (uint32_t at = start, a = start, b = middle; at < end; ++at) {
-                to[at] = from[b == end || (a < middle && from[a].rank <= from[b].rank) ? a++ : b++];
-            }
-        }
-        from = to;
-    }
-    for (uint32_t i = 0; i < count; ++i) {
-        emit(i, from[i].value, from[i].position);
-    }
-    delete[] memory;
-}
 
 // Sorts each `run` of scores by itself.
 template <class T>
