@@ -82,3 +82,11 @@ def standin(shared_folder):
 def build_dir(tmp_path_factory):
     """One build directory per worker, so that its tests compile the CPU runtime once between them."""
     return tmp_path_factory.mktemp("构建 目录")
+
+
+@pytest.fixture(scope="session")
+def build_program(build_dir, shared_cache, tmp_path_factory):
+    """Builds Ascend C source text, with its `main`, into a `tests.support.whole_programs.Program`."""
+    from tests.support.whole_programs import ProgramBuilder
+
+    return ProgramBuilder(build_dir.resolve() / "programs", tmp_path_factory)

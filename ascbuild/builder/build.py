@@ -86,7 +86,7 @@ class _Failure:
     log: str
 
 
-_Outcomes = dict[tuple[str, ...], Outcome]
+Outcomes = dict[tuple[str, ...], Outcome]
 
 
 @dataclass(frozen=True)
@@ -117,9 +117,9 @@ class Builder:
         rules, is_device = Rules(self.tree), isinstance(driver, CannDriver)
         subjects = [{} if is_device else rules.subjects(built.job, built.kernels) for built in planned.jobs]
         with rules.checking(one for of_job in subjects for some in of_job.values() for one in some) as checks:
-            outcomes = self._execute(merged(built.plan for built in planned.jobs if built.plan))
+            outcomes = self.execute(merged(built.plan for built in planned.jobs if built.plan))
             judged = [self._judge(driver, built, outcomes) for built in planned.jobs]
-            counts = _count(outcomes) + planned.scan_counts
+            counts = count(outcomes) + planned.scan_counts
             for index, built in enumerate(judged):
                 # What does not compile has its errors already.
                 compiled = {variant: some for variant, some in subjects[index].items() if variant not in built.broken}
@@ -135,10 +135,10 @@ class Builder:
 
     def run(self, driver: Driver, plan: JobPlan) -> Counter[str]:
         """Runs steps that belong to no one job. Raises if any fails."""
-        outcomes = self._execute(plan)
+        outcomes = self.execute(plan)
         if failure := self._failure(driver, plan, outcomes):
             raise failure.error
-        return _count(outcomes)
+        return count(outcomes)
 
     def report(
         self, driver: Driver, build: Build, unplanned: Sequence[Failure] = (), *, launching: bool = False
@@ -164,7 +164,7 @@ class Builder:
             _remote_work(self.mirror, build, launching) if self.mirror and not counts else None,
         )
 
-    def _execute(self, plan: JobPlan) -> _Outcomes:
+    def execute(self, plan: JobPlan) -> Outcomes:
         with locked(self.folder, self.progress), reads.recording(None):
             # A staged copy of a file that is gone would still satisfy an include.
             for stage in plan.stages:
@@ -189,11 +189,11 @@ class Builder:
             except (OperatorError, UnavailableError) as error:
                 failed[index] = _unplanned(job, error)
         whole = merged(plans.values())
-        outcomes = self._execute(whole) if whole.steps else {}
+        outcomes = self.execute(whole) if whole.steps else {}
         for index, plan in plans.items():
             if failure := self._failure(driver, plan, outcomes):
                 failed[index] = _unplanned(jobs[index], failure.error, failure.log)
-        counts = _count(outcomes)
+        counts = count(outcomes)
         del counts["failed"]
         return failed, counts
 
@@ -228,7 +228,7 @@ class Builder:
         except (OperatorError, UnavailableError) as error:
             return _unplanned(job, error)
 
-    def _judge(self, driver: Driver, built: BuiltJob, outcomes: _Outcomes) -> BuiltJob:
+    def _judge(self, driver: Driver, built: BuiltJob, outcomes: Outcomes) -> BuiltJob:
         if built.plan is None or not (failure := self._failure(driver, built.plan, outcomes, built.job)):
             return built
         broken = frozenset(
@@ -259,7 +259,7 @@ class Builder:
         advice = as_error(breaches, self.tree.root)
         return replace(built, error=OperatorError(f"{built.error}\nBy ascbuild's own check of the rules:\n{advice}"))
 
-    def _failure(self, driver: Driver, plan: JobPlan, outcomes: _Outcomes, job: Job | None = None) -> _Failure | None:
+    def _failure(self, driver: Driver, plan: JobPlan, outcomes: Outcomes, job: Job | None = None) -> _Failure | None:
         ended = [(step, outcomes.get(step.outputs)) for step in plan.steps]
         failed = [(step, end) for step, end in ended if end and end.status == "failed"]
         absent = {Path(path) for step, end in ended if not end or end.status == "failed" for path in step.outputs}
@@ -272,14 +272,14 @@ class Builder:
             error = explain_steps(logs, plan.origins, self.tree.root, driver.toolkit, driver.folder)
         else:
             texts = (step.places.real(log) for step, log in logs)
-            error = explain(texts, self.tree.root, self._is_ours, missing_name, self._entry(job) if job else None)
+            error = explain(texts, self.tree.root, self.is_ours, missing_name, self._entry(job) if job else None)
         return _Failure(error, absent, "\n".join(end.log for _, end in failed))
 
     def _entry(self, job: Job) -> Entry:
         file, name = job.target.entry_file, job.target.entry_function
         return Entry(file, name, argument_count(job.target), self.tree.reader.scan(file).entries, self.folder.resolve())
 
-    def _is_ours(self, path: Path) -> bool:
+    def is_ours(self, path: Path) -> bool:
         system = path.is_relative_to("/usr") and not path.is_relative_to(self.tree.root)
         return system or any(map(path.is_relative_to, (TOOLCHAINS, json_include(), self.folder)))
 
@@ -299,7 +299,7 @@ def _unplanned(job: Job, error: AscbuildError, log: str = "") -> BuiltJob:
     return BuiltJob(job, {}, None, error, frozenset(job.variants), log)
 
 
-def _count(outcomes: _Outcomes) -> Counter[str]:
+def count(outcomes: Outcomes) -> Counter[str]:
     return Counter[str](outcome.status for outcome in outcomes.values())
 
 

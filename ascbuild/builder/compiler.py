@@ -44,6 +44,9 @@ class Description(msgspec.Struct, forbid_unknown_fields=True):
     debug_flags: tuple[str, ...]
     host_flags: tuple[str, ...]
     launcher_flags: tuple[str, ...]
+    runtime_flags: tuple[str, ...]
+    program_flags: tuple[str, ...]
+    ascend_flags: tuple[str, ...]
     families: dict[str, _Family]
 
 

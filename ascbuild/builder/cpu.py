@@ -1,7 +1,7 @@
 """The CPU driver: the operator's own sources, compiled against our implementation of the Ascend C headers."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -18,18 +18,18 @@ from ascbuild.resources import CPU_INCLUDE, CPU_TOOLCHAIN, RESERVED, forwarding_
 
 SPELLINGS = "cpu/support/include"
 """Where a build directory has the forwarding headers."""
-_SIMT_ARCH = 3510
+SIMT_ARCH = 3510
 _KERNEL_SUFFIXES = (".h", ".hpp", ".cpp", ".cc", ".asc")
 _MACRO_FLAG = re.compile("-[DU]")
 # Any other option may bring in a file or a folder that no depfile tells of.
 _SELF_CONTAINED_FLAG = re.compile(
     r"-(?:[DUOgm]|std=|W(?![alp],)|w$|f(?!plugin|profile|auto-profile|use-ld|.*list|.*-map))"
 )
-_THREADS = re.compile(rb"__simt_vf__|Simt::|threadIdx")
+THREADS = re.compile(rb"__simt_vf__|Simt::|threadIdx")
 
 
 @dataclass(frozen=True)
-class _Setting:
+class Setting:
     """What the steps of one job, or those that all jobs share, have in common."""
 
     places: Places
@@ -45,15 +45,15 @@ class CpuDriver:
         """On another machine, nothing is precompiled, which would be too large to bring back, and nothing is shared."""
         self.compiler = compiler
         self._root, self._build_dir, self._is_local = root, build_dir, is_local
-        self._folder = build_dir / "cpu"
-        self._support = self._folder / "support"
-        self._spellings = build_dir / SPELLINGS
-        self._host_prelude = self._support / "prelude" / "prelude.h"
-        self._launcher = self._support / "launcher"
+        self.folder = build_dir / "cpu"
+        self.support = self.folder / "support"
+        self.spellings = build_dir / SPELLINGS
+        self._host_prelude = self.support / "prelude" / "prelude.h"
+        self._launcher = self.support / "launcher"
         # Steps run in the build directory, and $CPATH may have relative folders.
-        self._system_dirs = tuple(str(build_dir / folder) for folder in compiler.include_dirs)
+        self.system_dirs = tuple(str(build_dir / folder) for folder in compiler.include_dirs)
         places = self._places(own_folders(build_dir))
-        self._common = _Setting(places, naming_flags(places, build_dir), is_local)
+        self.common = Setting(places, naming_flags(places, build_dir), is_local)
         self.watches_threads = False
         """Whether a SIMT kernel gets the second build that the checker needs."""
         self.for_debugger = False
@@ -64,15 +64,15 @@ class CpuDriver:
 
     def plan(self, job: Job, kernels: dict[Variant, Kernel]) -> JobPlan:
         operator = job.target.operator
-        folder = self._folder / f"{operator.name}-{digest(f'{operator.path}/{operator.type}')[:8]}"
+        folder = self.folder / f"{operator.name}-{digest(f'{operator.path}/{operator.type}')[:8]}"
         if job.portable_root:
             folder /= "portable"
-        setting = self._setting(job, folder)
-        files = dict(self._support_files)
+        setting = self._job_setting(job, folder)
+        files = dict(self.support_files)
         host_program = folder / job.soc.name / ("host" + ".debug" * self.for_debugger)
         steps = [*self._support_steps, *self._host_steps(job, setting, folder / "objects", host_program)]
         binaries = []
-        watches = self.watches_threads and job.soc.npu_arch == _SIMT_ARCH and _has_threads(job.target)
+        watches = self.watches_threads and job.soc.npu_arch == SIMT_ARCH and _has_threads(job.target)
         # Other flags can bring in headers that the scan for a variant's macros has not seen.
         may_share = all(map(_MACRO_FLAG.match, job.settings.flags))
         entry_text = rewritten(job.target.entry_file)
@@ -96,14 +96,19 @@ class CpuDriver:
         outputs = {"launcher": self._launcher, "host": host_program}
         return JobPlan(files, tuple(dict.fromkeys(steps)), tuple(binaries), outputs, places=setting.places)
 
-    def _setting(self, job: Job, folder: Path) -> _Setting:
+    def _job_setting(self, job: Job, folder: Path) -> Setting:
         target = job.target
         used = [*target.kernel_include_dirs, *target.host_include_dirs]
         used += (source.parent for source in (target.entry_file, *target.host_sources))
-        names = job_folders(self._root, target.operator.path, self._build_dir, folder, dict.fromkeys(used))
+        setting = self.setting(target.operator.path, folder, used, is_portable=bool(job.portable_root))
+        return replace(setting, is_shared=self._is_local and all(map(_SELF_CONTAINED_FLAG.match, job.settings.flags)))
+
+    def setting(self, home: Path, generated: Path, used: Iterable[Path], *, is_portable: bool = False) -> Setting:
+        """`used` are the folders that the sources and headers lie in."""
+        names = job_folders(self._root, home, self._build_dir, generated, dict.fromkeys(used))
         places = self._places(names)
-        naming = packaging_flags(names, self._root) if job.portable_root else naming_flags(places, self._build_dir)
-        return _Setting(places, naming, self._is_local and all(map(_SELF_CONTAINED_FLAG.match, job.settings.flags)))
+        naming = packaging_flags(names, self._root) if is_portable else naming_flags(places, self._build_dir)
+        return Setting(places, naming, self._is_local)
 
     def _places(self, names: dict[Path, str]) -> Places:
         # Clang ends a prefix map's folder at its first `=`.
@@ -113,7 +118,7 @@ class CpuDriver:
     def _kernel_steps(
         self,
         job: Job,
-        setting: _Setting,
+        setting: Setting,
         variant: Variant,
         wrapper: Path,
         library: Path,
@@ -132,39 +137,37 @@ class CpuDriver:
         aids = []
         # Clang would take a precompiled header that the operator's own macros should have changed.
         if self._is_local and not own:
-            prelude = self._support / "prelude" / f"{job.soc.name}{'-watched' * watched}.h"
+            prelude = self.support / "prelude" / f"{job.soc.name}{'-watched' * watched}.h"
             files[prelude] = "#include <ascbuild/kernel/prelude.h>\n"
-            aids.append(self._precompile(f"kernel headers {prelude.stem}", "kernel", prelude, flags))
+            aids.append(self.precompile(f"kernel headers {prelude.stem}", "kernel", prelude, flags))
             flags += ["-include", str(prelude)]
         flags += [*_defines(variant.macros), *own, *description().library_flags]
         label = f"{job.target.operator.name} {job.soc.name} {wrapper.stem}{' watched' * watched}"
-        step = self._compile(
-            label, setting, wrapper, library, flags, (*job.target.kernel_include_dirs, self._spellings)
-        )
+        step = self.compile(label, setting, wrapper, library, flags, (*job.target.kernel_include_dirs, self.spellings))
         step = replace(step, inputs=(*step.inputs, str(job.target.entry_file)))
         return [*aids, replace(step, aid=aids[0].outputs[0]) if aids else step]
 
     @cached_property
-    def _support_files(self) -> dict[Path, str]:
-        files = {self._spellings / name: text for name, text in forwarding_headers().items()}
+    def support_files(self) -> dict[Path, str]:
+        files = {self.spellings / name: text for name, text in forwarding_headers().items()}
         return files | {self._host_prelude: "#include <ascbuild/host/prelude.h>\n"}
 
     @cached_property
     def _support_steps(self) -> list[Step]:
         """The precompiled host prelude, the launcher, then the objects of the host runtime."""
-        prelude = self._precompile("host headers", "host", self._host_prelude, description().host_flags)
+        prelude = self.precompile("host headers", "host", self._host_prelude, description().host_flags)
         source, flags = CPU_TOOLCHAIN / "launcher/main.cpp", description().launcher_flags
         return [
             *[prelude] * self._is_local,
-            self._compile("launcher", self._common, source, self._launcher, flags, after=["-ldl"]),
+            self.compile("launcher", self.common, source, self._launcher, flags, after=["-ldl"]),
             *(
-                self._host_object(f"host runtime {file.name}", self._common, file, self._support / f"{file.stem}.o")
+                self._host_object(f"host runtime {file.name}", self.common, file, self.support / f"{file.stem}.o")
                 for file in sorted((CPU_TOOLCHAIN / "runtime/host").glob("*.cpp"))
                 if file.stem != "for_programs"
             ),
         ]
 
-    def _host_steps(self, job: Job, setting: _Setting, folder: Path, program: Path) -> list[Step]:
+    def _host_steps(self, job: Job, setting: Setting, folder: Path, program: Path) -> list[Step]:
         name, include_dirs, flags = job.target.operator.name, job.target.host_include_dirs, job.settings.flags
         searched = [setting.places.named(str(path)) for path in include_dirs]
         compiling, own = setting, flags
@@ -178,12 +181,12 @@ class CpuDriver:
             steps.append(self._host_object(f"{name} {source.name}", compiling, source, output, own, include_dirs))
         objects = tuple(path for step in (*steps, *self._support_steps) for path in step.outputs if path.endswith(".o"))
         argv = (*self.compiler.command, *flags, *setting.naming, *objects, "-o", str(program))
-        return [*steps, self._step(f"{name} {job.soc.name} host program", setting, argv, objects, program)]
+        return [*steps, self.step(f"{name} {job.soc.name} host program", setting, argv, objects, program)]
 
     def _host_object(
         self,
         label: str,
-        setting: _Setting,
+        setting: Setting,
         source: Path,
         output: Path,
         flags: Sequence[str] = (),
@@ -192,23 +195,23 @@ class CpuDriver:
         flags = [*description().host_flags, *flags, "-include", str(self._host_prelude), "-c", "-x", "c++"]
         # Searched last of all, so that a copy in the tree, on $CPATH or in the system wins.
         flags.append(f"-idirafter{json_include()}")
-        searched = (self._spellings / RESERVED, *include_dirs, self._spellings)
-        step = self._compile(label, setting, source, output, flags, searched)
+        searched = (self.spellings / RESERVED, *include_dirs, self.spellings)
+        step = self.compile(label, setting, source, output, flags, searched)
         step = replace(step, search_dirs=(*step.search_dirs, str(json_include())))
         if self._is_local:
             return replace(step, aid=f"{self._host_prelude}.gch")
         return replace(step, inputs=(*step.inputs, str(self._host_prelude)))
 
-    def _precompile(self, label: str, side: str, prelude: Path, flags: Sequence[str]) -> Step:
+    def precompile(self, label: str, side: str, prelude: Path, flags: Sequence[str]) -> Step:
         """It reads nothing from the build directory, so that one precompiled header serves them all."""
         flags = [*flags, *description().families[self.compiler.family].precompile_flags, "-x", "c++-header"]
         source = CPU_INCLUDE / "ascbuild" / side / "prelude.h"
-        return replace(self._compile(label, self._common, source, Path(f"{prelude}.gch"), flags), is_aid=True)
+        return replace(self.compile(label, self.common, source, Path(f"{prelude}.gch"), flags), is_aid=True)
 
-    def _compile(
+    def compile(
         self,
         label: str,
-        setting: _Setting,
+        setting: Setting,
         source: Path,
         output: Path,
         flags: Sequence[str],
@@ -220,12 +223,10 @@ class CpuDriver:
         depfile = f"{output}.d"
         argv = (*self.compiler.argv, *flags, *setting.naming, *(f"-I{folder}" for folder in search_dirs))
         argv += ("-MD", "-MT", "output", "-MF", depfile, str(source), "-o", str(output), *after)
-        step = self._step(label, setting, argv, (str(source),), output)
-        return replace(step, depfile=depfile, search_dirs=search_dirs, system_dirs=self._system_dirs)
+        step = self.step(label, setting, argv, (str(source),), output)
+        return replace(step, depfile=depfile, search_dirs=search_dirs, system_dirs=self.system_dirs)
 
-    def _step(
-        self, label: str, setting: _Setting, argv: tuple[str, ...], inputs: tuple[str, ...], output: Path
-    ) -> Step:
+    def step(self, label: str, setting: Setting, argv: tuple[str, ...], inputs: tuple[str, ...], output: Path) -> Step:
         tool = self.compiler.identity(argv)
         return Step(label, argv, inputs, (str(output),), tool, places=setting.places, is_shared=setting.is_shared)
 
@@ -238,4 +239,4 @@ def _has_threads(target: Target) -> bool:
     """A guess from the text, which costs a needless compile or the checks of raw pointers when it is wrong."""
     folders = {target.entry_file.parent, *(path.parent for path in target.operator.kernels)}
     sources = (path for folder in folders for path in folder.rglob("*") if path.suffix in _KERNEL_SUFFIXES)
-    return any(_THREADS.search(path.read_bytes()) for path in sources if path.is_file())
+    return any(THREADS.search(path.read_bytes()) for path in sources if path.is_file())

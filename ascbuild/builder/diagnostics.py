@@ -62,11 +62,14 @@ def explain(
     is_ours: Callable[[Path], bool],
     missing_name: Callable[[str], str | None] = lambda _: None,
     entry: Entry | None = None,
+    *,
+    blames_us: bool = False,
 ) -> AscbuildError:
     """One error for the failed steps of an operator. A line that fails for several dtypes is shown once.
 
     `missing_name` gives what the toolchain lacks, where that is the cause of a message with its quoted line.
-    With an `entry`, an error that passes through none of the user's lines is put down to it, or else to ascbuild.
+    With an `entry`, an error that passes through none of the user's lines is put down to it, or else to ascbuild. With
+    none, that is so only if it `blames_us`.
     """
     texts: dict[Place | str, str] = {}
     missing_features: dict[str, str] = {}
@@ -82,9 +85,9 @@ def explain(
             quoted = _quote(place or next(iter(error.places), None))
             if feature := missing_name(error.message + quoted):
                 missing_features.setdefault(feature, f"{prefix}ascbuild does not implement {feature}")
-            elif place or error.is_linkers or not entry:
+            elif place or error.is_linkers or not (entry or blames_us):
                 texts.setdefault(place or error.message, f"{prefix}error: {error.message}{quoted if place else ''}")
-            elif any(file.is_relative_to(entry.generated_in) for file, _ in error.places):
+            elif entry and any(file.is_relative_to(entry.generated_in) for file, _ in error.places):
                 around_entry[f"{shown(entry.file, root)}: error: {entry.fault(error.message)}"] = None
             else:
                 file, line = error.places[0]

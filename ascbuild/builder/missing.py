@@ -15,6 +15,11 @@ _NOT_IMPLEMENTED = re.compile(r".*?ascbuild does not implement ([^\"\n]*)")
 _NO_HEADER = re.compile(r"(.+): No such file or directory|'(.+)' file not found")
 _LAUNCH = re.compile(r"\w\s*<<<")
 _RUNTIME_NAME = re.compile(r"acl(rt)?[A-Z]")
+_HOST_HEADER = re.compile(
+    r"(acl|aclnn|aclnnop|hccl|ge|graph|register|exe_graph|runtime|tensor_api|c_api|aicpu|catlass|torch|torch_npu|ATen|c10"
+    r"|pybind11|tensorflow)/|aclnn_\w+\.h|aicpu_api\.h"
+)
+_UNLINKED = re.compile(r"undefined (?:reference to .|symbol:? )((?:acl(?:rt|nn|mdl|prof)?|rt)[A-Z]\w*)")
 _PRIVATE_HEADER = re.compile(r"(impl/)?dav_\w+/|impl/(basic_api|adv_api|simt_api)/")
 # C++ that the device compiler accepts, and that our way of declaring things cannot.
 _IDIOMS = {
@@ -62,11 +67,23 @@ api_table = table_reader(API_TABLE, ApiTable)
 
 def missing_name(message: str) -> str | None:
     """The vendor's call or header that a compiler's error message is about, if the CPU toolchain lacks it."""
+    if _LAUNCH.search(message) and not _NOT_IMPLEMENTED.match(message):
+        return "kernel launches with <<<...>>>"
+    return _missing(message)
+
+
+def missing_in_program(message: str) -> str | None:
+    """The same for a program, which may also link the toolkit's libraries, or use a framework."""
+    plain = message.translate(_QUOTES)
+    if (found := _NO_HEADER.match(plain)) and _HOST_HEADER.match(header := found[1] or found[2]):
+        return header
+    return found[1] if (found := _UNLINKED.match(plain)) else _missing(message)
+
+
+def _missing(message: str) -> str | None:
     if found := _NOT_IMPLEMENTED.match(message):
         return found[1]
     message = message.translate(_QUOTES)
-    if _LAUNCH.search(message):
-        return "kernel launches with <<<...>>>"
     if idiom := next((name for name, pattern in _IDIOMS.items() if pattern.match(message)), None):
         return idiom
     if found := _NO_HEADER.match(message):

@@ -40,14 +40,28 @@ constexpr bool declareType() {
     return true;
 }
 
-// Whether the running key has one of the two. With none declared, the toolkit picks a type that suits the code.
-inline bool isKernelType(KernelMetaType one, KernelMetaType other) {
+#ifdef ASCBUILD_PROGRAM
+// Each kernel of a program has its own type, which its launch puts here.
+struct LaunchedTypes {
+    uint32_t bits;
+};
+
+inline uint32_t runningTypes() { return coreState<LaunchedTypes>().bits; }
+#else
+// One bit for each type that is declared for the running key.
+inline uint32_t runningTypes() {
     uint32_t ofKey = 0, byDefault = 0;
     for (const TypeDeclaration* declared = TypeDeclaration::newest; declared; declared = declared->older) {
         ofKey |= (declared->key == running->tilingKey) << declared->type;
         byDefault |= (declared->key == kAnyKey) << declared->type;
     }
-    const uint32_t types = ofKey ? ofKey : byDefault;
+    return ofKey ? ofKey : byDefault;
+}
+#endif
+
+// Whether the kernel has one of the two. With none declared, the toolkit picks a type that suits the code.
+inline bool isKernelType(KernelMetaType one, KernelMetaType other) {
+    const uint32_t types = runningTypes();
     return types != 0 && (types & ~(1u << one | 1u << other)) == 0;
 }
 

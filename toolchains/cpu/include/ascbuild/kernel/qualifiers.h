@@ -16,6 +16,9 @@
 #define __simt_vf__
 #define __simt_callee__
 #define __vector__
+#define __schedmode__(...)
+#define __kfc_workspace__
+#define __align__(bytes) __attribute__((aligned(bytes)))
 #define __no_simd_vf_fusion__
 #define __inout_pipe__(...)
 #define __in_pipe__(...)

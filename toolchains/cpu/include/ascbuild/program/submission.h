@@ -12,6 +12,8 @@ struct PointerArgument {
     const void* address;
     // It points to const.
     bool isReadOnly;
+    // It may point to integers, so threads may collide only because the caller's indices repeat.
+    bool mayHoldIndices = true;
 };
 
 // The runtime copies this and the pointer arguments. The texts are literals.

@@ -17,11 +17,11 @@ __attribute__((noinline, no_sanitize("thread"))) inline void copyUnwatched(void*
     }
 }
 
-#define ASCBUILD_HOOK(name, use, bytes, ...)                                                            \
-    extern "C" __attribute__((used, noinline, no_sanitize("thread"))) void __tsan_##name(__VA_ARGS__) { \
-        if (running != nullptr && running->rawAccess != nullptr) {                                      \
-            running->rawAccess(Use::use, address, bytes, __builtin_return_address(0));                  \
-        }                                                                                               \
+#define ASCBUILD_HOOK(name, use, bytes, ...)                                                                  \
+    extern "C" __attribute__((weak, used, noinline, no_sanitize("thread"))) void __tsan_##name(__VA_ARGS__) { \
+        if (running != nullptr && running->rawAccess != nullptr) {                                            \
+            running->rawAccess(Use::use, address, bytes, __builtin_return_address(0));                        \
+        }                                                                                                     \
     }
 #define ASCBUILD_HOOKS(bytes)                                        \
     ASCBUILD_HOOK(read##bytes, Read, bytes, void* address)           \
@@ -45,20 +45,20 @@ ASCBUILD_HOOK(vptr_update, Write, sizeof(void*), void* address, void*)
 #ifndef __clang__
 extern "C" __attribute__((no_reorder)) void __tsan_init();
 #endif
-extern "C" __attribute__((used, no_sanitize("thread"))) void __tsan_init() {}
+extern "C" __attribute__((weak, used, no_sanitize("thread"))) void __tsan_init() {}
 
-extern "C" __attribute__((used, visibility("default"))) void ascbuild_is_watched() {}
+extern "C" __attribute__((weak, used, visibility("default"))) void ascbuild_is_watched() {}
 
 // Newer clang turns the copy of a struct into one of these.
-extern "C" __attribute__((used, noinline, no_sanitize("thread"))) void* __tsan_memmove(void* to, const void* from,
-                                                                                       unsigned long bytes) {
+extern "C" __attribute__((weak, used, noinline, no_sanitize("thread"))) void* __tsan_memmove(void* to, const void* from,
+                                                                                             unsigned long bytes) {
     __tsan_read_range(const_cast<void*>(from), bytes);
     __tsan_write_range(to, bytes);
     return __builtin_memmove(to, from, bytes);
 }
-extern "C" void* __tsan_memcpy(void*, const void*, unsigned long) __attribute__((alias("__tsan_memmove")));
-extern "C" __attribute__((used, noinline, no_sanitize("thread"))) void* __tsan_memset(void* to, int value,
-                                                                                      unsigned long bytes) {
+extern "C" void* __tsan_memcpy(void*, const void*, unsigned long) __attribute__((weak, alias("__tsan_memmove")));
+extern "C" __attribute__((weak, used, noinline, no_sanitize("thread"))) void* __tsan_memset(void* to, int value,
+                                                                                            unsigned long bytes) {
     __tsan_write_range(to, bytes);
     return __builtin_memset(to, value, bytes);
 }

@@ -1,0 +1,69 @@
+"""Builds programs for the CPU. One program's failure never stops another."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from ascbuild.builder.build import Builder, Outcomes, count
+from ascbuild.builder.cpu import CpuDriver
+from ascbuild.builder.places import Places
+from ascbuild.builder.plan import JobPlan
+from ascbuild.builder.programs.failures import explain_program
+from ascbuild.builder.programs.plan import Planner, ProgramPlan
+from ascbuild.builder.programs.recipe import Recipe
+from ascbuild.builder.step import Step
+from ascbuild.errors import AscbuildError, OperatorError, UnavailableError
+
+
+@dataclass(frozen=True)
+class BuiltProgram:
+    recipe: Recipe
+    executable: Path
+    products: tuple[Path, ...] = ()
+    """The executable, or the objects of a recipe that has no `main`. None if it did not build."""
+    places: Places = Places()
+    error: AscbuildError | None = None
+    log: str = ""
+
+
+@dataclass(frozen=True)
+class ProgramBuild:
+    programs: tuple[BuiltProgram, ...]
+    steps: tuple[Step, ...]
+    counts: Counter[str]
+
+
+def build_programs(
+    builder: Builder, driver: CpuDriver, recipes: Sequence[Recipe], *, dry_run: bool = False
+) -> ProgramBuild:
+    planner = Planner(driver)
+    plans: dict[int, ProgramPlan] = {}
+    programs = []
+    for index, recipe in enumerate(recipes):
+        try:
+            plans[index] = plan = planner.plan(recipe)
+            programs.append(BuiltProgram(recipe, plan.executable, plan.products, plan.places))
+        except OperatorError as error:
+            programs.append(BuiltProgram(recipe, planner.executable(recipe), error=error))
+    steps = tuple({step.outputs: step for plan in plans.values() for step in plan.steps}.values())
+    if dry_run:
+        return ProgramBuild(tuple(programs), steps, Counter())
+    outcomes = builder.execute(JobPlan(planner.steps.files, steps, (), {}))
+    counts = count(outcomes) + Counter(failed=len(recipes) - len(plans))
+    for index, plan in plans.items():
+        programs[index] = _judged(builder, programs[index], plan, outcomes)
+    return ProgramBuild(tuple(programs), steps, counts)
+
+
+def _judged(builder: Builder, program: BuiltProgram, plan: ProgramPlan, outcomes: Outcomes) -> BuiltProgram:
+    ended = [(step, outcomes.get(step.outputs)) for step in plan.steps]
+    failed = [(step, end) for step, end in ended if end and end.status == "failed"]
+    if not failed and all(end for _, end in ended):
+        return program
+    error: AscbuildError
+    if logs := [step.places.real(end.log) for step, end in failed if not end.broken_tool]:
+        error = explain_program(logs, builder.tree.root, builder.is_ours)
+    else:
+        error = UnavailableError(failed[0][1].log if failed else "SCons stopped before the build was done")
+    return replace(program, products=(), error=error, log="\n".join(end.log for _, end in failed))

@@ -1,0 +1,36 @@
+"""What the log of a program's failed step means."""
+
+import re
+from collections.abc import Callable, Iterable
+from pathlib import Path
+
+from ascbuild.builder.diagnostics import explain
+from ascbuild.builder.missing import missing_in_program
+from ascbuild.errors import AscbuildError, OperatorError, UnavailableError
+
+_NO_LIBRARY = re.compile(r"cannot find (?:-l)?([^\s:]+)")
+_NO_MAIN = re.compile(r"undefined (?:reference to .main'|symbol: main$)", re.MULTILINE)
+# The compiler would name the code that the translator wrote.
+_REWORDED = {
+    re.compile(r"(?<=error: ).*(?:ascbuild::program::Launch|'Launch'|DynamicBytes).*"): (
+        "a launch's settings are <<<blocks, bytes of UB, stream>>>, or with --enable-simt <<<grid, threads, bytes of "
+        "UB, stream>>>; one of these has another type"
+    ),
+    re.compile(r"(?<=error: )(?:.*\bascbuild_(?:type|element|aligned)_\d+.*|variable.length array.*)"): (
+        "a variable in UB needs a complete type and a constant length; for a length that the launch gives, declare "
+        "`extern __ubuf__ T name[];`"
+    ),
+}
+
+
+def explain_program(logs: Iterable[str], root: Path, is_ours: Callable[[Path], bool]) -> AscbuildError:
+    texts = []
+    for log in logs:
+        if library := _NO_LIBRARY.search(log) if "error: ld" in log or "linker command" in log else None:
+            return UnavailableError(f"the program links the library {library[1]}, which this machine lacks")
+        if _NO_MAIN.search(log):
+            return OperatorError("the program has no main function; add one, or the source that has it")
+        for pattern, wording in _REWORDED.items():
+            log = pattern.sub(wording, log)
+        texts.append(log)
+    return explain(texts, root, is_ours, missing_in_program, blames_us=True)

@@ -1,0 +1,42 @@
+"""What planning must know of a unit's text. It is a guess, which does not evaluate `#if`."""
+
+import os
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from ascbuild import reads
+from ascbuild.builder.cpu import THREADS
+from ascbuild.builder.programs.options import Options
+from ascbuild.errors import OperatorError
+from ascbuild.includes import INCLUDE, IncludeScanner
+from ascbuild.resources import forwarding_headers
+
+_STUB_HEADER = re.compile(r"aclrtlaunch_\w+\.h")
+
+
+@dataclass(frozen=True)
+class Survey:
+    files: tuple[Path, ...]
+    """The source, and the user's headers that it may include."""
+    with_launches: tuple[Path, ...]
+    has_threads: bool
+    uses_host_api: bool
+    """That of tiling, which is a library of its own."""
+    stub_headers: tuple[str, ...]
+
+
+def survey(source: Path, options: Options, scanner: IncludeScanner) -> Survey:
+    if not reads.is_file(source):
+        raise OperatorError(f"{source} is among the program's sources, and there is no such file")
+    starts = [str(source), *(name for name in options.includes if name.startswith("/") and reads.is_file(name))]
+    files = map(Path, scanner.reached(starts, tuple(map(str, options.include_dirs))))
+    texts = {file: reads.read(file) for file in files}
+    included = {os.fsdecode(quoted or angled) for text in texts.values() for _, quoted, angled in INCLUDE.findall(text)}
+    return Survey(
+        tuple(texts),
+        tuple(file for file, text in texts.items() if b"<<<" in text),
+        options.is_simt or any(map(THREADS.search, texts.values())),
+        any("ascbuild/host/" in forwarding_headers().get(name, "") for name in included),
+        tuple(sorted(filter(_STUB_HEADER.fullmatch, included))),
+    )

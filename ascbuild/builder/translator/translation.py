@@ -1,0 +1,49 @@
+"""From preprocessed Ascend C to preprocessed C++."""
+
+import re
+
+from ascbuild.builder.translator.arrays import rewrite_arrays
+from ascbuild.builder.translator.choices import SIXTEEN_BITS, type_choices
+from ascbuild.builder.translator.kernels import KernelOptions, rewrite_kernels
+from ascbuild.builder.translator.launches import rewrite_launches
+from ascbuild.builder.translator.outline import DEVICE_KEYWORDS, KEYWORDS_WITH_ARGUMENTS
+from ascbuild.builder.translator.preprocessed import MARKER, Preprocessed, path_of
+from ascbuild.builder.translator.stubs import add_stubs
+from ascbuild.builder.translator.tokens import LITERAL
+
+_KEYWORDS = {*DEVICE_KEYWORDS, "__aicpu__", "__ubuf__", "__kfc_workspace__"}
+_CUBE_SPACES = {"__cbuf__", "__ca__", "__cb__", "__cc__", "__fbuf__", "__biasbuf__", "__ssbuf__"}
+_KEYWORD = re.compile(rf"({LITERAL})|\b(?:{'|'.join(_KEYWORDS)})\b")
+
+
+def translate(source: Preprocessed, options: KernelOptions, *, has_stubs: bool) -> tuple[str, dict[str, str]]:
+    """The text, and the declarations of its kernels' stubs."""
+    tokens = source.tokens
+    for index, word in enumerate(tokens.words):
+        if word in _KEYWORDS:
+            tokens.erase([index])
+    rewrite_kernels(source, options)
+    for index, word in enumerate(tokens.words):
+        if word in KEYWORDS_WITH_ARGUMENTS:
+            tokens.erase(range(index, tokens.partner(index + 1) + 1))
+        elif word in _CUBE_SPACES:
+            raise source.unsupported(index, f"{word}, a memory of cube cores")
+    stubs = add_stubs(source) if has_stubs else {}
+    if SIXTEEN_BITS.search(" ".join(tokens.words)):
+        for function in source.outline.functions:
+            if function.is_device or SIXTEEN_BITS.search(" ".join(tokens.words[function.first : function.last])):
+                type_choices(tokens, function.inside)
+    rewrite_arrays(source)
+    rewrite_launches(source)
+    return _without_keywords_in_ours(tokens.edited(), source), stubs
+
+
+def _without_keywords_in_ours(text: str, source: Preprocessed) -> str:
+    """In those of our headers that come after the prelude."""
+    ours = tuple(f"{folder}/" for folder in source.our_folders)
+    parts, position, is_ours = [], 0, False
+    for marker in MARKER.finditer(text):
+        part = text[position : marker.start()]
+        parts.append(_KEYWORD.sub(r"\1", part) if is_ours and "__" in part else part)
+        position, is_ours = marker.start(), path_of(marker[2]).startswith(ours)
+    return "".join(parts) + text[position:]
