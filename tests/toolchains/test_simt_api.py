@@ -24,6 +24,10 @@ void place(int32_t* y) {
     y[blockIdx.x * 24 + thread] = gridDim.x * 1000 + threadIdx.z * 100 + threadIdx.y * 10 + threadIdx.x;
 }
 void grid(int32_t* y) { Simt::VF_CALL<place>(Simt::Dim3{4, 3, 2}, y); }
+void hifloat8(float* x, float* y) {
+    for (int code = 0; code < 256; ++code) y[code] = __hif822float2(ascbuild::bitCast<hifloat8x2_t>(uint16_t(code))).x;
+    for (int i = 0; i < 4096; ++i) x[i] = __hif822float2(__float22hif82_rna({x[i], 0})).x;
+}
 void divide32(uint32_t* x, uint32_t* d) { for (int i = 0; i < 4096; ++i) x[i] = quotient(x[i], d[i]); }
 void divide64(uint64_t* x, uint64_t* d) { for (int i = 0; i < 4096; ++i) x[i] = quotient(x[i], d[i]); }
 """
@@ -45,6 +49,12 @@ THREADS = [
         np.where(T < 64, 32 + 2700 * (LANE >= 5), 8 + 300 * (LANE >= 5)),
     ),
     ("asc_atomic_add(y + t % 2, t); Simt::AtomicMax(y + 2, t)", np.r_[T[::2].sum(), T[1::2].sum(), 71, [0] * 69]),
+    ("y[t] = laneid() + __popc(unsigned(lanemask_lt())) + 100 * __popc(unsigned(lanemask_gt()))", 3100 - 98 * LANE),
+    ("y[t] = (lanemask_le() & lanemask_ge()) == lanemask_eq() ? __ffs(lanemask_eq()) : 0", LANE + 1),
+    (
+        "asc_atomic_max((half2*)y, half2{0, t}); asc_atomic_add((half2*)y + 1, half2{1, 0})",
+        np.r_[0x5470 << 16, 0x5480, [0] * 70],
+    ),
     ("asc_atomic_inc((uint32_t*)y, 9); asc_atomic_add(y + 2, asc_atomic_cas(y + 1, 0, 5))", np.r_[2, 5, 355, [0] * 69]),
 ]
 VALUES = [
@@ -70,11 +80,52 @@ VALUES = [
     ("__umulhi(1u << 31, 6) + Simt::Clz(1u) + Simt::Popc(-1) + Simt::Ffs(8)", 70),
     ("__mul_i32toi64(1u << 31, 6u) >> 32", 3),
     ("__mul_i32toi64(-(1 << 30), 12) >> 32", -3),
+    ("__brev(1u << 29) + __popc(7ul) + __clz(1ll) + __ffs(8)", 74),
+    ("__byte_perm(0x03020100, 0x07060504, 0x0075)", 0x0705),
+    ("__sad(-2, 5, 1) + __usad(9, 4, 0) + __mul24(0x1FFFFFF, 3) + __umul24(0x1000002, 3)", 16),
+    (
+        "__hadd(INT_MAX, INT_MAX) - INT_MAX + __hadd(-1, -2) + __rhadd(1, 2) + (__urhadd(~0u, ~0u) == __uhadd(~0u, ~0u))",
+        1,
+    ),
+    ("__saturatef(NAN) + __saturatef(7) + __saturatef(0.25f) + __fdividef(1e-39f, 1e-37f)", 1.25),
+    ("erfcxf(2)", math.exp(4) * math.erfc(2)),
+    ("erfcxf(26)", math.exp(676) * math.erfc(26)),
+    ("cyl_bessel_i0f(-30)", np.i0(30)),
+    ("Simt::CylBesselI1(-2.0f)", (np.i0(2 - 1e-5) - np.i0(2 + 1e-5)) / 2e-5),
+    ("Simt::Jn(2, 1.0f) + Simt::J0(1.0f) - 2 * Simt::J1(1.0f) + 1", 1),
+    ("norm3df(2e30f, 3e30f, 6e30f) * rnorm4df(1e30f, 1e30f, 1e30f, 1e30f)", 3.5),
+    ("([] { float a[] = {-3, 4, 9}; return normf(2, a) + normf(0, a); }())", 8),
+    ("__float2float_rna(2.5f) + __half2half_rd(-0.5f) + __bfloat162bfloat16_rn(4.5f)", 6),
+    ("__high2float(__float22half2_ru({1, 2049})) + __low2float(__floats2bfloat162_rn(257, 0))", 2306),
+    (
+        "__int2half_rn_sat(1 << 20) + __high2float(__float22half2_rz_sat({0, -INFINITY})) + isinf(__int2half_rn(1 << 20))",
+        1,
+    ),
+    ("__half22float2(__lowhigh2highlow(__highs2half2({1, 2}, {3, 4}))).x", 4),
+    ("(half2{1, 2} * half2{3, 4} - -half2{5, 6} / half2{1, 4}).y", 9.5),
+    ("([] { bfloat16x2_t a{1, 2}; a += a; return (++a).y + (a--).x + a.x; }())", 10),
+    ("__hadd(half(0.5f), half(2)) + __hfma_relu(half(-2), 3, 1) + h2sqrt(half2{1, 9}).y", 5.5),
+    ("__hcmadd(half2{1, 2}, half2{3, 4}, half2{1, 1}).x", ((1 + 2j) * (3 + 4j) + 1).real),
+    ("__hltx2_mask(half2{1, NAN}, half2{2, 0}) + (__hltux2_mask(half2{3, NAN}, half2{2, 0}) >> 31)", 65536),
+    ("__hne(half(NAN), 1) + 2 * __hne(bfloat16_t(NAN), 1) + 4 * __hbneux2(half2{NAN, 1}, half2{0, 2})", 5),
+    ("__hmaxx2(half2{NAN, 1}, half2{3, 2}).x + __isnanx2(__hminx2_nan(half2{0, NAN}, half2{1, 1})).y", 4),
+    ("sizeof(float3) + alignof(long4) + alignof(half2) + sizeof(char3)", 56),
+    ("ASCRT_MAX_NORMAL_FP16 * ASCRT_ONE_BF16.operator float() + ASCRT_LNT_F", 65504 + math.log(10)),
+    ("__asc_cvt_float2_to_fp8x2({1, 1e9f}, __ASC_SATFINITE, __ASC_E4M3)", 0x7E38),
+    ("__asc_cvt_float2_to_fp8x2({1, 1e9f}, __ASC_NOSAT, __ASC_E5M2)", 0x7C3C),
+    ("__hif822float2(__float22hif82_rna_sat({0, 1e9f})).y", 32768),
+    # The lowest bits are the threshold, so the same tenth of a step is dropped, and then rounded up.
+    (
+        "__hif822half2(__float22hif82_rh({0, 16.375f + 0x3FFFp-19f})).y + __hif822half2(__float22hif82_rh({0, 16.375f})).y",
+        36,
+    ),
+    ("(SetCtrlSpr<48, 48>(0), __hmul(half(300), 300))", 65504),
 ]
 FAULTS = [
     ("dim3(2049)", "", "bad-argument", "1 to 2048 threads"),
     ("dim3(0)", "", "bad-argument", "1 to 2048 threads"),
     ("dim3(64)", "if (t != 9) asc_syncthreads()", "deadlock", "only 63 of 64 threads"),
+    ("dim3(64)", "if (t > 9) return; asc_syncthreads()", "deadlock", "not with a `return`"),
     ("dim3(32)", "asc_shfl(t, 0, 12)", "bad-argument", "power of two"),
     ("dim3(32)", "asc_shfl_xor(t, 32)", "bad-argument", "from 0 to 31"),
     ("dim3(73)", "asc_atomic_add(y + t, 1)", "global-out-of-bounds", "byte 288"),
@@ -94,7 +145,7 @@ def library(build_kernel):
     kernels |= {f"threads{i}": ("dim3(72)", body) for i, (body, _) in enumerate(THREADS)}
     source = PRELUDE + "".join(launched(name, *rest) for name, rest in kernels.items())
     source += "void values(float* y) {" + "".join(f"*y++ = {code};\n" for code, _ in VALUES) + "}"
-    return build_kernel(source, [*kernels, "values", "register_level", "grid", "divide32", "divide64"])
+    return build_kernel(source, [*kernels, "values", "register_level", "grid", "hifloat8", "divide32", "divide64"])
 
 
 def test_every_thread_of_every_core_knows_its_place(library):
@@ -123,6 +174,16 @@ def test_division_by_magic_number_is_exact(library, bits):
 def test_scalar_functions_beside_the_standard_library(library):
     (y,) = library.run("values", np.zeros(len(VALUES), np.float32))
     np.testing.assert_allclose(y, [value for _, value in VALUES], rtol=1e-6)
+
+
+def test_hifloat8_has_its_documented_values_and_rounds_to_the_nearest(library):
+    x = np.float32(2 ** np.random.default_rng(8).uniform(-22, 15, 4096) * (-1) ** np.arange(4096))
+    rounded, values = library.run("hifloat8", x, np.zeros(256, np.float32))
+    steps = {exponent: 8 if abs(exponent) < 4 else 4 if abs(exponent) < 8 else 2 for exponent in range(-15, 16)}
+    normal = [2.0**exponent * (1 + i / count) for exponent, count in steps.items() for i in range(count)]
+    assert sorted(values[:128]) == [0, *2.0 ** np.arange(-22, -15), *normal[:-1], np.inf]
+    assert (values[0b0_01_01_110], values[0x6F], np.isnan(values[0x80])) == (14, np.inf, True)
+    assert rounded.tolist() == values[np.nanargmin(abs(x[:, None] - values.astype(float)), axis=1)].tolist()
 
 
 @pytest.mark.parametrize("index", range(len(FAULTS)), ids=[fault[3] for fault in FAULTS])

@@ -28,18 +28,19 @@ public:
 
     explicit UbThreadRaces(Launch& launch) : launch_(launch) {}
 
-    void onMilestone(const Core&, Milestone milestone, uint64_t value, Site) override {
+    void onMilestone(const Core& core, Milestone milestone, uint64_t value, Site) override {
         if (milestone < Milestone::ThreadsStart) {
             return;
         }
         settle();
         if (milestone == Milestone::ThreadTurn) {
             thread_ = value;
+            // Its threads may have given way to another core's.
+            phase_ += std::exchange(core_, &core) != &core;
         } else if (milestone == Milestone::ThreadFence) {
-            threads_[thread_].fencedAt = now_;
-            threads_[thread_].fencedIn = phase_;
+            fence();
         } else if (milestone == Milestone::WarpMeeting) {
-            warpsMetAt_[value] = now_;
+            meet(value);
         } else {
             ++phase_;
             words_ = words_ ? words_ : static_cast<Word*>(launch_.allocate(kWords * sizeof(Word)));
@@ -65,7 +66,7 @@ protected:
 private:
     // A race shows early if at all, and following every access of a large launch would take longer than running it.
     static constexpr uint32_t kMostAccesses = 1 << 18;
-    static constexpr uint32_t kThreads = 2048, kWarpThreads = 32, kWordBytes = 4, kWords = 1 << 16;
+    static constexpr uint32_t kWordBytes = 4, kWords = 1 << 16;
 
     // A call or an instruction.
     struct Place {
@@ -110,6 +111,39 @@ private:
         Spot spot;
         uint8_t before[32];
     };
+
+    // It also covers what the warp's other threads did before they last met.
+    void fence() {
+        Thread* const warp = threads_ + thread_ - thread_ % kWarpThreads;
+        for (uint32_t lane = 0; lane < kWarpThreads; ++lane) {
+            warp[lane].fencedAt = larger(warp[lane].fencedAt, tilesMetAt_[tileNumber(thread_, kWarpThreads)]);
+        }
+        threads_[thread_].fencedAt = now_;
+        threads_[thread_].fencedIn = phase_;
+    }
+
+    // One thread may have taken a lock, or seen a flag, for them all.
+    void meet(uint32_t tile) {
+        tilesMetAt_[tile] = now_;
+        const uint32_t size = kMaxThreads >> (31 - __builtin_clz(tile));
+        Thread* const members = threads_ + tile * size - kMaxThreads;
+        uint32_t latest = 0;
+        for (uint32_t i = 0; i < size; ++i) {
+            latest = larger(latest, members[i].signalledAt);
+        }
+        for (uint32_t i = 0; i < size; ++i) {
+            members[i].signalledAt = latest;
+        }
+    }
+
+    bool hasMetSince(const Touch& other) const {
+        for (uint32_t size = kWarpThreads; size <= kMaxThreads; size *= 2) {
+            if (other.thread / size == thread_ / size && tilesMetAt_[tileNumber(thread_, size)] >= other.time) {
+                return true;
+            }
+        }
+        return false;
+    }
 
     __attribute__((noinline)) void follow(const Access& access, uint32_t memory, Spot spot) {
         // A loop of compare-and-swap starts from a plain load, which the swap then verifies.
@@ -189,10 +223,9 @@ private:
         if (other.time == 0 || other.thread == thread_) {
             return false;
         }
-        const bool hasMet = sharesWarp(other) && warpsMetAt_[thread_ / kWarpThreads] >= other.time;
         const bool isHandedOver =
             threads_[other.thread].fencedAt >= other.time && threads_[thread_].signalledAt > other.time;
-        return !hasMet && !isHandedOver;
+        return !isHandedOver && !hasMetSince(other);
     }
 
     // Words share entries, and one that loses its entry only hides a race.
@@ -200,7 +233,7 @@ private:
         const uint64_t number = index + (memory << 48);
         Word& word = words_[(index + (index / kWords + memory) * 40503) % kWords];
         if (word.number != number || word.phase != phase_) {
-            word = {number, phase_, kThreads, {}, {}};
+            word = {number, phase_, kMaxThreads, {}, {}};
         }
         return word;
     }
@@ -247,11 +280,12 @@ private:
     uint32_t now_ = 0;
     // Counts the starts and meetings of threads, on all cores.
     uint32_t phase_ = 0;
+    const Core* core_ = nullptr;
     uint32_t thread_ = 0;
     Pending pending_{};
     Word* words_ = nullptr;
-    Thread threads_[kThreads] = {};
-    uint32_t warpsMetAt_[kThreads / kWarpThreads] = {};
+    Thread threads_[kMaxThreads] = {};
+    uint32_t tilesMetAt_[2 * kMaxThreads / kWarpThreads] = {};
     Place places_[1 << 12];
 };
 

@@ -15,6 +15,7 @@ public:
     void begin(uint32_t block) {
         index = block;
         caller = kNowhere;
+        hasFenced = false;
         for (int i = 0; i < kMemories; ++i) {
             memories_[i] = {static_cast<Space>(i), nullptr, 0};
         }
@@ -45,7 +46,7 @@ public:
     const Kind& kind;
     // Cores that are alive together have different slots, all below kMaxSlots.
     const uint32_t slot;
-    // While its SIMT threads run, no other core does, and every access is the vector pipe's.
+    // While its SIMT threads run, every access is the vector pipe's.
     bool inThreads = false;
     // How many signals between its pipes have a number.
     uint32_t signals = 0;

@@ -247,9 +247,9 @@ private:
         thread_.core = nullptr;
     }
 
-    template <class Body>
-    void runTasks(uint32_t count, uint32_t slots, Body body) {
-        if (!scheduler_.run(count, slots, body)) {
+    template <class... Arguments>
+    void runTasks(Arguments... arguments) {
+        if (!scheduler_.run(arguments...)) {
             stop("environment", {}, kNowhere, "cannot allocate a stack: %m");
         }
     }
@@ -392,12 +392,21 @@ private:
         launch.tell(&Observer::onThreads, core);
         core.inThreads = true;
         thread_.rawAccess = launch.wantsRawAccesses_ ? rawAccess : nullptr;
-        launch.runTasks(count, count, [=](uint32_t index, uint32_t) { body(index, closure); });
+        launch.runTasks(count, count, [=](uint32_t index, uint32_t) { body(index, closure); }, kWarpThreads, idle);
         thread_.rawAccess = nullptr;
         core.inThreads = false;
     }
 
-    static bool wait(bool (*ready)(void*), void* closure) { return ready(closure) || current()->park(ready, closure); }
+    // A core's threads wait for something that only another core can do.
+    static void idle() {
+        const auto watcher = std::exchange(thread_.rawAccess, nullptr);
+        wait(nullptr, nullptr);
+        thread_.rawAccess = watcher;
+    }
+
+    static bool wait(bool (*ready)(void*), void* closure) {
+        return (ready && ready(closure)) || current()->park(ready, closure);
+    }
 
     bool park(bool (*ready)(void*), void* closure) {
         Core* const core = turn();
@@ -409,9 +418,9 @@ private:
     __attribute__((noinline)) void accessGlobal(Core& core, const Access& access) {
         for (const Region& region : task.regions) {
             if (region.holds(access.address, access.bytes)) {
-                // The threads of one core share state that no other core may use meanwhile.
+                // Threads give way by themselves: see simt/spinning.h.
                 if (region.role != Role::Input && !core.inThreads && core.polling.isWaiting(access)) {
-                    park([](void*) { return true; }, nullptr);
+                    park(nullptr, nullptr);
                 }
                 return tellGlobal(core, region, access);
             }

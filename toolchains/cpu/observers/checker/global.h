@@ -273,7 +273,10 @@ private:
                                            const Place& place, CoreChecker& core) {
         const Visitor& other = visitors_[number];
         const bool isOwn = other.core == core.core.index;
-        if (access.observes() && !isOwn && other.phase == core.phase) {
+        if (access.observes() && !isOwn && other.isFenced && core.core.inThreads) {
+            // A thread takes a lock, or sees a flag or a counter.
+            core.awaitedVisitors = visitors_.size();
+        } else if (access.observes() && !isOwn && other.phase == core.phase) {
             takeOver(core);
         }
         if (other.atomic && access.use == Use::Atomic) {

@@ -12,6 +12,8 @@ struct Visitor {
     uint32_t event;
     Pipe pipe;
     bool atomic;
+    // A thread's access after a fence, by which it may hand over all that came before.
+    bool isFenced;
     const Place* place;
     // It is that of a later block by now, if there are more blocks than cores. Those cannot meet.
     const Pipes* pipes;
@@ -28,7 +30,7 @@ public:
         uint32_t& number = place.visitor[access.writes()];
         const Visitor& last = all_[number];
         if (last.core != core.core.index || last.phase != core.phase || last.event != event ||
-            last.atomic != (access.use == Use::Atomic)) {
+            last.atomic != (access.use == Use::Atomic) || last.isFenced != core.core.hasFenced) {
             number = add(access, place, core, event);
         }
         return number;
@@ -47,8 +49,8 @@ public:
 
 private:
     __attribute__((noinline)) uint32_t add(const Access& access, Place& place, CoreChecker& core, uint32_t event) {
-        all_.push_back(
-            {core.core.index, core.phase, event, access.pipe, access.use == Use::Atomic, &place, &core.pipes});
+        all_.push_back({core.core.index, core.phase, event, access.pipe, access.use == Use::Atomic, core.core.hasFenced,
+                        &place, &core.pipes});
         return all_.size() - 1;
     }
 

@@ -5,6 +5,8 @@
 
 namespace ascbuild {
 
+constexpr uint32_t kWarpThreads = 32, kMaxThreads = 2048;
+
 // A comment says what the value that goes with one is, if any.
 enum class Milestone : uint8_t {
     FunctionStart,
@@ -23,7 +25,7 @@ enum class Milestone : uint8_t {
     // The number of the thread that now has its turn.
     ThreadTurn,
     ThreadFence,
-    // The number of the warp whose threads have met at a warp call.
+    // The `tileNumber` of the warp whose threads have met at a warp call, or of a larger tile's at its barrier.
     WarpMeeting,
     // All threads have reached a barrier, or have returned.
     ThreadsMeeting,
@@ -46,6 +48,9 @@ struct RegisterTransfer {
 
 // Which accesses wait for which earlier ones.
 enum Barred : uint64_t { LoadsAfterStores = 1, StoresAfterStores = 2, StoresAfterLoads = 4 };
+
+// Numbers the tiles of every size as a binary tree, in which half of a number is that of the tile around it.
+constexpr uint32_t tileNumber(uint32_t thread, uint32_t size) { return (kMaxThreads + thread) / size; }
 
 enum class ThreadOrder : uint8_t { Ascending, WarpsDescending, Descending };
 

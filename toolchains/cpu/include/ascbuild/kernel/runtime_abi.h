@@ -107,6 +107,8 @@ struct CoreContext {
     Site threadsStart{nullptr, 0};
     // The scalar access that is being announced is one that neither the data cache nor auto sync takes part in.
     bool isDirect = false;
+    // One of its SIMT threads has called asc_threadfence.
+    bool hasFenced = false;
 };
 
 // No more cores than this are alive together.
@@ -153,6 +155,7 @@ struct Context {
     // Runs `body` once per index, as SIMT threads that take turns only where they wait.
     void (*runTasks)(uint32_t count, void (*body)(uint32_t index, void* closure), void* closure);
     // Lets the other tasks of the innermost group, cores or threads, run until `ready`. False means it never will be.
+    // With no `ready`, they run once.
     bool (*wait)(bool (*ready)(void* closure), void* closure);
 };
 

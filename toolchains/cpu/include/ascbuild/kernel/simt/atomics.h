@@ -5,6 +5,7 @@
 #include <ascbuild/kernel/instructions.h>
 #include <ascbuild/kernel/memory.h>
 #include <ascbuild/kernel/simt/raw_access.h>
+#include <ascbuild/kernel/simt/spinning.h>
 #include <ascbuild/kernel/simt/vectors.h>
 
 namespace ascbuild::simt {
@@ -37,6 +38,7 @@ T update(volatile T* address, T operand, Update next, Site site) {
     copyUnwatched(&old, &stored, sizeof old);
     const T updated = next(old, operand);
     copyUnwatched(&stored, &updated, sizeof updated);
+    noteLook(&stored, sizeof old, Look::Atomic, site);
     return old;
 }
 
@@ -60,13 +62,11 @@ T update(volatile T* address, T operand, Update next, Site site) {
     }
 ASCBUILD_ATOMIC(add, Add, instruction::Add{}(old, value))
 ASCBUILD_ATOMIC(sub, Sub, instruction::Sub{}(old, value))
-ASCBUILD_ATOMIC(max, Max, instruction::Max{}(old, value))
-ASCBUILD_ATOMIC(min, Min, instruction::Min{}(old, value))
+ASCBUILD_ATOMIC(max, Max, onEach<instruction::Max>(old, value))
+ASCBUILD_ATOMIC(min, Min, onEach<instruction::Min>(old, value))
 ASCBUILD_ATOMIC(and, And, instruction::And{}(old, value))
 ASCBUILD_ATOMIC(or, Or, instruction::Or{}(old, value))
-ASCBUILD_ATOMIC(xor, Xor,
-                instruction::Xor{
-                }(old, value))
+ASCBUILD_ATOMIC(xor, Xor, old ^ value)
 ASCBUILD_ATOMIC(exch, Exch, value)
 ASCBUILD_ATOMIC(inc, Inc, old >= value ? 0 : old + 1)
 ASCBUILD_ATOMIC(dec, Dec, old == 0 || old > value ? value : old - 1)
@@ -98,6 +98,7 @@ T AtomicCas(volatile T* address, ascbuild::NoDeduce<T> expected, ascbuild::NoDed
         using namespace ascbuild;                                                                       \
         using namespace ascbuild::simt;                                                                 \
         ASCBUILD_CONSTRAINTS(load, any)                                                                 \
+        noteLook(address, sizeof(T), Look::Load, site);                                                 \
         return reach<Use::Read>(address, site);                                                         \
     }                                                                                                   \
     template <class T>                                                                                  \

@@ -65,6 +65,17 @@ T Brev(T x) {
     return static_cast<T>(reversed);
 }
 
+// Each of the selector's lowest four digits picks one of the eight bytes.
+template <class T>
+T BytePerm(T low, T high, T selector) {
+    const uint64_t bytes = static_cast<uint64_t>(high) << 32 | low;
+    T result = 0;
+    for (int digit = 0; digit < 4; ++digit) {
+        result |= (bytes >> 8 * (selector >> 4 * digit & 7) & 0xFF) << 8 * digit;
+    }
+    return result;
+}
+
 }  // namespace Simt
 }  // namespace AscendC
 
@@ -75,10 +86,36 @@ inline uint64_t __umul64hi(uint64_t x, uint64_t y) { return ascbuild::simt::high
 inline int64_t __mul_i32toi64(int32_t x, int32_t y) { return int64_t{x} * y; }
 inline uint64_t __mul_i32toi64(uint32_t x, uint32_t y) { return uint64_t{x} * y; }
 
+// These and the next are templates, so that a kernel's own functions of the same names win.
+#define ASCBUILD_FUNCTION(Result, signature, ...) \
+    template <int = 0>                            \
+    Result signature {                            \
+        return __VA_ARGS__;                       \
+    }
+#define ASCBUILD_BIT_CALLS(T)                                                   \
+    ASCBUILD_FUNCTION(unsigned T, __brev(unsigned T x), AscendC::Simt::Brev(x)) \
+    ASCBUILD_FUNCTION(int, __popc(unsigned T x), AscendC::Simt::Popc(x))        \
+    ASCBUILD_FUNCTION(int, __clz(T x), AscendC::Simt::Clz(x))                   \
+    ASCBUILD_FUNCTION(int, __ffs(T x), AscendC::Simt::Ffs(x))
+ASCBUILD_BIT_CALLS(int)
+ASCBUILD_BIT_CALLS(long)
+ASCBUILD_BIT_CALLS(long long)
+ASCBUILD_FUNCTION(unsigned, __byte_perm(unsigned x, unsigned y, unsigned selector),
+                  AscendC::Simt::BytePerm(x, y, selector))
+ASCBUILD_FUNCTION(unsigned, __sad(int x, int y, unsigned z), (x < y ? 0u + y - x : 0u + x - y) + z)
+ASCBUILD_FUNCTION(unsigned, __usad(unsigned x, unsigned y, unsigned z), (x < y ? y - x : x - y) + z)
+ASCBUILD_FUNCTION(int, __mul24(int x, int y), (x << 8 >> 8) * (y << 8 >> 8))
+ASCBUILD_FUNCTION(unsigned, __umul24(unsigned x, unsigned y), (x & 0xFFFFFF) * (y & 0xFFFFFF))
+ASCBUILD_FUNCTION(int, __hadd(int x, int y), (int64_t{x} + y) >> 1)
+ASCBUILD_FUNCTION(int, __rhadd(int x, int y), (int64_t{x} + y + 1) >> 1)
+ASCBUILD_FUNCTION(unsigned, __uhadd(unsigned x, unsigned y), (uint64_t{x} + y) >> 1)
+ASCBUILD_FUNCTION(unsigned, __urhadd(unsigned x, unsigned y), (uint64_t{x} + y + 1) >> 1)
+#undef ASCBUILD_BIT_CALLS
+#undef ASCBUILD_FUNCTION
+
 inline int64_t clz(uint64_t x) { return AscendC::Simt::Clz(x); }
 inline int64_t bcnt1(uint64_t x) { return AscendC::Simt::Popc(x); }
 
-// Templates, so that a kernel's own min and max win over these.
 #define ASCBUILD_EXTREMES(min, max, T) \
     template <int = 0>                 \
     constexpr T min(T x, T y) {        \

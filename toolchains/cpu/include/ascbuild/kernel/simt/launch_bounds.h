@@ -7,7 +7,7 @@
 
 namespace ascbuild::simt {
 
-constexpr uint32_t kMaxThreads = 2048;
+constexpr uint32_t kDefaultBound = 1024;
 
 // Padding between functions has no-ops too, and the function before may end in what looks like one.
 constexpr uint32_t kLeadingNoOps = 64, kNoOpsPerThread = 2;
@@ -20,7 +20,7 @@ constexpr uint32_t noOpsFor() {
 
 #if !defined(__clang__) && (defined(__x86_64__) || defined(__aarch64__))
 
-#define __launch_bounds__(...)                                                           \
+#define ASCBUILD_LAUNCH_BOUNDS(...)                                                      \
     __attribute__((patchable_function_entry(::ascbuild::simt::noOpsFor<(__VA_ARGS__)>(), \
                                             ::ascbuild::simt::noOpsFor<(__VA_ARGS__)>())))
 
@@ -30,12 +30,11 @@ __attribute__((noinline, no_sanitize("thread"))) inline uint32_t launchBoundAt(c
 #else
     constexpr uint32_t noOp = 0xD503201F;
 #endif
-    constexpr uint32_t defaultBound = 1024;
     uint32_t count = 0;
     for (auto* code = static_cast<volatile decltype(noOp)*>(function); *--code == noOp;) {
         ++count;
     }
-    return count < kLeadingNoOps ? defaultBound : (count - kLeadingNoOps) / kNoOpsPerThread;
+    return count < kLeadingNoOps ? kDefaultBound : (count - kLeadingNoOps) / kNoOpsPerThread;
 }
 
 template <auto function>
@@ -45,7 +44,7 @@ uint32_t launchBoundOf() {
 
 #else
 
-#define __launch_bounds__(...)
+#define ASCBUILD_LAUNCH_BOUNDS(...)
 
 template <auto function>
 uint32_t launchBoundOf() {
@@ -54,6 +53,7 @@ uint32_t launchBoundOf() {
 
 #endif
 
+#define __launch_bounds__(...) ASCBUILD_LAUNCH_BOUNDS(__VA_ARGS__)
 #define LAUNCH_BOUND(...) __launch_bounds__(__VA_ARGS__)
 
 }  // namespace ascbuild::simt

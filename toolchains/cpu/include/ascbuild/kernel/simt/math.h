@@ -4,10 +4,6 @@
 
 #include <ascbuild/kernel/instructions.h>
 
-#ifndef INFINITY
-#define INFINITY (__builtin_inff())
-#endif
-
 namespace ascbuild::simt {
 
 constexpr double kPi = 3.14159265358979323846;
@@ -39,6 +35,37 @@ inline double inverseErf(double y, double tail) {
 }
 
 inline double inverseErfc(double x) { return inverseErf(1 - x, x > 1 ? 2 - x : x); }
+
+// exp(x^2) erfc(x). Where the factors leave the range of double, the asymptotic series has converged.
+inline double scaledErfc(double x) {
+    const double step = 0.5 / (x * x);
+    return x > 25 ? (1 - step * (1 - 3 * step)) / (x * __builtin_sqrt(kPi)) : __builtin_exp(x * x) * __builtin_erfc(x);
+}
+
+// The modified Bessel function of order 0 or 1, by its power series, whose terms all have one sign.
+inline double besselI(int order, double x) {
+    // Beyond 100, no float holds it.
+    const double half = (__builtin_fabs(x) > 100 ? __builtin_copysign(100, x) : x) / 2;
+    double term = order == 0 && x == x ? 1 : half, sum = term;
+    for (int k = 1; __builtin_fabs(term) > 1e-17 * __builtin_fabs(sum); ++k) {
+        term *= half * half / (k * (k + order));
+        sum += term;
+    }
+    return sum;
+}
+
+// As in hypot, an infinity wins over a NaN. The first value always counts.
+inline double norm(int count, const float* values) {
+    double length = __builtin_fabs(values[0]);
+    for (int i = 1; i < count; ++i) {
+        length = __builtin_hypot(length, values[i]);
+    }
+    return length;
+}
+
+inline double norm(double a, double b, double c, double d = 0) {
+    return __builtin_hypot(__builtin_hypot(a, b), __builtin_hypot(c, d));
+}
 
 }  // namespace ascbuild::simt
 
@@ -85,6 +112,8 @@ ASCBUILD_LIBM_UNARY(expf, Exp)
 ASCBUILD_LIBM_UNARY(exp2f, Exp2)
 ASCBUILD_LIBM_UNARY(expm1f, Expm1)
 ASCBUILD_LIBM_UNARY(floorf, Floor)
+ASCBUILD_LIBM_UNARY(j0f, J0)
+ASCBUILD_LIBM_UNARY(j1f, J1)
 ASCBUILD_LIBM_UNARY(lgammaf, Lgamma)
 ASCBUILD_LIBM_UNARY(logf, Log)
 ASCBUILD_LIBM_UNARY(log10f, Log10)
@@ -101,6 +130,8 @@ ASCBUILD_LIBM_UNARY(tanf, Tan)
 ASCBUILD_LIBM_UNARY(tanhf, Tanh)
 ASCBUILD_LIBM_UNARY(tgammaf, Tgamma)
 ASCBUILD_LIBM_UNARY(truncf, Trunc)
+ASCBUILD_LIBM_UNARY(y0f, Y0)
+ASCBUILD_LIBM_UNARY(y1f, Y1)
 ASCBUILD_LIBM_BINARY(atan2f, Atan2)
 ASCBUILD_LIBM_BINARY(copysignf, CopySign)
 ASCBUILD_LIBM_BINARY(fdimf, Fdim)
@@ -110,6 +141,9 @@ ASCBUILD_LIBM_BINARY(nextafterf, NextAfter)
 ASCBUILD_LIBM_BINARY(powf, Pow)
 ASCBUILD_LIBM_BINARY(remainderf, Remainder)
 ASCBUILD_UNARY(cospif, Cospi, ascbuild::simt::cosPi(x))
+ASCBUILD_UNARY(cyl_bessel_i0f, CylBesselI0, ascbuild::simt::besselI(0, x))
+ASCBUILD_UNARY(cyl_bessel_i1f, CylBesselI1, ascbuild::simt::besselI(1, x))
+ASCBUILD_UNARY(erfcxf, Erfcx, ascbuild::simt::scaledErfc(x))
 ASCBUILD_UNARY(erfcinvf, Erfcinv, ascbuild::simt::inverseErfc(x))
 ASCBUILD_UNARY(erfinvf, Erfinv, ascbuild::simt::inverseErf(x, 1 - __builtin_fabs(x)))
 ASCBUILD_UNARY(exp10f, Exp10, __builtin_pow(10, x))
@@ -135,6 +169,16 @@ ASCBUILD_FUNCTION(int, abs(int x), __builtin_abs(x))
 ASCBUILD_FUNCTION(long, abs(long x), __builtin_labs(x))
 ASCBUILD_FUNCTION(float, fabsf(float x), __builtin_fabsf(x))
 ASCBUILD_FUNCTION(float, fdividef(float x, float y), x / y)
+ASCBUILD_FUNCTION(float, __fdividef(float x, float y), ascbuild::Flushing<ascbuild::instruction::Div>{}(x, y))
+ASCBUILD_FUNCTION(float, __saturatef(float x), x > 0 ? ascbuild::smaller(x, 1) : 0)
+ASCBUILD_FUNCTION(float, jnf(int order, float x), order < 0 ? __builtin_nanf("") : __builtin_jnf(order, x))
+ASCBUILD_FUNCTION(float, ynf(int order, float x), order < 0 ? __builtin_nanf("") : __builtin_ynf(order, x))
+ASCBUILD_FUNCTION(float, normf(int count, const float* values), ascbuild::simt::norm(count, values))
+ASCBUILD_FUNCTION(float, rnormf(int count, const float* values), 1 / ascbuild::simt::norm(count, values))
+ASCBUILD_FUNCTION(float, norm3df(float a, float b, float c), ascbuild::simt::norm(a, b, c))
+ASCBUILD_FUNCTION(float, rnorm3df(float a, float b, float c), 1 / ascbuild::simt::norm(a, b, c))
+ASCBUILD_FUNCTION(float, norm4df(float a, float b, float c, float d), ascbuild::simt::norm(a, b, c, d))
+ASCBUILD_FUNCTION(float, rnorm4df(float a, float b, float c, float d), 1 / ascbuild::simt::norm(a, b, c, d))
 ASCBUILD_FUNCTION(float, fmaf(float x, float y, float z), __builtin_fmaf(x, y, z))
 ASCBUILD_FUNCTION(float, fmaxf(float x, float y), __builtin_fmaxf(x, y))
 ASCBUILD_FUNCTION(float, fminf(float x, float y), __builtin_fminf(x, y))
@@ -163,36 +207,6 @@ ASCBUILD_FUNCTION(bool, (isnan)(float x), __builtin_isnan(x))
 ASCBUILD_FUNCTION(int, (signbit)(float x), ascbuild::signBit(x))
 #undef ASCBUILD_FUNCTION
 
-// For half and bfloat16_t alike.
-#define ASCBUILD_FLOAT16(Result, signature, result)                    \
-    template <class T, ascbuild::EnableIf<ascbuild::isFloat16<T>> = 0> \
-    Result signature {                                                 \
-        return static_cast<Result>(result);                            \
-    }
-ASCBUILD_FLOAT16(T, __habs(T x), fabsf<>(x))
-ASCBUILD_FLOAT16(T, __hfma(T x, T y, T z), ascbuild::instruction::MultiplyAdd{}(x, y, z))
-ASCBUILD_FLOAT16(T, __hmax(T x, T y), fmaxf<>(x, y))
-ASCBUILD_FLOAT16(T, __hmin(T x, T y), fminf<>(x, y))
-ASCBUILD_FLOAT16(bool, __hisinf(T x), __builtin_isinf(float{x}))
-ASCBUILD_FLOAT16(bool, __hisnan(T x), ascbuild::isNan(x))
-ASCBUILD_FLOAT16(T, hrcp(T x), 1.0f / x)
-ASCBUILD_FLOAT16(T, hceil(T x), ceilf<>(x))
-ASCBUILD_FLOAT16(T, hcos(T x), cosf<>(x))
-ASCBUILD_FLOAT16(T, hexp(T x), expf<>(x))
-ASCBUILD_FLOAT16(T, hexp10(T x), exp10f<>(x))
-ASCBUILD_FLOAT16(T, hexp2(T x), exp2f<>(x))
-ASCBUILD_FLOAT16(T, hfloor(T x), floorf<>(x))
-ASCBUILD_FLOAT16(T, hlog(T x), logf<>(x))
-ASCBUILD_FLOAT16(T, hlog10(T x), log10f<>(x))
-ASCBUILD_FLOAT16(T, hlog2(T x), log2f<>(x))
-ASCBUILD_FLOAT16(T, hrint(T x), rintf<>(x))
-ASCBUILD_FLOAT16(T, hrsqrt(T x), rsqrtf<>(x))
-ASCBUILD_FLOAT16(T, hsin(T x), sinf<>(x))
-ASCBUILD_FLOAT16(T, hsqrt(T x), sqrtf<>(x))
-ASCBUILD_FLOAT16(T, htanh(T x), tanhf<>(x))
-ASCBUILD_FLOAT16(T, htrunc(T x), truncf<>(x))
-#undef ASCBUILD_FLOAT16
-
 namespace AscendC::Simt {
 
 #define ASCBUILD_GENERIC(Result, signature, ...) \
@@ -207,6 +221,17 @@ ASCBUILD_GENERIC(T, Max(T x, T y), ascbuild::isNan(x) ? y : ascbuild::isNan(y) ?
 ASCBUILD_GENERIC(T, Min(T x, T y), ascbuild::isNan(x) ? y : ascbuild::isNan(y) ? x : ascbuild::instruction::Min{}(x, y))
 ASCBUILD_GENERIC(T, Frexp(T x, int& exponent), frexpf<>(x, &exponent))
 ASCBUILD_GENERIC(T, Ldexp(T x, int exponent), ldexpf<>(x, exponent))
+ASCBUILD_GENERIC(T, ScaLbn(T x, long exponent), scalblnf<>(x, exponent))
+ASCBUILD_GENERIC(T, RemQuo(T x, T y, int* quotient), remquof<>(x, y, quotient))
+ASCBUILD_GENERIC(T, Jn(int order, T x), jnf<>(order, x))
+ASCBUILD_GENERIC(T, Yn(int order, T x), ynf<>(order, x))
+ASCBUILD_GENERIC(T, Norm(int count, T* values), normf<>(count, values))
+ASCBUILD_GENERIC(T, Rnorm(int count, T* values), rnormf<>(count, values))
+ASCBUILD_GENERIC(T, Norm3d(T a, T b, T c), norm3df<>(a, b, c))
+ASCBUILD_GENERIC(T, Rnorm3d(T a, T b, T c), rnorm3df<>(a, b, c))
+ASCBUILD_GENERIC(T, Norm4d(T a, T b, T c, T d), norm4df<>(a, b, c, d))
+ASCBUILD_GENERIC(T, Rnorm4d(T a, T b, T c, T d), rnorm4df<>(a, b, c, d))
+ASCBUILD_GENERIC(int, Ilogb(T x), ilogbf<>(x))
 ASCBUILD_GENERIC(bool, IsFinite(T x), __builtin_isfinite(float{x}))
 ASCBUILD_GENERIC(bool, IsInf(T x), __builtin_isinf(float{x}))
 ASCBUILD_GENERIC(bool, IsNan(T x), ascbuild::isNan(x))
@@ -215,16 +240,6 @@ ASCBUILD_GENERIC(void, Sincospi(T x, T& sine, T& cosine), sincospif<>(x, &sine, 
 #undef ASCBUILD_GENERIC
 
 }  // namespace AscendC::Simt
-
-#define ASCRT_INF_F __builtin_inff()
-#define ASCRT_NAN_F __builtin_nanf("")
-#define ASCRT_MAX_NORMAL_F __FLT_MAX__
-#define ASCRT_MIN_DENORM_F __FLT_DENORM_MIN__
-#define ASCRT_PI_F 3.14159265358979323846f
-#define ASCRT_PIO2_F (ASCRT_PI_F / 2)
-#define ASCRT_PIO4_F (ASCRT_PI_F / 4)
-#define ASCRT_LN2_F 0.69314718055994530942f
-#define ASCRT_L2E_F 1.44269504088896340736f
 
 // The device compiler's own spellings. Macros, because glibc declares these and does not define them.
 #define __expf(x) expf(x)

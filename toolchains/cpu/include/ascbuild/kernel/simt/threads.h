@@ -14,34 +14,45 @@ namespace cce {
 using ::dim3;
 }
 
-// Variables, so that a kernel's own of the same name hide them. No other core runs while a core's threads do.
+// Variables, so that a kernel's own of the same name hide them.
 inline thread_local dim3 threadIdx, blockDim, blockIdx, gridDim;
-constexpr int32_t warpSize = 32;
+constexpr int32_t warpSize = ascbuild::kWarpThreads;
+
+// For the threads' own bookkeeping, whose loads and stores the checker need not hear of. See raw_access.h.
+#ifdef ASCBUILD_WATCHED
+#define ASCBUILD_UNWATCHED __attribute__((no_sanitize("thread")))
+#else
+#define ASCBUILD_UNWATCHED
+#endif
 
 namespace ascbuild::simt {
 
-enum class Status : uint8_t { Running, AtBarrier, AtWarpCall, Finished };
+enum class Status : uint8_t { Running, Spinning, AtBarrier, AtWarpCall, Finished };
 
 struct Block {
     uint32_t size;
     uint32_t current;
     uint32_t atBarrier;
     ThreadOrder order;
+    // It belongs to a grid, and not to a core's scalar code.
+    bool isOfGrid;
     Status status[kMaxThreads];
 };
 
-inline void enter(Block& block, uint32_t thread) {
+ASCBUILD_UNWATCHED inline void enter(Block& block, uint32_t thread) {
     block.current = thread;
     pass(Milestone::ThreadTurn, thread);
-    threadIdx = dim3(thread % blockDim.x, thread / blockDim.x % blockDim.y, thread / blockDim.x / blockDim.y);
+    threadIdx.x = thread % blockDim.x;
+    threadIdx.y = thread / blockDim.x % blockDim.y;
+    threadIdx.z = thread / blockDim.x / blockDim.y;
 }
 
 // Parks the current thread until something sets it running again. `poll` runs whenever the others have had a turn.
 template <class Poll>
-[[nodiscard]] bool park(Block& block, Status status, Poll poll) {
+[[nodiscard]] ASCBUILD_UNWATCHED bool park(Block& block, Status status, Poll poll) {
     const uint32_t thread = block.current;
     block.status[thread] = status;
-    const bool released = waitUntil([&] {
+    const bool released = waitUntil([&]() ASCBUILD_UNWATCHED {
         if (block.status[thread] != Status::Running) {
             poll();
         }
@@ -59,15 +70,25 @@ inline Block& requireThreads(Site site) {
     return block;
 }
 
-ASCBUILD_NATIVE(barrier) inline void barrier(Site site) {
+// Ends the launch, since threads from `first` on that should meet at `site` never all will.
+[[noreturn]] inline void abandonBarrier(const Block& block, uint32_t first, uint32_t size, uint32_t arrived,
+                                        Site site) {
+    uint32_t returned = 0;
+    for (uint32_t thread = first; thread < first + size; ++thread) {
+        returned += block.status[thread] == Status::Finished;
+    }
+    fault("deadlock", site, "only %u of %u threads reach this barrier; every thread must%s", arrived, size,
+          returned != 0 ? ", so skip a thread's work with an `if` and not with a `return`" : "");
+}
+
+ASCBUILD_NATIVE(barrier) ASCBUILD_UNWATCHED inline void barrier(Site site) {
     Block& block = requireThreads(site);
     if (++block.atBarrier == block.size) {
         block.atBarrier = 0;
         pass(Milestone::ThreadsMeeting);
         __builtin_memset(block.status, static_cast<int>(Status::Running), block.size);
     } else if (!park(block, Status::AtBarrier, [] {})) {
-        fault("deadlock", site, "only %u of %u threads reach this barrier; every thread must", block.atBarrier,
-              block.size);
+        abandonBarrier(block, 0, block.size, block.atBarrier, site);
     }
 }
 
@@ -79,16 +100,18 @@ struct Threads {
     Threads(uint32_t x, uint32_t y = 1, uint32_t z = 1, Site site = Site::here()) : size(x, y, z), site(site) {}
 };
 
-inline void begin(Block& block, Threads threads, uint32_t bound) {
+// Zero if a side is so long that the product may wrap.
+constexpr uint64_t volumeOf(dim3 size) {
+    return larger(size.x, larger(size.y, size.z)) >= 1 << 21 ? 0 : uint64_t{size.x} * size.y * size.z;
+}
+
+inline void begin(Threads threads, uint32_t bound) {
     const auto [x, y, z] = threads.size;
     const Site site = threads.site;
-    const uint64_t count = larger(x, larger(y, z)) > kMaxThreads ? 0 : uint64_t{x} * y * z;
+    const uint64_t count = volumeOf(threads.size);
     ASCBUILD_CONSTRAINTS(asc_vf_call, threads)
-    blockDim = threads.size;
     blockIdx = dim3(core().index, 0, 0);
     gridDim = dim3(running->coreCount);
-    block.size = x * y * z;
-    __builtin_memset(block.status, static_cast<int>(Status::Running), block.size);
 }
 
 ASCBUILD_NATIVE(checks_only)
@@ -96,7 +119,7 @@ inline void announceStart(Block& block) { pass(Milestone::ThreadsStart, reinterp
 
 // The thread that runs after `turn` others.
 ASCBUILD_NATIVE(checks_only)
-inline uint32_t threadAt(uint32_t turn, const Block& block) {
+ASCBUILD_UNWATCHED inline uint32_t threadAt(uint32_t turn, const Block& block) {
     if (block.order != ThreadOrder::WarpsDescending) {
         return block.order == ThreadOrder::Ascending ? turn : block.size - 1 - turn;
     }
@@ -104,22 +127,30 @@ inline uint32_t threadAt(uint32_t turn, const Block& block) {
     return smaller<uint32_t>(first + warpSize, block.size) - 1 - mirrored % warpSize;
 }
 
-template <auto function, class... Arguments>
-void run(Threads threads, Arguments&... arguments) {
+template <class Body>
+void runEach(Threads threads, Body body) {
     Block& block = coreState<Block>();
-    begin(block, threads, launchBoundOf<function>());
+    blockDim = threads.size;
+    block.size = volumeOf(threads.size);
+    __builtin_memset(block.status, static_cast<int>(Status::Running), block.size);
     announceStart(block);
 #ifndef ASCBUILD_INTERPRETED
     core().threadsStart = threads.site;
 #endif
-    runTasks(block.size, [&](uint32_t turn) {
+    runTasks(block.size, [&](uint32_t turn) ASCBUILD_UNWATCHED {
         const uint32_t thread = threadAt(turn, block);
         enter(block, thread);
-        function(arguments...);
+        body();
         block.status[thread] = Status::Finished;
     });
     pass(Milestone::ThreadsMeeting);
     block.size = 0;
+}
+
+template <auto function, class... Arguments>
+void run(Threads threads, Arguments&... arguments) {
+    begin(threads, launchBoundOf<function>());
+    runEach(threads, [&] { function(arguments...); });
 }
 
 template <auto function, class... Arguments>
@@ -155,10 +186,8 @@ void asc_vf_call(Arguments&&... arguments) {
 
 inline void asc_syncthreads(ascbuild::Site site = ascbuild::Site::here()) { ascbuild::simt::barrier(site); }
 inline void __syncthreads(ascbuild::Site site = ascbuild::Site::here()) { ascbuild::simt::barrier(site); }
-// Threads take turns, so only the checker has a use for a fence.
-inline void asc_threadfence() { ascbuild::pass(ascbuild::Milestone::ThreadFence); }
-inline void asc_threadfence_block() { asc_threadfence(); }
-inline void __threadfence() { asc_threadfence(); }
+// The device stalls the thread for a few cycles, and there is no time here.
+inline void asc_nop() {}
 
 namespace AscendC {
 
@@ -192,7 +221,6 @@ inline uint32_t GetBlockIdx() { return ascbuild::core().index; }
 inline uint32_t GetBlockNum() { return ascbuild::running->coreCount; }
 inline int32_t GetWarpSize() { return warpSize; }
 inline void ThreadBarrier(ascbuild::Site site = ascbuild::Site::here()) { ascbuild::simt::barrier(site); }
-inline void ThreadFence() { asc_threadfence(); }
 
 }  // namespace Simt
 }  // namespace AscendC

@@ -1,4 +1,4 @@
-// Shuffles, votes and reductions among the 32 threads of a warp.
+// Shuffles, votes, reductions and fences among the 32 threads of a warp.
 #pragma once
 
 #include <ascbuild/kernel/instructions.h>
@@ -11,6 +11,8 @@ struct Warp {
     const char* file[warpSize];
     int line[warpSize];
     uint64_t offered[warpSize];
+    // The lanes that it knows must come too.
+    uint32_t awaited[warpSize];
     // The call that was released last. Its lanes all read this before the next one can be.
     uint32_t active;
     uint64_t values[warpSize];
@@ -27,48 +29,105 @@ struct Warps {
     Warp all[kMaxThreads / warpSize];
 };
 
-inline uint32_t ownLane() { return coreState<Block>().current % warpSize; }
+inline uint32_t ownRank() { return (threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x; }
+inline uint32_t ownLane() { return ownRank() % warpSize; }
 
-// Once no lane can move, those at one call are its active lanes. Where lanes have diverged, the call that comes first
-// in the source goes first, so that they meet again after the branch.
-inline void releaseWarp(Block& block, Warp& warp, uint32_t index) {
-    Status* const status = block.status + index * warpSize;
-    const int lanes = smaller<int>(warpSize, block.size - index * warpSize);
-    int leader = -1;
-    for (int lane = lanes - 1; lane >= 0; --lane) {
+constexpr uint32_t kAllLanes = ~0u;
+
+// Those of `lanes` that are at the same call as the lowest.
+ASCBUILD_UNWATCHED inline uint32_t companyOf(const Warp& warp, uint32_t lanes) {
+    const int first = __builtin_ctz(lanes);
+    uint32_t company = 0;
+    for (; lanes != 0; lanes &= lanes - 1) {
+        const int lane = __builtin_ctz(lanes);
+        if (warp.line[lane] == warp.line[first] &&
+            (warp.file[lane] == warp.file[first] || __builtin_strcmp(warp.file[lane], warp.file[first]) == 0)) {
+            company |= 1u << lane;
+        }
+    }
+    return company;
+}
+
+// Where lanes have diverged, a call that has all the lanes it awaits goes first. Otherwise it is the one that comes
+// first in the source, so that they meet again after the branch; but a lane that spins may yet join that one.
+ASCBUILD_UNWATCHED inline uint32_t nextCall(const Warp& warp, uint32_t waiting, bool isAnySpinning) {
+    uint32_t earliest = 0;
+    for (uint32_t company; waiting != 0; waiting &= ~company) {
+        company = companyOf(warp, waiting);
+        uint32_t complete = 0;
+        for (uint32_t lanes = company; lanes != 0; lanes &= lanes - 1) {
+            complete |= warp.awaited[__builtin_ctz(lanes)] & ~company ? 0 : lanes & -lanes;
+        }
+        if (complete != 0) {
+            return complete;
+        }
+        if (earliest == 0 || warp.line[__builtin_ctz(company)] < warp.line[__builtin_ctz(earliest)]) {
+            earliest = company;
+        }
+    }
+    return isAnySpinning ? 0 : earliest;
+}
+
+// Once no lane can move, those at one call are its active lanes.
+ASCBUILD_UNWATCHED inline void releaseWarp(Block& block, Warp& warp, uint32_t first) {
+    Status* const status = block.status + first;
+    uint32_t waiting = 0;
+    bool isAnySpinning = false;
+    for (int lane = block.size - first < warpSize ? block.size - first : warpSize; lane-- > 0;) {
         if (status[lane] == Status::Running) {
             return;
         }
-        if (status[lane] == Status::AtWarpCall && (leader < 0 || warp.line[lane] <= warp.line[leader])) {
-            leader = lane;
-        }
+        waiting |= uint32_t{status[lane] == Status::AtWarpCall} << lane;
+        isAnySpinning |= status[lane] == Status::Spinning;
     }
-    pass(Milestone::WarpMeeting, index);
-    warp.active = 0;
-    for (int lane = 0; lane < lanes; ++lane) {
-        if (status[lane] == Status::AtWarpCall && warp.line[lane] == warp.line[leader] &&
-            __builtin_strcmp(warp.file[lane], warp.file[leader]) == 0) {
-            status[lane] = Status::Running;
-            warp.active |= 1u << lane;
-            warp.values[lane] = warp.offered[lane];
+    for (uint32_t lanes = nextCall(warp, waiting, isAnySpinning), all = lanes; lanes != 0; lanes &= lanes - 1) {
+        const int lane = __builtin_ctz(lanes);
+        status[lane] = Status::Running;
+        warp.values[lane] = warp.offered[lane];
+        if (lanes == all) {
+            warp.active = all;
+            pass(Milestone::WarpMeeting, tileNumber(first, warpSize));
         }
     }
 }
 
-template <class T>
 ASCBUILD_REFUSED("an operation on a whole warp")
-const Warp& exchange(T value, Site site) {
+ASCBUILD_UNWATCHED inline const Warp& meetLanes(uint64_t value, uint32_t awaited, Site site) {
     Block& block = requireThreads(site);
     const uint32_t index = block.current / warpSize;
     const uint32_t lane = block.current % warpSize;
     Warp& warp = coreState<Warps>().all[index];
     warp.file[lane] = site.file;
     warp.line[lane] = site.line;
-    warp.offered[lane] = bitCast<Unsigned<sizeof(T)>>(value);
-    if (!park(block, Status::AtWarpCall, [&] { releaseWarp(block, warp, index); })) {
+    warp.offered[lane] = value;
+    warp.awaited[lane] = awaited;
+    if (!park(block, Status::AtWarpCall, [&]() ASCBUILD_UNWATCHED { releaseWarp(block, warp, index * warpSize); })) {
         fault("deadlock", site, "the other threads of warp %u never reach this call", index);
     }
     return warp;
+}
+
+template <class T>
+const Warp& exchange(T value, Site site, uint32_t awaited = kAllLanes) {
+    return meetLanes(bitCast<Unsigned<sizeof(T)>>(value), awaited, site);
+}
+
+// The device gives an undefined value for an inactive lane; all ones is a NaN, so its use shows.
+template <class T>
+T valueFrom(const Warp& warp, uint32_t lane) {
+    return warp.isActive(lane) ? warp.valueOf<T>(lane) : bitCast<T>(static_cast<Unsigned<sizeof(T)>>(-1));
+}
+
+// Threads take turns, so memory needs no fence. But lanes that work together rely on keeping step: one of them raises
+// a flag after a fence, for the stores of all.
+ASCBUILD_NATIVE(checks_only)
+inline void fence(Site site, bool isForAllCores) {
+    const Block& block = coreState<Block>();
+    if (block.size != 0 && coreState<Warps>().all[block.current / warpSize].active != 0) {
+        meetLanes(0, 0, site);
+    }
+    core().hasFenced |= isForAllCores;
+    pass(Milestone::ThreadFence);
 }
 
 // `source` gives the lane to read, counted from the start of the caller's group of `width`.
@@ -76,9 +135,7 @@ template <class T, class Source>
 T shuffle(T value, int32_t width, Site site, Source source) {
     const Warp& warp = exchange(value, site);
     const int32_t own = ownLane();
-    const uint32_t lane = own - own % width + source(own % width, own);
-    // The device gives an undefined value for an inactive lane; all ones is a NaN, so its use shows.
-    return warp.isActive(lane) ? warp.valueOf<T>(lane) : bitCast<T>(static_cast<Unsigned<sizeof(T)>>(-1));
+    return valueFrom<T>(warp, own - own % width + source(own % width, own));
 }
 
 // A thread may reach into an earlier group, but gets its own value in place of a later group's.
@@ -98,9 +155,13 @@ T reduceWarp(T value, Site site) {
     return result;
 }
 
-inline uint32_t ballot(bool vote, Site site) {
-    requireThreads(site);
-    return reduceWarp<instruction::Or>(uint32_t{vote} << ownLane(), site);
+ASCBUILD_UNWATCHED inline uint32_t ballot(bool vote, Site site, uint32_t awaited = kAllLanes) {
+    const Warp& warp = meetLanes(vote, awaited, site);
+    uint32_t votes = 0;
+    for (int lane = 0; lane < warpSize; ++lane) {
+        votes |= uint32_t{warp.values[lane] != 0} << lane;
+    }
+    return votes & warp.active;
 }
 
 }  // namespace ascbuild::simt
@@ -136,11 +197,31 @@ ASCBUILD_WARP_CALLS(asc_all, asc_any, asc_ballot, asc_activemask, asc_shfl, asc_
                     asc_reduce_add, asc_reduce_max, asc_reduce_min)
 ASCBUILD_SHUFFLE(asc_shfl, __shfl, int32_t, operand&(width - 1))
 
+inline void asc_threadfence(ASCBUILD_SITE) { ascbuild::simt::fence(site, true); }
+inline void asc_threadfence_block(ASCBUILD_SITE) { ascbuild::simt::fence(site, false); }
+inline void __threadfence(ASCBUILD_SITE) { asc_threadfence(site); }
+
+// Templates, so that a kernel's own functions of these names win.
+#define ASCBUILD_LANE_QUERY(name, result)                \
+    template <int = 0>                                   \
+    int32_t name() {                                     \
+        const uint32_t lane = ascbuild::simt::ownLane(); \
+        return result;                                   \
+    }
+ASCBUILD_LANE_QUERY(laneid, lane)
+ASCBUILD_LANE_QUERY(lanemask_eq, 1u << lane)
+ASCBUILD_LANE_QUERY(lanemask_lt, (1u << lane) - 1)
+ASCBUILD_LANE_QUERY(lanemask_le, (2u << lane) - 1)
+ASCBUILD_LANE_QUERY(lanemask_ge, ~0u << lane)
+ASCBUILD_LANE_QUERY(lanemask_gt, ~1u << lane)
+
 namespace AscendC::Simt {
+inline void ThreadFence(ASCBUILD_SITE) { asc_threadfence(site); }
 ASCBUILD_WARP_CALLS(WarpAllSync, WarpAnySync, WarpBallotSync, WarpActiveMask, WarpShflSync, WarpShflUpSync,
                     WarpShflDownSync, WarpShflXorSync, WarpReduceAddSync, WarpReduceMaxSync, WarpReduceMinSync)
 }  // namespace AscendC::Simt
 
+#undef ASCBUILD_LANE_QUERY
 #undef ASCBUILD_WARP_CALLS
 #undef ASCBUILD_WARP_REDUCTION
 #undef ASCBUILD_SHUFFLE
