@@ -22,6 +22,9 @@ def constraints(family):
 @cache
 def messages_in_calls(arch):
     command = [os.environ.get("CXX", "c++"), "-std=c++17", "-E", "-P", f"-I{CPU_INCLUDE}", f"-D__NPU_ARCH__={arch}"]
+    command += [
+        f"-include{CPU_INCLUDE}/ascbuild/{name}.h" for name in ("kernel/simt/groups", "program/grid") if arch == 3510
+    ]
     command += ["-DASCBUILD_ROUTINES", "-xc++", str(CPU_INCLUDE / "ascbuild/kernel/api.h")]
     text = subprocess.run(command, capture_output=True, text=True, check=True).stdout
     return Counter(

@@ -9,7 +9,7 @@
 namespace ascbuild::simt {
 
 // The first `count` lanes from `first` on.
-constexpr uint32_t lanesFrom(uint32_t first, uint32_t count) { return kAllLanes >> (warpSize - count) << first; }
+constexpr uint32_t lanesFrom(uint32_t first, uint32_t count) { return ~0u >> (warpSize - count) << first; }
 
 // Some lanes of the caller's warp, with the caller among them. They are ranked in their order.
 struct Lanes {

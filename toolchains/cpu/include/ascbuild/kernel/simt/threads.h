@@ -81,13 +81,29 @@ inline Block& requireThreads(Site site) {
           returned != 0 ? ", so skip a thread's work with an `if` and not with a `return`" : "");
 }
 
+// The thread that runs after `turn` others.
+ASCBUILD_NATIVE(checks_only)
+ASCBUILD_UNWATCHED inline uint32_t threadAt(uint32_t turn, const Block& block) {
+    if (block.order != ThreadOrder::WarpsDescending) {
+        return block.order == ThreadOrder::Ascending ? turn : block.size - 1 - turn;
+    }
+    const uint32_t mirrored = block.size - 1 - turn, first = mirrored - mirrored % warpSize;
+    return smaller<uint32_t>(first + warpSize, block.size) - 1 - mirrored % warpSize;
+}
+
+// The thread that ran first opens it, so that they all go on in their old order, which a replay can reverse.
 ASCBUILD_NATIVE(barrier) ASCBUILD_UNWATCHED inline void barrier(Site site) {
     Block& block = requireThreads(site);
-    if (++block.atBarrier == block.size) {
-        block.atBarrier = 0;
-        pass(Milestone::ThreadsMeeting);
-        __builtin_memset(block.status, static_cast<int>(Status::Running), block.size);
-    } else if (!park(block, Status::AtBarrier, [] {})) {
+    const bool opens = block.current == threadAt(0, block);
+    ++block.atBarrier;
+    const auto open = [&]() ASCBUILD_UNWATCHED {
+        if (opens && block.atBarrier == block.size) {
+            block.atBarrier = 0;
+            pass(Milestone::ThreadsMeeting);
+            __builtin_memset(block.status, static_cast<int>(Status::Running), block.size);
+        }
+    };
+    if (!park(block, Status::AtBarrier, open)) {
         abandonBarrier(block, 0, block.size, block.atBarrier, site);
     }
 }
@@ -116,16 +132,6 @@ inline void begin(Threads threads, uint32_t bound) {
 
 ASCBUILD_NATIVE(checks_only)
 inline void announceStart(Block& block) { pass(Milestone::ThreadsStart, reinterpret_cast<uintptr_t>(&block.order)); }
-
-// The thread that runs after `turn` others.
-ASCBUILD_NATIVE(checks_only)
-ASCBUILD_UNWATCHED inline uint32_t threadAt(uint32_t turn, const Block& block) {
-    if (block.order != ThreadOrder::WarpsDescending) {
-        return block.order == ThreadOrder::Ascending ? turn : block.size - 1 - turn;
-    }
-    const uint32_t mirrored = block.size - 1 - turn, first = mirrored - mirrored % warpSize;
-    return smaller<uint32_t>(first + warpSize, block.size) - 1 - mirrored % warpSize;
-}
 
 template <class Body>
 void runEach(Threads threads, Body body) {

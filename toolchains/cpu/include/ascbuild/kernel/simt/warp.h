@@ -6,13 +6,16 @@
 
 namespace ascbuild::simt {
 
+// What a plain call awaits, unlike a group's: all lanes that take its path.
+constexpr uint64_t kWhoever = ~uint64_t{0};
+
 struct Warp {
     // The call that each lane waits at, and what it brought.
     const char* file[warpSize];
     int line[warpSize];
     uint64_t offered[warpSize];
     // The lanes that it knows must come too.
-    uint32_t awaited[warpSize];
+    uint64_t awaited[warpSize];
     // The call that was released last. Its lanes all read this before the next one can be.
     uint32_t active;
     uint64_t values[warpSize];
@@ -32,8 +35,6 @@ struct Warps {
 inline uint32_t ownRank() { return (threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x; }
 inline uint32_t ownLane() { return ownRank() % warpSize; }
 
-constexpr uint32_t kAllLanes = ~0u;
-
 // Those of `lanes` that are at the same call as the lowest.
 ASCBUILD_UNWATCHED inline uint32_t companyOf(const Warp& warp, uint32_t lanes) {
     const int first = __builtin_ctz(lanes);
@@ -48,39 +49,41 @@ ASCBUILD_UNWATCHED inline uint32_t companyOf(const Warp& warp, uint32_t lanes) {
     return company;
 }
 
-// Where lanes have diverged, a call that has all the lanes it awaits goes first. Otherwise it is the one that comes
-// first in the source, so that they meet again after the branch; but a lane that spins may yet join that one.
-ASCBUILD_UNWATCHED inline uint32_t nextCall(const Warp& warp, uint32_t waiting, bool isAnySpinning) {
-    uint32_t earliest = 0;
-    for (uint32_t company; waiting != 0; waiting &= ~company) {
-        company = companyOf(warp, waiting);
+// Where lanes have diverged, a call goes first if none that it awaits may still come. Otherwise it is the plain call
+// that comes first in the source, so that they meet again after the branch; but a lane that spins may yet join that.
+ASCBUILD_UNWATCHED inline uint32_t nextCall(const Warp& warp, uint32_t waiting, uint32_t spinning) {
+    uint32_t best = 0;
+    uint64_t bestRank = ~uint64_t{0};
+    for (uint32_t rest = waiting, company; rest != 0; rest &= ~company) {
+        company = companyOf(warp, rest);
         uint32_t complete = 0;
         for (uint32_t lanes = company; lanes != 0; lanes &= lanes - 1) {
-            complete |= warp.awaited[__builtin_ctz(lanes)] & ~company ? 0 : lanes & -lanes;
+            complete |= warp.awaited[__builtin_ctz(lanes)] & (waiting | spinning) & ~company ? 0 : lanes & -lanes;
         }
         if (complete != 0) {
             return complete;
         }
-        if (earliest == 0 || warp.line[__builtin_ctz(company)] < warp.line[__builtin_ctz(earliest)]) {
-            earliest = company;
+        const int first = __builtin_ctz(company);
+        if (const uint64_t rank = uint64_t{warp.awaited[first] != kWhoever} << 32 | warp.line[first]; rank < bestRank) {
+            best = company;
+            bestRank = rank;
         }
     }
-    return isAnySpinning ? 0 : earliest;
+    return spinning != 0 ? 0 : best;
 }
 
 // Once no lane can move, those at one call are its active lanes.
 ASCBUILD_UNWATCHED inline void releaseWarp(Block& block, Warp& warp, uint32_t first) {
     Status* const status = block.status + first;
-    uint32_t waiting = 0;
-    bool isAnySpinning = false;
+    uint32_t waiting = 0, spinning = 0;
     for (int lane = block.size - first < warpSize ? block.size - first : warpSize; lane-- > 0;) {
         if (status[lane] == Status::Running) {
             return;
         }
         waiting |= uint32_t{status[lane] == Status::AtWarpCall} << lane;
-        isAnySpinning |= status[lane] == Status::Spinning;
+        spinning |= uint32_t{status[lane] == Status::Spinning} << lane;
     }
-    for (uint32_t lanes = nextCall(warp, waiting, isAnySpinning), all = lanes; lanes != 0; lanes &= lanes - 1) {
+    for (uint32_t lanes = nextCall(warp, waiting, spinning), all = lanes; lanes != 0; lanes &= lanes - 1) {
         const int lane = __builtin_ctz(lanes);
         status[lane] = Status::Running;
         warp.values[lane] = warp.offered[lane];
@@ -92,7 +95,7 @@ ASCBUILD_UNWATCHED inline void releaseWarp(Block& block, Warp& warp, uint32_t fi
 }
 
 ASCBUILD_REFUSED("an operation on a whole warp")
-ASCBUILD_UNWATCHED inline const Warp& meetLanes(uint64_t value, uint32_t awaited, Site site) {
+ASCBUILD_UNWATCHED inline const Warp& meetLanes(uint64_t value, uint64_t awaited, Site site) {
     Block& block = requireThreads(site);
     const uint32_t index = block.current / warpSize;
     const uint32_t lane = block.current % warpSize;
@@ -108,7 +111,7 @@ ASCBUILD_UNWATCHED inline const Warp& meetLanes(uint64_t value, uint32_t awaited
 }
 
 template <class T>
-const Warp& exchange(T value, Site site, uint32_t awaited = kAllLanes) {
+const Warp& exchange(T value, Site site, uint64_t awaited = kWhoever) {
     return meetLanes(bitCast<Unsigned<sizeof(T)>>(value), awaited, site);
 }
 
@@ -155,7 +158,7 @@ T reduceWarp(T value, Site site) {
     return result;
 }
 
-ASCBUILD_UNWATCHED inline uint32_t ballot(bool vote, Site site, uint32_t awaited = kAllLanes) {
+ASCBUILD_UNWATCHED inline uint32_t ballot(bool vote, Site site, uint64_t awaited = kWhoever) {
     const Warp& warp = meetLanes(vote, awaited, site);
     uint32_t votes = 0;
     for (int lane = 0; lane < warpSize; ++lane) {
