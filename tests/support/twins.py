@@ -32,22 +32,23 @@ struct Bench {
 class Twins:
     library: Library
     bodies: list
+    helpers: str = ""
 
     @classmethod
-    def build(cls, build_kernel, bodies, soc):
+    def build(cls, build_kernel, bodies, soc, helpers=""):
         bodies = list(bodies)
         names = [f"k{number}" for number in range(len(bodies))]
-        source = PRELUDE + "".join(f"KERNEL({name}, {body})\n" for name, body in zip(names, bodies, strict=True))
-        return cls(build_kernel(source, names, soc), bodies)
+        kernels = "".join(f"KERNEL({name}, {body})\n" for name, body in zip(names, bodies, strict=True))
+        return cls(build_kernel(PRELUDE + helpers + kernels, names, soc), bodies, helpers)
 
-    def launch(self, body, is_wrong, output=None):
+    def launch(self, body, is_wrong, output=None, cores=1):
         """y starts as zeros that the kernel may leave, unless `output` is another argument."""
         arguments = [
             Argument("wrong", "in", 4, np.int32([is_wrong])),
             output or Argument("y", "inout", X.nbytes, np.zeros_like(X)),
             Argument("x", "in", X.nbytes, X),
         ]
-        return self.library.launch_with(f"k{self.bodies.index(body)}", arguments)
+        return self.library.launch_with(f"k{self.bodies.index(body)}", arguments, cores=cores)
 
     def line(self, body):
-        return PRELUDE.count("\n") + self.bodies.index(body) + 1
+        return (PRELUDE + self.helpers).count("\n") + self.bodies.index(body) + 1

@@ -45,7 +45,7 @@ BODIES = {
     "moves": "Duplicate(slot<hifloat8_t>(0), 0, 2); Duplicate(slot<complex64>(1), complex64(1, -2), 2)",
     "stored_scalar": "slot<hifloat8_t>(0).SetValue(0, 1.5f)",
     "stored_cast": "Cast(F(0), slot<hifloat8_t>(1), RoundMode::CAST_NONE, 8)",
-    "half_bytes": "Cast(slot<int4b_t>(0), H(1), RoundMode::CAST_RINT, 8)",
+    "half_bytes": "Duplicate(slot<int4b_t>(0), 0, 8)",
     "scalars": """int a; float b; Std::tie(a, b) = pair; uint32_t sizes[] = {3, 5};
         float values[] = {a + b, sqrt(6.25f), float(block_num - block_idx), float(GetShapeSize(ShapeInfo(2, sizes)))};
         for (int i = 0; i < 4; ++i) F(0).SetValue(i, values[i])""",
@@ -67,6 +67,9 @@ BODIES = {
         F(0).SetValue(0, first); F(0).SetValue(1, static_cast<float>(shared[2]))""",
     "dump": "uint32_t sizes[] = {2, 2}; DumpTensor(H(0), 7, 4, ShapeInfo(2, sizes))",
     "control": "set_ctrl(sbitset0(get_ctrl(), 60)); I(0).SetValue(0, GetCtrlSpr<48, 60>())",
+    "reset_control": "ResetCtrlSpr<48, 48>(); I(0).SetValue(0, GetCtrlSpr<48, 48>())",
+    "whole_product": "Mull(I(0), I(1), I(2), I(3), 3); Mull(U(4), U(5), U(2), U(3), 3)",
+    "dump_register": "Reg::RegTensor<float> r; Reg::Duplicate(r, 3.0f); asc_dump<float>(r, 5, 2)",
     "raw_mask": """uint64_t kept; GatherMask(F(1), F(0), 1, true, 10, {1, 1, 8, 8}, kept);
         set_mask_count(); set_vector_mask(0, AscendCUtils::GetRsvdCnt());
         Adds<float, false>(F(0), F(0), 1.0f, MASK_PLACEHOLDER, 1, {}); set_mask_norm(); AscendCUtils::SetMask<float>(2);
@@ -179,3 +182,19 @@ def test_scalar_atomics(run):
 
 def test_dump_tensor(run):
     assert run.printed("dump", np.float16([1, 2.5, -3, 4])) == "DumpTensor: desc=7, core=0\n1, 2.5\n-3, 4\n"
+
+
+def test_a_register_is_dumped(run):
+    assert run.printed("dump_register") == "DumpTensor: desc=5, core=0\n3, 3\n"
+
+
+def test_resetting_the_overflow_mode_saturates(run):
+    assert list(run("reset_control", np.int32([7]))[0]) == [0]
+
+
+def test_mull_gives_both_halves_of_a_product(run):
+    a, b, zeros = np.int32([-7, 2**30, -(2**31)]), np.int32([3, 2**20 + 1, -5]), np.zeros(3, "u4")
+    low, high, _, _, unsigned_low, unsigned_high = run("whole_product", zeros, zeros, a, b, zeros, zeros)
+    np.testing.assert_array_equal(np.c_[low, high].view("i8")[:, 0], a.astype("i8") * b)
+    whole = a.view("u4").astype("u8") * b.view("u4")
+    np.testing.assert_array_equal(np.c_[unsigned_low, unsigned_high].view("u8")[:, 0], whole)

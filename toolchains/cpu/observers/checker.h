@@ -73,6 +73,9 @@ public:
 
     void onOrder(const Core& core, const Order& order) override {
         settleReference();
+        if (order.ordering == Ordering::Heed) {
+            cores_[core.slot]->awaitedVisitors = visitors_.size();
+        }
         cores_[core.slot]->order(order);
     }
 

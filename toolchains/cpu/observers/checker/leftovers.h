@@ -20,9 +20,7 @@ inline void findLeftovers(const Registers& registers, CoreChecker& core) {
     const Control& control = *static_cast<const Control*>(states.peek(registers.control));
     inherit(control.get(Control::AtomicType, 3) != 0, Pipe::Mte3,
             "copies out are still atomic as the kernel ends, and so are the next kernel's; call SetAtomicNone");
-    // The bits below these are those of atomic copies.
-    inherit((control.bits ^ static_cast<const Control*>(registers.control)->bits) >> Control::FloatsOverflow != 0,
-            Pipe::Vector,
+    inherit(control.hasOwnSaturation(), Pipe::Vector,
             "the kernel ends with a saturation mode that the next one inherits; set it back, as with ResetCtrlSpr");
     inherit(
         static_cast<const MaskRegister*>(states.peek(registers.mask))->counts, Pipe::Vector,

@@ -12,6 +12,9 @@ inline thread_local Context* running;
 
 inline CoreContext& core() { return *running->core; }
 
+// False in a program's host code, which shares its source with the kernels.
+inline bool isOnCore() { return running != nullptr && running->core != nullptr; }
+
 // Ends the launch with a finding. `kind` is a short hyphenated name; the rest is as for printf.
 template <class... Values>
 [[noreturn]] void fault(const char* kind, Site site, const char* format, Values... values) {
@@ -76,9 +79,22 @@ inline int64_t GetTaskRation() { return 1; }
 inline int64_t GetTaskRatio() { return 1; }
 
 inline uint8_t* GetSysWorkSpacePtr() { return ascbuild::running->systemWorkspace; }
+
+#if __NPU_ARCH__ == 2002
+constexpr size_t RESERVED_WORKSPACE = 2 << 20;
+#else
+constexpr size_t RESERVED_WORKSPACE = 16 << 20;
+#endif
+
+#ifdef ASCBUILD_PROGRAM
+// Nothing has registered a workspace for a kernel that a program launches.
+inline uint8_t* GetUserWorkspace(uint8_t* workspace) { return workspace + RESERVED_WORKSPACE; }
+inline void SetSysWorkspace(uint8_t* workspace) { ascbuild::running->systemWorkspace = workspace; }
+#else
 inline uint8_t* GetUserWorkspace(uint8_t*) { return ascbuild::running->userWorkspace; }
 // The device ignores this once the wrapper has registered the workspace, which it always has.
 inline void SetSysWorkspace(uint8_t*) {}
+#endif
 
 }  // namespace AscendC
 

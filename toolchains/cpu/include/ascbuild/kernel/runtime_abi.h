@@ -45,6 +45,8 @@ enum class Ordering : uint8_t {
     // The two halves of a meeting with other cores: they learn what pipe `from` has done, and pipe `to` waits for them.
     Arrive,
     Meet,
+    // The core has waited for word from another through global memory, so what the cores have done so far comes first.
+    Heed,
 };
 
 // What a kernel asks of the scalar unit's data cache.

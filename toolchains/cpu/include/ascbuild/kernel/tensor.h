@@ -1,6 +1,7 @@
 // LocalTensor and GlobalTensor: views of UB and of global memory.
 #pragma once
 
+#include <ascbuild/kernel/classic/shape_info.h>
 #include <ascbuild/kernel/constraints/scalar.h>
 #include <ascbuild/kernel/memory.h>
 #include <ascbuild/kernel/special_types.h>
@@ -8,6 +9,10 @@
 namespace ascbuild::classic {
 template <class Call>
 struct Pending;
+
+// 1 for the dtypes of which a tensor has two elements in each byte, as a shift between counts and sizes.
+template <class T>
+inline constexpr int kPacking = isOneOf<T, int4b_t, Stored<Encoding::E2M1Pair>, Stored<Encoding::E1M2Pair>>;
 }  // namespace ascbuild::classic
 
 namespace AscendC {
@@ -49,6 +54,13 @@ using PrimT = T;
 
 namespace ascbuild::classic {
 
+template <class T, AscendC::TPosition position, class Layout>
+struct PlainTrait {
+    static_assert(position == AscendC::TPosition::GM && isSame<Layout, void>,
+                  "ascbuild does not implement TensorTrait with a position or a layout");
+    using type = T;
+};
+
 inline void checkPlacement(AscendC::TPosition position, uint64_t address, uint64_t bytes, Site site) {
     using AscendC::TPosition;
     // The older SoCs keep two of the cube's positions in UB.
@@ -66,38 +78,51 @@ inline void checkPlacement(AscendC::TPosition position, uint64_t address, uint64
 
 namespace AscendC {
 
+// In the one form that calls take, it only spares a tensor the room for a shape.
+template <class T, TPosition position = TPosition::GM, class Layout = void>
+using TensorTrait = typename ascbuild::classic::PlainTrait<T, position, Layout>::type;
+
 template <class T>
 class LocalTensor {
+    static constexpr int kPacking = ascbuild::classic::kPacking<T>;
+
 public:
     using PrimType = T;
 
     LocalTensor() = default;
     LocalTensor(TPosition position, uint32_t address, uint32_t count, ascbuild::Site site = ascbuild::Site::here())
-        : bytes_(count * sizeof(T)),
+        : bytes_(count * sizeof(T) >> kPacking),
           position_(position),
           address_(ascbuild::core().ub + address),
           extent_{ascbuild::core().ub, ascbuild::running->ubBytes, nullptr} {
-        ascbuild::refuseHalfBytes<T>();
-        ascbuild::classic::checkPlacement(position, address, count * sizeof(T), site);
+        ascbuild::classic::checkPlacement(position, address, count * sizeof(T) >> kPacking, site);
     }
 
     // As on the device, an integer that the kernel casts to a pointer.
     uint64_t GetPhyAddr(uint32_t offset = 0) const {
-        ascbuild::refuseHalfBytes<T>();
         // Kernels make pointers past the end that they never use, so this address proves nothing.
         ascbuild::running->view(extent_.begin, extent_);
-        return reinterpret_cast<uint64_t>(address_ + uint64_t{offset} * sizeof(T));
+        return reinterpret_cast<uint64_t>(address_ + (offset * sizeof(T) >> kPacking));
     }
-    uint32_t GetSize() const {
-        ascbuild::refuseHalfBytes<T>();
-        return bytes_ / sizeof(T);
-    }
+    uint32_t GetSize() const { return bytes_ / sizeof(T) << kPacking; }
     uint32_t GetLength() const { return bytes_; }
     int32_t GetPosition() const { return static_cast<int32_t>(position_); }
     TTagType GetUserTag() const { return tag_; }
-    void SetSize(uint32_t count) { bytes_ = count * sizeof(T); }
+    void SetSize(uint32_t count) { bytes_ = count * sizeof(T) >> kPacking; }
     void SetBufferLen(uint32_t bytes) { bytes_ = bytes; }
     void SetUserTag(TTagType tag) { tag_ = tag; }
+    template <class Shapes = ascbuild::classic::Shapes<>>
+    void SetShapeInfo(const ShapeInfo& shape, ascbuild::Site site = ascbuild::Site::here()) {
+        shape_ = Shapes::numberOf(shape, site);
+    }
+    template <class Shapes = ascbuild::classic::Shapes<>>
+    ShapeInfo GetShapeInfo() const {
+        return Shapes::at(shape_);
+    }
+    template <class S>
+    void SetAddrWithOffset(const LocalTensor<S>& base, uint32_t offset) {
+        *this = base[offset].template ReinterpretCast<T>();
+    }
 
     T GetValue(uint32_t index, ascbuild::Site site = ascbuild::Site::here()) const {
         return *ascbuild::readUb(element(index), 1, ascbuild::Pipe::Scalar, site);
@@ -117,10 +142,9 @@ public:
     }
 
     LocalTensor operator[](uint32_t offset) const {
-        ascbuild::refuseHalfBytes<T>();
         LocalTensor view = *this;
-        view.address_ += offset * sizeof(T);
-        view.bytes_ -= ascbuild::smaller<uint64_t>(offset * sizeof(T), bytes_);
+        view.address_ += offset * sizeof(T) >> kPacking;
+        view.bytes_ -= ascbuild::smaller<uint64_t>(offset * sizeof(T) >> kPacking, bytes_);
         return view;
     }
     template <class U>
@@ -145,12 +169,15 @@ private:
     uint32_t bytes_ = 0;
     TTagType tag_ = 0;
     TPosition position_ = TPosition::MAX;
+    uint32_t shape_ = 0;
     uint8_t* address_ = nullptr;
     ascbuild::Extent extent_{};
 };
 
 template <class T>
 class GlobalTensor {
+    static constexpr int kPacking = ascbuild::classic::kPacking<T>;
+
 public:
     using PrimType = T;
 
@@ -159,34 +186,42 @@ public:
         count_ = count;
     }
     const T* GetPhyAddr() const { return address_; }
-    T* GetPhyAddr(uint64_t offset) const { return address_ + offset; }
+    T* GetPhyAddr(uint64_t offset) const { return address_ + (offset >> kPacking); }
     uint64_t GetSize() const { return count_; }
     // A hint about speed, with no effect on values.
     template <CacheRwMode = CacheRwMode::RW>
     void SetL2CacheHint(CacheMode) {}
+    template <class Shapes = ascbuild::classic::Shapes<>>
+    void SetShapeInfo(const ShapeInfo& shape, ascbuild::Site site = ascbuild::Site::here()) {
+        shape_ = Shapes::numberOf(shape, site);
+    }
+    template <class Shapes = ascbuild::classic::Shapes<>>
+    ShapeInfo GetShapeInfo() const {
+        return Shapes::at(shape_);
+    }
 
     T GetValue(uint64_t index, ascbuild::Site site = ascbuild::Site::here()) const {
-        return *ascbuild::readGlobal(address_ + index, 1, ascbuild::Pipe::Scalar, site);
+        return *ascbuild::readGlobal(data() + index, 1, ascbuild::Pipe::Scalar, site);
     }
     void SetValue(uint64_t index, T value, ascbuild::Site site = ascbuild::Site::here()) {
-        *ascbuild::writeGlobal(address_ + index, 1, ascbuild::Pipe::Scalar, site) = value;
+        *ascbuild::writeGlobal(data() + index, 1, ascbuild::Pipe::Scalar, site) = value;
     }
     // Kernels mostly read their inputs this way, so it counts as a read.
     T& operator()(uint64_t index, ascbuild::Site site = ascbuild::Site::here()) const {
-        return *ascbuild::touch<ascbuild::Space::Global, ascbuild::Use::Read>(address_ + index, 1,
-                                                                              ascbuild::Pipe::Scalar, site);
+        return *ascbuild::touch<ascbuild::Space::Global, ascbuild::Use::Read>(data() + index, 1, ascbuild::Pipe::Scalar,
+                                                                              site);
     }
 
     GlobalTensor operator[](uint64_t offset) const {
-        ascbuild::refuseHalfBytes<T>();
-        GlobalTensor view;
-        view.SetGlobalBuffer(address_ + offset, count_ - ascbuild::smaller(offset, count_));
+        GlobalTensor view = *this;
+        view.SetGlobalBuffer(address_ + (offset >> kPacking), count_ - ascbuild::smaller(offset, count_));
         return view;
     }
     template <class U>
     GlobalTensor<U> ReinterpretCast() const {
         GlobalTensor<U> view;
-        view.SetGlobalBuffer(reinterpret_cast<U*>(address_), count_ * sizeof(T) / sizeof(U));
+        view.SetGlobalBuffer(reinterpret_cast<U*>(address_), (count_ * sizeof(T) >> kPacking) / sizeof(U)
+                                                                 << ascbuild::classic::kPacking<U>);
         return view;
     }
 
@@ -199,6 +234,7 @@ public:
 private:
     T* address_ = nullptr;
     uint64_t count_ = 0;
+    uint32_t shape_ = 0;
 };
 
 }  // namespace AscendC

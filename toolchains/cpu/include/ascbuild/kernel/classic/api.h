@@ -7,10 +7,16 @@
 #include <ascbuild/kernel/classic/compare.h>
 #include <ascbuild/kernel/classic/copy.h>
 #include <ascbuild/kernel/classic/debug.h>
+#include <ascbuild/kernel/classic/custom_pools.h>
+#include <ascbuild/kernel/classic/dequantize.h>
 #include <ascbuild/kernel/classic/dump.h>
+#include <ascbuild/kernel/classic/profiling.h>
+#include <ascbuild/kernel/classic/slices.h>
+#include <ascbuild/kernel/classic/transpose.h>
 #include <ascbuild/kernel/classic/fill.h>
 #include <ascbuild/kernel/classic/fused_casts.h>
 #include <ascbuild/kernel/classic/global_fill.h>
+#include <ascbuild/kernel/classic/handovers.h>
 #include <ascbuild/kernel/classic/interleave.h>
 #include <ascbuild/kernel/classic/internals.h>
 #include <ascbuild/kernel/classic/operators.h>
@@ -25,4 +31,6 @@
 #if __NPU_ARCH__ == 3510
 #include <ascbuild/kernel/classic/atomics.h>
 #include <ascbuild/kernel/classic/nddma.h>
+#elif __NPU_ARCH__ == 2002
+#include <ascbuild/kernel/classic/proposals.h>
 #endif

@@ -73,6 +73,13 @@ constexpr Rule kRules[] = {
 
 template <class To, class From>
 constexpr uint32_t modesOf() {
+    if (isSame<From, int4b_t>) {
+        return !kIs310p && (isSame<To, half> || (kIs950 && isOneOf<To, int16_t, bfloat16_t>)) ? uint32_t{Plain} : 0;
+    }
+    if (isSame<To, int4b_t>) {
+        const uint32_t ofHalf = kIs950 ? uint32_t{Rounded} : kIs310p ? uint32_t{Plain} : Plain | Rounded;
+        return isSame<From, half> ? ofHalf : kIs950 && isSame<From, int16_t> ? uint32_t{Plain} : 0;
+    }
     if (isFloat8<To> || isFloat8<From>) {
         return isSame<From, float> ? uint32_t{Rint} : isSame<To, float> ? uint32_t{Plain} : 0;
     }
@@ -85,8 +92,10 @@ constexpr uint32_t modesOf() {
 }
 
 // A dtype that we only store is refused as unsupported, and not as the kernel's fault.
+template <class T>
+inline constexpr bool kIsRefused = isStoredOnly<T> && !isSame<T, int4b_t>;
 template <class To, class From>
-inline constexpr bool kExists = isStoredOnly<To> || isStoredOnly<From> || modesOf<To, From>() != 0;
+inline constexpr bool kExists = kIsRefused<To> || kIsRefused<From> || modesOf<To, From>() != 0;
 
 }  // namespace casts
 
@@ -95,13 +104,47 @@ struct DequantScale {
     bool isSet = false;
 };
 
+// An operand of a cast, the one call that takes 4-bit elements.
+template <class T>
+Typed<T> castOperand(const LocalTensor<T>& tensor, Strides strides = {}) {
+    if constexpr (isSame<T, int4b_t>) {
+        return {classic::operand(tensor.template ReinterpretCast<uint8_t>(), strides)};
+    } else {
+        return classic::operand(tensor, strides);
+    }
+}
+
+// A byte holds the earlier of its two elements in its low half.
+template <class To, class From>
+void castInt4(const Lanes& lanes, Site site, Rounding rounding, const Operand& dst, const Operand& src) {
+    struct Pair {
+        Conditional<isSame<To, int4b_t>, From, To> low, high;
+    };
+    ASCBUILD_CONSTRAINTS(Cast, packed)
+    if constexpr (isSame<To, int4b_t>) {
+        const bool saturate = control().integerCastsSaturate();
+        const auto narrow = [=](From value) {
+            const int32_t whole = convert<int32_t>(value, rounding, true);
+            return (saturate ? smaller(larger(whole, -8), 7) : whole) & 15;
+        };
+        classic::map(
+            lanes.inPairs(), site, [=](Pair pair) -> uint8_t { return narrow(pair.low) | narrow(pair.high) << 4; },
+            Typed<uint8_t>{dst}, Typed<Pair>{{src.base, sizeof(Pair), src.strides}});
+    } else {
+        classic::map(
+            lanes.inPairs(), site,
+            [](int8_t byte) { return Pair{To(static_cast<int8_t>(byte << 4) >> 4), To(byte >> 4)}; },
+            Typed<Pair>{{dst.base, sizeof(Pair), dst.strides}}, Typed<int8_t>{src});
+    }
+}
+
 template <class To, class From>
 void cast(const Lanes& lanes, Site site, RoundMode mode, Typed<To> dst, Typed<From> src) {
     constexpr uint32_t modes = casts::modesOf<To, From>();
     // The toolkit compiles any pair, and kernels rely on that in branches that they never take. The others have
     // stopped at Cast's constraints.
-    if constexpr (isStoredOnly<To> || isStoredOnly<From>) {
-        Conditional<isStoredOnly<To>, To, From>::refuse(site);
+    if constexpr (casts::kIsRefused<To> || casts::kIsRefused<From>) {
+        Conditional<casts::kIsRefused<To>, To, From>::refuse(site);
     } else if constexpr (modes != 0) {
         static constexpr const char* names[] = {"NONE", "RINT", "FLOOR", "CEIL", "ROUND", "TRUNC", "ODD", "HYBRID"};
         const uint32_t index = smaller<uint32_t>(static_cast<uint32_t>(mode), 7);
@@ -111,7 +154,9 @@ void cast(const Lanes& lanes, Site site, RoundMode mode, Typed<To> dst, Typed<Fr
         const Rounding rounding = roundingOf(mode);
         const bool saturate = isInteger<To> ? control().integerCastsSaturate()
                                             : (isFloat16<To> || isFloat8<To>) && control().floatsSaturate();
-        if constexpr (isSame<To, From>) {
+        if constexpr (isOneOf<int4b_t, To, From>) {
+            classic::castInt4<To, From>(lanes, site, rounding, dst, src);
+        } else if constexpr (isSame<To, From>) {
             classic::map(lanes, site, [=](From value) { return roundToWhole(value, rounding); }, dst, src);
         } else if constexpr (isSame<From, int32_t> && isSame<To, half> && !kIs310b) {
             const float scale = coreState<DequantScale>().value;
@@ -144,8 +189,8 @@ void Cast(const LocalTensor<T>& dst, const LocalTensor<U>& src, RoundMode mode, 
           ascbuild::Site site = ascbuild::Site::here()) {
     namespace classic = ascbuild::classic;
     ASCBUILD_CONSTRAINTS(Cast, counted)
-    classic::cast(classic::Lanes::counted(classic::widthOf<T, U>(), count, site), site, mode, classic::operand(dst),
-                  classic::operand(src));
+    classic::cast(classic::Lanes::counted(classic::widthOf<T, U>(), count, site), site, mode, classic::castOperand(dst),
+                  classic::castOperand(src));
 }
 
 template <class T, class U, bool isSetMask = true>
@@ -155,17 +200,12 @@ void Cast(const LocalTensor<T>& dst, const LocalTensor<U>& src, RoundMode mode, 
     namespace classic = ascbuild::classic;
     const auto lanes = classic::maskedLanes<T, U>(mask, repeats, isSetMask, params);
     ASCBUILD_CONSTRAINTS(Cast, masked)
-    classic::cast(lanes, site, mode, classic::operand(dst, {params.dstBlkStride, params.dstRepStride}),
-                  classic::operand(src, {params.srcBlkStride, params.srcRepStride}));
+    classic::cast(lanes, site, mode, classic::castOperand(dst, {params.dstBlkStride, params.dstRepStride}),
+                  classic::castOperand(src, {params.srcBlkStride, params.srcRepStride}));
 }
 
 // The factor of a cast from int32 to float16.
 inline void SetDeqScale(half scale) { ascbuild::coreState<ascbuild::classic::DequantScale>() = {scale, true}; }
-
-template <class Offset>
-void SetDeqScale(float, Offset, bool) {
-    static_assert(ascbuild::never<Offset>, "ascbuild does not implement SetDeqScale with an offset, for CastDeq");
-}
 
 template <class T, RoundMode mode>
 void Truncate(const LocalTensor<T>& dst, const LocalTensor<T>& src, uint32_t count,

@@ -56,11 +56,22 @@ constexpr uint32_t ONE_BLK_HALF_NUM = 16;
 constexpr uint32_t ONE_BLK_FLOAT_NUM = 8;
 constexpr uint32_t BRCB_BROADCAST_NUMBER = 8;
 constexpr uint8_t NCHW_CONV_ADDR_LIST_SIZE = 16;
+constexpr uint32_t BRCB_MAX_REPEAT_SIZE = BRCB_BROADCAST_NUMBER * MAX_REPEAT_TIMES;
+constexpr uint16_t TWO_BLK_SIZE = 2 * ONE_BLK_SIZE;
+constexpr uint32_t HALF_REPEAT_SIZE = 128, ONE_REPEAT_HALF_SIZE = 128, MAX_REPEAT_HALF_SIZE = 128 * MAX_REPEAT_TIMES;
+constexpr uint32_t FLOAT_REPEAT_SIZE = 64, ONE_REPEAT_FLOAT_SIZE = 64, MAX_REPEAT_FLOAT_SIZE = 64 * MAX_REPEAT_TIMES;
+constexpr int32_t FULL_MASK_LEN = 128, HALF_MASK_LEN = 64;
+constexpr int32_t DEFAULT_REDUCE_DST_REP_STRIDE = 1, VREDUCE_PER_REP_OUTPUT = 2;
+constexpr int32_t MIN_BLOCK_COUNT = 1, MAX_BLOCK_COUNT = 4095, MAX_BLOCK_LEN = 65535, MAX_16BITS_STRIDE = 65535;
+constexpr uint16_t UINT12_MAX = 4095, UINT15_MAX = 32767;
+constexpr uint16_t AIV_CORE_NUM = ascbuild::classic::kIs950 ? 72 : 50;
 constexpr uint64_t FULL_MASK = ~uint64_t{0};
 constexpr uint64_t MASK_PLACEHOLDER = 0;
 constexpr uint64_t MASK_PLACEHOLDER_LIST[2] = {0, 0};
 
 constexpr uint32_t TOTAL_UB_SIZE = (ascbuild::classic::kIs910 ? 192 : ascbuild::classic::kIs310p ? 256 : 248) * 1024;
+constexpr int32_t TOTAL_VEC_LOCAL_SIZE = (ascbuild::classic::kIs910 || ascbuild::classic::kIs310b ? 184 : 248) * 1024;
+constexpr uint32_t TMP_UB_OFFSET = (ascbuild::classic::kIs910 ? 184 : 248) * 1024, TMP_UB_SIZE = 8 * 1024;
 
 constexpr uint32_t F32_INF = 0x7F800000;
 constexpr uint32_t F32_NEG_INF = 0xFF800000;

@@ -23,10 +23,14 @@ struct Control {
     };
     // The runtime starts kernels with infinities and NaN on, except on ascend310p, which has no such mode.
     static constexpr uint64_t kInitial = uint64_t{!kIs310p} << FloatsOverflow | uint64_t{1} << Global;
+    // ResetCtrlSpr gives the register's own default, which saturates.
+    static constexpr uint64_t kDefault = uint64_t{1} << Global;
 
     uint64_t bits = kInitial;
     // Set along with the atomic dtype, so that only a kernel that uses one compiles it.
     Combiner combiner = nullptr;
+    // The saturation modes that count as restored: those of the launch, or what ResetCtrlSpr has made of them.
+    uint64_t restored = kInitial;
 
     // Whether SetCtrlSpr takes these bits.
     static constexpr bool isField(int first, int last) {
@@ -39,6 +43,9 @@ struct Control {
     uint64_t get(int first, int width = 1) const { return bits >> first & ones(width); }
     void set(int first, int width, uint64_t value) {
         bits = (bits & ~(ones(width) << first)) | (value & ones(width)) << first;
+    }
+    bool hasOwnSaturation() const {
+        return (bits ^ kInitial) >> FloatsOverflow != 0 && (bits ^ restored) >> FloatsOverflow != 0;
     }
     bool floatsSaturate() const { return !get(FloatsOverflow); }
     bool integerCastsSaturate() const { return !(get(Global) && get(CastsWrap)); }
@@ -123,7 +130,10 @@ template <int8_t first, int8_t last>
 void ResetCtrlSpr(ascbuild::Site site = ascbuild::Site::here()) {
     ASCBUILD_CONSTRAINTS(ResetCtrlSpr, bits)
     ASCBUILD_CONSTRAINTS(ResetCtrlSpr, field)
-    ascbuild::classic::setControl<first, last>(ascbuild::classic::Control::kInitial >> first, site);
+    ascbuild::classic::setControl<first, last>(ascbuild::classic::Control::kDefault >> first, site);
+    if constexpr (first == ascbuild::classic::Control::FloatsOverflow) {
+        ascbuild::classic::control().restored = ascbuild::classic::Control::kDefault;
+    }
 }
 
 template <SaturationMode mode>

@@ -7,6 +7,22 @@
 
 extern "C" int printf(const char*, ...);
 
+#ifdef ASCBUILD_PROGRAM
+// A program's host code keeps the C library's assertions. In a kernel they are findings, even those of <cassert>.
+extern "C" {
+[[gnu::noreturn]] void ascbuild_host_assert_fail(const char*, const char*, unsigned, const char*) noexcept
+    __asm__("__assert_fail");
+[[gnu::noreturn]] inline void ascbuild_assert_fail(const char* condition, const char* file, unsigned line,
+                                                   const char* function) noexcept {
+    if (ascbuild::isOnCore()) {
+        ascbuild::fault("assertion", ascbuild::Site(file, line), "assertion failed: %s", condition);
+    }
+    ascbuild_host_assert_fail(condition, file, line, function);
+}
+}
+#define __assert_fail ascbuild_assert_fail
+#endif
+
 namespace ascbuild::classic {
 
 // On the device a value's own type decides its width, whatever the format says: %d prints an int64_t whole.
@@ -109,6 +125,12 @@ void print(const char* format, Values... values) {
     }
 }
 
+// As the C library's printf takes it.
+template <class T>
+Wide<T> promoted(T value) {
+    return value;
+}
+
 template <class... Values>
 void check(bool holds, const char* condition, Site site = Site::here(), const char* format = "", Values... values) {
     if (!holds) {
@@ -118,6 +140,11 @@ void check(bool holds, const char* condition, Site site = Site::here(), const ch
         for (const Printed* next = all; *format != 0;) {
             format = formatNext(text, format, next, all + sizeof...(Values));
         }
+#ifdef ASCBUILD_PROGRAM
+        if (!isOnCore()) {
+            ascbuild_host_assert_fail(text.chars, site.file, site.line, nullptr);
+        }
+#endif
         fault("assertion", site, "assertion failed: %.*s", text.length - (text.chars[text.length - 1] == '\n'),
               text.chars);
     }
@@ -129,13 +156,19 @@ namespace AscendC {
 
 // As a template this never ties with the C library's: it wins when there are values, and loses when there are none.
 template <class... Values>
-void printf(const char* format, Values... values) {
+int printf(const char* format, Values... values) {
+#ifdef ASCBUILD_PROGRAM
+    if (!ascbuild::isOnCore()) {
+        return __builtin_printf(format, ascbuild::classic::promoted(values)...);
+    }
+#endif
     ascbuild::classic::print(format, values...);
+    return 0;
 }
 
 template <class... Values>
 void PRINTF(const char* format, Values... values) {
-    ascbuild::classic::print(format, values...);
+    AscendC::printf(format, values...);
 }
 
 [[noreturn]] inline void Trap(ascbuild::Site site = ascbuild::Site::here()) {
@@ -147,14 +180,21 @@ void PRINTF(const char* format, Values... values) {
 // SIMT code calls it with no namespace.
 using AscendC::printf;
 
+#if __NPU_ARCH__ == 3510
+[[noreturn]] inline void __trap(ascbuild::Site site = ascbuild::Site::here()) { AscendC::Trap(site); }
+#endif
+
 #define ascendc_assert(condition, ...) \
     ::ascbuild::classic::check(static_cast<bool>(condition), #condition, ::ascbuild::Site::here(), ##__VA_ARGS__)
 #ifndef assert
 #define assert ascendc_assert
 #endif
+#include <ascbuild/kernel/classic/assert.h>
 #define ASSERT_MSG ascendc_assert
 // Printing is always on.
 #define ENABLE_PRINTF()
+// Only the toolkit's debug build logs.
+#define KERNEL_LOG(...)
 // A release build for the device drops these three. We check them, as the toolkit's debug build does.
 #ifdef ASCBUILD_EMPTY_ASSERT
 #define ASSERT(...)

@@ -1,4 +1,4 @@
-// DumpTensor, which prints a tensor's first elements.
+// DumpTensor and asc_dump, which print the first elements of a tensor, of memory or of a register.
 #pragma once
 
 #include <ascbuild/kernel/classic/debug.h>
@@ -42,4 +42,33 @@ void DumpTensor(const GlobalTensor<T>& tensor, uint32_t label, uint32_t count, c
     ascbuild::classic::dump(tensor.data(), label, count, shape, site);
 }
 
+template <class Tensor>
+void DumpAccChkPoint(const Tensor& tensor, uint32_t label, uint32_t offset, uint32_t count,
+                     ascbuild::Site site = ascbuild::Site::here()) {
+    AscendC::DumpTensor(tensor[offset], label, count, {}, site);
+}
+
 }  // namespace AscendC
+
+#define ASCBUILD_DUMP(name)                                                                                    \
+    template <class T>                                                                                         \
+    void name(const T* values, uint32_t label, uint32_t count, ascbuild::Site site = ascbuild::Site::here()) { \
+        ascbuild::classic::dump(values, label, count, {}, site);                                               \
+    }
+ASCBUILD_DUMP(asc_dump)
+ASCBUILD_DUMP(asc_dump_gm)
+ASCBUILD_DUMP(asc_dump_ubuf)
+#undef ASCBUILD_DUMP
+
+#if __NPU_ARCH__ == 3510
+#define ASCBUILD_DUMP(name)                                                                                           \
+    template <class T, class Register,                                                                                \
+              ascbuild::EnableIf<sizeof(Register) % ascbuild::kVectorBytes == 0 && __is_class(Register)> = 0>         \
+    void name(const Register& values, uint32_t label, uint32_t count, ascbuild::Site site = ascbuild::Site::here()) { \
+        ASCBUILD_CONSTRAINTS(asc_dump, register)                                                                      \
+        ascbuild::classic::dump(reinterpret_cast<const T*>(&values), label, count, {}, site);                         \
+    }
+ASCBUILD_DUMP(asc_dump)
+ASCBUILD_DUMP(asc_dump_reg)
+#undef ASCBUILD_DUMP
+#endif

@@ -3,6 +3,7 @@
 
 #include <ascbuild/kernel/classic/arithmetic.h>
 #include <ascbuild/kernel/classic/cast.h>
+#include <ascbuild/kernel/classic/interleave.h>
 
 namespace ascbuild::classic {
 
@@ -122,6 +123,23 @@ void AddDeqRelu(const LocalTensor<T>& dst, const LocalTensor<U>& src0, const Loc
 ASCBUILD_FUSED_CASTS(ExpSub, MulsCast)
 ASCBUILD_FUSED_CASTS(FusedExpSub, FusedMulsCast)
 #undef ASCBUILD_FUSED_CASTS
+
+// The two halves of each whole product.
+template <class T>
+void Mull(const LocalTensor<T>& low, const LocalTensor<T>& high, const LocalTensor<T>& src0, const LocalTensor<T>& src1,
+          uint32_t count, ascbuild::Site site = ascbuild::Site::here()) {
+    ASCBUILD_TAKES(Mull, T, Int32s, None)
+    const auto lanes = classic::Lanes::counted(classic::widthOf<T>(), count, site);
+    ASCBUILD_CONSTRAINTS(Mull, counted)
+    const T* const a = classic::vectorSource(src0, count, site);
+    const T* const b = classic::vectorSource(src1, count, site);
+    T* const halves[] = {classic::vectorDestination(low, count, site), classic::vectorDestination(high, count, site)};
+    for (uint32_t i = 0; i < lanes.solidCount(); ++i) {
+        const uint64_t product = static_cast<uint64_t>(a[i]) * static_cast<uint64_t>(b[i]);
+        halves[0][i] = static_cast<T>(product);
+        halves[1][i] = static_cast<T>(product >> 32);
+    }
+}
 #endif
 
 }  // namespace AscendC

@@ -18,6 +18,8 @@ struct AscendCUtils {
     // C0, the innermost axis of a fractal, is one block long.
     static int32_t GetC0Count(int32_t elementBytes) { return int32_t{ascbuild::kBlockBytes} / elementBytes; }
     static int32_t GetC0Size() { return GetC0Count(1); }
+    // With 1, infinities and NaN are kept, and otherwise they saturate.
+    static void SetOverflow(uint64_t keeps) { SetSaturationFlag<SaturationMode::FLOAT>(keeps != 1); }
     template <class T>
     static void SetMask(int32_t count) {
         SetVectorMask<T>(count);

@@ -89,6 +89,19 @@ public:
     // On ascend950 the toolkit puts a barrier between the repeats of a mask form.
     bool keepsRepeatsInOrder() const { return keepsRepeatsInOrder_; }
 
+    // The same with a lane for each two, as the bytes of a 4-bit operand have.
+    Lanes inPairs() const {
+        MaskRegister mask{solidCount_ != 0, solidCount_ / 2, 0};
+        for (uint32_t pair = 0; !mask.counts && pair < width / 2; ++pair) {
+            mask.low |= uint64_t{has(0, 2 * pair)} << pair;
+        }
+        return Lanes(width / 2, mask, repeats_);
+    }
+    bool splitsPair() const {
+        constexpr uint64_t kEven = 0x5555555555555555;
+        return solidCount_ ? solidCount_ % 2 != 0 : ((bits_[0] ^ bits_[0] >> 1) | (bits_[1] ^ bits_[1] >> 1)) & kEven;
+    }
+
     uint64_t repeats() const { return repeats_; }
     // How many elements there are, if no lane before the last of them is left out, and otherwise zero.
     uint64_t solidCount() const { return solidCount_; }

@@ -4,6 +4,7 @@
 #include <ascbuild/kernel/classic/leftovers.h>
 #include <ascbuild/kernel/classic/static_tensors.h>
 #include <ascbuild/kernel/classic/sync.h>
+#include <ascbuild/kernel/classic/tuple.h>
 
 namespace ascbuild::classic {
 
@@ -23,6 +24,19 @@ public:
         ASCBUILD_CONSTRAINTS(TPipe_InitBuffer, queue)
         queue = {};
         queue.ring_.assign(carve(count, bytes, true, site), count);
+        return true;
+    }
+
+    // Each tuple has a buffer's address and its bytes.
+    template <TPosition from, TPosition to, int32_t depth, auto mask, class... Addresses, class... Sizes>
+    bool InitBuffer(AscendC::TQueBind<from, to, depth, mask>& queue,
+                    const AscendC::Std::tuple<Addresses, Sizes>&... places) {
+        constexpr uint32_t count = sizeof...(places);
+        const Site site = Site::here();
+        ASCBUILD_CONSTRAINTS(TPipe_InitBuffer, any)
+        queue = {};
+        queue.ring_.assign(buffers_ + used_, count);
+        (placeAt(used_++, places.first, places.rest.first, true, site), ...);
         return true;
     }
 
@@ -79,9 +93,21 @@ protected:
 
     ASCBUILD_NATIVE(checks_only) void own(Tenure tenure, Site site) const { running->own(tenure, this, site); }
 
+    // For a buffer whose address the kernel chooses.
+    Extent placeAt(uint32_t index, uint64_t address, uint64_t bytes, bool inQueue, Site site) {
+        bytes = alignUp(bytes, kBlockBytes);
+        ASCBUILD_CONSTRAINTS(TPipe_InitBuffer, placed)
+        running->reserve(Space::Ub, address + bytes);
+        buffers_[index] = {{core().ub + address, static_cast<uint32_t>(bytes), !inQueue, site}, inQueue};
+        return buffers_[index].extent();
+    }
+
     uint32_t maxBuffers_ = kMaxBuffers;
 
 private:
+    template <TPosition, uint32_t>
+    friend class CustomPool;
+
     Buffer* carve(uint32_t count, uint32_t bytes, bool inQueue, Site site) {
         ASCBUILD_CONSTRAINTS(TPipe_InitBuffer, any)
         const uint64_t each = alignUp<uint64_t>(bytes, kBlockBytes);
@@ -99,6 +125,18 @@ private:
     uint32_t queueBuffers_ = 0;
     Buffer buffers_[kMaxBuffers];
 };
+
+// A LocalMemAllocator's tensors may outlive it, so the core keeps their records, of the latest ones.
+template <class = void>
+Extent allot(uint32_t start, uint32_t end, Site site) {
+    struct Allotments {
+        uint8_t next;
+        Allotment all[256];
+    };
+    Allotments& known = coreState<Allotments>();
+    Allotment& allotment = known.all[known.next++] = {core().ub + start, end - start, true, site};
+    return {allotment.address, allotment.bytes, &allotment};
+}
 
 }  // namespace ascbuild::classic
 
@@ -204,7 +242,10 @@ public:
     template <TPosition position, class T>
     LocalTensor<T> Alloc(uint32_t count, Site site = Site::here()) {
         ASCBUILD_CONSTRAINTS(LocalMemAllocator_Alloc, any)
-        return LocalTensor<T>(position, reserve(count * sizeof(T), site), count);
+        const uint64_t bytes = count * sizeof(T) >> ascbuild::classic::kPacking<T>;
+        const uint32_t start = reserve(bytes, site);
+        const ascbuild::Extent extent = ascbuild::classic::allot(start, next(), site);
+        return LocalTensor<T>(position, extent.begin, bytes, extent);
     }
     template <TPosition position, class T, uint32_t count>
     LocalTensor<T> Alloc(Site site = Site::here()) {

@@ -303,6 +303,17 @@ public:
         ring_.awaitFreed(kRoute, site);
     }
 
+    // These two are for a pool of the kernel's own.
+    void InitStartBufHandle(TBufHandle first, uint8_t count, uint32_t /* bytes */) {
+        *this = {};
+        ring_.assign(reinterpret_cast<Buffer*>(first), count);
+    }
+    template <class Pool>
+    void InitBufHandle(Pool* pool, uint32_t index, TBufHandle first, uint32_t address, uint32_t bytes,
+                       Site site = Site::here()) {
+        pool->ascbuild_pool.place(first, index, address, bytes, true, site);
+    }
+
 private:
     friend class ascbuild::classic::Arena;
     static constexpr Route kRoute = ascbuild::classic::routeOf(from, to);
@@ -364,13 +375,25 @@ public:
     template <class T>
     LocalTensor<T> GetWithOffset(uint32_t count, uint32_t byteOffset,
                                  ascbuild::Site site = ascbuild::Site::here()) const {
-        if (byteOffset + uint64_t{count} * sizeof(T) > extent_.bytes) {
+        const uint64_t bytes = count * sizeof(T) >> ascbuild::classic::kPacking<T>;
+        if (byteOffset + bytes > extent_.bytes) {
             ascbuild::warn("discouraged",
                            "this tensor reaches past the end of its TBuf; ask for fewer elements, "
                            "or give the TBuf more bytes in InitBuffer",
                            site);
         }
-        return LocalTensor<T>(position, extent_.begin + byteOffset, count * sizeof(T), extent_);
+        return LocalTensor<T>(position, extent_.begin + byteOffset, bytes, extent_);
+    }
+
+    // These two are for a pool of the kernel's own.
+    void InitStartBufHandle(TBufHandle, uint8_t count, uint32_t /* bytes */,
+                            ascbuild::Site site = ascbuild::Site::here()) {
+        ASCBUILD_CONSTRAINTS(TQue_InitStartBufHandle, scratch)
+    }
+    template <class Pool>
+    void InitBufHandle(Pool* pool, uint32_t index, TBufHandle first, uint32_t address, uint32_t bytes,
+                       ascbuild::Site site = ascbuild::Site::here()) {
+        extent_ = pool->ascbuild_pool.place(first, index, address, bytes, false, site);
     }
 
     // A TBuf can stand in for a queue, but orders nothing.

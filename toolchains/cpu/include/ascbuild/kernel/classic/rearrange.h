@@ -21,6 +21,23 @@ struct GatherMaskParams {
     uint8_t src1RepeatStride = 8;
 };
 
+enum class GatherMaskMode : uint8_t { VERSION_V1, VERSION_V2 };
+constexpr GatherMaskMode defaultGatherMaskMode =
+    ascbuild::classic::kIs910 ? GatherMaskMode::VERSION_V2 : GatherMaskMode::VERSION_V1;
+
+struct GatherRepeatParams {
+    GatherRepeatParams() {}
+    GatherRepeatParams(ascbuild::Fitted<uint8_t> dstBlock, ascbuild::Fitted<uint8_t> dstRepeat)
+        : dstRepStride(dstRepeat), dstBlkStride(dstBlock) {}
+
+    uint16_t dstRepStride = 8;
+    uint8_t dstBlkStride = 1;
+    // No call reads these.
+    uint32_t blockNumber = DEFAULT_BLK_NUM;
+    uint8_t src0BlkStride = 1, src1BlkStride = 1, src0RepStride = 8, src1RepStride = 8;
+    bool repeatStrideMode = false, strideSizeMode = false;
+};
+
 struct TransDataTo5HDParams {
     constexpr TransDataTo5HDParams() = default;
     constexpr TransDataTo5HDParams(bool dstHigh, bool srcHigh, ascbuild::classic::GivenNumber repeats,
@@ -195,6 +212,31 @@ void Gather(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTen
     classic::gather(lanes, site, classic::operand(dst, {1, dstRepStride}), src.data(), offsets.data(), base);
 }
 
+// Each repeat gathers eight blocks. Offsets are in bytes.
+template <class T>
+void Gatherb(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<uint32_t>& offsets,
+             ascbuild::Fitted<uint8_t> repeats, const GatherRepeatParams& params,
+             ascbuild::Site site = ascbuild::Site::here()) {
+    ASCBUILD_TAKES(Gatherb, T, Numbers, classic::kIs910 ? Words : classic::kIs310b ? Numbers : None)
+    using namespace ascbuild;
+    const auto lanes = classic::Lanes::counted(classic::widthOf<T>(), repeats * classic::widthOf<T>(), site);
+    const auto result =
+        classic::operand(dst, {larger<uint32_t>(params.dstBlkStride, classic::kIs910), params.dstRepStride});
+    const auto* const base = reinterpret_cast<const uint8_t*>(aligned(src.data(), site));
+    const uint32_t* const starts = readUb(aligned(offsets.data(), site), repeats * DEFAULT_BLK_NUM, Pipe::Vector, site);
+    classic::announce(result, lanes, Use::Write, site);
+    classic::Vector vector;
+    for (uint32_t repeat = 0; repeat < repeats; ++repeat) {
+        for (uint32_t index = 0; index < DEFAULT_BLK_NUM; ++index) {
+            const uint8_t* const block = aligned(base + starts[repeat * DEFAULT_BLK_NUM + index], site);
+            ASCBUILD_CONSTRAINTS(Gatherb, block)
+            __builtin_memcpy(vector.bytes + index * kBlockBytes, readUb(block, kBlockBytes, Pipe::Vector, site),
+                             kBlockBytes);
+        }
+        classic::move(result, lanes, repeat, Use::Write, &vector, site);
+    }
+}
+
 template <class T>
 void Scatter(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<uint32_t>& offsets, uint32_t base,
              uint32_t count, ascbuild::Site site = ascbuild::Site::here()) {
@@ -215,7 +257,7 @@ void Scatter(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTe
                      offsets.data(), base);
 }
 
-template <class T, class U>
+template <class T, class U, GatherMaskMode mode = defaultGatherMaskMode>
 void GatherMask(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<U>& pattern, bool counts,
                 uint32_t count, const GatherMaskParams& params, uint64_t& kept,
                 ascbuild::Site site = ascbuild::Site::here()) {
@@ -230,7 +272,7 @@ void GatherMask(const LocalTensor<T>& dst, const LocalTensor<T>& src, const Loca
 }
 
 // Patterns 1 and 2 keep one element of each two, 3 to 6 one of each four, and 7 all.
-template <class T>
+template <class T, GatherMaskMode mode = defaultGatherMaskMode>
 void GatherMask(const LocalTensor<T>& dst, const LocalTensor<T>& src, uint8_t pattern, bool counts, uint32_t count,
                 const GatherMaskParams& params, uint64_t& kept, ascbuild::Site site = ascbuild::Site::here()) {
     ASCBUILD_TAKES(GatherMask, T, Words | Int8s, Words)

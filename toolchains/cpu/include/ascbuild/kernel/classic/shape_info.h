@@ -37,3 +37,42 @@ inline int GetShapeSize(const ShapeInfo& info) {
 }
 
 }  // namespace AscendC
+
+namespace ascbuild::classic {
+
+// Kernels copy tensors all the time and seldom give one a shape, so a tensor holds only its shape's number in here.
+// A template, so that only a kernel that uses shapes has it.
+template <class Shape = AscendC::ShapeInfo>
+class Shapes {
+public:
+    static uint32_t numberOf(const Shape& shape, Site site) {
+        Shapes& known = coreState<Shapes>();
+        uint32_t number = 0;
+        while (number <= known.last_ && !areEqual(known.all_[number], shape)) {
+            ++number;
+        }
+        if (number == kMost) {
+            unsupported("over 1024 different shapes of tensors on one core", site);
+        }
+        known.all_[number] = shape;
+        known.last_ = larger(known.last_, number);
+        return number;
+    }
+
+    static Shape at(uint32_t number) { return number == 0 ? Shape{} : coreState<Shapes>().all_[number]; }
+
+private:
+    static constexpr uint32_t kMost = 1024;
+
+    static bool areEqual(const Shape& a, const Shape& b) {
+        return a.shapeDim == b.shapeDim && a.originalShapeDim == b.originalShapeDim && a.dataFormat == b.dataFormat &&
+               __builtin_memcmp(a.shape, b.shape, sizeof a.shape) == 0 &&
+               __builtin_memcmp(a.originalShape, b.originalShape, sizeof a.shape) == 0;
+    }
+
+    uint32_t last_ = 0;
+    // The first is that of a tensor which was never given one.
+    Shape all_[kMost];
+};
+
+}  // namespace ascbuild::classic

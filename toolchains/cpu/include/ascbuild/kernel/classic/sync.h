@@ -165,6 +165,23 @@ void CrossCoreWaitFlag(uint16_t id, ascbuild::Site site = ascbuild::Site::here()
     ascbuild::classic::coreFlag(id, site).wait(__NPU_ARCH__ == 3510 ? pipe : PIPE_S, site);
 }
 
+// These two let a kernel overlap its neighbours only once they are fused into a SuperKernel.
+template <pipe_t pipe = PIPE_MTE3, pipe_t cubePipe = PIPE_FIX, bool forces = false>
+void SetNextTaskStart() {
+    ASCBUILD_CONSTRAINTS(SetNextTaskStart, any)
+}
+template <bool forces = false>
+void WaitPreTaskEnd() {}
+
+enum class EngineType : int32_t { AIC = 1, AIV };
+
+template <EngineType engine, auto function, class... Arguments>
+void Async(Arguments... arguments) {
+    if constexpr (static_cast<int32_t>(engine) == g_coreType) {
+        function(arguments...);
+    }
+}
+
 // Memory is always as these leave it. They tell the checker what a device's cache would hold.
 template <class T, CacheLine lines>
 ASCBUILD_NATIVE(checks_only)
@@ -202,5 +219,7 @@ ASCBUILD_NATIVE(checks_only)
 inline void ICachePreLoad(int64_t length, ascbuild::Site site = ascbuild::Site::here()) {
     ASCBUILD_CONSTRAINTS(ICachePreLoad, any)
 }
+// Zero means that it is over.
+inline int64_t GetICachePreloadStatus() { return 0; }
 
 }  // namespace AscendC

@@ -7,11 +7,6 @@
 namespace ascbuild::classic {
 
 template <class T>
-inline constexpr bool isArray = false;
-template <class T, size_t count>
-inline constexpr bool isArray<T[count]> = true;
-
-template <class T>
 ASCBUILD_NATIVE(checks_only)
 T radicand(T value, Site site) {
     ASCBUILD_CONSTRAINTS(Std_sqrt, value)

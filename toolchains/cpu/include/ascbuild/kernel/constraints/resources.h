@@ -8,8 +8,12 @@
 #define ASCBUILD_RULE_resources_buffers_1(call) if constexpr (::ascbuild::classic::kIs950) { ASCBUILD_REQUIRE((queueBuffers_ <= 32), "events-exhausted", call ": each buffer of a queue keeps one of the core's 32 mutexes, and this makes %ld; merge some, or use a TBuf", static_cast<long>(queueBuffers_)) }
 #define ASCBUILD_RULE_resources_buffers_2(call) ASCBUILD_REQUIRE((AscendC::TQueConfig::expects(mask, count, bytes)), "bad-argument", call ": the queue's TQueConfig names another bufferNumber or bufferLen; make them %ld and %ld, or 0", static_cast<long>(count), static_cast<long>(bytes))
 #define ASCBUILD_RULE_resources_buffers_3(call) ASCBUILD_REQUIRE((hasVectorCores()), "bad-argument", call ": the kernel's type starts only cube cores, which have no UB; declare KERNEL_TYPE_AIV_ONLY")
+#define ASCBUILD_RULE_resources_buffers_4(call) ASCBUILD_REQUIRE((address % 32 == 0), "ub-misaligned", call ": a buffer's address %ld is not a multiple of 32 bytes; round it up", static_cast<long>(address))
+#define ASCBUILD_RULE_resources_buffers_5(call) ASCBUILD_REQUIRE((address + bytes <= running->ubBytes), "ub-exhausted", call ": a buffer of %ld bytes at %ld passes the end of UB; move it, or use smaller tiles", static_cast<long>(bytes), static_cast<long>(address))
 #define ASCBUILD_RULE_resources_pools_0(call) ASCBUILD_REQUIRE((bytes <= shared.end_ - shared.start_), "ub-exhausted", call ": a pool of %ld bytes cannot share one of %ld; make the larger one first", static_cast<long>(bytes), static_cast<long>(shared.end_ - shared.start_))
 #define ASCBUILD_RULE_resources_pool_0(call) static_assert(bufferCount <= 16, call ": a pool has at most 16 buffers");
+#define ASCBUILD_RULE_resources_custom_pool_0(call) ASCBUILD_REQUIRE((count <= capacity), "ub-exhausted", call ": the pool has room for %ld buffers, and this makes %ld; raise BUFID_SIZE", static_cast<long>(capacity), static_cast<long>(count))
+#define ASCBUILD_RULE_resources_custom_buffers_0(call) ASCBUILD_REQUIRE((count == 1), "bad-argument", call ": a TBuf has one buffer, not %ld", static_cast<long>(count))
 #define ASCBUILD_RULE_resources_event_alloc_0(call) ASCBUILD_REQUIRE((id < ascbuild::classic::kEventIds), "events-exhausted", call ": all 8 IDs of this event are taken, by the kernel or its queues; ReleaseEventID one")
 #define ASCBUILD_RULE_resources_event_release_0(call) ASCBUILD_REQUIRE((id >= 0 && id < ascbuild::classic::kEventIds), "bad-argument", call ": event ID %ld is not between 0 and 7; pass the one from AllocEventID", static_cast<long>(id))
 #define ASCBUILD_RULE_resources_queue_depth_0(call) static_assert(depth != 0, call ": on a queue of depth 0, pass the tensor as the argument");
@@ -31,6 +35,14 @@
 #define ASCBUILD_RULE_resources_core_flag_set_0(call) static_assert(pipe != PIPE_S && pipe != PIPE_ALL, call ": it takes neither PIPE_S nor PIPE_ALL; name the pipe whose work the other cores wait for");
 #define ASCBUILD_RULE_resources_core_flag_set_1(call) ASCBUILD_REQUIRE((unmet.count < 15), "bad-argument", call ": a flag counts only to 15; call CrossCoreWaitFlag before setting it again")
 #define ASCBUILD_RULE_resources_core_flag_wait_0(call) static_assert(!(::ascbuild::classic::kIs950) || (pipe != PIPE_ALL), call ": it does not take PIPE_ALL; name no pipe to hold up all of them");
+#define ASCBUILD_RULE_resources_block_events_0(call) ASCBUILD_REQUIRE((!kIs310b), "bad-argument", call ": this SoC has one core, and neither IBSet nor IBWait")
+#define ASCBUILD_RULE_resources_block_events_1(call) ASCBUILD_REQUIRE((0 <= block && block < cores && event >= 0), "bad-argument", call ": IBSet or IBWait names block %ld of %ld, and event %ld; count both from 0", static_cast<long>(block), static_cast<long>(cores), static_cast<long>(event))
+#define ASCBUILD_RULE_resources_turns_0(call) ASCBUILD_REQUIRE((!classic::kIs310b), "bad-argument", call ": this SoC has one core, and no such call")
+#define ASCBUILD_RULE_resources_turn_pairs_0(call) ASCBUILD_REQUIRE((coreState<Turns>().areSetUp), "bad-argument", call ": its workspaces are not set up; call InitDetermineComputeWorkspace first")
+#define ASCBUILD_RULE_resources_group_barrier_0(call) static_assert(mode == PipeMode::MTE3_MODE, call ": its mode is MTE3_MODE");
+#define ASCBUILD_RULE_resources_group_barrier_1(call) ASCBUILD_REQUIRE((arrivers >= 1 && waiters >= 1 && lines() <= GetBlockNum()), "bad-argument", call ": its groups have %ld and %ld cores; give each from 1 to %ld", static_cast<long>(arrivers), static_cast<long>(waiters), static_cast<long>(GetBlockNum()))
+#define ASCBUILD_RULE_resources_group_members_0(call) ASCBUILD_REQUIRE((index < members), "bad-argument", call ": index %ld is not that of one of the group's %ld cores; count within the group", static_cast<long>(index), static_cast<long>(members))
+#define ASCBUILD_RULE_resources_early_start_0(call) static_assert(pipe == PIPE_S || pipe == PIPE_V || pipe == PIPE_MTE2 || pipe == PIPE_MTE3, call ": its first pipe is one of a vector core's");
 #define ASCBUILD_RULE_resources_cache_0(call) if constexpr (::ascbuild::classic::kIs310p) { ASCBUILD_REQUIRE((false), "bad-argument", call ": this SoC has only the form with no DcciDst; drop that") }
 #define ASCBUILD_RULE_resources_cache_1(call) if constexpr (::ascbuild::classic::kIs910 || ::ascbuild::classic::kIs310b) { ASCBUILD_REQUIRE((memory != DcciDst::CACHELINE_ATOMIC), "bad-argument", call ": this SoC does not have CACHELINE_ATOMIC; use CACHELINE_OUT") }
 #define ASCBUILD_RULE_resources_cache_preload_0(call) static_assert(!(::ascbuild::classic::kIs950) || (ascbuild::isOneOf<T, int16_t, int64_t>), call ": the offset is an int16_t or an int64_t; cast it");
@@ -44,8 +56,11 @@
 
 #define ASCBUILD_CONSTRAINTS_TPipe_InitBuffer_any ASCBUILD_RULE_resources_buffers_0("TPipe::InitBuffer")
 #define ASCBUILD_CONSTRAINTS_TPipe_InitBuffer_queue ASCBUILD_RULE_resources_buffers_1("TPipe::InitBuffer") ASCBUILD_RULE_resources_buffers_2("TPipe::InitBuffer") ASCBUILD_RULE_resources_buffers_3("TPipe::InitBuffer")
+#define ASCBUILD_CONSTRAINTS_TPipe_InitBuffer_placed ASCBUILD_RULE_resources_buffers_4("TPipe::InitBuffer") ASCBUILD_RULE_resources_buffers_5("TPipe::InitBuffer")
 #define ASCBUILD_CONSTRAINTS_TPipe_InitBufPool_shared ASCBUILD_RULE_resources_pools_0("TPipe::InitBufPool")
 #define ASCBUILD_CONSTRAINTS_TBufPool_any ASCBUILD_RULE_resources_pool_0("TBufPool")
+#define ASCBUILD_CONSTRAINTS_EXTERN_IMPL_BUFPOOL_counted ASCBUILD_RULE_resources_custom_pool_0("EXTERN_IMPL_BUFPOOL")
+#define ASCBUILD_CONSTRAINTS_TQue_InitStartBufHandle_scratch ASCBUILD_RULE_resources_custom_buffers_0("TQue::InitStartBufHandle")
 #define ASCBUILD_CONSTRAINTS_TPipe_AllocEventID_any ASCBUILD_RULE_resources_event_alloc_0("TPipe::AllocEventID")
 #define ASCBUILD_CONSTRAINTS_TPipe_ReleaseEventID_any ASCBUILD_RULE_resources_event_release_0("TPipe::ReleaseEventID")
 #define ASCBUILD_CONSTRAINTS_TQue_AllocTensor_returning ASCBUILD_RULE_resources_queue_depth_0("TQue::AllocTensor")
@@ -69,6 +84,14 @@
 #define ASCBUILD_CONSTRAINTS_SyncAll_software ASCBUILD_RULE_resources_sync_all_4("SyncAll")
 #define ASCBUILD_CONSTRAINTS_CrossCoreSetFlag_any ASCBUILD_RULE_resources_core_flags_0("CrossCoreSetFlag") ASCBUILD_RULE_resources_core_flags_1("CrossCoreSetFlag") ASCBUILD_RULE_resources_core_flag_set_0("CrossCoreSetFlag") ASCBUILD_RULE_resources_core_flag_set_1("CrossCoreSetFlag")
 #define ASCBUILD_CONSTRAINTS_CrossCoreWaitFlag_any ASCBUILD_RULE_resources_core_flags_0("CrossCoreWaitFlag") ASCBUILD_RULE_resources_core_flags_1("CrossCoreWaitFlag") ASCBUILD_RULE_resources_core_flag_wait_0("CrossCoreWaitFlag")
+#define ASCBUILD_CONSTRAINTS_IBSet_word ASCBUILD_RULE_resources_block_events_0("IBSet") ASCBUILD_RULE_resources_block_events_1("IBSet")
+#define ASCBUILD_CONSTRAINTS_InitDetermineComputeWorkspace_any ASCBUILD_RULE_resources_turns_0("InitDetermineComputeWorkspace")
+#define ASCBUILD_CONSTRAINTS_WaitPreBlock_any ASCBUILD_RULE_resources_turns_0("WaitPreBlock") ASCBUILD_RULE_resources_turn_pairs_0("WaitPreBlock")
+#define ASCBUILD_CONSTRAINTS_NotifyNextBlock_any ASCBUILD_RULE_resources_turns_0("NotifyNextBlock") ASCBUILD_RULE_resources_turn_pairs_0("NotifyNextBlock")
+#define ASCBUILD_CONSTRAINTS_GroupBarrier_any ASCBUILD_RULE_resources_group_barrier_0("GroupBarrier") ASCBUILD_RULE_resources_group_barrier_1("GroupBarrier")
+#define ASCBUILD_CONSTRAINTS_GroupBarrier_Arrive_any ASCBUILD_RULE_resources_group_members_0("GroupBarrier::Arrive")
+#define ASCBUILD_CONSTRAINTS_GroupBarrier_Wait_any ASCBUILD_RULE_resources_group_members_0("GroupBarrier::Wait")
+#define ASCBUILD_CONSTRAINTS_SetNextTaskStart_any ASCBUILD_RULE_resources_early_start_0("SetNextTaskStart")
 #define ASCBUILD_CONSTRAINTS_DataCacheCleanAndInvalid_global ASCBUILD_RULE_resources_cache_0("DataCacheCleanAndInvalid") ASCBUILD_RULE_resources_cache_1("DataCacheCleanAndInvalid")
 #define ASCBUILD_CONSTRAINTS_DataCacheCleanAndInvalid_local ASCBUILD_RULE_resources_cache_0("DataCacheCleanAndInvalid") ASCBUILD_RULE_resources_cache_1("DataCacheCleanAndInvalid")
 #define ASCBUILD_CONSTRAINTS_DataCachePreload_any ASCBUILD_RULE_resources_cache_preload_0("DataCachePreload")

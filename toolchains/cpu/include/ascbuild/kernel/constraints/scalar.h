@@ -24,6 +24,8 @@
 #define ASCBUILD_RULE_scalar_printing_0(call) ASCBUILD_REQUIRE((conversions == count), "bad-argument", call ": the format takes %ld values, and is given %ld; give one for each conversion", static_cast<long>(conversions), static_cast<long>(count))
 #define ASCBUILD_RULE_scalar_printing_1(call) ASCBUILD_REQUIRE((values[conversions].suits(*letter)), "bad-argument", call ": value %ld does not suit its conversion; use %%f for a float, %%s for a string, and %%d, %%u or %%x for an integer", static_cast<long>(conversions + 1))
 #define ASCBUILD_RULE_scalar_dump_0(call) static_assert(!isSame<T, double>, call ": it cannot print double; ReinterpretCast the tensor to uint64_t");
+#define ASCBUILD_RULE_scalar_register_dump_0(call) ASCBUILD_REQUIRE((count * sizeof(T) <= sizeof values), "bad-argument", call ": %ld elements are more than the register holds", static_cast<long>(count))
+#define ASCBUILD_RULE_scalar_stamps_0(call) ASCBUILD_REQUIRE((index <= 4095), "bad-argument", call ": the index %ld does not fit its 12 bits", static_cast<long>(index))
 #define ASCBUILD_RULE_scalar_extremes_0(call) static_assert(is_same_v<T, U>, call ": it takes two values of one type; cast one of them");
 #define ASCBUILD_RULE_scalar_magnitude_0(call) static_assert(is_one_of_v<T, int8_t, int16_t, int32_t, int64_t, float>, call ": it takes a signed integer or a float; cast the value");
 #define ASCBUILD_RULE_scalar_root_0(call) static_assert(is_one_of_v<T, float, int64_t>, call ": it takes float or int64_t; cast the value");
@@ -51,6 +53,8 @@
 #define ASCBUILD_CONSTRAINTS_printf_all ASCBUILD_RULE_scalar_printing_0("printf")
 #define ASCBUILD_CONSTRAINTS_printf_each ASCBUILD_RULE_scalar_printing_1("printf")
 #define ASCBUILD_CONSTRAINTS_DumpTensor_elements ASCBUILD_RULE_scalar_dump_0("DumpTensor")
+#define ASCBUILD_CONSTRAINTS_asc_dump_register ASCBUILD_RULE_scalar_register_dump_0("asc_dump")
+#define ASCBUILD_CONSTRAINTS_MarkStamp_any ASCBUILD_RULE_scalar_stamps_0("MarkStamp")
 #define ASCBUILD_CONSTRAINTS_Std_max_any ASCBUILD_RULE_scalar_extremes_0("Std::max")
 #define ASCBUILD_CONSTRAINTS_Std_min_any ASCBUILD_RULE_scalar_extremes_0("Std::min")
 #define ASCBUILD_CONSTRAINTS_Std_abs_any ASCBUILD_RULE_scalar_magnitude_0("Std::abs")

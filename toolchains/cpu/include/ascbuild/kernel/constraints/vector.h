@@ -31,6 +31,13 @@
 #define ASCBUILD_RULE_vector_cast_0(call) ASCBUILD_REQUIRE((classic::casts::kExists<T, U>), "bad-argument", call ": this SoC has no conversion between these two dtypes; go through half or float")
 #define ASCBUILD_RULE_vector_cast_1(call) ASCBUILD_REQUIRE((!ascbuild::isOneOf<double, T, U>), "bad-argument", call ": double is only for the form with a count")
 #define ASCBUILD_RULE_vector_cast_2(call) if constexpr (::ascbuild::classic::kIs910 || ::ascbuild::classic::kIs310p) { ASCBUILD_REQUIRE((!(ascbuild::isSame<T, half> && ascbuild::isSame<U, int32_t>) || ascbuild::coreState<classic::DequantScale>().isSet), "bad-argument", call ": int32_t becomes half through a scale that nothing has set; call SetDeqScale first") }
+#define ASCBUILD_RULE_vector_packed_cast_0(call) ASCBUILD_REQUIRE((!lanes.splitsPair()), "bad-argument", call ": a byte holds two int4b_t, which are converted together; make the count even, and the mask's bits equal in pairs")
+#define ASCBUILD_RULE_vector_dequantize_0(call) static_assert((toHalf && !kIs310p) || (isSame<U, int16_t> && isOneOf<T, int8_t, uint8_t> && !kIs310b), call ": it makes int8_t or uint8_t from int16_t, or half from int32_t, where the SoC has that");
+#define ASCBUILD_RULE_vector_dequantize_1(call) ASCBUILD_REQUIRE((kIs950 || coreState<DequantScale>().isSet), "bad-argument", call ": nothing has set its scale; call SetDeqScale with a half first")
+#define ASCBUILD_RULE_vector_dequantize_2(call) ASCBUILD_REQUIRE((isVecDeq ? given.table != nullptr : given.hasOne), "bad-argument", call ": nothing has set its scale; call SetDeqScale first, with a tensor if isVecDeq, and otherwise with a scale, an offset and a sign")
+#define ASCBUILD_RULE_vector_dequantize_3(call) ASCBUILD_REQUIRE((isVecDeq || given.one.isSigned() == isSame<T, int8_t>), "bad-argument", call ": the result is int8_t if SetDeqScale's signMode is true, and otherwise uint8_t")
+#define ASCBUILD_RULE_vector_dequantize_table_0(call) static_assert(ascbuild::isSame<T, uint64_t>, call ": its table is a tensor of uint64_t");
+#define ASCBUILD_RULE_vector_whole_product_0(call) ASCBUILD_REQUIRE((areApart(ascbuild::spanOf(low, count), ascbuild::spanOf(high, count)) && areSameOrApart(ascbuild::spanOf(low, count), ascbuild::spanOf(src0, count)) && areSameOrApart(ascbuild::spanOf(low, count), ascbuild::spanOf(src1, count)) && areSameOrApart(ascbuild::spanOf(high, count), ascbuild::spanOf(src0, count)) && areSameOrApart(ascbuild::spanOf(high, count), ascbuild::spanOf(src1, count))), "operand-overlap", call ": a result overlaps the other, or part of a source; write to other buffers")
 #define ASCBUILD_RULE_vector_truncate_0(call) static_assert(mode >= RoundMode::CAST_RINT && mode <= RoundMode::CAST_TRUNC, call ": the mode must be CAST_RINT, CAST_FLOOR, CAST_CEIL, CAST_ROUND or CAST_TRUNC");
 #define ASCBUILD_RULE_vector_comparisons_0(call) if constexpr (::ascbuild::classic::kIs950 || ::ascbuild::classic::kIs310b) { ASCBUILD_REQUIRE((!isSetMask || mask.fits(lanes.width)), "bad-argument", call ": the mask names lanes beyond the %ld of one repeat, or counts beyond 32 bits; cover more elements with more repeats", static_cast<long>(lanes.width)) }
 #define ASCBUILD_RULE_vector_comparisons_1(call) if constexpr (::ascbuild::classic::kIs910) { ASCBUILD_REQUIRE((!ascbuild::isInteger<T> || mode == CMPMODE::EQ), "bad-argument", call ": this SoC compares integers only with CMPMODE::EQ; cast them to float") }
@@ -55,17 +62,33 @@
 #define ASCBUILD_RULE_vector_offsets_1(call) ASCBUILD_REQUIRE((base % sizeof(T) == 0), "bad-argument", call ": the base offset of %ld bytes is not a multiple of an element's %ld", static_cast<long>(base), static_cast<long>(sizeof(T)))
 #define ASCBUILD_RULE_vector_offsets_2(call) if constexpr (::ascbuild::classic::kIs950 || ::ascbuild::classic::kIs310b) { ASCBUILD_REQUIRE((sizeof(T) > 2 || offset / sizeof(T) <= 0xFFFF), "bad-argument", call ": the offset of %ld bytes is beyond the 65536 elements that this SoC reaches for this dtype; move the base instead", static_cast<long>(offset)) }
 #define ASCBUILD_RULE_vector_gather_0(call) ASCBUILD_REQUIRE((areApart({element, sizeof(T)}, result) || !(classic::isUsed(element, 1, dst, lanes, 0, repeat) || classic::isUsed(element, 1, dst, lanes, repeat + 1, lanes.repeats()))), "operand-overlap", call ": it reads an element that another repeat writes, and the source and the result may not share memory; gather into another buffer")
+#define ASCBUILD_RULE_vector_gather_blocks_0(call) ASCBUILD_REQUIRE((!classic::isUsed(block, kBlockBytes, result, lanes, 0, repeats)), "operand-overlap", call ": it reads a block of its own result; gather into another buffer")
 #define ASCBUILD_RULE_vector_scatter_0(call) if constexpr (::ascbuild::classic::kIs310p) { ASCBUILD_REQUIRE((!ascbuild::isSignedInteger<T> && sizeof(T) > 1), "bad-argument", call ": this SoC scatters only uint16_t, half, uint32_t and float; use ReinterpretCast") }
 #define ASCBUILD_RULE_vector_scatter_1(call) ASCBUILD_REQUIRE((areApart({element, sizeof(T)}, source) || !classic::isUsed(element, 1, src, lanes, repeat + 1, lanes.repeats())), "operand-overlap", call ": it overwrites an element that a later repeat reads; scatter into another buffer")
 #define ASCBUILD_RULE_vector_gather_mask_0(call) if constexpr (::ascbuild::classic::kIs310b || ::ascbuild::classic::kIs310p) { ASCBUILD_REQUIRE((!ascbuild::isSame<T, bfloat16_t>), "bad-argument", call ": this SoC does not take bfloat16_t here; use ReinterpretCast<uint16_t>") }
 #define ASCBUILD_RULE_vector_gather_mask_1(call) ASCBUILD_REQUIRE((pattern >= 1 && pattern <= 7), "bad-argument", call ": the fixed patterns are 1 to 7, not %ld", static_cast<long>(pattern))
-#define ASCBUILD_RULE_vector_gather_mask_2(call) if constexpr (::ascbuild::classic::kIs310p) { ASCBUILD_REQUIRE((pattern != 7), "bad-argument", call ": this SoC lacks pattern 7; copy instead") }
-#define ASCBUILD_RULE_vector_gather_mask_3(call) ASCBUILD_REQUIRE((!counts || count != 0), "bad-argument", call ": in counter mode the count is at least 1; skip the call instead")
-#define ASCBUILD_RULE_vector_gather_mask_4(call) ASCBUILD_REQUIRE((ascbuild::isUnsignedInteger<U> && sizeof(U) == sizeof(T)), "bad-argument", call ": the pattern must be of the unsigned integer as wide as the source; use ReinterpretCast")
-#define ASCBUILD_RULE_vector_gather_mask_5(call) ASCBUILD_REQUIRE((areApart({element, sizeof(T)}, {dst, kept * sizeof(T)})), "operand-overlap", call ": it reads an element that it has already overwritten; gather into another buffer, or to the start of the source")
+#define ASCBUILD_RULE_vector_gather_mask_2(call) if constexpr (::ascbuild::classic::kIs310p) { ASCBUILD_REQUIRE((mode == GatherMaskMode::VERSION_V1), "bad-argument", call ": this SoC has only VERSION_V1; leave the mode out") }
+#define ASCBUILD_RULE_vector_gather_mask_3(call) if constexpr (::ascbuild::classic::kIs310p) { ASCBUILD_REQUIRE((pattern != 7), "bad-argument", call ": this SoC lacks pattern 7; copy instead") }
+#define ASCBUILD_RULE_vector_gather_mask_4(call) ASCBUILD_REQUIRE((!counts || count != 0), "bad-argument", call ": in counter mode the count is at least 1; skip the call instead")
+#define ASCBUILD_RULE_vector_gather_mask_5(call) ASCBUILD_REQUIRE((ascbuild::isUnsignedInteger<U> && sizeof(U) == sizeof(T)), "bad-argument", call ": the pattern must be of the unsigned integer as wide as the source; use ReinterpretCast")
+#define ASCBUILD_RULE_vector_gather_mask_6(call) ASCBUILD_REQUIRE((areApart({element, sizeof(T)}, {dst, kept * sizeof(T)})), "operand-overlap", call ": it reads an element that it has already overwritten; gather into another buffer, or to the start of the source")
 #define ASCBUILD_RULE_vector_transpose_rows_0(call) if constexpr (::ascbuild::classic::kIs910 || ::ascbuild::classic::kIs310b || ::ascbuild::classic::kIs310p) { ASCBUILD_REQUIRE((!ascbuild::isSame<T, bfloat16_t>), "bad-argument", call ": this SoC does not take bfloat16_t here; use ReinterpretCast<uint16_t>") }
 #define ASCBUILD_RULE_vector_transpose_rows_1(call) ASCBUILD_REQUIRE((sizeof(T) == 1 || !(params.dstHighHalf || params.srcHighHalf)), "bad-argument", call ": the high half of a block is only for 8-bit dtypes; pass false")
 #define ASCBUILD_RULE_vector_transpose_0(call) ASCBUILD_REQUIRE((ascbuild::areSameOrApart(ascbuild::spanOf(dst, 256), ascbuild::spanOf(src, 256))), "operand-overlap", call ": the result partly overlaps the source; transpose in place, or into another buffer")
+#define ASCBUILD_RULE_vector_transpose_channels_0(call) ASCBUILD_REQUIRE((type == TransposeType::TRANSPOSE_TYPE_NONE || type == TransposeType::TRANSPOSE_ND2ND_B16 || (!classic::kIs310b && (type == TransposeType::TRANSPOSE_NCHW2NHWC || type == TransposeType::TRANSPOSE_NHWC2NCHW))), "bad-argument", call ": with a TransposeParamsExt it takes TRANSPOSE_ND2ND_B16, and except on ascend310b TRANSPOSE_NCHW2NHWC or TRANSPOSE_NHWC2NCHW")
+#define ASCBUILD_RULE_vector_transpose_channels_1(call) ASCBUILD_REQUIRE((sizeof(T) == 2), "bad-argument", call ": TRANSPOSE_ND2ND_B16 takes elements of 2 bytes")
+#define ASCBUILD_RULE_vector_transpose_channels_2(call) ASCBUILD_REQUIRE((params.hSize == 16 && params.wSize == 16), "bad-argument", call ": TRANSPOSE_ND2ND_B16 takes a matrix of 16 by 16; set hSize and wSize to 16")
+#define ASCBUILD_RULE_vector_transpose_channels_3(call) ASCBUILD_REQUIRE((channels <= 4095 && places <= 4095), "bad-argument", call ": cSize is %ld and hSize * wSize is %ld; keep both at most 4095", static_cast<long>(channels), static_cast<long>(places))
+#define ASCBUILD_RULE_vector_transpose_channels_4(call) ASCBUILD_REQUIRE((places * sizeof(T) % 32 == 0), "bad-argument", call ": hSize * wSize is %ld elements, which is no multiple of 32 bytes; pad them", static_cast<long>(places))
+#define ASCBUILD_RULE_vector_transpose_channels_5(call) ASCBUILD_REQUIRE((areApart(spanOf(dst, count), spanOf(src, count))), "operand-overlap", call ": the result overlaps the source; move the channels into another buffer")
+#define ASCBUILD_RULE_vector_transpose_channels_6(call) ASCBUILD_REQUIRE((classic::hasRoomFor(scratch, work)), "ub-exhausted", call ": its sharedTmpBuffer needs %ld bytes; give it more", static_cast<long>(work))
+#define ASCBUILD_RULE_vector_proposal_repeats_0(call) ASCBUILD_REQUIRE((0 <= repeats && repeats <= 255), "bad-argument", call ": it is given %ld repeats; give it from 0 to 255", static_cast<long>(repeats))
+#define ASCBUILD_RULE_vector_proposal_fields_0(call) ASCBUILD_REQUIRE((0 <= field && field <= 5), "bad-argument", call ": modeNumber is %ld; name a field from 0 to 5", static_cast<long>(field))
+#define ASCBUILD_RULE_vector_proposal_merge_0(call) ASCBUILD_REQUIRE((info.validBit == 3 || info.validBit == 7 || info.validBit == 15), "bad-argument", call ": validBit is %ld; make it 3, 7 or 15", static_cast<long>(info.validBit))
+#define ASCBUILD_RULE_vector_proposal_merge_1(call) ASCBUILD_REQUIRE((info.repeatTimes >= 1), "bad-argument", call ": repeatTimes is 0; make it from 1 to 255")
+#define ASCBUILD_RULE_vector_proposal_merge_2(call) ASCBUILD_REQUIRE((lengths[list] <= 4095), "bad-argument", call ": a list has %ld proposals; keep it at most 4095", static_cast<long>(lengths[list]))
+#define ASCBUILD_RULE_vector_proposal_merge_3(call) ASCBUILD_REQUIRE((info.repeatTimes == 1 || canRepeat), "bad-argument", call ": it repeats only over four lists of one length that follow each other, with no ifExhaustedSuspension; merge once in each call")
+#define ASCBUILD_RULE_vector_proposal_merge_4(call) ASCBUILD_REQUIRE((areApart(result, source)), "operand-overlap", call ": the result overlaps a list; merge into another buffer")
 #define ASCBUILD_RULE_vector_interleaving_0(call) ASCBUILD_REQUIRE((count >= 0 && count % 2 == 0), "bad-argument", call ": the count is %ld, but must be even; round it up", static_cast<long>(count))
 #define ASCBUILD_RULE_vector_interleaving_1(call) ASCBUILD_REQUIRE((isSafeToInterleave(dst0, count, src0, count) && isSafeToInterleave(dst0, count, src1, count) && isSafeToInterleave(dst1, count, src0, count) && isSafeToInterleave(dst1, count, src1, count)), "operand-overlap", call ": a result overlaps a source; write to other buffers")
 #define ASCBUILD_RULE_vector_deinterleaving_one_0(call) ASCBUILD_REQUIRE((count >= 0 && count % 2 == 0), "bad-argument", call ": the source's count is %ld, but must be even; round it up", static_cast<long>(count))
@@ -183,6 +206,12 @@
 #define ASCBUILD_CONSTRAINTS_ShiftRight_tensors ASCBUILD_RULE_vector_shifts_2("ShiftRight")
 #define ASCBUILD_CONSTRAINTS_Axpy_counted ASCBUILD_RULE_vector_axpy_0("Axpy") ASCBUILD_RULE_vector_axpy_1("Axpy")
 #define ASCBUILD_CONSTRAINTS_Cast_counted ASCBUILD_RULE_vector_cast_0("Cast") ASCBUILD_RULE_vector_cast_2("Cast")
+#define ASCBUILD_CONSTRAINTS_Cast_packed ASCBUILD_RULE_vector_packed_cast_0("Cast")
+#define ASCBUILD_CONSTRAINTS_CastDequant_any ASCBUILD_RULE_vector_dequantize_0("CastDequant")
+#define ASCBUILD_CONSTRAINTS_CastDequant_half ASCBUILD_RULE_vector_dequantize_1("CastDequant")
+#define ASCBUILD_CONSTRAINTS_CastDequant_bytes ASCBUILD_RULE_vector_dequantize_2("CastDequant") ASCBUILD_RULE_vector_dequantize_3("CastDequant")
+#define ASCBUILD_CONSTRAINTS_SetDeqScale_table ASCBUILD_RULE_vector_dequantize_table_0("SetDeqScale")
+#define ASCBUILD_CONSTRAINTS_Mull_counted ASCBUILD_RULE_vector_whole_product_0("Mull")
 #define ASCBUILD_CONSTRAINTS_Truncate_counted ASCBUILD_RULE_vector_truncate_0("Truncate")
 #define ASCBUILD_CONSTRAINTS_Compare_masked ASCBUILD_RULE_vector_comparisons_0("Compare") ASCBUILD_RULE_vector_comparisons_1("Compare") ASCBUILD_RULE_vector_comparisons_2("Compare") ASCBUILD_RULE_vector_comparisons_3("Compare") ASCBUILD_RULE_vector_compare_0("Compare")
 #define ASCBUILD_CONSTRAINTS_Compares_masked ASCBUILD_RULE_vector_comparisons_0("Compares") ASCBUILD_RULE_vector_comparisons_1("Compares") ASCBUILD_RULE_vector_comparisons_2("Compares") ASCBUILD_RULE_vector_comparisons_3("Compares") ASCBUILD_RULE_vector_compares_1("Compares")
@@ -199,11 +228,20 @@
 #define ASCBUILD_CONSTRAINTS_Scatter_counted ASCBUILD_RULE_vector_offsets_0("Scatter") ASCBUILD_RULE_vector_offsets_1("Scatter") ASCBUILD_RULE_vector_scatter_0("Scatter")
 #define ASCBUILD_CONSTRAINTS_Gather_element ASCBUILD_RULE_vector_offsets_2("Gather") ASCBUILD_RULE_vector_gather_0("Gather")
 #define ASCBUILD_CONSTRAINTS_Scatter_element ASCBUILD_RULE_vector_offsets_2("Scatter") ASCBUILD_RULE_vector_scatter_1("Scatter")
-#define ASCBUILD_CONSTRAINTS_GatherMask_custom ASCBUILD_RULE_vector_gather_mask_0("GatherMask") ASCBUILD_RULE_vector_gather_mask_3("GatherMask") ASCBUILD_RULE_vector_gather_mask_4("GatherMask")
-#define ASCBUILD_CONSTRAINTS_GatherMask_fixed ASCBUILD_RULE_vector_gather_mask_0("GatherMask") ASCBUILD_RULE_vector_gather_mask_1("GatherMask") ASCBUILD_RULE_vector_gather_mask_2("GatherMask") ASCBUILD_RULE_vector_gather_mask_3("GatherMask")
-#define ASCBUILD_CONSTRAINTS_GatherMask_element ASCBUILD_RULE_vector_gather_mask_5("GatherMask")
+#define ASCBUILD_CONSTRAINTS_Gatherb_block ASCBUILD_RULE_vector_gather_blocks_0("Gatherb")
+#define ASCBUILD_CONSTRAINTS_GatherMask_custom ASCBUILD_RULE_vector_gather_mask_0("GatherMask") ASCBUILD_RULE_vector_gather_mask_2("GatherMask") ASCBUILD_RULE_vector_gather_mask_4("GatherMask") ASCBUILD_RULE_vector_gather_mask_5("GatherMask")
+#define ASCBUILD_CONSTRAINTS_GatherMask_fixed ASCBUILD_RULE_vector_gather_mask_0("GatherMask") ASCBUILD_RULE_vector_gather_mask_1("GatherMask") ASCBUILD_RULE_vector_gather_mask_2("GatherMask") ASCBUILD_RULE_vector_gather_mask_3("GatherMask") ASCBUILD_RULE_vector_gather_mask_4("GatherMask")
+#define ASCBUILD_CONSTRAINTS_GatherMask_element ASCBUILD_RULE_vector_gather_mask_6("GatherMask")
 #define ASCBUILD_CONSTRAINTS_TransDataTo5HD_any ASCBUILD_RULE_vector_transpose_rows_0("TransDataTo5HD") ASCBUILD_RULE_vector_transpose_rows_1("TransDataTo5HD")
 #define ASCBUILD_CONSTRAINTS_Transpose_any ASCBUILD_RULE_vector_transpose_0("Transpose")
+#define ASCBUILD_CONSTRAINTS_Transpose_typed ASCBUILD_RULE_vector_transpose_channels_0("Transpose")
+#define ASCBUILD_CONSTRAINTS_Transpose_square ASCBUILD_RULE_vector_transpose_channels_1("Transpose") ASCBUILD_RULE_vector_transpose_channels_2("Transpose")
+#define ASCBUILD_CONSTRAINTS_Transpose_channels ASCBUILD_RULE_vector_transpose_channels_3("Transpose") ASCBUILD_RULE_vector_transpose_channels_4("Transpose") ASCBUILD_RULE_vector_transpose_channels_5("Transpose") ASCBUILD_RULE_vector_transpose_channels_6("Transpose")
+#define ASCBUILD_CONSTRAINTS_ProposalConcat_any ASCBUILD_RULE_vector_proposal_repeats_0("ProposalConcat") ASCBUILD_RULE_vector_proposal_fields_0("ProposalConcat")
+#define ASCBUILD_CONSTRAINTS_ProposalExtract_any ASCBUILD_RULE_vector_proposal_repeats_0("ProposalExtract") ASCBUILD_RULE_vector_proposal_fields_0("ProposalExtract")
+#define ASCBUILD_CONSTRAINTS_RpSort16_any ASCBUILD_RULE_vector_proposal_repeats_0("RpSort16")
+#define ASCBUILD_CONSTRAINTS_MrgSort4_any ASCBUILD_RULE_vector_proposal_merge_0("MrgSort4") ASCBUILD_RULE_vector_proposal_merge_1("MrgSort4")
+#define ASCBUILD_CONSTRAINTS_MrgSort4_list ASCBUILD_RULE_vector_proposal_merge_2("MrgSort4") ASCBUILD_RULE_vector_proposal_merge_3("MrgSort4") ASCBUILD_RULE_vector_proposal_merge_4("MrgSort4")
 #define ASCBUILD_CONSTRAINTS_Interleave_pair ASCBUILD_RULE_vector_interleaving_0("Interleave") ASCBUILD_RULE_vector_interleaving_1("Interleave")
 #define ASCBUILD_CONSTRAINTS_DeInterleave_pair ASCBUILD_RULE_vector_interleaving_0("DeInterleave") ASCBUILD_RULE_vector_interleaving_1("DeInterleave")
 #define ASCBUILD_CONSTRAINTS_DeInterleave_single ASCBUILD_RULE_vector_deinterleaving_one_0("DeInterleave") ASCBUILD_RULE_vector_deinterleaving_one_1("DeInterleave")
