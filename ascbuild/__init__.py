@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from ascbuild.commands.list import Listing as Listing
     from ascbuild.commands.package import PackageReport as PackageReport
     from ascbuild.commands.run import RunResult as RunResult
+    from ascbuild.commands.run_program import ProgramResult as ProgramResult
     from ascbuild.commands.selftest import Selftest as Selftest
     from ascbuild.commands.selftest import SelftestStep as SelftestStep
     from ascbuild.commands.show import Description as Description
@@ -30,6 +31,7 @@ if TYPE_CHECKING:
     from ascbuild.errors import UnsupportedError as UnsupportedError
     from ascbuild.operators.model import Operator as Operator
     from ascbuild.operators.model import Problem as Problem
+    from ascbuild.operators.programs import Program as Program
     from ascbuild.progress import Progress as Progress
     from ascbuild.project import Project as Project
     from ascbuild.testing.failures.pattern import Pattern as Pattern
@@ -52,6 +54,8 @@ _LAZY = {
     "commands.package": "PackageReport",
     "project": "Project",
     "commands.run": "RunResult",
+    "commands.run_program": "ProgramResult",
+    "operators.programs": "Program",
     "commands.selftest": "Selftest SelftestStep",
     "backends.base": "Stats",
     "backends.findings": "Finding",

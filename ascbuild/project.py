@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -25,6 +26,7 @@ if TYPE_CHECKING:
     from ascbuild.commands.list import Listing
     from ascbuild.commands.package import PackageReport
     from ascbuild.commands.run import RunResult
+    from ascbuild.commands.run_program import ProgramResult
     from ascbuild.commands.selftest import Selftest
     from ascbuild.commands.show import Description
     from ascbuild.testing.results import TestReport
@@ -105,15 +107,18 @@ class Project:
         timeout: float | None = None,
         shard: str | None = None,
         cluster: str | None = None,
+        variables: Mapping[str, str] | None = None,
     ) -> CompileReport:
         """Build what is out of date. An operator that fails is reported, not raised.
 
         `shard` is like "2/4". `cluster` is the address of a Dask scheduler, whose workers then do the building.
+        `variables` are those of programs' CMake projects.
         """
         from ascbuild.commands.compile import compile_operators
 
         wanted = _names(ops), _names(socs), _names(dtypes)
-        request = BuildRequest(*wanted, toolchain, driver, jobs, timeout, dry_run, Shard.parse(shard))
+        given = tuple((variables or {}).items())
+        request = BuildRequest(*wanted, toolchain, driver, jobs, timeout, dry_run, Shard.parse(shard), given)
         return compile_operators(self._session, request, cluster)
 
     def package(
@@ -163,11 +168,43 @@ class Project:
         runs the kernel, or tiling, under gdb on this terminal. `show_tiling` fills `tiling` even with no finding.
         """
         from ascbuild.commands.run import Arguments, RunRequest, run_operator
-        from ascbuild.pipeline.backends import BackendChoice
+        from ascbuild.pipeline.backend_choice import BackendChoice
 
         arguments = Arguments(inputs, attrs or {}, output_dtypes or {}, output_shapes or {})
         choice = BackendChoice(backend, device, repeat, check, gdb, show_tiling)
         return run_operator(self._session, RunRequest(op, soc, arguments, choice, _path(package), timeout))
+
+    def run_program(
+        self,
+        file: StrPath,
+        arguments: Sequence[str] = (),
+        *,
+        variables: Mapping[str, str] | None = None,
+        backend: str = "auto",
+        device: int | None = None,
+        soc: str | None = None,
+        timeout: float | None = None,
+        check: bool = True,
+        gdb: bool = False,
+        folder: StrPath = ".",
+        attached: bool = False,
+    ) -> ProgramResult:
+        """Build the program in a source file, or one that `list` names, and run it in `folder`.
+
+        `variables` are CMake's. An `attached` program reads this process's input, and its output is shown as it comes.
+        """
+        from ascbuild.commands.run_program import ProgramRequest, run_program
+        from ascbuild.pipeline.backend_choice import BackendChoice
+
+        choice, place = BackendChoice(backend, device, None, check, gdb), Path(folder).expanduser().resolve()
+        wanted = os.fspath(file), [*map(str, _names(arguments))], variables or {}, soc
+        return run_program(self._session, ProgramRequest(*wanted, choice, timeout, place, attached))
+
+    def is_program(self, name: str) -> bool:
+        """Whether the name is for `run_program`, and not for `run`."""
+        from ascbuild.commands.run_program import is_program
+
+        return is_program(self._session, name)
 
     def test(
         self,
@@ -194,10 +231,11 @@ class Project:
         shard: str | None = None,
         cluster: str | None = None,
         show_tiling: bool = False,
+        variables: Mapping[str, str] | None = None,
     ) -> TestReport:
-        """Run each operator's cases and compare the outputs with its golden. See `compile` for shard and cluster."""
+        """Run operators' cases against their goldens, and programs in each scenario. See also `compile`."""
         from ascbuild.commands.test import TestRequest, check_operators
-        from ascbuild.pipeline.backends import BackendChoice
+        from ascbuild.pipeline.backend_choice import BackendChoice
         from ascbuild.testing.golden_choice import GoldenChoice
         from ascbuild.testing.report_files import clear_reports
         from ascbuild.testing.suites import CaseChoice
@@ -217,7 +255,7 @@ class Project:
         choice = BackendChoice(backend, device, check=check, shows_tiling=show_tiling)
         wanted = _names(ops), _names(socs), chosen, choice, _path(package)
         request = TestRequest(*wanted, compare, *reports, jobs, timeout, Shard.parse(shard), cluster)
-        return check_operators(self._session, request)
+        return check_operators(self._session, replace(request, variables=variables or {}))
 
     def dry_run(
         self,
@@ -230,13 +268,16 @@ class Project:
         dtypes: Names = (),
         output_dtypes: Mapping[str, str] | None = None,
         shard: str | None = None,
+        variables: Mapping[str, str] | None = None,
     ) -> CompileReport:
         """What `test`, or with `inputs` `run`, would build, upload and launch. Nothing connects to a remote host."""
         from ascbuild.commands.dry_run import plan_run, plan_test
         from ascbuild.commands.run import Arguments
 
         if inputs is None:
-            return plan_test(self._session, _names(ops), _names(socs), _names(dtypes), Shard.parse(shard), backend)
+            wanted, given = (_names(ops), _names(socs), _names(dtypes)), tuple((variables or {}).items())
+            request = BuildRequest(*wanted, "auto", "auto", None, None, True, Shard.parse(shard), given)
+            return plan_test(self._session, request, backend)
         arguments = Arguments(inputs, attrs or {}, output_dtypes or {}, {})
         return plan_run(self._session, _names(ops)[0], next(iter(_names(socs)), None), arguments, backend)
 

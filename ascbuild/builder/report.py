@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import reduce
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -33,6 +35,10 @@ class RemoteWork:
     steps: frozenset[Step]
     """The build steps that run on the host."""
     launches: tuple[str, ...] = ()
+
+    def joined(self, other: RemoteWork) -> RemoteWork:
+        uploads = tuple(dict.fromkeys((*self.uploads, *other.uploads)))
+        return replace(self, uploads=uploads, steps=self.steps | other.steps, launches=self.launches + other.launches)
 
 
 @dataclass(frozen=True)
@@ -66,3 +72,19 @@ class CompileReport:
     @property
     def exit_status(self) -> int:
         return min((failure.error.exit_status for failure in self.failures), default=0)
+
+
+def summed(reports: Sequence[CompileReport]) -> CompileReport:
+    """Of builds with one toolchain."""
+    remotes = [report.remote for report in reports if report.remote]
+    return replace(
+        reports[0],
+        built=sum(report.built for report in reports),
+        cached=sum(report.cached for report in reports),
+        up_to_date=sum(report.up_to_date for report in reports),
+        failed=sum(report.failed for report in reports),
+        artifacts=tuple(artifact for report in reports for artifact in report.artifacts),
+        failures=tuple(failure for report in reports for failure in report.failures),
+        steps=tuple(dict.fromkeys(step for report in reports for step in report.steps)),
+        remote=reduce(RemoteWork.joined, remotes) if remotes else None,
+    )

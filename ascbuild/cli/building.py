@@ -22,16 +22,17 @@ def compile_operators(
     build: options.Building,
     shard: options.Shard = None,
     cluster: options.Cluster = None,
+    variables: options.Variables = None,
     common: options.Common,
 ) -> None:
-    """Compile operators; only what changed is rebuilt.
+    """Compile operators and programs; only what changed is rebuilt.
 
     It also writes compile_commands.json, for clangd, in the build directory.
 
     Example: ascbuild compile sinh --soc ascend910b --soc ascend950
     """
     report = project_of(common, explain=build.explain).compile(
-        ops or (), shard=shard, cluster=cluster, **build.keywords
+        ops or (), shard=shard, cluster=cluster, variables=options.assignments("-D", variables), **build.keywords
     )
     end_build(report, build.dry_run, common)
 

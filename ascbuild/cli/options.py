@@ -1,6 +1,6 @@
 """Options that several commands share. A command takes a whole group of them as one dataclass parameter."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any
@@ -55,6 +55,18 @@ def choice(flag: str, metavar: str, names: str, text: str) -> Any:
     return Option(flag, metavar=metavar, help=described, autocompletion=lambda: [*first, last])
 
 
+def assignments(option: str, texts: Sequence[str] | None) -> dict[str, str]:
+    values: dict[str, str] = {}
+    for text in texts or ():
+        name, equals, value = (part.strip() for part in text.partition("="))
+        if not (name and equals):
+            raise RequestError(f"{option} takes NAME=VALUE, not '{text}'")
+        if name in values:
+            raise RequestError(f"{option} gives '{name}' twice; keep one")
+        values[name] = value
+    return values
+
+
 def _operator(text: str) -> Any:
     return Argument(metavar="OP", help=text, autocompletion=_offered_operators)
 
@@ -68,6 +80,7 @@ _DTYPE_HELP = "Only variants with this first input. Repeatable."
 _REMOTE_HELP = "Work on this host: an SSH alias, USER@HOST:PORT, or from ascbuild.toml."
 
 Op = Annotated[str, _operator("A name, an operator type, or a path below the root.")]
+Runnable = Annotated[str, _operator("An operator's name, type or path; or a program's .asc or .cpp file.")]
 Ops = Annotated[list[str] | None, _operator("Names, operator types, paths below the root, or globs. Default: all.")]
 Root = Annotated[Path, Option("--root", metavar="DIR", help="The tree of operators.")]
 Json = Annotated[bool, Option("--json", help="Print one JSON object and nothing else.")]
@@ -91,6 +104,9 @@ Shard = Annotated[
 ]
 Cluster = Annotated[
     str | None, Option("--cluster", metavar="ADDRESS", help="Spread operators over this Dask scheduler's workers.")
+]
+Variables = Annotated[
+    list[str] | None, Option("-D", metavar="NAME=VALUE", help="A CMake variable of a program's project. Repeatable.")
 ]
 SshConfig = Annotated[Path | None, Option("--ssh-config", metavar="FILE", help="The SSH configuration, as ssh -F.")]
 
@@ -148,7 +164,7 @@ class Launching:
         Path | None, Option("--package", metavar="FILE", help="Run this package's binaries, and compile nothing.")
     ] = None
     timeout: Annotated[
-        float | None, Option("--timeout", metavar="SECONDS", help="The limit for each launch. Default: 60.")
+        float | None, Option("--timeout", metavar="SECONDS", help="For each launch, default 60; or a program, 300.")
     ] = None
     no_check: Annotated[bool, Option("--no-check", help="Run on the CPU without the kernel checker.")] = False
     dry_run: DryRun = False

@@ -6,10 +6,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
-from typer import Option
+from typer import Argument, Option
 
 from ascbuild.cli import options
 from ascbuild.cli.building import end_build
+from ascbuild.cli.options import assignments
+from ascbuild.cli.run_program import run_program
 from ascbuild.cli.terminal import counted, project_of, say, say_json
 from ascbuild.errors import RequestError
 from ascbuild.files import shown
@@ -35,7 +37,9 @@ Repeat = Annotated[int | None, Option("--repeat", metavar="N", help="Launch N mo
 
 def run(
     *,
-    op: options.Op,
+    op: options.Runnable,
+    arguments: Annotated[list[str] | None, Argument(metavar="[-- ARG...]", help="For a program.")] = None,
+    variables: options.Variables = None,
     inputs: Inputs = None,
     attrs: Attrs = None,
     out: Out = None,
@@ -49,12 +53,21 @@ def run(
     launch: options.Launching,
     common: options.Common,
 ) -> None:
-    """Run one operator on the given inputs.
+    """Run one operator on the given inputs, or build and run a program.
 
     Example: ascbuild run reduce_nansum -i 'x=float16[4,1000]' -i 'axes=[1]' -a keep_dims=true
     """
-    from ascbuild.cli.values import assignments, input_file, parse_input, parse_shape
+    if op.endswith((".asc", ".cpp", ".cc")) or (not inputs and project_of(common).is_program(op)):
+        given = {"-i": inputs, "-a": attrs, "--out": out, "--repeat": repeat, "--package": launch.package}
+        given |= {"--output-shape": output_shapes, "--output-dtype": output_dtypes, "--gdb-tiling": gdb_tiling}
+        if flags := [flag for flag, value in (*given.items(), ("--seed", seed)) if value]:
+            raise RequestError(f"{flags[0]} is for operators; a program takes its arguments after --")
+        run_program(op, arguments or [], variables, soc, gdb, launch, common)
+    from ascbuild.cli.values import input_file, parse_input, parse_shape
 
+    if arguments or variables:
+        extra = f"'{arguments[0]}'" if arguments else "-D"
+        raise RequestError(f"{extra} would be for a program; an operator takes -i NAME=VALUE and -a NAME=VALUE")
     if gdb and gdb_tiling:
         raise RequestError("--gdb stops in the kernel, and --gdb-tiling in tiling; give one")
     if out and out.exists() and not out.is_dir():

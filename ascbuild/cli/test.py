@@ -55,10 +55,11 @@ def check(
     jobs: options.Jobs = None,
     shard: options.Shard = None,
     cluster: options.Cluster = None,
+    variables: options.Variables = None,
     launch: options.Launching,
     common: options.Common,
 ) -> None:
-    """Run operators' cases and compare with their goldens.
+    """Run operators' cases and compare with their goldens, and programs with their own checks.
 
     Example: ascbuild test sinh --dtype float16 --shape 4,1000
     """
@@ -68,11 +69,12 @@ def check(
 
     if not launch.dry_run:
         clear_reports(junit, html, [cases, launch.package])
+    given = options.assignments("-D", variables)
     if launch.dry_run and cluster is not None:
         raise RequestError("--dry-run prints this machine's commands, and each worker plans its own; drop --cluster")
     if launch.dry_run:
         plan = project_of(common).dry_run(
-            ops or (), backend=launch.backend, socs=socs or (), dtypes=dtypes or (), shard=shard
+            ops or (), backend=launch.backend, socs=socs or (), dtypes=dtypes or (), shard=shard, variables=given
         )
         end_build(plan, True, common)
     project = project_of(common, explain=launch.explain)
@@ -94,6 +96,7 @@ def check(
         shard=shard,
         cluster=cluster,
         show_tiling=common.verbose,
+        variables=given,
         **launch.keywords,
     )
     if common.as_json:

@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 
 from ascbuild.backends.call import Array, Shape, check_shape
+from ascbuild.cli.options import assignments
 from ascbuild.dtypes import DTYPES, find_dtype
 from ascbuild.errors import RequestError
 from ascbuild.literals import parse_literal
@@ -19,18 +20,6 @@ from ascbuild.testing.data import random_tensor
 
 _RANDOM = re.compile(r"([A-Za-z]\w*)\s*\[(.*)\]")
 _CONVERSION = re.compile(r"(.+):([A-Za-z]\w*)", re.DOTALL)
-
-
-def assignments(option: str, texts: Sequence[str] | None) -> dict[str, str]:
-    values: dict[str, str] = {}
-    for text in texts or ():
-        name, equals, value = (part.strip() for part in text.partition("="))
-        if not (name and equals):
-            raise RequestError(f"{option} takes NAME=VALUE, not '{text}'")
-        if name in values:
-            raise RequestError(f"{option} gives '{name}' twice; keep one")
-        values[name] = value
-    return values
 
 
 def parse_shape(name: str, text: str) -> Shape:

@@ -80,13 +80,17 @@ def print_report(report: TestReport, root: Path, verbose: bool) -> None:
     if found and (verbose or len(found) <= _SHOWN_STARTERS):
         say("The generated cases have these forms. To change them, edit this and put it in ascbuild.toml:\n")
         say(textwrap.indent("\n\n".join(found), "    ") + "\n")
+    programs = {summary.op for summary in report.operators if summary.is_program}
     rows = [
         [op, soc, dtype, _tally(results, coloured=True), *figures(results)]
         for (op, soc), group in groups.items()
+        if op not in programs
         for dtype, results in by_dtype(group).items()
     ]
     if rows:
         say_table([["OPERATOR", "SOC", "DTYPE", "CASES", *map(str.upper, COLUMNS)], *rows])
+    if rows := [[op, soc, _tally(group, coloured=True)] for (op, soc), group in groups.items() if op in programs]:
+        say_table([["PROGRAM", "SOC", "RUNS"], *rows])
     for summary in report.operators:
         if guessed := dict.fromkeys(name for result in groups[summary.op, summary.soc] for name in result.guessed):
             say(f"{summary.op} {summary.soc}: guessed {', '.join(guessed)}; ascbuild.toml can set other values")
@@ -97,7 +101,7 @@ def print_report(report: TestReport, root: Path, verbose: bool) -> None:
     _print_missing(report.missing_calls, verbose)
     for gap in report.gaps():
         say(f"{paint_status('unverified')} {gap}")
-    if report.unverified:
+    if any(gap.op not in programs for gap in report.unverified):
         say(GAP_REMEDY)
     say(paint(_summary(report), "red" if report.exit_status else "yellow" if report.empty_shard else "green"))
 
@@ -164,6 +168,7 @@ def _summary(report: TestReport) -> str:
     if not report.results:
         return "no case ran: none matches the selection"
     unchecked = "; no result was checked against a golden" if set(report.counts) <= {"skipped", "uncompared"} else ""
-    if count := len({gap.op for gap in report.unverified}):
-        unchecked = unchecked or f"; {counted(count, 'operator')} left unverified"
+    if names := {gap.op for gap in report.unverified}:
+        is_program = all(summary.is_program for summary in report.operators if summary.op in names)
+        unchecked = unchecked or f"; {counted(len(names), 'program' if is_program else 'operator')} left unverified"
     return f"{_tally(report.results)} on {report.backend}{unchecked}"

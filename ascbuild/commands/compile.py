@@ -13,7 +13,7 @@ from ascbuild import reads, records, signals
 from ascbuild.builder import folder
 from ascbuild.builder.compiler import find_compiler
 from ascbuild.builder.memo import Done, Memo
-from ascbuild.builder.report import CompileReport, Failure
+from ascbuild.builder.report import CompileReport, Failure, summed
 from ascbuild.capacity import default_jobs, this_cpu
 from ascbuild.errors import RequestError, UnavailableError, os_errors_explained
 from ascbuild.files import digest
@@ -30,13 +30,23 @@ if TYPE_CHECKING:
 
 def compile_operators(session: Session, request: BuildRequest, cluster: str | None = None) -> CompileReport:
     if cluster is not None:
-        from ascbuild.pipeline.cluster_builds import compile_on_cluster
-
-        with session.open(request.socs) as workspace:
-            return compile_on_cluster(workspace, cluster, request)
+        return _compile_with_cluster(session, request, cluster)
     if request.dry_run or session.remote is not None or session.connection.ssh_config:
         return compile_all(session, request)
     return compile_locally(session, request)
+
+
+def _compile_with_cluster(session: Session, request: BuildRequest, address: str) -> CompileReport:
+    from ascbuild.pipeline.cluster_builds import compile_on_cluster
+    from ascbuild.pipeline.program_builds import select
+
+    with session.open(request.socs) as workspace:
+        selection = select(workspace, request.ops, dict(request.variables))
+        if selection.ops is None or (selection.programs and request.ops):
+            raise RequestError("programs are built on this machine; drop --cluster, or name only operators")
+        if selection.programs:
+            workspace.progress.note("left out: programs are not built on a cluster")
+        return compile_on_cluster(workspace, address, request)
 
 
 @os_errors_explained()
@@ -48,7 +58,7 @@ def compile_locally(session: Session, request: BuildRequest) -> CompileReport:
     with folder.locked(build_dir, session.progress):
         if not (toolchain := _local_toolchain(request, build_dir)):
             return compile_all(session, request)
-        asked = (session.root, build_dir, request.ops, request.socs, request.dtypes, request.shard, request.toolchain)
+        asked = (session.root, build_dir, replace(request, parallel=None, timeout=None))
         file = build_dir / "compiled" / f"{digest(repr((VERSION, PACKAGE, asked)))[:16]}.memo"
         report = None
         if memo := records.load(file, Memo, toolchain):
@@ -73,6 +83,7 @@ def compile_locally(session: Session, request: BuildRequest) -> CompileReport:
 def compile_all(session: Session, request: BuildRequest, memo: Memo | None = None) -> CompileReport:
     """Fills the empty `memo`, if there is one."""
     from ascbuild.builder.compile_commands import write_compile_commands
+    from ascbuild.pipeline.program_builds import select
     from ascbuild.pipeline.toolchains import choose_driver, make_builder
 
     books: reads.Books = {}
@@ -82,13 +93,19 @@ def compile_all(session: Session, request: BuildRequest, memo: Memo | None = Non
     ):
         notes = _Notes(workspace.progress)
         noted = replace(workspace, progress=notes)
-        jobs, unplanned = noted.own_part(
-            request.shard, request.ops, *noted.jobs(request.ops, request.socs, request.dtypes)
-        )
+        selection = select(noted, request.ops, dict(request.variables))
+        jobs, unplanned = selection.jobs(noted, request)
         driver = choose_driver(noted, request.toolchain, request.driver, dry_run=request.dry_run)
         builder = make_builder(workspace, request.parallel, request.timeout)
+        of_programs = []
+        if selection.programs:
+            from ascbuild.pipeline.program_reports import compile_programs
+
+            of_programs.append(compile_programs(workspace, builder, driver, selection, request))
+            # The memo knows only operators.
+            reads.distrust()
         if request.dry_run:
-            return builder.report(driver, builder.plan(driver, jobs), unplanned)
+            return summed([builder.report(driver, builder.plan(driver, jobs), unplanned), *of_programs])
         if memo:
             records.look_at_ourselves()
         build = builder.build(driver, jobs)
@@ -96,7 +113,7 @@ def compile_all(session: Session, request: BuildRequest, memo: Memo | None = Non
     if memo:
         memo.notes, memo.jobs, memo.unplanned = notes.messages, list(map(Done.of, build.jobs)), _places(unplanned)
         memo.learn(build, books, workspace.build_dir, written)
-    return builder.report(driver, build, unplanned)
+    return summed([builder.report(driver, build, unplanned), *of_programs])
 
 
 def compile_changed(

@@ -19,7 +19,8 @@ from ascbuild.files import size_text, unwritable_part
 from ascbuild.hosts.base import Host, HostLostError
 from ascbuild.hosts.runner import installed, machine, store
 from ascbuild.hosts.runner.installing import ENVIRONMENT_SCRIPT
-from ascbuild.pipeline.backends import BackendChoice, choose_backend
+from ascbuild.pipeline.backend_choice import BackendChoice
+from ascbuild.pipeline.backends import choose_backend
 from ascbuild.pipeline.build_site import remote_toolkit
 from ascbuild.pipeline.session import Session
 from ascbuild.pipeline.toolchains import cpu_driver

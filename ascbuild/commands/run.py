@@ -19,7 +19,7 @@ from ascbuild.dtypes import find_dtype
 from ascbuild.errors import OperatorError, RequestError, os_errors_explained, unknown_name
 from ascbuild.files import check_output
 from ascbuild.literals import Typed
-from ascbuild.pipeline.backends import BackendChoice
+from ascbuild.pipeline.backend_choice import BackendChoice
 from ascbuild.pipeline.launching import open_pipeline
 from ascbuild.pipeline.session import Session
 from ascbuild.settings import check_limits

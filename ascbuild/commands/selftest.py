@@ -25,7 +25,7 @@ from ascbuild.errors import AscbuildError, RequestError, UnavailableError, os_er
 from ascbuild.files import check_output, write_file
 from ascbuild.hosts.base import Host, HostLostError
 from ascbuild.hosts.local import LocalHost
-from ascbuild.pipeline.backends import BackendChoice
+from ascbuild.pipeline.backend_choice import BackendChoice
 from ascbuild.pipeline.build_request import BuildRequest
 from ascbuild.pipeline.session import Session
 from ascbuild.pipeline.toolchains import check_toolchain

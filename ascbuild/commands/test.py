@@ -1,21 +1,23 @@
 """`test`."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import AbstractContextManager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from ascbuild.builder.compiler import NoCompilerError
 from ascbuild.builder.folder import DEFAULT_NAME
 from ascbuild.builder.plan import Job
 from ascbuild.builder.report import Failure
 from ascbuild.dtypes import find_dtype
-from ascbuild.errors import RequestError
+from ascbuild.errors import RequestError, UnsupportedError
 from ascbuild.files import shown
 from ascbuild.operators.drawing import draw
 from ascbuild.operators.model import Operator
-from ascbuild.pipeline.backends import BackendChoice
+from ascbuild.pipeline.backend_choice import BackendChoice
 from ascbuild.pipeline.launching import Pipeline, open_pipeline
+from ascbuild.pipeline.program_builds import Selection, own_part, select
 from ascbuild.pipeline.session import Session
 from ascbuild.pipeline.sharding import Shard
 from ascbuild.pipeline.workspace import Workspace
@@ -48,6 +50,8 @@ class TestRequest:
     cluster: str | None = None
     is_repeatable: bool = True
     """Whether the tree will still be there for a command that repeats a case."""
+    variables: Mapping[str, str] = field(default_factory=dict)
+    """CMake's, for programs."""
 
 
 def check_operators(session: Session, request: TestRequest) -> TestReport:
@@ -55,18 +59,61 @@ def check_operators(session: Session, request: TestRequest) -> TestReport:
     if request.cluster is not None and request.cases.golden.callable:
         raise RequestError("a callable golden cannot go to a cluster; put it in a file and give golden='FILE:FUNCTION'")
     request = replace(request, method=find_method(request.method))
-    runner = Runner(session.root, request.timeout, request.method, request.cases)
     with session.open(request.socs, package=request.package) as workspace:
-        # A mistyped name must not have to wait for a device.
-        workspace.tree.select(request.ops)
-        with _pipeline(workspace, request) as pipeline:
-            suites, failures, is_empty_shard = _select(pipeline.workspace, request, pipeline.name)
-            verdicts = pipeline.judge(runner, [suite for suite in suites if suite.cases or suite.search])
-        verdicts.add(_without_cases(suites, workspace.named(request.ops), verdicts))
-        results = (*(_unbuilt(workspace, failure) for failure in failures), *verdicts.results)
-        report = TestReport(pipeline.name, results, tuple(verdicts.summaries), is_empty_shard, tuple(verdicts.gaps))
+        selection, suites, report = select(workspace, request.ops, request.variables), list[Suite](), None
+        if selection.ops is not None:
+            # A mistyped name must not have to wait for a device.
+            workspace.tree.select(selection.ops)
+            report, suites = _check_operators(workspace, replace(request, ops=selection.ops))
+        if selection.programs:
+            report = _with_programs(workspace, request, selection, report)
+        assert report
         _write_reports(workspace, request, report, suites)
     return report
+
+
+def _check_operators(workspace: Workspace, request: TestRequest) -> tuple[TestReport, list[Suite]]:
+    runner = Runner(workspace.tree.root, request.timeout, request.method, request.cases)
+    with _pipeline(workspace, request) as pipeline:
+        suites, failures, is_empty_shard = _select(pipeline.workspace, request, pipeline.name)
+        verdicts = pipeline.judge(runner, [suite for suite in suites if suite.cases or suite.search])
+    verdicts.add(_without_cases(suites, workspace.named(request.ops), verdicts))
+    results = (*(_unbuilt(workspace, failure) for failure in failures), *verdicts.results)
+    return TestReport(pipeline.name, results, tuple(verdicts.summaries), is_empty_shard, tuple(verdicts.gaps)), suites
+
+
+def _with_programs(
+    workspace: Workspace, request: TestRequest, selection: Selection, report: TestReport | None
+) -> TestReport:
+    """`report` is that of the operators, if any were selected."""
+    from ascbuild.pipeline.program_tests import ProgramTests
+    from ascbuild.pipeline.programs import choose_runner
+
+    cases, choice = request.cases, request.backend
+    if cases.dtypes or cases.file or cases.shapes or cases.ranges or cases.golden.option or cases.golden.callable:
+        reason = "a program makes its own data, so --dtype, --shape, --range, --cases and --golden are not for it"
+        if not report or (request.ops and selection.is_narrow):
+            raise RequestError(f"{reason}; drop them")
+        workspace.progress.note(f"left out: {reason}")
+        return report
+    if request.cluster is not None:
+        workspace.progress.note("programs run on this machine, and not on the cluster")
+    programs, verdicts = own_part(selection.programs, request.shard), Verdicts()
+    name = report.backend if report else choice.name
+    try:
+        runner = choose_runner(workspace, choice, request.jobs)
+        name, options = name if report else runner.name, _shared_options(workspace, request, runner.name)
+        chosen = request.socs, request.variables, cases.keyword, cases.seed, request.timeout, choice.check
+        tests = ProgramTests(workspace, runner, *chosen, request.jobs, options)
+        verdicts = tests.judge(replace(selection, programs=programs))
+    except (UnsupportedError, NoCompilerError) as error:
+        if not report:
+            raise
+        verdicts.results += [CaseResult(one.name, "", "all", "unsupported", str(error)) for one in programs]
+    report = report or TestReport(name, (), empty_shard=True)
+    is_empty_shard = not verdicts.results and (report.empty_shard and not programs)
+    summaries, gaps = (*report.operators, *verdicts.summaries), (*report.unverified, *verdicts.gaps)
+    return TestReport(name, (*report.results, *verdicts.results), summaries, is_empty_shard, gaps)
 
 
 def _without_cases(suites: Sequence[Suite], named: Collection[Operator], verdicts: Verdicts) -> Verdicts:
@@ -120,33 +167,46 @@ def _check_offered(request: TestRequest, jobs: Sequence[Job], progress: Progress
 def _command(workspace: Workspace, job: Job, request: TestRequest, backend: str) -> tuple[str, ...]:
     """How the command that repeats one of the job's cases starts."""
     operator, soc, cases = job.target.operator, job.soc, request.cases
-    root, here = workspace.tree.root, Path.cwd()
     try:
         is_unique = workspace.tree.select([operator.name]) == [operator]
     except RequestError:
         is_unique = False
     options = {
-        "--root": shown(root, here) if root != here else None,
-        "--build-dir": shown(workspace.build_dir, here) if workspace.build_dir != root / DEFAULT_NAME else None,
         "--package": request.package,
         "--cases": cases.file,
         "--golden": cases.golden.option,
         "--compare": request.method if request.method != "strict" else None,
         "--max-elements": cases.max_elements if cases.max_elements != DEFAULT_MAX_ELEMENTS else None,
-        "--seed": cases.seed or None,
         "--soc": soc.name if soc in families() else soc.chip,
-        "--backend": backend,
-        "--device": request.backend.device,
-        "--timeout": request.timeout and f"{request.timeout:g}",
         # Any other backend repeats a case on this machine.
         "--cluster": request.cluster if backend == "npu" else None,
     }
-    words = [word for flag, value in options.items() if value is not None for word in (flag, str(value))]
     inputs = [tensor.name for tensor in job.target.inputs]
     ranges = (f"{name}={low},{high}" for name, (low, high) in cases.ranges.items() if name in inputs)
-    words += [word for written in ranges for word in ("--range", written)]
-    words += [*workspace.host.arguments, *["--no-check"] * (not request.backend.check)]
-    return ("ascbuild", "test", operator.name if is_unique else shown(operator.path, root), *words)
+    words = [*_words(options), *(word for written in ranges for word in ("--range", written))]
+    name = operator.name if is_unique else shown(operator.path, workspace.tree.root)
+    return ("ascbuild", "test", name, *_shared_options(workspace, request, backend, words))
+
+
+def _shared_options(workspace: Workspace, request: TestRequest, backend: str, own: Sequence[str] = ()) -> list[str]:
+    """Those that repeat a case of an operator or of a program, around its `own`."""
+    root, here = workspace.tree.root, Path.cwd()
+    places = {
+        "--root": shown(root, here) if root != here else None,
+        "--build-dir": shown(workspace.build_dir, here) if workspace.build_dir != root / DEFAULT_NAME else None,
+    }
+    options = {
+        "--seed": request.cases.seed or None,
+        "--backend": backend,
+        "--device": request.backend.device,
+        "--timeout": request.timeout and f"{request.timeout:g}",
+    }
+    unchecked = ["--no-check"] * (not request.backend.check)
+    return [*_words(places), *own, *_words(options), *workspace.host.arguments, *unchecked]
+
+
+def _words(options: Mapping[str, object]) -> list[str]:
+    return [word for flag, value in options.items() if value is not None for word in (flag, str(value))]
 
 
 def _unbuilt(workspace: Workspace, failure: Failure) -> CaseResult:

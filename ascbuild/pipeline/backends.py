@@ -1,9 +1,7 @@
 """Choosing a backend. `auto` says what it chose and why; a named one never falls back."""
 
 import os
-from dataclasses import dataclass
 from functools import partial
-from typing import Literal
 
 from ascbuild.backends.base import Backend
 from ascbuild.backends.cpu.backend import CpuBackend
@@ -13,44 +11,12 @@ from ascbuild.backends.npu.shapes import build_shape_inference
 from ascbuild.backends.shipped import shipped_cpu_backend, shipped_npu_backend
 from ascbuild.builder.cann.toolkit import find_toolkit
 from ascbuild.builder.compiler import NoCompilerError
-from ascbuild.errors import RequestError, UnavailableError, unknown_name
+from ascbuild.errors import RequestError, UnavailableError
 from ascbuild.hosts.runner import machine
 from ascbuild.packaging.package import Package
+from ascbuild.pipeline.backend_choice import BackendChoice
 from ascbuild.pipeline.toolchains import choose_driver, cpu_driver, make_builder
 from ascbuild.pipeline.workspace import Workspace
-
-BACKENDS = ("auto", "npu", "cpu", "numpy")
-MAX_REPEAT = 100_000
-
-
-@dataclass(frozen=True)
-class BackendChoice:
-    name: str = "auto"
-    device: int | None = None
-    repeat: int | None = None
-    check: bool = True
-    gdb: bool | Literal["tiling"] = False
-    shows_tiling: bool = False
-    """Even where nothing failed."""
-
-    def __post_init__(self) -> None:
-        if self.name not in BACKENDS:
-            raise RequestError(unknown_name("backend", self.name, BACKENDS))
-        if self.device is not None and self.device < 0:
-            raise RequestError(f"devices are numbered from 0, so there is no device {self.device}")
-        if self.repeat is not None and not 1 <= self.repeat <= MAX_REPEAT:
-            raise RequestError(f"--repeat must be from 1 to {MAX_REPEAT}, not {self.repeat}")
-        if self.needs_device and self.name not in ("auto", "npu"):
-            option = "--repeat times" if self.repeat else "--device picks"
-            raise RequestError(f"{option} a real NPU, and has no meaning with --backend {self.name}")
-        if not isinstance(self.gdb, bool) and self.gdb != "tiling":
-            raise RequestError(f"gdb must be True, False or 'tiling', not {self.gdb!r}")
-        if self.gdb and (self.needs_device or self.name == "numpy"):
-            raise RequestError("--gdb debugs a kernel on the CPU; use it with --backend cpu")
-
-    @property
-    def needs_device(self) -> bool:
-        return self.name == "npu" or self.device is not None or self.repeat is not None
 
 
 def choose_backend(workspace: Workspace, choice: BackendChoice, jobs: int | None) -> Backend:

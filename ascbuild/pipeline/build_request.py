@@ -17,6 +17,8 @@ class BuildRequest:
     timeout: float | None = None
     dry_run: bool = False
     shard: Shard | None = None
+    variables: tuple[tuple[str, str], ...] = ()
+    """CMake's, for programs."""
 
     def __post_init__(self) -> None:
         check_limits(self.parallel, self.timeout)

@@ -8,7 +8,7 @@ from itertools import groupby
 from pathlib import Path
 
 from ascbuild.builder.plan import Job
-from ascbuild.builder.report import Artifact, CompileReport, Failure
+from ascbuild.builder.report import Artifact, CompileReport, Failure, summed
 from ascbuild.capacity import is_tuned, this_cpu
 from ascbuild.cluster.child import Place
 from ascbuild.cluster.sources import Sources, with_mirrored_flags
@@ -71,7 +71,7 @@ def _compile(
         workspace.progress.note(
             f"warning: {left_behind} of the kernels were built for a CPU unlike this machine's, and stay on the workers"
         )
-    return _summed(reports)
+    return summed(reports)
 
 
 def _keep(artifact: Artifact, files: dict[Path, bytes], folder: Path) -> Artifact:
@@ -85,18 +85,6 @@ def _keep(artifact: Artifact, files: dict[Path, bytes], folder: Path) -> Artifac
 
 def _with_description(binary: Path) -> tuple[Path, Path]:
     return binary, binary.with_suffix(".json")
-
-
-def _summed(reports: Sequence[CompileReport]) -> CompileReport:
-    return replace(
-        reports[0],
-        built=sum(report.built for report in reports),
-        cached=sum(report.cached for report in reports),
-        up_to_date=sum(report.up_to_date for report in reports),
-        failed=sum(report.failed for report in reports),
-        artifacts=tuple(artifact for report in reports for artifact in report.artifacts),
-        failures=tuple(failure for report in reports for failure in report.failures),
-    )
 
 
 def _compile_here(

@@ -11,7 +11,7 @@ from ascbuild.cluster.child import Place
 from ascbuild.cluster.sources import Sources, with_mirrored_flags
 from ascbuild.cluster.tasks import Needs, Task
 from ascbuild.errors import AscbuildError, RequestError, UnavailableError
-from ascbuild.pipeline.backends import BackendChoice
+from ascbuild.pipeline.backend_choice import BackendChoice
 from ascbuild.pipeline.cluster_workers import Workers, open_workers
 from ascbuild.pipeline.launching import open_pipeline
 from ascbuild.pipeline.workspace import Workspace, open_workspace

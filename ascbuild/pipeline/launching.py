@@ -10,7 +10,8 @@ from ascbuild.backends.npu.backend import soc_mismatch
 from ascbuild.backends.tiling_reader import TilingReader
 from ascbuild.builder.plan import Job
 from ascbuild.capacity import default_jobs
-from ascbuild.pipeline.backends import BackendChoice, choose_backend
+from ascbuild.pipeline.backend_choice import BackendChoice
+from ascbuild.pipeline.backends import choose_backend
 from ascbuild.pipeline.workspace import Workspace
 from ascbuild.socs import find_soc
 from ascbuild.testing.failures.explainer import Explainer

@@ -116,6 +116,7 @@ class OperatorSummary:
     """For an operator with no golden: where one goes, and a text to start from."""
     found: str = ""
     """The shapes, ranges and arguments of its generated cases, as lines of `ascbuild.toml`."""
+    is_program: bool = False
 
 
 @dataclass(frozen=True)

@@ -1,9 +1,13 @@
 """In a child process that is then ended: running a data script, and seeing which arrays become which files."""
 
+import io
 import os
 import random
+import re
 import runpy
 import sys
+from collections.abc import Sequence
+from contextlib import redirect_stderr, redirect_stdout
 from dataclasses import dataclass, field
 from pathlib import Path
 from types import FrameType
@@ -12,7 +16,8 @@ from typing import Any
 import numpy as np
 
 from ascbuild.backends.call import Array
-from ascbuild.testing.user_code import UserFile
+from ascbuild.errors import OperatorError
+from ascbuild.testing.user_code import SlowCodeError, UserFile
 
 
 @dataclass
@@ -23,10 +28,20 @@ class Written:
     """The different values that the variables asked for had, whenever an array was written or a function ended."""
 
 
+@dataclass(frozen=True)
+class ScriptEnd:
+    problem: str
+    """What it raised, or its exit status. Empty if it ended well."""
+    printed: str
+    dtypes: dict[Path, np.dtype]
+    """Of each file that it wrote with `tofile`."""
+
+
 class _Watcher:
     """`tofile` is a method of a built-in type, which cannot be replaced, but a profiler is told of each call."""
 
-    def __init__(self, script: Path, scratch: Path, root: Path, names: frozenset[str]) -> None:
+    def __init__(self, script: Path, scratch: Path, root: Path, names: frozenset[str], copies: bool = True) -> None:
+        self._copies = copies
         self._script, self._scratch, self._root, self._names = str(script), scratch, root, names
         self._seen: list[tuple[Path | None, Array]] = []
         self._is_writing = False
@@ -38,7 +53,8 @@ class _Watcher:
         elif event.startswith("c_") and function.__name__ in ("tofile", "tobytes"):
             self._is_writing = event == "c_call" and isinstance(function.__self__, np.ndarray | np.generic)
             if self._is_writing:
-                self._seen.append((None, np.array(function.__self__, order="C")))
+                array = function.__self__
+                self._seen.append((None, np.array(array, order="C") if self._copies else np.empty(0, array.dtype)))
                 self._note_variables(frame)
 
     def on_audit(self, event: str, arguments: tuple[Any, ...]) -> None:
@@ -49,6 +65,9 @@ class _Watcher:
             raise PermissionError(f"{path} is in your tree; write to a relative path")
         if self._is_writing:
             self._seen[-1] = path, self._seen[-1][1]
+
+    def dtypes(self) -> dict[Path, np.dtype]:
+        return {path: array.dtype for path, array in self._seen if path}
 
     def array_in(self, file: Path) -> Array | None:
         content = file.read_bytes()
@@ -81,14 +100,37 @@ def watch(script: UserFile, scratch: Path, root: Path, names: frozenset[str], se
     """`script` is a copy below `scratch`. It starts in the folder above its own, as from a sample's `run.sh`."""
     before = set(scratch.rglob("*"))
     watcher = _Watcher(script.path, scratch, root, names)
-    os.chdir(script.path.parent.parent)
-    sys.argv, sys.dont_write_bytecode = [str(script.path)], True
+    _execute(script, (), script.path.parent.parent, seed, watcher, True)
+    files = sorted(file for file in set(scratch.rglob("*")) - before if file.is_file())
+    return Written({str(file.relative_to(scratch)): watcher.array_in(file) for file in files}, watcher.values)
+
+
+def run_script(
+    script: UserFile, arguments: Sequence[str], working: Path, scratch: Path, root: Path, seed: int, sees_arrays: bool
+) -> ScriptEnd:
+    """For a program, which reads and writes the files itself. `script` is a copy below `scratch`."""
+    watcher, printed, problem = _Watcher(script.path, scratch, root, frozenset(), False), io.StringIO(), ""
+    try:
+        with redirect_stdout(printed), redirect_stderr(printed):
+            _execute(script, arguments, working, seed, watcher, sees_arrays)
+    except SlowCodeError:
+        raise
+    except OperatorError as error:
+        problem = re.sub(r"it raised SystemExit: (?=-?\d+$)", "it ended with exit status ", str(error))
+    return ScriptEnd(problem, printed.getvalue(), watcher.dtypes())
+
+
+def _execute(
+    script: UserFile, arguments: Sequence[str], working: Path, seed: int, watcher: _Watcher, sees_arrays: bool
+) -> None:
+    os.chdir(working)
+    sys.argv, sys.dont_write_bytecode = [str(script.path), *arguments], True
     sys.path.insert(0, str(script.path.parent))
     random.seed(seed)
     np.random.seed(seed % (1 << 32))
     sys.addaudithook(watcher.on_audit)
     with script.blamed("it"):
-        sys.setprofile(watcher.on_call)
+        sys.setprofile(watcher.on_call if sees_arrays else None)
         try:
             runpy.run_path(str(script.path), run_name="__main__")
         except SystemExit as ending:
@@ -96,5 +138,3 @@ def watch(script: UserFile, scratch: Path, root: Path, names: frozenset[str], se
                 raise
         finally:
             sys.setprofile(None)
-    files = sorted(file for file in set(scratch.rglob("*")) - before if file.is_file())
-    return Written({str(file.relative_to(scratch)): watcher.array_in(file) for file in files}, watcher.values)

@@ -14,7 +14,7 @@ import typer
 from ascbuild.cli.app import COMMANDS, make_app
 from ascbuild.commands.new import catalogue
 from ascbuild.commands.package import FORMATS
-from ascbuild.pipeline.backends import BACKENDS
+from ascbuild.pipeline.backend_choice import BACKENDS
 from ascbuild.pipeline.toolchains import DRIVERS, TOOLCHAINS
 from ascbuild.testing.comparison import METHODS
 from ascbuild.version import VERSION

@@ -1,0 +1,1 @@
+"""Judging a program as its folder does: make the data, run it, and check the result."""

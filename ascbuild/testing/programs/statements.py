@@ -1,0 +1,49 @@
+"""What a program or its checking script says of its own result. Many exit 0 whatever they find."""
+
+import re
+from pathlib import Path
+
+from ascbuild.backends.programs import Ending
+from ascbuild.hosts.base import status_text
+
+_FAILURE = re.compile(
+    r"(?i)(?<![\w/.-])(?:fail(?:s|ed|ure|ures)?|mismatch(?:es|ed)?|incorrect|wrong"
+    r"|not (?:pass(?:ed)?|match|equal|correct|ok))(?![\w/-]|\.\w)"
+    r"|\[error\]|^\W*error\s*[:!]|\b(?:result|precision|accuracy|compare|check) error\s*(?:[!.]|$)"
+    r"|失败|[不未]通过|不一致|(?:结果|精度)(?:错误|不)"
+)
+# As in "3 passed, 0 failed", "mismatch count: 0" and "no failures".
+_NONE = re.compile(
+    r"(?i)(?:(?<![\w.=:#\[])(?<!case )(?<!test )(?<!index )(?<!scenario )(?<!core )(?<!block )0|\bno|\bwithout)"
+    r"(?:/\d+)?(?: (?:tests?|cases?|elements?))? (?:fail|mismatch|incorrect|wrong)\w*(?=\s*(?:$|[,.;)!]|found|out of))"
+    r"|(?:fail|mismatch|incorrect|wrong)\w*(?: (?:count|num|number|elements|cases|tests|ratio|rate))?"
+    r"\s*[:=]\s*0(?:\.0+)?%?(?![\w.])"
+)
+_SUCCESS = re.compile(
+    r"(?i)(?<![\w/.-])(?<!\b0 )pass(?:ed|es)?(?![\w/-]|\.\w| *[:=]? *\d)|\[success\]|^\W*(?:success|ok|correct)\W*$"
+    r"|(?:compar|verif|valid|check|accura|precision|\btest|\bresult).*\b(?:succe(?:ss|ssful|ssfully|eded)|ok|correct|match(?:es|ed)?)\b"
+    r"|\ball (?:\w+ )*(?:match|correct)|通过|(?:验证|校验|比对|对比|测试)成功|结果(?:正确|一致)"
+)
+_LONGEST_LINE = 1000
+
+
+def fault_of(ending: Ending, root: Path) -> str | None:
+    """What shows that a run went wrong, with no golden needed."""
+    if ending.findings:
+        return "\n".join(finding.describe(root) for finding in ending.findings)
+    if line := stated_failure(ending.output):
+        return f"the program says that it failed: {line}"
+    return f"the program ended with {status_text(ending.status)}" if ending.status else None
+
+
+def stated_failure(output: str) -> str | None:
+    """The first line that says so."""
+    return next((line for line in _lines(output) if _FAILURE.search(_NONE.sub("", line))), None)
+
+
+def states_success(output: str) -> bool:
+    return any(map(_SUCCESS.search, _lines(output)))
+
+
+def _lines(output: str) -> list[str]:
+    return [line.strip()[:_LONGEST_LINE] for line in re.sub(r"\x1b\[[\d;]*m", "", output).splitlines()]
