@@ -44,6 +44,7 @@ class Soc(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     l2_mib: int
     ordered_vectors: bool = False
     thread_cache_bytes: int = 0
+    has_infinities: bool = True
 
     def __hash__(self) -> int:
         return hash(self.chip)

@@ -12,7 +12,10 @@ from ascbuild.cli.terminal import project_of, say, say_json
 Kind = Annotated[
     str | None,
     options.choice(
-        "--kind", "KIND", "elementwise reduce simt queue", "How the kernel is written (default: elementwise)"
+        "--kind",
+        "KIND",
+        "elementwise reduce simt queue program",
+        "What to write (default: the first that suits the SoC)",
     ),
 ]
 From = Annotated[
@@ -21,7 +24,7 @@ From = Annotated[
 ]
 Socs = Annotated[
     list[str] | None,
-    options.soc_option("Default: the project's, else ascend950, or ascend910b for queue and --from. Repeatable."),
+    options.soc_option("Default: the project's, else ascend950, or ascend910b for queue, program and --from."),
 ]
 
 
@@ -33,7 +36,7 @@ def new(
     root: options.Root = Path(),
     as_json: options.Json = False,
 ) -> None:
-    """Write a small, complete operator with a golden, to start from.
+    """Write a small, complete operator with a golden, or a program, to start from.
 
     Example: ascbuild new my_op --kind queue --soc ascend910b
     """

@@ -94,15 +94,15 @@ def compile_all(session: Session, request: BuildRequest, memo: Memo | None = Non
         notes = _Notes(workspace.progress)
         noted = replace(workspace, progress=notes)
         selection = select(noted, request.ops, dict(request.variables))
-        jobs, unplanned = selection.jobs(noted, request)
+        jobs, unplanned, kernels = selection.jobs(noted, request)
         driver = choose_driver(noted, request.toolchain, request.driver, dry_run=request.dry_run)
         builder = make_builder(workspace, request.parallel, request.timeout)
         of_programs = []
-        if selection.programs:
-            from ascbuild.pipeline.program_reports import compile_programs
+        if selection.programs or kernels:
+            from ascbuild.pipeline.program_reports import compile_recipes
 
-            of_programs.append(compile_programs(workspace, builder, driver, selection, request))
-            # The memo knows only operators.
+            of_programs.append(compile_recipes(workspace, builder, driver, selection, kernels, request))
+            # The memo knows only jobs.
             reads.distrust()
         if request.dry_run:
             return summed([builder.report(driver, builder.plan(driver, jobs), unplanned), *of_programs])

@@ -13,7 +13,7 @@ from ascbuild.operators.folders import SOURCE_SUFFIXES
 from ascbuild.pipeline.backend_choice import BackendChoice
 from ascbuild.pipeline.build_request import BuildRequest
 from ascbuild.pipeline.program_builds import Selection, select
-from ascbuild.pipeline.program_reports import compile_programs
+from ascbuild.pipeline.program_reports import compile_recipes
 from ascbuild.pipeline.session import Session
 from ascbuild.pipeline.toolchains import choose_driver, make_builder
 from ascbuild.pipeline.workspace import Workspace
@@ -27,11 +27,12 @@ def plan_test(session: Session, request: BuildRequest, backend: str) -> CompileR
             selection = Selection(None, [find_program(workspace, request.ops[0])[0]], True)
         else:
             selection = select(workspace, request.ops, dict(request.variables))
-        jobs, unplanned = selection.jobs(workspace, request)
+        jobs, unplanned, _ = selection.jobs(workspace, request)
         driver = _driver(workspace, backend)
         reports = [_plan(workspace, driver, jobs, unplanned)]
         if selection.programs:
-            reports.append(compile_programs(workspace, make_builder(workspace, None), driver, selection, request))
+            builder = make_builder(workspace, None)
+            reports.append(compile_recipes(workspace, builder, driver, selection, (), request))
         return summed(reports)
 
 

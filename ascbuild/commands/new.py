@@ -1,4 +1,4 @@
-"""`new`: a small, complete operator to start from (`toolchains/scaffold`)."""
+"""`new`: a small, complete operator or program to start from (`toolchains/scaffold`)."""
 
 import keyword
 import re
@@ -22,7 +22,7 @@ from ascbuild.testing.case_table import MAX_FILE_BYTES
 
 _NAME = re.compile(r"[a-z][a-z0-9]*(_[a-z0-9]+)*")
 _MAX_NAME_LENGTH = 64
-_SKELETON = "new"
+_SKELETON, PROGRAM = "new", "program"
 _SCALARS = {"bool": "bool", "int": "int64_t", "float": "float"}
 
 
@@ -36,6 +36,7 @@ class _Catalogue(msgspec.Struct, forbid_unknown_fields=True):
     shared: dict[str, str]
     kinds: dict[str, _Kind]
     skeleton: _Kind
+    program: _Kind
 
     def kinds_for(self, family: str) -> list[str]:
         return [name for name, kind in self.kinds.items() if family in kind.socs]
@@ -53,10 +54,14 @@ def write_operator(
     known = catalogue()
     if source and kind is not None:
         raise RequestError("--from writes a kernel with no arithmetic, which is of no kind yet; drop --kind")
-    kind = _SKELETON if source else "elementwise" if kind is None else kind
-    if not source and kind not in known.kinds:
-        raise RequestError(unknown_name("kind", kind, known.kinds))
-    chosen = known.skeleton if source else known.kinds[kind]
+    wanted = list(dict.fromkeys(find_soc(soc).name for soc in socs or filter(None, [ProjectSettings(root).soc])))
+    if kind is None:
+        fitting = (one for one in known.kinds if set(wanted) <= set(known.kinds[one].socs))
+        kind = _SKELETON if source else next(fitting)
+    kinds = known.kinds | {PROGRAM: known.program}
+    if not source and kind not in kinds:
+        raise RequestError(unknown_name("kind", kind, kinds))
+    chosen = known.skeleton if source else kinds[kind]
     if not _NAME.fullmatch(name) or len(name) > _MAX_NAME_LENGTH:
         raise RequestError(
             f"'{name}' cannot name an operator; use up to {_MAX_NAME_LENGTH} lower-case letters, digits and single "
@@ -64,16 +69,18 @@ def write_operator(
         )
     if name in known.reserved.split():
         raise RequestError(f"'{name}' already means something in C++ or in a tree's layout; try {name}_custom")
-    families = _families(known, kind, chosen.socs, socs, root, progress)
+    families = _families(known, kind, chosen.socs, wanted, bool(socs), progress)
     folder = root / name
     if folder.exists() or folder.is_symlink():
         raise RequestError(f"{folder} already exists; choose another name")
     values: dict[str, Any] = {"name": name, "type": name.title().replace("_", ""), "kind": kind, "socs": families}
+    values["older_socs"] = [family for family in families if not find_soc(family).split_cores]
+    values["archs"] = list(dict.fromkeys(f"dav-{find_soc(family).npu_arch}" for family in families))
     prototype = read_prototype(source, name) if source else None
     values |= _names_in(prototype, known.reserved.split()) if prototype else {"prototype": None, "fields": ()}
     files: dict[str, str | bytes] = {
         path.replace("NAME", name): render(f"scaffold/{template}", **values)
-        for path, template in (known.shared | chosen.files).items()
+        for path, template in (chosen.files if kind == PROGRAM else known.shared | chosen.files).items()
     }
     for found_as, file in prototype.files if prototype else ():
         files[f"tests/assets/{found_as}"] = read_limited(file, str(file), MAX_FILE_BYTES)
@@ -106,14 +113,13 @@ def _names_in(prototype: Prototype, reserved: Sequence[str]) -> dict[str, Any]:
 
 
 def _families(
-    known: _Catalogue, kind: str, offered: list[str], socs: Sequence[str], root: Path, progress: Progress
+    known: _Catalogue, kind: str, offered: list[str], wanted: list[str], is_asked: bool, progress: Progress
 ) -> list[str]:
     """Those asked for, else the project's if this kind has it, else the kind's own default."""
-    wanted = list(dict.fromkeys(find_soc(soc).name for soc in socs or filter(None, [ProjectSettings(root).soc])))
     for family in (family for family in wanted if family not in offered):
         remedy = f"; for {family} use --kind {' or '.join(others)}" if (others := known.kinds_for(family)) else ""
         problem = f"{kind} operators need {' or '.join(offered)}, not {family}{remedy}"
-        if socs:
+        if is_asked:
             raise RequestError(problem)
         progress.note(f"warning: {problem}. {FILE_NAME} chooses {family}, so give commands --soc {offered[0]}")
         return offered[:1]

@@ -16,6 +16,7 @@ from ascbuild.files import shown
 from ascbuild.operators.drawing import draw
 from ascbuild.operators.model import Operator
 from ascbuild.pipeline.backend_choice import BackendChoice
+from ascbuild.pipeline.kernels import how_to_test
 from ascbuild.pipeline.launching import Pipeline, open_pipeline
 from ascbuild.pipeline.program_builds import Selection, own_part, select
 from ascbuild.pipeline.session import Session
@@ -213,6 +214,8 @@ def _unbuilt(workspace: Workspace, failure: Failure) -> CaseResult:
     operator = failure.operator
     if operator and (reason := workspace.settings.for_operator(operator.name, operator.path).skip):
         return CaseResult(failure.op, failure.soc, "all", "skipped", left_out(reason))
+    if operator and operator.bare_source:
+        return CaseResult(failure.op, failure.soc, "all", "unsupported", how_to_test(operator))
     return CaseResult(failure.op, failure.soc, "all", status_of(failure.error), str(failure.error))
 
 

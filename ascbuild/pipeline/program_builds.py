@@ -12,6 +12,7 @@ from ascbuild.builder.programs.recipe import Recipe, Unit
 from ascbuild.builder.report import Failure
 from ascbuild.errors import AscbuildError, OperatorError, RequestError, UnavailableError
 from ascbuild.files import digest, shown, with_shown_paths
+from ascbuild.operators.model import Operator
 from ascbuild.operators.programs import Program, matching, text_of
 from ascbuild.operators.scenarios import Scenario
 from ascbuild.pipeline.build_request import BuildRequest
@@ -33,11 +34,14 @@ class Selection:
     is_narrow: bool = False
     """The programs were named one by one, or there is nothing else."""
 
-    def jobs(self, workspace: Workspace, request: BuildRequest) -> tuple[list[Job], list[Failure]]:
-        """The shard's part of the operators."""
+    def jobs(self, workspace: Workspace, request: BuildRequest) -> tuple[list[Job], list[Failure], list[Operator]]:
+        """The shard's part of the operators. Last are those that are only kernels, and so have no jobs."""
         if self.ops is None:
-            return [], []
-        return workspace.own_part(request.shard, self.ops, *workspace.jobs(self.ops, request.socs, request.dtypes))
+            return [], [], []
+        found = workspace.jobs(self.ops, request.socs, request.dtypes)
+        jobs, failures = workspace.own_part(request.shard, self.ops, *found)
+        kernels = dict.fromkeys(one.operator for one in failures if one.operator and one.operator.bare_source)
+        return jobs, [one for one in failures if one.operator not in kernels], list(kernels)
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,6 @@
 """Cases made from an operator's definition, and their names. `search` decides which of them are valid."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -152,14 +152,15 @@ def named(case: Case, signature: Signature, tag: str = "", shape: Shape | None =
     return case.everywhere(name="-".join(filter(None, [prefix_of(signature), *sizes, tag])), shape=shape)
 
 
-def with_unusual_values(case: Case, signature: Signature, spared: Collection[str], has_special: bool) -> Iterator[Case]:
+def with_unusual_values(case: Case, signature: Signature, job: Job, has_special: bool) -> Iterator[Case]:
     """Special values go where any float is valid, and large ones where the sign is all that matters."""
     floats = {n: s for n, s in case.drawn.items() if s.dtype in DTYPES and DTYPES[s.dtype].is_float}
-    floats = {name: spec for name, spec in floats.items() if list_name(name) not in spared}
+    floats = {name: spec for name, spec in floats.items() if list_name(name) not in job.settings.ranges}
     # Where no input takes all floats, as for a logarithm, what comes of the others is still defined.
     is_alone = len({spec.shape for spec in case.drawn.values()}) == 1
     chosen = [name for name, spec in floats.items() if not spec.value_range] or list(floats) * is_alone
-    for kind in SPECIAL_VALUES if chosen and has_special else ():
+    kinds = [kind for kind in SPECIAL_VALUES if job.soc.has_infinities or kind not in ("nan", "inf")]
+    for kind in kinds if chosen and has_special else ():
         special = {name: replace(floats[name], special=kind) for name in chosen}
         yield case.with_inputs(special).everywhere(name=f"{prefix_of(signature)}-{kind}", shape=None)
     if large := enlarged(case, floats):

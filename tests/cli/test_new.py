@@ -53,7 +53,7 @@ def test_a_refusal_writes_nothing(tmp_path, arguments, words):
 def test_the_projects_soc_is_the_default_where_the_kind_has_it(tmp_path):
     (tmp_path / "ascbuild.toml").write_text('soc = "ascend910_93"')
     assert ascbuild("new", "fits", "--kind", "queue", cwd=tmp_path).err == ""
-    assert "give commands --soc ascend950" in ascbuild("new", "other", cwd=tmp_path).err
+    assert "give commands --soc ascend950" in ascbuild("new", "other", "--kind", "simt", cwd=tmp_path).err
     project = Project(tmp_path)
     assert [operator.socs for operator in project.list().operators] == [("ascend910_93",), ("ascend950",)]
     with pytest.raises(RequestError, match=r"only ascend950; ascbuild\.toml chose that, and --soc overrides it"):

@@ -56,7 +56,7 @@ def swept(catalogue: Catalogue, form: Form, signature: Signature, has_unusual: b
         usual = sweep.usual()
         shapes = {*(spec.shape for spec in usual.drawn.values()), *oracle.reply(usual).outputs}
         is_elementwise = sum(math.prod(shape) > 1 for shape in shapes) == 1 and oracle.reply(usual).elements > 1
-        cases += with_unusual_values(usual, signature, catalogue.job.settings.ranges, is_elementwise)
+        cases += with_unusual_values(usual, signature, catalogue.job, is_elementwise)
     return _distinct(cases)
 
 
@@ -69,7 +69,7 @@ def _uniform(catalogue: Catalogue, signature: Signature) -> list[Case]:
     usual = case(generation.SPECIAL_SHAPE)
     if not any(catalogue.oracle.ask([usual, *usual.fallbacks])):
         usual = catalogue.sweep(catalogue.in_dtypes(known.forms[0], signature), signature).usual()
-    return [*map(case, dict.fromkeys(shapes)), *with_unusual_values(usual, signature, job.settings.ranges, True)]
+    return [*map(case, dict.fromkeys(shapes)), *with_unusual_values(usual, signature, job, True)]
 
 
 def _additions(catalogue: Catalogue, signature: Signature) -> list[Case]:
