@@ -15,7 +15,7 @@ Kind = Annotated[
         "--kind",
         "KIND",
         "elementwise reduce simt queue program",
-        "What to write (default: the first that suits the SoC)",
+        "What to write (default: the first for the SoC)",
     ),
 ]
 From = Annotated[
