@@ -136,7 +136,7 @@ class Builder:
     def run(self, driver: Driver, plan: JobPlan) -> Counter[str]:
         """Runs steps that belong to no one job. Raises if any fails."""
         outcomes = self.execute(plan)
-        if failure := self._failure(driver, plan, outcomes):
+        if failure := self.failure(driver, plan, outcomes):
             raise failure.error
         return count(outcomes)
 
@@ -191,7 +191,7 @@ class Builder:
         whole = merged(plans.values())
         outcomes = self.execute(whole) if whole.steps else {}
         for index, plan in plans.items():
-            if failure := self._failure(driver, plan, outcomes):
+            if failure := self.failure(driver, plan, outcomes):
                 failed[index] = _unplanned(jobs[index], failure.error, failure.log)
         counts = count(outcomes)
         del counts["failed"]
@@ -229,7 +229,7 @@ class Builder:
             return _unplanned(job, error)
 
     def _judge(self, driver: Driver, built: BuiltJob, outcomes: Outcomes) -> BuiltJob:
-        if built.plan is None or not (failure := self._failure(driver, built.plan, outcomes, built.job)):
+        if built.plan is None or not (failure := self.failure(driver, built.plan, outcomes, built.job)):
             return built
         broken = frozenset(
             binary.variant for binary in built.plan.binaries if {binary.path, binary.watched} & failure.absent
@@ -259,7 +259,7 @@ class Builder:
         advice = as_error(breaches, self.tree.root)
         return replace(built, error=OperatorError(f"{built.error}\nBy ascbuild's own check of the rules:\n{advice}"))
 
-    def _failure(self, driver: Driver, plan: JobPlan, outcomes: Outcomes, job: Job | None = None) -> _Failure | None:
+    def failure(self, driver: Driver, plan: JobPlan, outcomes: Outcomes, job: Job | None = None) -> _Failure | None:
         ended = [(step, outcomes.get(step.outputs)) for step in plan.steps]
         failed = [(step, end) for step, end in ended if end and end.status == "failed"]
         absent = {Path(path) for step, end in ended if not end or end.status == "failed" for path in step.outputs}

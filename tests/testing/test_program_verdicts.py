@@ -40,7 +40,8 @@ int main(int, char** argv) {
     if (!does("unsaved")) {
         std::ofstream("output/output.bin").write(reinterpret_cast<char*>(values), sizeof values - 4 * does("short"));
     }
-    std::printf("ReadFile x.bin success!\\n%s", does("boast") ? "test pass!\\n" : does("confess") ? "test failed!\\n" : "");
+    std::puts("ReadFile x.bin success!");
+    std::puts(does("boast") ? "test pass!" : does("confess") ? "test failed!" : "");
     aclrtFree(device);
     aclrtResetDevice(0);
     aclFinalize();

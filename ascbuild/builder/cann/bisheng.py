@@ -39,7 +39,7 @@ class BishengDriver(CannDriver):
     route = "bisheng"
 
     def scan(self, job: Job) -> JobPlan:
-        self._chip(job)
+        self.chip_for(job.soc)
         if self.toolkit.is_provisional:
             return merged([])
         return self._stage(job).plan(*(step for variant in job.variants for step in self._preprocessing(job, variant)))

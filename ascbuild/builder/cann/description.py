@@ -25,10 +25,17 @@ class _HostCode(_Table, frozen=True):
     api_environment: dict[str, str]
 
 
+class _Programs(_Table, frozen=True):
+    standard: str
+    include_dirs: Words
+    tiling_libraries: Words
+
+
 class Toolchain(_Table, frozen=True):
     kernel_include_dirs: Words
     op_common: _OpCommon
     host: _HostCode
+    programs: _Programs
 
 
 class Opc(_Table, frozen=True):

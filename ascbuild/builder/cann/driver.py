@@ -12,7 +12,7 @@ from ascbuild.builder.plan import Job, JobPlan, merged
 from ascbuild.errors import UnavailableError
 from ascbuild.files import digest
 from ascbuild.operators.model import Kernel, Variant
-from ascbuild.socs import chip_names, find_soc
+from ascbuild.socs import Soc, chip_names, find_soc
 
 
 class CannDriver(ABC):
@@ -63,27 +63,28 @@ class CannDriver(ABC):
         folder = self.folder / "package" / digest(repr(members))[:16]
         return merged([self._host_code.libraries(jobs, folder), self._host_code.api(api_jobs, folder / "api")])
 
-    def _chip(self, job: Job) -> str:
+    def chip_for(self, soc: Soc) -> str:
         """Binaries serve a whole family, so any of its chips that the toolkit describes will do."""
-        if not self.toolkit.chips or job.soc.chip in self.toolkit.chips:
-            return job.soc.chip
+        if not self.toolkit.chips or soc.chip in self.toolkit.chips:
+            return soc.chip
         families = {chip: find_soc(chip).name for chip in self.toolkit.chips if chip in chip_names()}
         for chip, family in families.items():
-            if family == job.soc.name:
+            if family == soc.name:
                 return chip
         raise UnavailableError(
-            f"{self.toolkit} does not support {job.soc.name}, only {', '.join(sorted(set(families.values())))}; "
+            f"{self.toolkit} does not support {soc.name}, only {', '.join(sorted(set(families.values())))}; "
             "choose one of those with --soc, or install a newer toolkit"
         )
 
     def _job_folder(self, job: Job) -> Path:
         operator = job.target.operator
-        return self.folder / f"{_plain(operator.name)}-{digest(f'{operator.path}/{operator.type}')[:8]}" / job.soc.name
+        which = digest(f"{operator.path}/{operator.type}")[:8]
+        return self.folder / f"{plain_name(operator.name)}-{which}" / job.soc.name
 
     def _stage(self, job: Job) -> Stage:
         folder, target = self._job_folder(job) / "ascendc", job.target
         if folder not in self._stages:
-            name = _plain(target.operator.name)
+            name = plain_name(target.operator.name)
             self._stages[folder] = stage_kernel(target.entry_file, name, target.kernel_include_dirs, folder)
         return self._stages[folder]
 
@@ -95,5 +96,5 @@ class CannDriver(ABC):
         return flags
 
 
-def _plain(name: str) -> str:
+def plain_name(name: str) -> str:
     return name if PLAIN_WORD.fullmatch(name) else "operator"

@@ -39,7 +39,7 @@ class OpcDriver(CannDriver):
             binary = work / "out" / f"{parameters.binary_name(target, variant)}.o"
             files[parameter_file] = parameters.parameter_file(target, variant)
             values = {"adapter": adapter, "function": target.entry_function, "parameters": parameter_file}
-            values |= {"chip": self._chip(job), "output": binary.parent, "impl_mode": target.impl_mode}
+            values |= {"chip": self.chip_for(job.soc), "output": binary.parent, "impl_mode": target.impl_mode}
             step = Step(
                 f"{target.operator.name} {job.soc.name} {variant.name}",
                 (self.toolkit.tool("opc"), *(word.format(**values) for word in description.opc().arguments)),

@@ -3,10 +3,11 @@
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
-import ml_dtypes
 import numpy as np
 
+from ascbuild.testing.data import float_info
 from ascbuild.testing.programs.scratch import GOLDEN
 
 _ROLE = re.compile(rf"{GOLDEN.pattern}|output|out(?![a-z])|result|actual|[_-]")
@@ -49,13 +50,13 @@ def spoil(files: Sequence[Path]) -> None:
         (np.fromfile(file, np.uint8) ^ np.uint8(_FLIPPED_BIT)).tofile(file)
 
 
-def _close(actual: np.ndarray, expected: np.ndarray, is_rough: bool) -> np.ndarray:
+def _close(actual: np.ndarray, expected: np.ndarray, is_rough: bool) -> Any:
     if "float" not in expected.dtype.name:
         is_near = is_rough and expected.dtype.kind in "iu"
         # Rounding may go either way, and 16-bit floats are often kept as integers.
         return np.maximum(actual, expected) - np.minimum(actual, expected) <= 1 if is_near else actual == expected
     steps = _STEPS.get(expected.dtype.name, _STEPS_OF_NARROW_FLOATS)
-    tolerance = max(steps * float(ml_dtypes.finfo(expected.dtype).eps), _ROUGHLY * is_rough)
+    tolerance = max(steps * float(float_info(expected.dtype).eps), _ROUGHLY * is_rough)
     with np.errstate(all="ignore"):
         wide = expected.astype(np.float64)
         sizes = np.abs(wide[np.isfinite(wide)])

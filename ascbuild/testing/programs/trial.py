@@ -80,7 +80,7 @@ class Trial:
         if not (script := find_script(self.program, VERIFIER)):
             return None
         given = self.scenario.verifier
-        calls = [given] if given is not None else [list(map(str, pair)) for pair in pairs] or [[]]
+        calls = [given] if given is not None else [tuple(map(str, pair)) for pair in pairs] or [()]
 
         def objection() -> str | None:
             for end in (self._run(script, arguments, copy, working) for arguments in calls):
