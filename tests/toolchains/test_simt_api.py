@@ -84,7 +84,8 @@ VALUES = [
     ("__byte_perm(0x03020100, 0x07060504, 0x0075)", 0x0705),
     ("__sad(-2, 5, 1) + __usad(9, 4, 0) + __mul24(0x1FFFFFF, 3) + __umul24(0x1000002, 3)", 16),
     (
-        "__hadd(INT_MAX, INT_MAX) - INT_MAX + __hadd(-1, -2) + __rhadd(1, 2) + (__urhadd(~0u, ~0u) == __uhadd(~0u, ~0u))",
+        "__hadd(INT_MAX, INT_MAX) - INT_MAX + __hadd(-1, -2) + "
+        "__rhadd(1, 2) + (__urhadd(~0u, ~0u) == __uhadd(~0u, ~0u))",
         1,
     ),
     ("__saturatef(NAN) + __saturatef(7) + __saturatef(0.25f) + __fdividef(1e-39f, 1e-37f)", 1.25),
@@ -98,7 +99,8 @@ VALUES = [
     ("__float2float_rna(2.5f) + __half2half_rd(-0.5f) + __bfloat162bfloat16_rn(4.5f)", 6),
     ("__high2float(__float22half2_ru({1, 2049})) + __low2float(__floats2bfloat162_rn(257, 0))", 2306),
     (
-        "__int2half_rn_sat(1 << 20) + __high2float(__float22half2_rz_sat({0, -INFINITY})) + isinf(__int2half_rn(1 << 20))",
+        "__int2half_rn_sat(1 << 20) + "
+        "__high2float(__float22half2_rz_sat({0, -INFINITY})) + isinf(__int2half_rn(1 << 20))",
         1,
     ),
     ("__half22float2(__lowhigh2highlow(__highs2half2({1, 2}, {3, 4}))).x", 4),
@@ -116,7 +118,8 @@ VALUES = [
     ("__hif822float2(__float22hif82_rna_sat({0, 1e9f})).y", 32768),
     # The lowest bits are the threshold, so the same tenth of a step is dropped, and then rounded up.
     (
-        "__hif822half2(__float22hif82_rh({0, 16.375f + 0x3FFFp-19f})).y + __hif822half2(__float22hif82_rh({0, 16.375f})).y",
+        "__hif822half2(__float22hif82_rh({0, 16.375f + 0x3FFFp-19f})).y + "
+        "__hif822half2(__float22hif82_rh({0, 16.375f})).y",
         36,
     ),
     ("(SetCtrlSpr<48, 48>(0), __hmul(half(300), 300))", 65504),

@@ -31,7 +31,8 @@ BLOCKS = [
     ("auto g = tiled_partition<8>(this_thread_block()); y[t] = g.shfl(t, 11) + g.meta_group_size()", T // 8 * 8 + 19),
     ("y[t] = tiled_partition<4>(tiled_partition<16>(this_thread_block())).meta_group_rank()", T % 16 // 4),
     (
-        "auto g = tiled_partition<4>(this_thread_block()); y[t] = g.ballot(t % 8 < 3) + 8 * g.any(t == 5) + 16 * g.all(t)",
+        "auto g = tiled_partition<4>(this_thread_block()); "
+        "y[t] = g.ballot(t % 8 < 3) + 8 * g.any(t == 5) + 16 * g.all(t)",
         np.where(T % 8 < 4, 7, 0) + 8 * (T // 4 == 1) + 16 * (T >= 4),
     ),
     (
@@ -49,7 +50,8 @@ BLOCKS = [
         np.where(T % 2, T // 8 * 8 + 3 + LANE // 8, 0),
     ),
     (
-        "auto g = binary_partition(tiled_partition<8>(this_thread_block()), t % 8 > 4); y[t] = g.ballot(1) + 32 * g.meta_group_rank()",
+        "auto g = binary_partition(tiled_partition<8>(this_thread_block()), t % 8 > 4); "
+        "y[t] = g.ballot(1) + 32 * g.meta_group_rank()",
         np.where(T % 8 > 4, 39, 31),
     ),
     (
@@ -62,27 +64,37 @@ BLOCKS = [
         np.where(T < 64, 1040, 105),
     ),
     (
-        "int v = t; y[t] = __isLocal(&v) + 2 * __isUbuf(ub()) + 4 * __isGlobal(y) + 8 * (__isGlobal(&v) | __isGlobal(ub()) | __isGlobal(0) | __isLocal(y) | __isUbuf(y))",
+        "int v = t; y[t] = __isLocal(&v) + 2 * __isUbuf(ub()) + 4 * __isGlobal(y) + "
+        "8 * (__isGlobal(&v) | __isGlobal(ub()) | __isGlobal(0) | __isLocal(y) | __isUbuf(y))",
         7 + 0 * T,
     ),
     (
-        "int v = t; y[t] = *(int*)__cvta_local_to_generic(__cvta_generic_to_local(&v)) + __cvta_generic_to_ubuf((int*)__cvta_ubuf_to_generic(8) + 1)",
+        "int v = t; y[t] = *(int*)__cvta_local_to_generic(__cvta_generic_to_local(&v)) + "
+        "__cvta_generic_to_ubuf((int*)__cvta_ubuf_to_generic(8) + 1)",
         T + 12,
     ),
     # The first warp waits for the last.
     (
-        "if (t == 0) s[0] = 0; asc_syncthreads(); if (t == 64) { s[1] = 7; asc_threadfence_block(); s[0] = 1; } if (t < 2) { while (!s[0]) {} y[t] = s[1]; }",
+        "if (t == 0) s[0] = 0; asc_syncthreads(); if (t == 64) { s[1] = 7; "
+        "asc_threadfence_block(); s[0] = 1; } if (t < 2) { while (!s[0]) {} y[t] = s[1]; }",
         7 * (T < 2),
     ),
     # Lanes take a lock from each other, the way that a warp in step can.
     (
-        "asc_any(0); for (bool done = false; !done;) if (!asc_atomic_cas(y, 0, 1)) { ++y[1]; asc_threadfence(); asc_atomic_exch(y, 0); done = true; }",
+        "asc_any(0); for (bool done = false; !done;) if (!asc_atomic_cas(y, 0, 1)) { ++y[1]; "
+        "asc_threadfence(); asc_atomic_exch(y, 0); done = true; }",
         128 * (T == 1),
     ),
 ]
 GUARDED = "if (t % 32 == 0) lock(y); asc_any(0); y[32 + t % 32] += 1; {} if (t % 32 == 0) y[0] = 0"
-MEETING = "if (t == 0) { y[8 + b] = b + 1; asc_threadfence(); asc_atomic_add(y, 1); while (asc_ldcg(y) < 3) {} } asc_syncthreads(); if (t == 63) y[16 + b] = y[8 + (blockIdx.x + 1) % 3]"
-PLACES = "if (threadIdx.y == 1 && t == 0) y[(blockIdx.z * gridDim.y + blockIdx.y) * gridDim.x + b] = blockIdx.z * 100 + blockIdx.y * 10 + b"
+MEETING = (
+    "if (t == 0) { y[8 + b] = b + 1; asc_threadfence(); asc_atomic_add(y, 1); "
+    "while (asc_ldcg(y) < 3) {} } asc_syncthreads(); if (t == 63) y[16 + b] = y[8 + (blockIdx.x + 1) % 3]"
+)
+PLACES = (
+    "if (threadIdx.y == 1 && t == 0) y[(blockIdx.z * gridDim.y + blockIdx.y) * gridDim.x + b] = "
+    "blockIdx.z * 100 + blockIdx.y * 10 + b"
+)
 FAULTS = [
     ("tiled_partition<64>(this_thread_block())", "bad-argument", "needs memory"),
     ("Memory own; this_thread_block(own)", "bad-argument", "declare it __ubuf__"),
