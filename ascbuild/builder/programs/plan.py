@@ -46,7 +46,7 @@ class Planner:
         soc = recipe.soc
         units = [self._read(unit) for unit in dict.fromkeys(recipe.units)]
         has_threads = soc.npu_arch == SIMT_ARCH and any(one.survey.has_threads for one in units)
-        is_watched = has_threads and self._driver.watches_threads
+        is_watched = has_threads and (self._driver.watches_threads or any(one.survey.may_spin for one in units))
         executable = self.executable(recipe, is_watched)
         folder = executable.with_name(f"{executable.name}.parts")
         used = [path for one in units for path in (*one.options.include_dirs, one.unit.source.parent)]

@@ -21,6 +21,8 @@ class Survey:
     """The source, and the user's headers that it may include."""
     with_launches: tuple[Path, ...]
     has_threads: bool
+    may_spin: bool
+    """A thread that waits for a volatile flag lets the others run only in a watched build."""
     uses_host_api: bool
     """That of tiling, which is a library of its own."""
     stub_headers: tuple[str, ...]
@@ -37,6 +39,7 @@ def survey(source: Path, options: Options, scanner: IncludeScanner) -> Survey:
         tuple(texts),
         tuple(file for file, text in texts.items() if b"<<<" in text),
         options.is_simt or any(map(THREADS.search, texts.values())),
+        any(b"volatile" in text for text in texts.values()),
         any("ascbuild/host/" in forwarding_headers().get(name, "") for name in included),
         tuple(sorted(filter(_STUB_HEADER.fullmatch, included))),
     )

@@ -14,7 +14,7 @@ _MIXES = {
     "1:1": "KERNEL_TYPE_MIX_AIC_1_1",
     "1:2": "KERNEL_TYPE_MIX_AIC_1_2",
 }
-_LIMITS = {"__launch_bounds__": "bound", "__maxnreg__": "limitRegisters"}
+_LIMITS = ("__launch_bounds__", "__maxnreg__")
 _QUALIFIERS = {
     *("const", "volatile", "__restrict", "__restrict__", "struct", "class", "enum", "union", "typename"),
     *("__gm__", "__ubuf__", "__kfc_workspace__"),
@@ -106,11 +106,9 @@ def _wrap(tokens: Tokens, kernel: Function, body: int, kind: str | None, options
         "::ascbuild::Site::here()",
         f"1u << {kind}" if kind else "0",
         *(str(flag).lower() for flag in (options.auto_sync, options.cleans_at_end)),
+        *(f"({_argument(tokens, kernel, keyword) or -1})" for keyword in _LIMITS),
     )
     start = ""
-    for keyword, call in _LIMITS.items():
-        if limit := _argument(tokens, kernel, keyword):
-            start += f"::ascbuild::simt::{call}<({limit})>();"
     for position, (words, name) in enumerate(parameters):
         if name and any(tokens[index] == "__kfc_workspace__" for index in words):
             start += f"::ascbuild::program::takeWorkspace({name});"

@@ -30,10 +30,11 @@ public:
         }
     }
 
-    // Our schedulers lay out UB otherwise than the device's, so what they use says nothing.
+    // Our schedulers lay out UB otherwise than the device's, so what they use says nothing. Nor do a grid's
+    // arrays, whose sizes declared_arrays.h checks.
     void onLocalAccess(const Core& core, const Memory& memory, const Access& access) override {
         if (access.end() > memory.start + limit_ && access.writes() && memory.space == Space::Ub && !overrun_.kind &&
-            core.caller.line == 0) {
+            core.caller.line == 0 && !core.isOfGrid) {
             noteOverrun(memory, access);
         }
     }

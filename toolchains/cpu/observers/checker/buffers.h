@@ -44,6 +44,9 @@ public:
         if (const View* previous = runsOnFrom(access, place, owner)) {
             owner = previous;
         }
+        if (owner == nullptr && notebook.launch.core()->isOfGrid) {
+            owner = nearest(access.address);
+        }
         if (owner == nullptr || owner->allotment == nullptr) {
             return true;
         }
@@ -82,6 +85,15 @@ private:
     const View* containing(const uint8_t* address) const {
         const auto found =
             std::find_if(views_.begin(), views_.end(), [&](const View& view) { return view.contains(address); });
+        return found == views_.end() ? nullptr : &*found;
+    }
+
+    const View* nearest(const uint8_t* address) const {
+        const auto distance = [=](const View& view) {
+            return larger(view.begin - address, address - view.begin - view.bytes);
+        };
+        const auto found = std::min_element(views_.begin(), views_.end(),
+                                            [&](const View& a, const View& b) { return distance(a) < distance(b); });
         return found == views_.end() ? nullptr : &*found;
     }
 

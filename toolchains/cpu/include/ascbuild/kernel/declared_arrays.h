@@ -67,14 +67,15 @@ public:
         }
         if (hasDynamicBegun_) {
             high_ = (high_ - bytes) / alignment * alignment;
-            return add(key, high_, bytes, site);
+            return add(key, high_ + kCacheBytes * isGrid_ - gaps(), bytes, site);
         }
         low_ = alignedUp(low_, alignment) + bytes;
-        return add(key, low_ - bytes, bytes, site);
+        return add(key, low_ - bytes + gaps(), bytes, site);
     }
 
     __attribute__((noinline)) uint8_t* addDynamic(const void* key, Site site) {
-        return add(key, dynamicStart(), dynamicBytes_, site);
+        dynamicGaps_ = hasDynamicBegun_ ? dynamicGaps_ : gaps();
+        return add(key, dynamicStart() + dynamicGaps_, dynamicBytes_, site);
     }
 
 private:
@@ -93,6 +94,9 @@ private:
 
     uint32_t capacity() const { return running->ubBytes - kCacheBytes * isGrid_; }
 
+    // A grid's arrays are spread into the room of its cache, so that an index past one does not land in the next.
+    uint32_t gaps() const { return isGrid_ ? 1024 * smaller<uint32_t>(count_, 15) : 0; }
+
     uint8_t* add(const void* key, uint32_t offset, uint32_t bytes, Site site) {
         if (count_ == kMaxArrays) {
             unsupported("ascbuild does not implement more than 128 __ubuf__ variables in one kernel", site);
@@ -108,6 +112,7 @@ private:
     uint32_t low_ = 0, high_ = 0;
     uint32_t dynamicBytes_ = 0;
     uint32_t usedEnd_ = 0;
+    uint32_t dynamicGaps_ = 0;
     bool hasDynamicBegun_ = false;
     bool isGrid_ = false;
     uint32_t count_ = 0;

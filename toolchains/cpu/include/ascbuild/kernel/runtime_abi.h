@@ -111,6 +111,8 @@ struct CoreContext {
     bool isDirect = false;
     // One of its SIMT threads has called asc_threadfence.
     bool hasFenced = false;
+    // It runs a block of a pure SIMT grid, which has no scalar code, and no UB but what the kernel declares.
+    bool isOfGrid = false;
 };
 
 // No more cores than this are alive together.

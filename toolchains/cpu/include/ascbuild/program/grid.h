@@ -43,7 +43,7 @@ void runBlock(const Grid& grid, Limits limits, Body thread) {
     const uint32_t index = core().index;
     gridDim = blocks;
     blockIdx = dim3(index % blocks.x, index / blocks.x % blocks.y, index / blocks.x / blocks.y);
-    coreState<simt::Block>().isOfGrid = true;
+    core().isOfGrid = true;
     simt::runEach({threads, site}, thread);
 }
 

@@ -43,6 +43,8 @@ struct Kernel {
     uint32_t types;
     bool autoSync;
     bool cleansAtEnd;
+    // See Limits in grid.h.
+    long long launchBound, mostRegisters;
 };
 
 // What the runtime keeps until the launch is over.
@@ -180,7 +182,8 @@ struct ClosureOf : Closure {
         const auto& closure = static_cast<const ClosureOf&>(closureOf(running = context));
         beginBlock(closure);
 #ifdef ASCBUILD_PURE_SIMT
-        runBlock(gridOf(closure.settings), [&]() ASCBUILD_UNWATCHED { Body(closure.body)(); });
+        runBlock(gridOf(closure.settings), {closure.kernel.launchBound, closure.kernel.mostRegisters},
+                 [&]() ASCBUILD_UNWATCHED { Body(closure.body)(); });
 #else
         Body(closure.body)();
 #endif

@@ -46,7 +46,7 @@ inline void stopAtStandstill(const Block& block, const void* address, Site site)
         standstill = {};
     } else if (++standstill.turns >= larger(kTurnsOfEach * block.size, kLeastTurns)) {
         const uint64_t checksum = checksumOfUb();
-        if (checksum == standstill.checksum && block.isOfGrid) {
+        if (checksum == standstill.checksum && core().isOfGrid) {
             fault("deadlock", site, "thread %u waits for byte %ld of UB to change, and no thread is left to change it",
                   block.current, ubOffset(address));
         } else if (checksum == standstill.checksum) {

@@ -34,8 +34,6 @@ struct Block {
     uint32_t current;
     uint32_t atBarrier;
     ThreadOrder order;
-    // It belongs to a grid, and not to a core's scalar code.
-    bool isOfGrid;
     Status status[kMaxThreads];
 };
 
