@@ -56,7 +56,7 @@ def _close(actual: np.ndarray, expected: np.ndarray, is_rough: bool) -> Any:
         # Rounding may go either way, and 16-bit floats are often kept as integers.
         return np.maximum(actual, expected) - np.minimum(actual, expected) <= 1 if is_near else actual == expected
     steps = _STEPS.get(expected.dtype.name, _STEPS_OF_NARROW_FLOATS)
-    tolerance = max(steps * float(float_info(expected.dtype).eps), _ROUGHLY * is_rough)
+    tolerance = max(steps * float(float_info(expected.dtype.name).eps), _ROUGHLY * is_rough)
     with np.errstate(all="ignore"):
         wide = expected.astype(np.float64)
         sizes = np.abs(wide[np.isfinite(wide)])
