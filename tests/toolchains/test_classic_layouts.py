@@ -35,6 +35,7 @@ SHORT = X - 228
 QUARTERS = (
     SHORTS + "auto h = as<half>(ub); Cast(h, as<int16_t>(ub), RoundMode::CAST_NONE, 256); Muls(h, h, half(0.25), 256); "
 )
+WEIGHED = np.float16(SHORT / 4).reshape(16, 16)[np.arange(32) * 5 % 16] * np.float16(np.arange(32) / 4)[:, None]
 SCALES = "VdeqInfo info; for (int i = 0; i < 16; ++i) info.vdeqScale[i] = i, info.vdeqOffset[i] = -i; "
 
 
@@ -76,6 +77,11 @@ RESULTS = {
     SHORTS + SCALES + "SetDeqScale(as<uint64_t>(fresh[512]), info); Duplicate(fresh, 0, 64); CastDequant<uint8_t, "
     "int16_t, true, true, false>(as<uint8_t>(fresh), as<int16_t>(ub)[128], 128, 1, {})" + STORE % ("fresh", 64):
         np.pad(quantized(SHORT[128:].reshape(8, 16) * np.arange(16), -np.arange(16), "u1"), [(0, 0), (0, 16)]),
+    QUARTERS + "auto at = as<uint32_t>(fresh[128]); for (int i = 0; i < 32; ++i) at.SetValue(i, i * 5 % 16 * 32); "
+    "BilinearInterpolation(as<half>(fresh), h, at, h[128], 128, 2, true, 1, 128, 2, as<uint8_t>(fresh[256]))"
+    + STORE % ("fresh", 128): np.add(*WEIGHED.reshape(2, 2, 128).swapaxes(0, 1)),
+    QUARTERS + "h.SetValue(133, 99); WholeReduceMax(as<half>(fresh), h, 128, 2, 1, 1, 8); half* got = (half*)out; "
+    "GetReduceRepeatMaxMinSpr(got[0], got[1])": np.uint16([np.float16(99).view("u2"), 133]),
     "Backwards pool; pool.Init(); bench.pipe.InitBufPool(pool, 256); TBuf<> first; TQue<TPosition::VECIN, 1> queue; "
     "pool.InitBuffer(first, 1, 64); pool.InitBuffer(queue, 2, 96); place(queue, out, first.Get<Int>())":
         np.int32([160, 64, 24]),

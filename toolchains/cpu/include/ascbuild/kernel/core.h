@@ -87,9 +87,17 @@ constexpr size_t RESERVED_WORKSPACE = 16 << 20;
 #endif
 
 #ifdef ASCBUILD_PROGRAM
-// Nothing has registered a workspace for a kernel that a program launches.
-inline uint8_t* GetUserWorkspace(uint8_t* workspace) { return workspace + RESERVED_WORKSPACE; }
-inline void SetSysWorkspace(uint8_t* workspace) { ascbuild::running->systemWorkspace = workspace; }
+// A kernel that a program launches has a workspace registered only if a parameter is marked as one.
+inline uint8_t* GetUserWorkspace(uint8_t* workspace) {
+    uint8_t* const registered = ascbuild::running->userWorkspace;
+    return registered ? registered : workspace + RESERVED_WORKSPACE;
+}
+inline void SetSysWorkspace(uint8_t* workspace) {
+    if (workspace && !ascbuild::running->systemWorkspace) {
+        ascbuild::running->systemWorkspace = workspace;
+        ascbuild::running->userWorkspace = workspace + RESERVED_WORKSPACE;
+    }
+}
 #else
 inline uint8_t* GetUserWorkspace(uint8_t*) { return ascbuild::running->userWorkspace; }
 // The device ignores this once the wrapper has registered the workspace, which it always has.

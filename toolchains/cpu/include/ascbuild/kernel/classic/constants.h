@@ -65,6 +65,7 @@ constexpr int32_t DEFAULT_REDUCE_DST_REP_STRIDE = 1, VREDUCE_PER_REP_OUTPUT = 2;
 constexpr int32_t MIN_BLOCK_COUNT = 1, MAX_BLOCK_COUNT = 4095, MAX_BLOCK_LEN = 65535, MAX_16BITS_STRIDE = 65535;
 constexpr uint16_t UINT12_MAX = 4095, UINT15_MAX = 32767;
 constexpr uint16_t AIV_CORE_NUM = ascbuild::classic::kIs950 ? 72 : 50;
+constexpr uint32_t CACHE_LINE_SIZE = 64;
 constexpr uint64_t FULL_MASK = ~uint64_t{0};
 constexpr uint64_t MASK_PLACEHOLDER = 0;
 constexpr uint64_t MASK_PLACEHOLDER_LIST[2] = {0, 0};
@@ -94,3 +95,5 @@ constexpr uint32_t GetUBSizeInBytes() { return ascbuild::classic::kIs950 ? TOTAL
 inline uint32_t GetRuntimeUBSize() { return ascbuild::classic::kIs950 ? ascbuild::running->ubBytes : 0; }
 
 }  // namespace AscendC
+
+constexpr uint64_t ASC_UB_SIZE = AscendC::TOTAL_UB_SIZE - (ascbuild::classic::kIs910 ? 256 : 0);

@@ -5,6 +5,7 @@
 #include <ascbuild/kernel/classic/static_tensors.h>
 #include <ascbuild/kernel/classic/sync.h>
 #include <ascbuild/kernel/classic/tuple.h>
+#include <ascbuild/kernel/declared_arrays.h>
 
 namespace ascbuild::classic {
 
@@ -87,6 +88,7 @@ protected:
                   end_ == 0 ? "give the pool its bytes with InitBufPool" : "use smaller tiles");
         }
         next_ += bytes;
+        noteGivenOut(next_, site);
         running->reserve(Space::Ub, next_);
         return next_ - bytes;
     }
@@ -164,7 +166,7 @@ public:
 
     void Init(Site site = Site::here()) {
         own(ascbuild::Tenure::Begin, site);
-        cover(0, ascbuild::running->ubBytes);
+        cover(ascbuild::firstFreeUb(), ascbuild::running->ubBytes);
         ascbuild::coreState<EventIds>() = {};
         ascbuild::coreState<TPipe*>() = this;
     }
@@ -181,11 +183,12 @@ public:
         }
     }
     void DestroyWithoutPipeAll() {
-        cover(0, ascbuild::running->ubBytes);
+        cover(ascbuild::firstFreeUb(), ascbuild::running->ubBytes);
         own(ascbuild::Tenure::End, Site::here());
     }
 
     TEventID FetchEventID(HardEvent event, Site site = Site::here()) {
+        ascbuild::classic::requireOwnPipes(ascbuild::classic::routeOf(event), site);
         const int32_t id = ascbuild::coreState<EventIds>().firstFree(ascbuild::classic::routeOf(event));
         ASCBUILD_CONSTRAINTS(TPipe_AllocEventID, any)
         return id;
@@ -203,6 +206,7 @@ public:
     template <HardEvent event>
     void ReleaseEventID(TEventID id, Site site = Site::here()) {
         ASCBUILD_CONSTRAINTS(TPipe_ReleaseEventID, any)
+        ascbuild::classic::requireOwnPipes(ascbuild::classic::routeOf(event), site);
         if ((takenIds(event) >> id & 1) == 0) {
             ascbuild::warn("discouraged", "this event ID is not taken; release only one from AllocEventID, and once",
                            site);
@@ -234,7 +238,7 @@ class LocalMemAllocator : private ascbuild::classic::Arena {
 public:
     LocalMemAllocator(Site site = Site::here()) {
         own(ascbuild::Tenure::Begin, site);
-        cover(0, ascbuild::running->ubBytes);
+        cover(ascbuild::firstFreeUb(), ascbuild::running->ubBytes);
     }
 
     uint32_t GetCurAddr() const { return next(); }

@@ -109,6 +109,30 @@ void reduceGroups(const Lanes& lanes, Site site, uint32_t group, T* dst, uint32_
     }
 }
 
+// Before ascend950, a register keeps the extreme of all the repeats of the last call that looked for one.
+struct LastExtreme {
+    uint32_t bits = 0, index = 0, elementBytes = 0;
+    bool isOfCounterMode = false;
+};
+
+template <ReduceType type, class T>
+ASCBUILD_NATIVE(checks_only)
+void noteExtreme(T value, uint32_t index, bool isFirst) {
+    LastExtreme& last = coreState<LastExtreme>();
+    const T best = bitCast<T>(static_cast<Unsigned<sizeof(T)>>(last.bits));
+    if (isFirst || (!isNan(best) && combine<type>(best, value) != best)) {
+        last = {bitCast<Unsigned<sizeof(T)>>(value), index, sizeof(T), maskRegister().counts};
+    }
+}
+
+template <class T>
+ASCBUILD_REFUSED("reading the register of the last extreme")
+T lastExtreme(Site site) {
+    const LastExtreme& last = coreState<LastExtreme>();
+    ASCBUILD_CONSTRAINTS(GetReduceRepeatMaxMinSpr, any)
+    return bitCast<T>(static_cast<Unsigned<sizeof(T)>>(last.bits));
+}
+
 template <ReduceType type, class T, class U>
 void reduceRepeats(const Lanes& lanes, Site site, T* dst, uint32_t dstStride, Typed<U> src, ReduceOrder order) {
     announce(src, lanes, Use::Read, site);
@@ -116,6 +140,9 @@ void reduceRepeats(const Lanes& lanes, Site site, T* dst, uint32_t dstStride, Ty
         const Repeat<type, T, U> values(lanes, src, repeat, site);
         const T value = values.reduce();
         const uint64_t slot = repeat * dstStride;
+        if constexpr (!kIs950 && type != ReduceType::SUM) {
+            noteExtreme<type>(value, repeat * lanes.width + values.firstLaneHolding(value, lanes, repeat), repeat == 0);
+        }
         if (type == ReduceType::SUM || order == ReduceOrder::ORDER_ONLY_VALUE) {
             classic::storeResult(dst + slot, value, src, lanes, repeat, site);
             continue;
@@ -203,6 +230,10 @@ void findExtreme(const Lanes& lanes, Site site, T* dst, Typed<T> src, T* scratch
         classic::spoilWork(writeUb(aligned(scratch, site), work, Pipe::Vector, site), work, site);
     }
     classic::store(dst, best, site);
+    if constexpr (!kIs950) {
+        // The register has the index only within the last of the toolkit's rounds.
+        noteExtreme<type>(best, lanes.repeats() == 1 ? index : ~0u, true);
+    }
     if (withIndex) {
         classic::store(aligned(dst, site, 2 * sizeof(T)) + 1, asIndex<T>(index), site);
         if (sizeof(T) == 2 && index > 0xFFFF) {
@@ -413,6 +444,22 @@ T GetReduceRepeatSumSpr(ascbuild::Site site = ascbuild::Site::here()) {
     ASCBUILD_TAKES(GetReduceRepeatSumSpr or GetAccVal, T, Floats, Floats)
     return ascbuild::bitCast<T>(static_cast<ascbuild::Unsigned<sizeof(T)>>(GetReduceRepeatSumSpr(site)));
 }
+
+#define ASCBUILD_LAST_EXTREME(Name)                                                         \
+    template <class T>                                                                      \
+    void Name(T& value, ascbuild::Site site = ascbuild::Site::here()) {                     \
+        ASCBUILD_TAKES(GetReduceRepeatMaxMinSpr, T, None, classic::kIs310p ? Floats : None) \
+        value = classic::lastExtreme<T>(site);                                              \
+    }                                                                                       \
+    template <class T>                                                                      \
+    void Name(T& value, T& index, ascbuild::Site site = ascbuild::Site::here()) {           \
+        ASCBUILD_TAKES(GetReduceRepeatMaxMinSpr, T, None, classic::kIs910 ? Floats : None)  \
+        value = classic::lastExtreme<T>(site);                                              \
+        index = classic::asIndex<T>(ascbuild::coreState<classic::LastExtreme>().index);     \
+    }
+ASCBUILD_LAST_EXTREME(GetReduceRepeatMaxMinSpr)
+ASCBUILD_LAST_EXTREME(GetReduceMaxMinCount)
+#undef ASCBUILD_LAST_EXTREME
 
 inline int64_t GetAccVal(ascbuild::Site site = ascbuild::Site::here()) { return GetReduceRepeatSumSpr(site); }
 

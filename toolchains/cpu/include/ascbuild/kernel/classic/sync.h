@@ -21,6 +21,20 @@ enum class HardEvent : uint8_t {
     ASCBUILD_EVENTS(V, MTE3),
     ASCBUILD_EVENTS(MTE2, MTE3),
     ASCBUILD_EVENT(V, V),
+    // Kernels for both kinds of core name these too.
+    ASCBUILD_EVENTS(MTE2, MTE1),
+    ASCBUILD_EVENTS(MTE1, M),
+    ASCBUILD_EVENTS(M, V),
+    ASCBUILD_EVENTS(MTE3, MTE1),
+    ASCBUILD_EVENTS(MTE1, V),
+    ASCBUILD_EVENTS(MTE2, M),
+    ASCBUILD_EVENTS(M, FIX),
+    ASCBUILD_EVENTS(MTE2, FIX),
+    ASCBUILD_EVENTS(MTE1, FIX),
+    ASCBUILD_EVENT(FIX, S),
+    ASCBUILD_EVENT(M, S),
+    ASCBUILD_EVENT(FIX, MTE3),
+    ASCBUILD_EVENT(FIX, FIX),
     MAX = 0x60,
 };
 #undef ASCBUILD_EVENTS
@@ -39,13 +53,17 @@ constexpr Route routeOf(AscendC::HardEvent event) {
     return {static_cast<pipe_t>(static_cast<int>(event) >> 4), static_cast<pipe_t>(static_cast<int>(event) & 15)};
 }
 
+inline void requireOwnPipes(Route route, Site site) {
+    if (route.from >= PIPE_ALL || route.to >= PIPE_ALL) {
+        unsupported("a flag for a pipe that a vector core lacks", site);
+    }
+}
+
 inline Signal& flag(Route route, int32_t id, Site site) {
     struct Flags {
         Signal signals[PIPE_ALL][PIPE_ALL][kEventIds];
     };
-    if (route.from >= PIPE_ALL || route.to >= PIPE_ALL) {
-        unsupported("a flag for a pipe that a vector core lacks", site);
-    }
+    requireOwnPipes(route, site);
     return coreState<Flags>().signals[route.from][route.to][id];
 }
 

@@ -104,6 +104,11 @@
 #define ASCBUILD_RULE_vector_whole_reductions_2(call) ASCBUILD_REQUIRE((work == 0 || !classic::isUsed(scratch.data(), 1, source, lanes, 1, lanes.repeats())), "operand-overlap", call ": the work space is where a later repeat reads; pass the start of the source, or another buffer")
 #define ASCBUILD_RULE_vector_last_sum_0(call) ASCBUILD_REQUIRE((last.isOfCountForm), "bad-argument", call ": it gives the result of a ReduceSum with a count, which must come first; otherwise read the result tensor")
 #define ASCBUILD_RULE_vector_set_mask_0(call) ASCBUILD_REQUIRE((count >= 0 && (mode == MaskMode::COUNTER || classic::maskRegister().counts || static_cast<uint32_t>(count) <= classic::widthOf<T>())), "bad-argument", call ": a mask of %ld is beyond the %ld lanes of one repeat; cover more elements with more repeats, or in counter mode", static_cast<long>(count), static_cast<long>(classic::widthOf<T>()))
+#define ASCBUILD_RULE_vector_last_extreme_0(call) ASCBUILD_REQUIRE((last.elementBytes == sizeof(T)), "bad-argument", call ": the last search for a maximum or minimum was not in this dtype; call ReduceMax, ReduceMin or ReduceRepeat on it first")
+#define ASCBUILD_RULE_vector_last_extreme_1(call) ASCBUILD_REQUIRE((!last.isOfCounterMode), "bad-argument", call ": it cannot give the result of a call in counter mode; read that call's destination")
+#define ASCBUILD_RULE_vector_interpolation_0(call) ASCBUILD_REQUIRE((terms != 0 && rows != 0), "bad-argument", call ": hRepeat and vRepeat are at least 1; skip the call instead")
+#define ASCBUILD_RULE_vector_interpolation_1(call) ASCBUILD_REQUIRE((rowStep >= 128 && rowStep % perBlock == 0), "bad-argument", call ": vROffset is %ld; make it a multiple of 16, from 128 on", static_cast<long>(rowStep))
+#define ASCBUILD_RULE_vector_interpolation_2(call) ASCBUILD_REQUIRE((classic::hasRoomFor(scratch, work)), "ub-exhausted", call ": its sharedTmpBuffer needs at least %ld bytes; give it more", static_cast<long>(work))
 
 #define ASCBUILD_CONSTRAINTS_Abs_counted ASCBUILD_RULE_vector_signed_counts_0("Abs")
 #define ASCBUILD_CONSTRAINTS_Exp_counted ASCBUILD_RULE_vector_signed_counts_0("Exp")
@@ -250,3 +255,5 @@
 #define ASCBUILD_CONSTRAINTS_ReduceSum_counted ASCBUILD_RULE_vector_whole_reductions_1("ReduceSum") ASCBUILD_RULE_vector_whole_reductions_2("ReduceSum")
 #define ASCBUILD_CONSTRAINTS_GetReduceRepeatSumSpr_any ASCBUILD_RULE_vector_last_sum_0("GetReduceRepeatSumSpr")
 #define ASCBUILD_CONSTRAINTS_SetVectorMask_counted ASCBUILD_RULE_vector_set_mask_0("SetVectorMask")
+#define ASCBUILD_CONSTRAINTS_GetReduceRepeatMaxMinSpr_any ASCBUILD_RULE_vector_last_extreme_0("GetReduceRepeatMaxMinSpr") ASCBUILD_RULE_vector_last_extreme_1("GetReduceRepeatMaxMinSpr")
+#define ASCBUILD_CONSTRAINTS_BilinearInterpolation_any ASCBUILD_RULE_vector_interpolation_0("BilinearInterpolation") ASCBUILD_RULE_vector_interpolation_1("BilinearInterpolation") ASCBUILD_RULE_vector_interpolation_2("BilinearInterpolation")

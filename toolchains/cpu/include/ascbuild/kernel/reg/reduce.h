@@ -82,6 +82,11 @@ void PairReduceElem(U& dst, U src, const MaskReg& mask) {
     dst = reduceGroups<ReduceType::SUM, 2, U>(src, mask);
 }
 
+template <class T = DefaultType, MaskMergeMode mode = MaskMergeMode::ZEROING, class U>
+void PairReduceSum(U& dst, U src, const MaskReg& mask) {
+    PairReduceElem<PairReduce::SUM, T, mode>(dst, src, mask);
+}
+
 template <class T = DefaultType, class U = DefaultType, MaskMergeMode mode = MaskMergeMode::ZEROING, class S, class V,
           class = typename V::ActualT>
 void ReduceSum(S& dst, V src, const MaskReg& mask) {
