@@ -14,8 +14,9 @@ public:
     // Nothing is left of the block before.
     void begin(uint32_t block) {
         index = block;
-        caller = kNowhere;
         hasFenced = false;
+        caller = cSite = kNowhere;
+        cCall = nullptr;
         for (int i = 0; i < kMemories; ++i) {
             memories_[i] = {static_cast<Space>(i), nullptr, 0};
         }

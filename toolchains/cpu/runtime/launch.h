@@ -7,6 +7,7 @@
 
 #include <type_traits>
 
+#include "c_wording.h"
 #include "fibers.h"
 #include "observer.h"
 #include "routines.h"
@@ -108,7 +109,10 @@ public:
     // Zeros that last as long as the launch. Pages that are never touched cost nothing.
     void* allocate(size_t bytes) { return owned_.make<Pages>()->map(bytes, 0); }
 
-    void report(const Finding& finding) {
+    void report(Finding finding) {
+        if (core() && core()->cSite.line != 0) {
+            finding.message = keep(inCWording(finding, *core()));
+        }
         report_.findings.push_back(finding);
         tell(&Observer::onFinding, finding);
     }
@@ -276,9 +280,8 @@ private:
                                                  Site site) {
         Launch& launch = *current();
         Core& core = *turn();
-        const Access access{
-            use,          core.inThreads ? Pipe::Vector : pipe, static_cast<const uint8_t*>(address), bytes, site,
-            core.isDirect};
+        const Access access{use,  core.inThreads ? Pipe::Vector : pipe, static_cast<const uint8_t*>(address), bytes,
+                            site, core.isDirect || core.cCall};
         launch.announced_ = site.line != 0 && use != Use::Atomic ? address : nullptr;
         if (bytes == 0) {
             return;

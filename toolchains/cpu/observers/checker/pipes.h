@@ -85,7 +85,8 @@ public:
             return earlierWrote || (later.writes() && earlier != Pipe::Scalar);
         }
         if (earlier == Pipe::Vector) {
-            return !notebook_.options.autoSync && !notebook_.options.orderedVectors && earlierWrote && !later.writes();
+            const bool isAided = notebook_.options.autoSync && !later.isDirect;
+            return !isAided && !notebook_.options.orderedVectors && earlierWrote && !later.writes();
         }
         return earlier != Pipe::Scalar && earlierWrote && later.writes();
     }

@@ -113,6 +113,9 @@ struct CoreContext {
     bool hasFenced = false;
     // It runs a block of a pure SIMT grid, which has no scalar code, and no UB but what the kernel declares.
     bool isOfGrid = false;
+    // The call of the C API that is under way, if any, and the place of the latest. Auto sync takes no part in those.
+    const char* cCall = nullptr;
+    Site cSite{nullptr, 0};
 };
 
 // No more cores than this are alive together.
