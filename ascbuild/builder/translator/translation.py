@@ -2,6 +2,7 @@
 
 import re
 
+from ascbuild.builder.translator.address_registers import pass_counters
 from ascbuild.builder.translator.arrays import rewrite_arrays
 from ascbuild.builder.translator.choices import SIXTEEN_BITS, type_choices
 from ascbuild.builder.translator.kernels import KernelOptions, rewrite_kernels
@@ -34,6 +35,7 @@ def translate(source: Preprocessed, options: KernelOptions, *, has_stubs: bool) 
             if function.is_device or SIXTEEN_BITS.search(" ".join(tokens.words[function.first : function.last])):
                 type_choices(tokens, function.inside)
     rewrite_arrays(source)
+    pass_counters(source)
     rewrite_launches(source)
     return _without_keywords_in_ours(tokens.edited(), source), stubs
 
