@@ -21,14 +21,14 @@ from tests.toolchains import constraint_tables
 PAGE = REPOSITORY / "docs/calls.md"
 GENERATED = "<!-- The rest is generated: python -m tests.toolchains.test_calls_page -->\n"
 TYPES = {CursorKind.CLASS_DECL, CursorKind.STRUCT_DECL, CursorKind.CLASS_TEMPLATE, CursorKind.ENUM_DECL}
-SCOPES = {"AscendC": "", "Reg": "Reg::", "Simt": "Simt::", "Std": "Std::"}
+SCOPES = {"AscendC": "", "exported": "", "Reg": "Reg::", "Simt": "Simt::", "Std": "Std::"}
 
 
 def declared(parent, prefix=""):
     for cursor in parent.get_children():
         if cursor.kind == CursorKind.NAMESPACE:
             # Our own namespaces matter only for the members that the vendor's classes inherit.
-            ours = prefix == "ours::" or cursor.spelling == "ascbuild"
+            ours = (prefix == "ours::" or cursor.spelling == "ascbuild") and cursor.spelling != "exported"
             yield prefix + cursor.spelling
             yield from declared(cursor, "ours::" if ours else SCOPES.get(cursor.spelling, prefix))
         elif cursor.kind == CursorKind.LINKAGE_SPEC:
@@ -47,7 +47,8 @@ def kernel_names():
     names = set()
     for arch in 3510, 2201:
         arguments = ["-xc++", "-std=c++17", f"-I{CPU_INCLUDE}", f"-D__NPU_ARCH__={arch}"]
-        unit = cindex.Index.create().parse(str(CPU_INCLUDE / "ascbuild/kernel/api.h"), arguments, options=options)
+        header = CPU_INCLUDE / "ascbuild/kernel/c_api/api.h"
+        unit = cindex.Index.create().parse(str(header), arguments, options=options)
         assert [each.spelling for each in unit.diagnostics if each.severity >= each.Error] == []
         names.update(declared(unit.cursor))
     return names
