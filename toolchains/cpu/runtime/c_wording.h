@@ -53,7 +53,8 @@ inline std::string inCWording(const Finding& finding, const CoreContext& core) {
         }
     }
     const std::string here = trailOf(core.cSite);
-    if (!core.cCall || message.empty() || std::strncmp(finding.trail, here.c_str(), here.size()) != 0) {
+    const bool isAtCall = core.cCall && std::strncmp(finding.trail, here.c_str(), here.size()) == 0;
+    if (!isAtCall || message.empty() || message.rfind(core.cCall + std::string(" "), 0) == 0) {
         return message;
     }
     // A constraint starts with the name of its page, such as "Mutex::Lock: ".

@@ -8,7 +8,6 @@
 #define ASC_IS_NOT_AIV ASCEND_IS_NOT_AIV
 #define ASC_IS_NOT_AIC ASCEND_IS_NOT_AIC
 
-constexpr uint64_t ASC_UB_SIZE = AscendC::TOTAL_UB_SIZE - (ascbuild::classic::kIs910 ? 256 : 0);
 constexpr uint16_t ASC_C_API_ONE_DATABLOCK_SIZE = ascbuild::kBlockBytes;
 constexpr uint16_t ASC_C_API_DATABLOCK_NUM = ascbuild::kVectorBytes / ascbuild::kBlockBytes;
 constexpr uint8_t ASC_C_API_MRGSORT_ELEMENT_LEN = 4;
