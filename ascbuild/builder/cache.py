@@ -7,15 +7,17 @@ a line with the hash of the next, a line of JSON, then the outputs. So nothing i
 
 import os
 import re
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, NamedTuple
 
 import msgspec
 
 from ascbuild import inventory
 from ascbuild.builder.cache_space import CacheSpace
 from ascbuild.builder.ledger import Basis, Ledger, Record
+from ascbuild.builder.places import Places
 from ascbuild.builder.step import Step
 from ascbuild.files import digest, replacing
 from ascbuild.reads import NO_STAMP, Reads
@@ -42,6 +44,48 @@ class _DamagedError(Exception):
     pass
 
 
+class Content(NamedTuple):
+    data: bytes
+    sha256: str
+    is_program: bool = False
+
+
+def look_up(space: CacheSpace, key: str, places: Places) -> tuple[Reads, list[Content]] | None:
+    """An entry that read what this checkout has."""
+    for path in space.entries(key) if space.limit else ():
+        try:
+            with path.open("rb") as stream:
+                entry = _read_entry(stream, key)
+                reads = entry.reads.translated(places.real)
+                if reads.change():
+                    continue
+                contents = [_read_content(stream, output) for output in entry.outputs]
+        except _DamagedError:
+            with suppress(OSError):
+                path.unlink()
+        except OSError:
+            # It was trimmed meanwhile.
+            continue
+        else:
+            with suppress(OSError):
+                os.utime(path)
+            return reads, contents
+    return None
+
+
+def deposit(space: CacheSpace, key: str, places: Places, reads: Reads, contents: Sequence[Content]) -> None:
+    # In a copy of the tree, an include by full path would still lead to this one.
+    if not space.limit or any(places.named(name) != name for name in reads.names):
+        return
+    reads = reads.translated(places.named)
+    outputs = [_Output(len(data), sha256, is_program) for data, sha256, is_program in contents]
+    head = msgspec.json.encode(_Entry(key, reads, outputs))
+    parts = [digest(head).encode(), b"\n", head, b"\n", *(content.data for content in contents)]
+    for old in space.entries(key)[_ENTRIES_PER_KEY - 1 :]:
+        old.unlink(missing_ok=True)
+    space.add(space.shard(key) / f"{key}-{digest(msgspec.json.encode(reads))[:16]}", parts)
+
+
 class Cache:
     def __init__(self, space: CacheSpace, ledger: Ledger) -> None:
         self._space, self._ledger = space, ledger
@@ -49,50 +93,27 @@ class Cache:
     def restore(self, step: Step, *, needs_outputs: bool = True) -> bool:
         """True if the step is now up to date."""
         basis = self._ledger.basis(step)
-        if not (key := self._key(step, basis, needs_outputs)):
+        key = self._key(step, basis, needs_outputs)
+        if not (found := key and look_up(self._space, key, step.places)):
             return False
-        for path in self._space.entries(key):
-            try:
-                with path.open("rb") as stream:
-                    entry = _read_entry(stream, key)
-                    reads = entry.reads.translated(step.places.real)
-                    if reads.change():
-                        continue
-                    outputs = _unpack(stream, entry, step)
-                self._ledger.keep(step, Record(basis, reads, outputs))
-            except _DamagedError:
-                with suppress(OSError):
-                    path.unlink()
-            except OSError:
-                # Trimmed meanwhile, or the build's disk is full, which running the step will report.
-                continue
-            else:
-                with suppress(OSError):
-                    os.utime(path)
-                return True
-        return False
+        try:
+            self._ledger.keep(step, Record(basis, found[0], _unpack(found[1], step)))
+        except OSError:
+            # The build's disk is full, which running the step will report.
+            return False
+        return True
 
     def store(self, step: Step, record: Record) -> None:
         """An aid is also stored without its outputs, for installs elsewhere, which cannot use them."""
-        # In a copy of the tree, such an include would still lead to this one.
-        if any(step.places.named(name) != name for name in record.headers.names):
-            return
-        reads = record.headers.translated(step.places.named)
         for with_outputs in (True, False) if step.is_aid else (True,):
-            files = list(map(Path, step.outputs)) if with_outputs else []
-            contents = [file.read_bytes() for file in files]
             if not (key := self._key(step, record.basis, with_outputs)):
                 return
             # The hashes are those of the run, so an output that has been altered since is never restored.
-            outputs = [
-                _Output(len(content), record.outputs.digests[str(file)], os.access(file, os.X_OK))
-                for file, content in zip(files, contents, strict=True)
+            contents = [
+                Content(Path(file).read_bytes(), record.outputs.digests[file], os.access(file, os.X_OK))
+                for file in step.outputs * with_outputs
             ]
-            head = msgspec.json.encode(_Entry(key, reads, outputs))
-            parts = [digest(head).encode(), b"\n", head, b"\n", *contents]
-            for old in self._space.entries(key)[_ENTRIES_PER_KEY - 1 :]:
-                old.unlink(missing_ok=True)
-            self._space.add(self._space.shard(key) / f"{key}-{digest(msgspec.json.encode(reads))[:16]}", parts)
+            deposit(self._space, key, step.places, record.headers, contents)
 
     def _key(self, step: Step, basis: Basis, with_outputs: bool) -> str | None:
         if not (step.is_shared and self._space.limit) or basis.aid is None:
@@ -123,15 +144,19 @@ def _read_entry(stream: BinaryIO, key: str) -> _Entry:
     return entry
 
 
-def _unpack(stream: BinaryIO, entry: _Entry, step: Step) -> Reads:
+def _read_content(stream: BinaryIO, output: _Output) -> Content:
+    if digest(data := stream.read(output.size)) != output.sha256:
+        raise _DamagedError
+    return Content(data, output.sha256, output.is_program)
+
+
+def _unpack(contents: Sequence[Content], step: Step) -> Reads:
     """The outputs that it wrote. Any others are removed, since they are of an older run."""
-    for old in map(Path, step.outputs[len(entry.outputs) :]):
+    for old in map(Path, step.outputs[len(contents) :]):
         inventory.claim(old)
         old.unlink(missing_ok=True)
-    for path, output in zip(step.outputs, entry.outputs, strict=False):
-        if digest(content := stream.read(output.size)) != output.sha256:
-            raise _DamagedError
+    for path, content in zip(step.outputs, contents, strict=False):
         with replacing(Path(path)) as temporary:
-            temporary.touch(0o777 if output.is_program else 0o666)
-            temporary.write_bytes(content)
-    return Reads.of({path: (one.sha256, NO_STAMP) for path, one in zip(step.outputs, entry.outputs, strict=False)})
+            temporary.touch(0o777 if content.is_program else 0o666)
+            temporary.write_bytes(content.data)
+    return Reads.of({path: (one.sha256, NO_STAMP) for path, one in zip(step.outputs, contents, strict=False)})

@@ -1,8 +1,7 @@
 """Holds kernels to the device compiler's rules. A verdict is kept in the build directory and in the shared cache."""
 
-import os
 import threading
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -12,12 +11,14 @@ from pathlib import Path
 import msgspec
 
 from ascbuild import reads, records
+from ascbuild.builder.cache import Content, deposit, look_up
 from ascbuild.builder.cache_space import CacheSpace
 from ascbuild.builder.diagnostics import explain
 from ascbuild.builder.places import Places, job_folders
 from ascbuild.builder.plan import Job
 from ascbuild.builder.templates import render
 from ascbuild.builder.wrappers import key_groups
+from ascbuild.builder.translator.launches import without_settings
 from ascbuild.errors import AscbuildError, UnsupportedError
 from ascbuild.files import digest, replacing, stamp_of
 from ascbuild.operators import Tree
@@ -28,27 +29,18 @@ from ascbuild.resources import CPU_INCLUDE, CPU_TOOLCHAIN, PACKAGE, READER_INCLU
 from ascbuild.socs import Soc
 from ascbuild.source.rules.table import TABLE, Breach
 
-_ENTRIES_PER_KEY = 32
-
 
 @dataclass(frozen=True)
 class Subject:
-    """What one check reads: the source of one kernel library."""
+    """What one check reads: the source of one kernel library, or one of a program."""
 
     soc: Soc
     text: str
     include_dirs: tuple[Path, ...]
     macros: tuple[tuple[str, str], ...]
     places: Places
-
-
-class _Verdict(msgspec.Struct):
-    breaches: list[Breach]
-    reads: Reads
-
-    def translated(self, translate: Callable[[str], str]) -> "_Verdict":
-        breaches = [Breach(translate(one.file), one.line, one.message) for one in self.breaches]
-        return _Verdict(breaches, self.reads.translated(translate))
+    with_launches: tuple[Path, ...] = ()
+    """The files whose launches libclang must see as plain calls."""
 
 
 class Rules:
@@ -101,19 +93,23 @@ class Rules:
         file = self._folder / digest(repr((asked, subject.places)))[:32]
         if (found := records.recall(file, list[Breach], self._version)) is None:
             key = digest(repr((asked, self._version)))[:40]
-            if not (verdict := self._shared_verdict(key, subject.places)):
-                verdict = self._check(subject)
-                # In a copy of the tree, an include by full path would still lead to this one.
-                if all(named(name) == name for name in verdict.reads.names):
-                    self._share(key, msgspec.msgpack.encode(verdict.translated(named)))
-            records.keep(file, found := verdict.breaches, [verdict.reads], self._version)
+            if shared := look_up(self._space, key, subject.places):
+                read, breaches = shared[0], msgspec.msgpack.decode(shared[1][0].data, type=list[Breach])
+                found = [Breach(subject.places.real(one.file), one.line, one.message) for one in breaches]
+            else:
+                found, read = self._check(subject)
+                breaches = [Breach(named(one.file), one.line, one.message) for one in found]
+                self._share(key, subject.places, read, msgspec.msgpack.encode(breaches))
+            records.keep(file, found, [read], self._version)
         return found
 
-    def _check(self, subject: Subject) -> _Verdict:
-        from ascbuild.source.rules.checker import check
+    def _check(self, subject: Subject) -> tuple[list[Breach], Reads]:
+        from ascbuild.source.rules.checker import Edit, check
 
         reader, macros, soc = self._tree.reader, dict(subject.macros), subject.soc
-        return _Verdict(*check(reader, self.header(soc), subject.text, subject.include_dirs, macros, soc.name))
+        texts = {str(file): file.read_bytes() for file in subject.with_launches}
+        edits = {name: Edit(text, without_settings(text)) for name, text in texts.items()}
+        return check(reader, self.header(soc), subject.text, subject.include_dirs, macros, soc.name, edits)
 
     def header(self, soc: Soc) -> Path:
         """The precompiled one. It knows our headers by their paths and times, and not only by their text."""
@@ -130,37 +126,24 @@ class Rules:
         from ascbuild.source.rules.checker import precompile
 
         with replacing(header) as temporary:
-            if content := next(iter(self._shared(key)), None):
-                temporary.write_bytes(content)
+            if shared := look_up(self._space, key, Places()):
+                temporary.write_bytes(shared[1][0].data)
             else:
                 precompile(soc.kernel_macros, temporary)
-                self._share(key, temporary.read_bytes())
+                self._share(key, Places(), Reads(), temporary.read_bytes())
         return reads.hash_of(header) or ""
 
-    def _shared_verdict(self, key: str, places: Places) -> _Verdict | None:
-        verdicts = (msgspec.msgpack.decode(one, type=_Verdict).translated(places.real) for one in self._shared(key))
-        return next((verdict for verdict in verdicts if not verdict.reads.change()), None)
-
-    def _shared(self, key: str) -> Iterable[bytes]:
-        """An entry is named after its content, which tells a damaged one."""
-        for entry in self._space.entries(key) if self._space.limit else ():
-            with suppress(OSError):
-                if entry.name.endswith(digest(content := entry.read_bytes())[:16]):
-                    os.utime(entry)
-                    yield content
-
-    def _share(self, key: str, content: bytes) -> None:
+    def _share(self, key: str, places: Places, read: Reads, data: bytes) -> None:
         """A cache that cannot be written is reported for the build's steps."""
         with suppress(OSError):
-            for old in self._space.entries(key)[_ENTRIES_PER_KEY - 1 :]:
-                old.unlink(missing_ok=True)
-            self._space.add(self._space.shard(key) / f"{key}-{digest(content)[:16]}", [content])
+            deposit(self._space, key, places, read, [Content(data, digest(data))])
             self._space.trim()
 
     @cached_property
     def _version(self) -> str:
         def work() -> str:
             files = _files(CPU_INCLUDE, CPU_TOOLCHAIN / "spellings", READER_INCLUDE, PACKAGE / "source")
+            files += _files(PACKAGE / "builder/translator")
             return digest(repr([reads.hash_of(file) for file in (*files, str(TABLE), __file__)]))
 
         return records.remembered(self._folder / f"version-{digest(str(PACKAGE))[:16]}", str, work)

@@ -5,7 +5,6 @@ import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from ascbuild.builder.entry_text import runtime_types
 from ascbuild.builder.plan import Job
 from ascbuild.builder.templates import render
 from ascbuild.errors import UnsupportedError
@@ -56,7 +55,6 @@ def wrapper_source(
         "cpu/templates/kernel.cpp.j2",
         entry_file=target.entry_file,
         entry_text=entry_text,
-        runtime_types=runtime_types(entry_text or ""),
         drops_asserts=job.drops_asserts,
         entry=target.entry_function,
         is_c_function=entry_symbol(target) != target.entry_function,

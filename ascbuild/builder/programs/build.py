@@ -12,6 +12,8 @@ from ascbuild.builder.plan import JobPlan
 from ascbuild.builder.programs.failures import explain_program
 from ascbuild.builder.programs.plan import Planner, ProgramPlan
 from ascbuild.builder.programs.recipe import Recipe
+from ascbuild.builder.programs.subjects import subjects_of
+from ascbuild.builder.rules import Rules, as_error, as_log
 from ascbuild.builder.step import Step
 from ascbuild.errors import AscbuildError, OperatorError, UnavailableError
 
@@ -49,10 +51,18 @@ def build_programs(
     steps = tuple({step.outputs: step for plan in plans.values() for step in plan.steps}.values())
     if dry_run:
         return ProgramBuild(tuple(programs), steps, Counter())
-    outcomes = builder.execute(JobPlan(planner.steps.files, steps, (), {}))
-    counts = count(outcomes) + Counter(failed=len(recipes) - len(plans))
-    for index, plan in plans.items():
-        programs[index] = _judged(builder, programs[index], plan, outcomes)
+    rules = Rules(builder.tree)
+    subjects = {index: subjects_of(plan.units, recipes[index].soc, plan.places) for index, plan in plans.items()}
+    with rules.checking(subject for some in subjects.values() for subject in some) as checks:
+        outcomes = builder.execute(JobPlan(planner.steps.files, steps, (), {}))
+        counts = count(outcomes) + Counter(failed=len(recipes) - len(plans))
+        for index, plan in plans.items():
+            program = programs[index] = _judged(builder, programs[index], plan, outcomes)
+            # What does not compile has its errors already.
+            if not program.error and (breaches := [b for one in subjects[index] for b in checks[one].result()]):
+                refusal = as_error(breaches, builder.tree.root)
+                programs[index] = replace(program, products=(), error=refusal, log=as_log(breaches))
+                counts["failed"] += 1
     return ProgramBuild(tuple(programs), steps, counts)
 
 

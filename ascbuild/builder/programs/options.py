@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ascbuild.builder.programs.recipe import Unit
 
-_WITH_VALUE = ("-D", "-U", "-I", "-isystem", "-iquote", "-idirafter", "-include", "-mllvm", "-x", "-Xclang")
+WITH_VALUE = ("-D", "-U", "-I", "-isystem", "-iquote", "-idirafter", "-include", "-mllvm", "-x", "-Xclang")
 _NEWER_STANDARD = re.compile(r"-std=(?:c|gnu)\+\+2\w")
 _C_STANDARD = re.compile(r"-std=(?:c|gnu)\d\w")
 # Any other option tunes the device's code or its warnings, or would change results from one machine to the next.
@@ -37,7 +37,7 @@ class Options:
 
 def options_of(unit: Unit) -> Options:
     options = Options(list(unit.include_dirs))
-    for name, value in (*(("-D", define) for define in unit.defines), *with_values(unit.options, _WITH_VALUE)):
+    for name, value in (*(("-D", define) for define in unit.defines), *with_values(unit.options, WITH_VALUE)):
         if name in ("-D", "-U"):
             macro, equals, body = value.partition("=")
             options.macros[macro] = None if name == "-U" else body if equals else "1"

@@ -18,6 +18,7 @@ from ascbuild.files import digest
 from ascbuild.platform_figures import platform_define
 from ascbuild.resources import CPU_INCLUDE, CPU_TOOLCHAIN, PACKAGE, json_include
 from ascbuild.socs import Soc
+from ascbuild.source.rules.table import PURE_SIMT
 
 _TRANSLATOR = PACKAGE / "builder/translator"
 _TOOLKIT_LIBRARIES = {
@@ -111,7 +112,7 @@ class Steps:
         flags = [*description().program_flags, *description().ascend_flags, *self._family.kernel_flags]
         flags += [*watching, "-U__SANITIZE_THREAD__"] * is_watched
         macros = {**_device_macros(soc), "ASCBUILD_SYSTEM_WORKSPACE_BYTES": str(soc.kernel_workspace_bytes)}
-        return [*flags, *macro_flags({**macros}), *["-DASCBUILD_PURE_SIMT"] * options.is_simt]
+        return [*flags, *macro_flags({**macros}), *[f"-D{PURE_SIMT}"] * options.is_simt]
 
     def _translator_options(self, soc: Soc, unit: Unit, options: Options) -> list[str]:
         switches = {

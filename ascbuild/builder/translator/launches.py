@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ascbuild.builder.translator.outline import Function, before_template_arguments
-from ascbuild.builder.translator.preprocessed import Preprocessed
+from ascbuild.builder.translator.preprocessed import ENCODING, Preprocessed
 from ascbuild.builder.translator.tokens import Tokens
 
 _STATEMENT_WORDS = ("return", "else", "do")
@@ -31,6 +31,14 @@ def launches_in(tokens: Tokens) -> Iterator[Launch]:
     for opening in tokens.find("<<<"):
         if tokens[opening - 1] != "operator" and (closing := _closing(tokens, opening)):
             yield Launch(range(_start_of_expression(tokens, opening - 1), opening), closing)
+
+
+def without_settings(source: bytes) -> bytes:
+    """Text that is not preprocessed, in which each launch is a plain call."""
+    tokens = Tokens(source.decode(ENCODING), in_macros=True)
+    for launch in launches_in(tokens):
+        tokens.erase(launch.settings)
+    return tokens.edited().encode(ENCODING)
 
 
 def rewrite_launches(source: Preprocessed) -> None:

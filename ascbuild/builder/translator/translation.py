@@ -17,7 +17,7 @@ _CUBE_SPACES = {"__cbuf__", "__ca__", "__cb__", "__cc__", "__fbuf__", "__biasbuf
 _KEYWORD = re.compile(rf"({LITERAL})|\b(?:{'|'.join(_KEYWORDS)})\b")
 
 
-def translate(source: Preprocessed, options: KernelOptions, *, has_stubs: bool) -> tuple[str, dict[str, str]]:
+def translate(source: Preprocessed, options: KernelOptions, *, has_stubs: bool) -> tuple[str, list[str]]:
     """The text, and the declarations of its kernels' stubs."""
     tokens = source.tokens
     for index, word in enumerate(tokens.words):
@@ -29,7 +29,7 @@ def translate(source: Preprocessed, options: KernelOptions, *, has_stubs: bool) 
             tokens.erase(range(index, tokens.partner(index + 1) + 1))
         elif word in _CUBE_SPACES:
             raise source.unsupported(index, f"{word}, a memory of cube cores")
-    stubs = add_stubs(source) if has_stubs else {}
+    stubs = add_stubs(source) if has_stubs else []
     if SIXTEEN_BITS.search(" ".join(tokens.words)):
         for function in source.outline.functions:
             if function.is_device or SIXTEEN_BITS.search(" ".join(tokens.words[function.first : function.last])):

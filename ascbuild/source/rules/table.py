@@ -7,6 +7,8 @@ import msgspec
 from ascbuild.resources import TOOLCHAINS, table_reader
 
 TABLE = TOOLCHAINS / "device_rules.toml"
+PURE_SIMT = "ASCBUILD_PURE_SIMT"
+"""The macro that stands for `--enable-simt`."""
 
 Code = Literal["core", "simt", "simd", "scope", "shared", "host"]
 Space = Literal["gm", "ubuf", "private"]
@@ -40,6 +42,7 @@ class Api(msgspec.Struct, forbid_unknown_fields=True):
 
 
 class Table(msgspec.Struct, forbid_unknown_fields=True):
+    pure_simt: set[str]
     rules: dict[str, Rule]
     library: Library
     api: Api

@@ -29,13 +29,15 @@ _UNEVALUATED = (
 )
 
 
-def breaches_in(unit: Unit, soc: str) -> list[Breach]:
+def breaches_in(unit: Unit, soc: str, *, is_pure_simt: bool = False) -> list[Breach]:
     """`unit` is from `reader/rules.cpp.j2`. A line gives only the first rule of the table that it breaks."""
     walk, rules = Walk(unit), table().rules
     found: dict[tuple[str, int], str] = {}
     order = list(rules)
     for name, node, site, names in sorted(walk.sightings, key=lambda sighting: order.index(sighting.rule)):
         rule = rules[name]
+        if is_pure_simt and name not in table().pure_simt:
+            continue
         if rule.holds(soc, site.code) and (not rule.if_emitted or (site.is_live and site.function in walk.emitted)):
             found.setdefault((node.file, node.cursor.location.line), rule.says.format(*names, soc=soc))
     for error in unit.errors:

@@ -24,6 +24,8 @@
 #define __global__ ASCBUILD_SAYS(global)
 #define __aicore__ ASCBUILD_SAYS(aicore)
 #define __vector__ __aicore__
+#define __cube__ __aicore__
+#define __mix__(...) __aicore__
 #define __host__ ASCBUILD_SAYS(host)
 #define __host_aicore__ __host__ __aicore__
 #define __callee__ ASCBUILD_SAYS(callee)
