@@ -195,7 +195,7 @@ struct ClosureOf : Closure {
 // All that a kernel does when it is called. `body` holds a copy of the parameters.
 template <class Body, class... Parameters>
 void enter(const Kernel& kernel, Body body, const Parameters&... parameters) {
-    if (running != nullptr && running->core != nullptr) {
+    if (isOnCore()) {
         return body();
     }
     const Settings* const settings = Launch::take();

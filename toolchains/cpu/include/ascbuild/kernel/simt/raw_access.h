@@ -25,8 +25,8 @@ __attribute__((noinline, no_sanitize("thread"))) inline void copyUnwatched(void*
     }
 #define ASCBUILD_VOLATILE_HOOKS(prefix, bytes)                                                                    \
     ASCBUILD_HOOK(prefix##volatile_write##bytes, Write, bytes, void* address)                                     \
-    extern "C" __attribute__((used, noinline, no_sanitize("thread"))) void __tsan_##prefix##volatile_read##bytes( \
-        void* address) {                                                                                          \
+    extern "C" __attribute__((weak, used, noinline,                                                               \
+                              no_sanitize("thread"))) void __tsan_##prefix##volatile_read##bytes(void* address) { \
         noteLook(address, bytes, Look::Load, Site(nullptr, 0));                                                   \
         if (running != nullptr && running->rawAccess != nullptr) {                                                \
             running->rawAccess(Use::Read, address, bytes, __builtin_return_address(0));                           \
