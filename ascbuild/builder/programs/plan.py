@@ -4,7 +4,8 @@ import re
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from ascbuild.builder.cpu import SIMT_ARCH, CpuDriver
+from ascbuild.builder.compiler import description
+from ascbuild.builder.cpu import SIMT_ARCH, CpuDriver, Setting
 from ascbuild.builder.places import Places
 from ascbuild.builder.programs.options import Options, options_of
 from ascbuild.builder.programs.recipe import Recipe, Unit
@@ -40,7 +41,8 @@ class Planner:
     def executable(self, recipe: Recipe, is_watched: bool = False) -> Path:
         name = re.sub(r"[^\w.+-]|^\.", "_", recipe.name)[:100]
         which = digest(repr((str(recipe.home), recipe.name, recipe.flavour, recipe.has_main)))[:12]
-        return self._driver.folder / "programs" / f"{name}-{which}" / (recipe.soc.chip + "-watched" * is_watched) / name
+        kind = recipe.soc.chip + "-watched" * is_watched + "-debug" * self._driver.for_debugger
+        return self._driver.folder / "programs" / f"{name}-{which}" / kind / name
 
     def plan(self, recipe: Recipe) -> ProgramPlan:
         soc = recipe.soc
@@ -51,6 +53,9 @@ class Planner:
         folder = executable.with_name(f"{executable.name}.parts")
         used = [path for one in units for path in (*one.options.include_dirs, one.unit.source.parent)]
         setting = self._driver.setting(recipe.home, folder, used)
+        if self._driver.for_debugger:
+            # gdb must find the sources by the names in the executable.
+            setting = Setting(Places(), (), is_shared=False)
         objects = [folder / f"{index}-{one.unit.source.stem[:100]}.o" for index, one in enumerate(units)]
         stubs = tuple(str(stubs_of(path)) for one, path in zip(units, objects, strict=True) if one.unit.stubs)
         steps: list[Step] = []
@@ -79,6 +84,7 @@ class Planner:
 
     def _read(self, unit: Unit) -> PlannedUnit:
         options = options_of(unit)
+        options.flags += description().debug_flags * self._driver.for_debugger
         return PlannedUnit(unit, options, survey(unit.source, options, self._scanner))
 
     def _stub_headers(self, folder: Path, names: tuple[str, ...], declared: tuple[str, ...]) -> Path:
