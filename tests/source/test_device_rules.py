@@ -85,6 +85,11 @@ template <typename T> struct Box {
 };
 __global__ __aicore__ int Returns(GM_ADDR x) { return 0; }  // kernel-signature
 __global__ __aicore__ void Refers(int& n) {}  // kernel-parameter
+struct Preset { int n = 3; };
+struct Owner { __aicore__ ~Owner() {} };
+struct Holder { Preset preset; Owner owner; };
+__global__ __aicore__ void Presets(Preset preset) {}
+__global__ __aicore__ void Holds(Holder holder) {}  // kernel-parameter
 __global__ __aicore__ void Takes(float* x, Plain* plain, int n) { __gm__ float* y = (__gm__ float*)x; }
 __aicore__ inline void Body(GM_ADDR x, float f, uint32_t n) {
     n = Host(n);  // host-call

@@ -1,9 +1,9 @@
 """What each kind of function may take and call."""
 
 from ascbuild.source.bindings import Kind
-from ascbuild.source.nodes import Node
+from ascbuild.source.nodes import Node, Type
 from ascbuild.source.rules import scalars, spaces
-from ascbuild.source.rules.features import check_library_use
+from ascbuild.source.rules.features import check_library_use, members_of
 from ascbuild.source.rules.functions import (
     CALLABLES,
     Site,
@@ -29,13 +29,26 @@ def check_signature(function: Node, site: Site) -> None:
         for parameter in function.arguments:
             of = parameter.type
             is_in_ub = spaces.declared(parameter.written_type, function) == "ubuf"
-            if is_in_ub or of.category == "reference" or (of.category == "record" and not of.is_plain):
+            if is_in_ub or of.category == "reference" or (of.category == "record" and not _is_copied_as_bytes(of)):
                 site.see("kernel-parameter", parameter, f"'{parameter.name}'")
     elif marks & {"simt_vf", "simd_vf"}:
         if returns:
             site.see("vf-result", function, function.name)
         for parameter in function.arguments:
             _check_vf_parameter(parameter, site)
+
+
+def _is_copied_as_bytes(of: Type) -> bool:
+    """The guide asks for plain old data, but the toolkit's samples give members default values."""
+
+    def is_special(member: Node) -> bool:
+        if member.kind == Kind.FIELD:
+            return member.type.category == "record" and not _is_copied_as_bytes(member.type)
+        if member.kind == Kind.DESTRUCTOR and not member.is_defaulted:
+            return True
+        return member.kind in (Kind.METHOD, Kind.DESTRUCTOR) and member.is_virtual
+
+    return of.is_plain or not (of.library_name or any(map(is_special, members_of(of))))
 
 
 def _check_vf_parameter(parameter: Node, site: Site) -> None:
