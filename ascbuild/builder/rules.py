@@ -17,8 +17,8 @@ from ascbuild.builder.diagnostics import explain
 from ascbuild.builder.places import Places, job_folders
 from ascbuild.builder.plan import Job
 from ascbuild.builder.templates import render
-from ascbuild.builder.wrappers import key_groups
 from ascbuild.builder.translator.launches import without_settings
+from ascbuild.builder.wrappers import key_groups
 from ascbuild.errors import AscbuildError, UnsupportedError
 from ascbuild.files import digest, replacing, stamp_of
 from ascbuild.operators import Tree

@@ -43,7 +43,8 @@ __global__ __vector__ void over(__gm__ int* to, Pair pair, const void* none = nu
 __global__ __vector__ void over(__gm__ int* to, float, short value) { *to = -value; }
 template <class... Values>
 __global__ __vector__ void sum(__gm__ int* to, Values... values) { *to = (values + ...); }
-#define KERNEL(name, value) extern "C" __global__ __aicore__ void name##_##value(GM_ADDR to) { *(__gm__ int*)to = value; }
+#define KERNEL(name, value) extern "C" __global__ __aicore__ void name##_##value(GM_ADDR to) \\
+    { *(__gm__ int*)to = value; }
 KERNEL(made, 9)
 #define LAUNCH(kernel, ...) kernel<<<1, nullptr, device.stream>>>(__VA_ARGS__)
 inline void from_header(int* to) { outer::inner::put<<<1, 0>>>(to, 13); }
@@ -128,7 +129,7 @@ ARRAYS = """#include "kernel_operator.h"
 #include "host.h"
 extern __ubuf__ int shared[];
 template <int count>
-__aicore__ inline uint32_t offset() {
+__aicore__ inline int offset() {
     static __ubuf__ char own[count];
     return ascbuild::ubOffset(own);
 }
@@ -143,7 +144,7 @@ __global__ __vector__ void lay_out(__gm__ int* to) {
     __ubuf__ float first[3], *pointer = first, second[2][5];
     alignas(256) __ubuf__ volatile int scalar;
     int offsets[] = {(int)ascbuild::ubOffset(pointer), (int)ascbuild::ubOffset(second), sizeof second,
-                     (int)ascbuild::ubOffset((const void*)&scalar), (int)offset<1>(), (int)offset<2>(), (int)offset<1>()};
+                     (int)ascbuild::ubOffset((const void*)&scalar), offset<1>(), offset<2>(), offset<1>()};
     extern __ubuf__ char dynamic[];
     for (int i = 0; i < 7; ++i) to[i] = offsets[i];
     to[7] = ascbuild::ubOffset(dynamic);
@@ -311,7 +312,8 @@ REFUSED = {
         "kernels for cube cores",
     ),
     "two meanings": (
-        "#ifdef __NPU_ARCH__\nusing A = int;\n#else\nusing A = char;\n#endif\nstruct B { A a; };\nint f() { return B().a; }",
+        "#ifdef __NPU_ARCH__\nusing A = int;\n#else\nusing A = char;\n#endif\n"
+        "struct B { A a; };\nint f() { return B().a; }",
         UnsupportedError,
         ":7: ascbuild does not implement host code that uses B",
     ),
