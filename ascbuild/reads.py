@@ -33,6 +33,8 @@ NO_STAMP = -1
 _ABSENT: Seen = ("", 0)
 _UNKNOWN: Seen = ("?", NO_STAMP)
 _FOLDER, _SPECIAL = "/", "|"
+_VARIABLE = "/dev/null/"
+"""No file can be below it, so such a path stands for an environment variable."""
 
 _open: ContextVar[tuple[Books, Notes] | None] = ContextVar("open", default=None)
 _known: Notes = {}
@@ -94,9 +96,17 @@ def look(path: str, before: Seen = _UNKNOWN) -> Seen:
             seen = (_content(path, status.st_mode), stamp)
         _known[path] = seen
     except (OSError, ValueError):
-        seen = _ABSENT
+        seen = _value(path.removeprefix(_VARIABLE)) if path.startswith(_VARIABLE) else _ABSENT
     note(path, seen)
     return seen
+
+
+def _value(variable: str) -> Seen:
+    return f"={digest(repr(os.environ.get(variable)))}", NO_STAMP
+
+
+def look_at_variable(name: str) -> None:
+    look(_VARIABLE + name)
 
 
 def _content(path: str, mode: int) -> str:

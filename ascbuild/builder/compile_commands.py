@@ -64,6 +64,7 @@ def _entries(built: BuiltJob, folder: Path, scanner: IncludeScanner) -> Iterator
     common = [flag for flag in common if flag != "-w"] + ["-isystem", str(CPU_INCLUDE)]
     own = list(filter(_PORTABLE_FLAG.match, job.settings.flags))
     host = [
+        *dict.fromkeys(target.host_options()),
         *own,
         *_includes(spellings / RESERVED, *target.host_include_dirs, spellings),
         "-include",

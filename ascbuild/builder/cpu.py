@@ -178,7 +178,10 @@ class CpuDriver:
         for source in job.target.host_sources:
             # SoCs that compile a source alike share its object.
             output = folder / f"{source.stem}-{digest(repr((setting.places.named(str(source)), searched)))[:8]}.o"
-            steps.append(self._host_object(f"{name} {source.name}", compiling, source, output, own, include_dirs))
+            if defines := job.target.host_options(source):
+                output = output.with_stem(f"{output.stem}-{digest(repr(defines))[:8]}")
+            label = f"{name} {source.name}"
+            steps.append(self._host_object(label, compiling, source, output, (*defines, *own), include_dirs))
         objects = tuple(path for step in (*steps, *self._support_steps) for path in step.outputs if path.endswith(".o"))
         argv = (*self.compiler.command, *flags, *setting.naming, *objects, "-o", str(program))
         return [*steps, self.step(f"{name} {job.soc.name} host program", setting, argv, objects, program)]

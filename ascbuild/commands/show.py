@@ -1,6 +1,6 @@
 """`show`: what an operator's source says, with nothing executed."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ascbuild.operators.model import Target, TilingKey, TilingStruct
 from ascbuild.pipeline.session import Session
@@ -22,7 +22,7 @@ class Description:
 
 def describe(session: Session, op: str, soc: str | None) -> Description:
     with session.open([soc]) as workspace:
-        job = workspace.one_job(op, soc)
+        job = replace(workspace, cmake=None).one_job(op, soc)
         kernels = [workspace.tree.kernel(job.target, variant, job.soc) for variant in job.variants]
         users: dict[Dag, list[str]] = {}
         for variant in job.variants if job.target.operator.dags else ():

@@ -85,7 +85,7 @@ def _commands(texts: Iterable[str]) -> Iterator[tuple[str, Arguments]]:
                 elif depth == 0 and name == "list" and words[:1] == ["APPEND"] and words[1:]:
                     variables[words[1]] = ";".join(filter(None, [variables.get(words[1]), *words[2:]]))
                 elif depth == 0:
-                    yield name, _by_keyword(words)
+                    yield name, by_keyword(words)
             elif token[0] == "#":
                 continue
             elif depth == 0:
@@ -95,7 +95,7 @@ def _commands(texts: Iterable[str]) -> Iterator[tuple[str, Arguments]]:
                 words += expanded[1:-1].split(";") if token[0] == '"' else filter(None, expanded.split(";"))
 
 
-def _by_keyword(words: list[str]) -> Arguments:
+def by_keyword(words: list[str]) -> Arguments:
     arguments: Arguments = {"": []}
     keyword = ""
     for word in words:

@@ -218,7 +218,8 @@ def _declared_structs(reader: Reader, target: Target) -> TilingStructs:
         holders = {file for file in reached if {"host_struct", "registers_struct"} & set(reader.scan(file).marks)}
         if holders - covered:
             covered |= holders
-            found = reader.tiling_structs(source, target.host_include_dirs, HOST_MACROS)
+            macros = macros_after(target.host_options(source), HOST_MACROS)
+            found = reader.tiling_structs(source, target.host_include_dirs, macros)
             merged = TilingStructs(
                 found.fields | merged.fields, found.refused | merged.refused, found.registered | merged.registered
             )

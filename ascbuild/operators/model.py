@@ -148,10 +148,16 @@ class Target:
     impl_mode: str = "high_performance"
     config: tuple[tuple[str, str], ...] = ()
     """The flags and `ExtendCfgInfo` items of the definition's config for this SoC, such as `opFile.value`."""
+    host_defines: tuple[tuple[Path, str], ...] = ()
+    """A host source, and a `NAME` or `NAME=VALUE` that its CMake target gives it."""
     aclnn_type: str = ""
     """The `ACLNNTYPE` of its CMake file: `aclnn`, `aclnn_inner` or `aclnn_exclude`."""
     read_by_host: tuple[str, ...] = ()
     """The inputs whose values host code is given, by the definition's `ValueDepend` or by a registration."""
+
+    def host_options(self, source: Path | None = None) -> tuple[str, ...]:
+        """The `-D` options of a host source, or of them all."""
+        return tuple(f"-D{define}" for file, define in self.host_defines if source in (None, file))
 
     @cached_property
     def looked_up(self) -> dict[Hashable, Any]:

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ascbuild.builder import folder
+from ascbuild.builder.cmake.operators import CMakeProjects
 from ascbuild.builder.mirror import Mirror
 from ascbuild.builder.plan import Job
 from ascbuild.builder.report import Failure
@@ -39,6 +40,8 @@ class Workspace:
     device_soc: Soc | None = None
     package: "Package | None" = None
     """With --package: jobs are only what it holds."""
+    cmake: CMakeProjects | None = None
+    """Without it, no CMake file is executed."""
 
     def one_job(self, op: str, soc: str | None) -> Job:
         chip = find_soc(soc) if soc else None
@@ -144,6 +147,7 @@ class Workspace:
                 f"{operator.name} does not support {soc.name}, only {', '.join(operator.socs)}{origin}"
             )
         target = self.tree.target(operator, soc)
+        target = self.cmake.completed(target, soc) if self.cmake else target
         include_dirs = tuple(map(Path, settings.include_dirs))
         macros = tuple(flag for flag in settings.flags if flag.startswith(("-D", "-U")))
         target = replace(
@@ -185,7 +189,8 @@ def open_workspace(
     folder.create(build_dir)
     with Tree(root, build_dir, wanted) as tree, opened or LocalHost() as host:
         try:
-            yield Workspace(tree, build_dir, settings, progress, host, None if host.is_local else Mirror(host))
+            mirror, cmake = None if host.is_local else Mirror(host), CMakeProjects(tree, build_dir, progress)
+            yield Workspace(tree, build_dir, settings, progress, host, mirror, cmake=cmake)
         except AscbuildError as error:
             error.args = (with_shown_paths(str(error), root),)
             raise

@@ -14,6 +14,7 @@ import pytest
 from ascbuild import Progress, Project
 from ascbuild.pipeline import cluster_builds
 from ascbuild.socs import find_soc
+from tests.support.cmake_projects import make_tiling_need_cmake
 from tests.support.dask_cluster import DaskCluster
 from tests.support.projects import ascbuild, command_line, edit, environment, write_scale
 from tests.support.sshd import wait_until
@@ -66,6 +67,7 @@ def root(home):
     edit(alpha / "op_kernel/alpha.cpp", "data.factor", "data.factor * SHARED * CONFIGURED * SET")
     edit(alpha / "op_host/alpha_tiling.cpp", "static ge", '#include "op_host/limits_of_axes.h"\nstatic ge')
     edit(alpha / "op_host/alpha_tiling.cpp", "> 4", "> MOST_AXES * FLAGGED")
+    make_tiling_need_cmake(root, alpha)
     write(alpha / "tests/assets/golden.py", GOLDEN)
     write(alpha / "tests/assets/exact.py", 'def widen(x):\n    return x.astype("float64")\n')
     write(alpha / "tests/data/one.txt", "1")

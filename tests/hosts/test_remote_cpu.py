@@ -13,6 +13,7 @@ import numpy as np
 import pytest
 
 from ascbuild import Project, RequestError, UnavailableError
+from tests.support.cmake_projects import make_tiling_need_cmake
 from tests.support.projects import ascbuild, command_line, edit, environment, write_scale
 from tests.support.sshd import Sshd, free_port, make_key, public, wait_until
 
@@ -23,7 +24,7 @@ X = ("-i", "x=[1.0,2.0,3.0]:float32")
 def root(tmp_path_factory):
     """`scale` works, and `spin` never returns."""
     root = tmp_path_factory.mktemp("it's $a 项目")
-    write_scale(root)
+    make_tiling_need_cmake(root, write_scale(root))
     spin = write_scale(root, "spin") / "op_kernel/compute.h"
     edit(spin, "    AscendC::Muls", "    for (volatile int always = 1; always;) {}\n    AscendC::Muls")
     return root

@@ -57,7 +57,7 @@ class Sources:
 
     def host(self, job: Job) -> Linked:
         def read() -> Linked:
-            target, macros = job.target, macros_after(job.settings.flags, {})
+            target, macros = job.target, macros_after((*job.target.host_options(), *job.settings.flags), {})
             own = self._host_programs(target.host_sources, target.host_include_dirs, macros)
             runtime = self._once("runtime", lambda: self._host_programs(sorted(_HOST_RUNTIME.glob("*.cpp")), (), {}))
             return Linked(self._checked([*runtime, *own]), HOST_NATIVES)

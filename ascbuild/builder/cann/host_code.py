@@ -24,7 +24,7 @@ _ROLE_MACROS = {"tiling": ("-DOP_TILING_LIB",), "shape": ("-DOP_PROTO_LIB",), "d
 class HostCode:
     def __init__(self, toolkit: Toolkit, folder: Path) -> None:
         self._toolkit, self._folder = toolkit, folder
-        self._stages: dict[tuple[Path, tuple[Path, ...]], Stage] = {}
+        self._stages: dict[tuple[object, ...], Stage] = {}
 
     def libraries(self, jobs: Sequence[Job], folder: Path) -> JobPlan:
         """`host_outputs` has "tiling" and "shape", each if any of the jobs has such code."""
@@ -76,17 +76,17 @@ class HostCode:
         return replace(definitions, steps=(*definitions.steps, generate, *compiles, link), host_outputs=products)
 
     def _stage(self, job: Job, source: Path) -> Stage:
-        key = (source, job.target.host_include_dirs)
+        key = (source, job.target.host_include_dirs, *job.target.host_options(source))
         if key not in self._stages:
             folder = self._folder / "host" / digest(repr((key, job.settings.flags)))[:16]
-            self._stages[key] = stage_host_source(*key, folder / "source")
+            self._stages[key] = stage_host_source(source, job.target.host_include_dirs, folder / "source")
         return self._stages[key]
 
     def _object(self, job: Job, source: Path, role: str) -> JobPlan:
         stage, operator = self._stage(job, source), job.target.operator
         is_definition = source == operator.definition
         output = stage.folder.parent / f"{role if is_definition else 'object'}.o"
-        flags = (*(_ROLE_MACROS[role] if is_definition else ()), *job.settings.flags)
+        flags = (*(_ROLE_MACROS[role] if is_definition else ()), *job.target.host_options(source), *job.settings.flags)
         name = os.path.relpath(stage.entry, stage.folder)
         step = self._compile(f"{operator.name} {source.name}", stage.folder, name, output, stage.inputs, flags)
         return stage.plan(step)

@@ -12,6 +12,7 @@ import msgspec
 
 from ascbuild import inventory, reads, records
 from ascbuild.builder.cmake import confinement, trace
+from ascbuild.builder.cmake.chips import presets_for
 from ascbuild.builder.cmake.failures import TRUST, Fault, first_fault, stopped_download
 from ascbuild.builder.cmake.installation import PACKAGE_DIR, cmake_program
 from ascbuild.builder.cmake.targets import CMakeTarget, ask_for_targets, read_cache, read_targets
@@ -20,6 +21,7 @@ from ascbuild.builder.cmake.variables import Variable, idle_variables, own_varia
 from ascbuild.errors import UnavailableError
 from ascbuild.files import digest, stamp_of
 from ascbuild.hosts.runner import processes
+from ascbuild.socs import Soc
 
 TIMEOUT_SECONDS = 120
 _WRAPPER = PACKAGE_DIR / "evaluation"
@@ -43,8 +45,13 @@ class Configuration(msgspec.Struct, frozen=True):
     """The files that the project put in its folder, as with `configure_file`."""
     operator_calls: tuple[Call, ...] = ()
     """Those that give an operator options, and make no target."""
-    environment: dict[str, str] = {}
-    """A digest of each variable that it may have read."""
+    source_folders: tuple[str, ...] = ()
+    """Those whose CMakeLists.txt ran."""
+
+
+def configure_operators(project: Path, build_dir: Path, soc: Soc) -> Configuration:
+    presets = {"CMAKE_PROJECT_TOP_LEVEL_INCLUDES": str(_WRAPPER / "lenience.cmake"), "ENABLE_BINARY_PACKAGE": "OFF"}
+    return configure(project, build_dir, presets_for(soc) | presets, {}, retries=False)
 
 
 def configure(
@@ -62,8 +69,7 @@ def configure(
 
     def recall() -> Configuration | None:
         kept = records.recall(record, Configuration, version)
-        holds = kept and kept.environment == _environment_digests(kept.environment)
-        return kept if kept and holds and not (retries and kept.fault and kept.fault.kind == "unavailable") else None
+        return None if retries and kept and kept.fault and kept.fault.kind == "unavailable" else kept
 
     if kept := recall():
         return kept
@@ -80,10 +86,6 @@ def configure(
     return result
 
 
-def _environment_digests(names: Mapping[str, str] | set[str]) -> dict[str, str]:
-    return {name: digest(repr(os.environ.get(name))) for name in sorted(names)}
-
-
 class _Run:
     def __init__(self, project: Path, folder: Path, presets: Mapping[str, str], variables: Mapping[str, str]) -> None:
         self._project, self._folder, self._presets, self._variables = project, folder, presets, variables
@@ -94,7 +96,7 @@ class _Run:
         for file in reads.files_below(str(Path(__file__).parent)):
             reads.look(file)
         result = self._attempt(is_guarded=self._is_confined and not confinement.confines_writes())
-        if result.fault and result.fault.kind == "confined" and confinement.confines_writes():
+        if result.fault and result.fault.kind == "write" and confinement.confines_writes():
             return self._attempt(is_guarded=True)
         return result
 
@@ -113,16 +115,16 @@ class _Run:
             status = self._start(top, wrapping)
             calls, errors = trace.read_calls(self._trace, self._folder), self._log.read_text(errors="replace")
             self._trace.unlink(missing_ok=True)
-        names = trace.look_again(calls, self._folder, has_failed=status != 0)
-        environment = _environment_digests((names | {TRUST}) - set(_TOOLKIT_NAMES))
+        for name in {TRUST, *trace.look_again(calls, self._folder, has_failed=status != 0)} - set(_TOOLKIT_NAMES):
+            reads.look_at_variable(name)
+        own = [call for call in calls if call.line and not call.is_ours]
         if status is None:
-            last = next((f"{call.file}:{call.line}" for call in reversed(calls) if not call.is_ours), self._project)
+            last = next((f"{call.file}:{call.line}" for call in reversed(own)), self._project)
             fault = Fault("unavailable", f"{last}: CMake was still here after {TIMEOUT_SECONDS} s, and was stopped")
-            return Configuration(own_folder, fault, environment=environment)
+            return Configuration(own_folder, fault)
         if status != 0:
             fault = first_fault(errors, calls, self._project, top, self._is_confined)
-            return Configuration(own_folder, fault, environment=environment)
-        own = [call for call in calls if not call.is_ours]
+            return Configuration(own_folder, fault)
         written = tuple(self._written(own_folder))
         for file in written:
             reads.look(str(file))
@@ -134,7 +136,7 @@ class _Run:
             warnings=tuple(stopped_download(call) for call in own if call.downloads and self._is_confined),
             written=written,
             operator_calls=tuple(call for call in own if call.command in _OPERATOR_COMMANDS),
-            environment=environment,
+            source_folders=tuple(dict.fromkeys(call.folder for call in own)),
         )
 
     def _top_file(self) -> bytes:
@@ -150,6 +152,8 @@ class _Run:
             # Only `try_compile` runs it.
             "CMAKE_MAKE_PROGRAM": shutil.which("make") or program,
             "CMAKE_POLICY_VERSION_MINIMUM": "3.5",
+            # It would try the network again and again for over a minute.
+            "FETCHCONTENT_FULLY_DISCONNECTED": str(self._is_confined),
             **dict.fromkeys(("ASC_DIR", "AICPU_DIR", "tikicpulib_DIR", "ASCEND_CANN_PACKAGE_PATH"), str(PACKAGE_DIR)),
             **wrapping,
             **self._presets,

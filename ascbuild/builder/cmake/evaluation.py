@@ -1,7 +1,7 @@
 """The programs that a CMake project builds."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
@@ -57,7 +57,7 @@ def evaluate(project: Path, build_dir: Path, soc: Soc | None, variables: Mapping
         raise configured.fault.error()
 
     by_name = {target.name: target for target in configured.targets}
-    parts = {name: list(_with_linked(target, by_name, set())) for name, target in by_name.items()}
+    parts = {name: _with_linked(target, by_name) for name, target in by_name.items()}
     linked = {name for target in configured.targets for name in target.linked}
     flavour = digest(repr(sorted(variables.items())))[:12] if variables else ""
     recipes = [
@@ -77,12 +77,11 @@ def evaluate(project: Path, build_dir: Path, soc: Soc | None, variables: Mapping
     )
 
 
-def _with_linked(target: CMakeTarget, by_name: Mapping[str, CMakeTarget], seen: set[str]) -> Iterator[CMakeTarget]:
-    if target.name not in seen:
-        seen.add(target.name)
-        yield target
-        for name in target.linked:
-            yield from _with_linked(by_name[name], by_name, seen)
+def _with_linked(target: CMakeTarget, by_name: Mapping[str, CMakeTarget]) -> list[CMakeTarget]:
+    names = [target.name]
+    for name in names:
+        names += (linked for linked in by_name[name].linked if linked not in names)
+    return [by_name[name] for name in names]
 
 
 def _recipe(parts: Sequence[CMakeTarget], project: Path, soc: Soc | None, flavour: str) -> Recipe:

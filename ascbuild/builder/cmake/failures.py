@@ -18,6 +18,7 @@ _CONFINED = (
 _ERROR = re.compile(
     r"^CMake Error(?: (?:at|in) (.+?)(?::(\d+)(?: \(\w+\))?)?)?:(.*(?:\n(?:  .*|Call Stack .*|))*)", re.M
 )
+_INDIRECT = re.compile(r":EVAL:\d+|:DEFERRED")
 _CALLER = re.compile(r"^  (.+):(\d+) \(\w+\)$", re.M)
 _DENIED = re.compile(r"Permission denied|[Ff]ailed to create|problem creating|[Cc]ould not open file for write")
 
@@ -27,7 +28,7 @@ class ConfigureError(OperatorError):
 
 
 class Fault(msgspec.Struct, frozen=True):
-    kind: Literal["project", "confined", "unavailable", "unsupported"]
+    kind: Literal["project", "download", "write", "unavailable", "unsupported"]
     message: str
 
     def error(self) -> AscbuildError:
@@ -38,7 +39,7 @@ class Fault(msgspec.Struct, frozen=True):
 
 def first_fault(errors: str, calls: list[Call], project: Path, top: Path, is_confined: bool) -> Fault:
     """CMake goes on after most errors, and the later ones follow from the first. Its paths start at `top`."""
-    if not (found := _ERROR.search(errors)):
+    if not (found := _ERROR.search(_INDIRECT.sub("", errors))):
         return Fault("project", f"CMake failed on {project / 'CMakeLists.txt'}: {errors.strip()[-500:]}")
     body, _, stack = found[3].partition("Call Stack")
     paragraphs = [" ".join(paragraph.split()) for paragraph in body.split("\n\n") if paragraph.strip()]
@@ -51,9 +52,9 @@ def first_fault(errors: str, calls: list[Call], project: Path, top: Path, is_con
     if "ascbuild does not implement" in text:
         return Fault("unsupported", f"{place}: {text}")
     if is_confined and (download := next((call for call in calls if call.downloads), None)):
-        return Fault("confined", f"{place}: {text}\n{stopped_download(download)}")
+        return Fault("download", f"{place}: {text}\n{stopped_download(download)}")
     if is_confined and _DENIED.search(errors):
-        return Fault("confined", f"{place}: {text}\n{_CONFINED}")
+        return Fault("write", f"{place}: {text}\n{_CONFINED}")
     if callers and callers[0].command == "find_package":
         return Fault(
             "unavailable",

@@ -3,7 +3,7 @@
 import json
 import os
 import shlex
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -18,12 +18,12 @@ _INCLUDE_FLAGS = ("-I", "-isystem", "-iquote")
 
 class Source(msgspec.Struct, frozen=True):
     path: Path
+    real: Path
+    """With links followed."""
     language: str
     """As CMake names it: ASC, CXX or C."""
     include_dirs: tuple[Path, ...]
     """Without those of the toolkit."""
-    toolkit_dirs: tuple[str, ...]
-    """Its include folders in the toolkit, from the toolkit's top."""
     defines: tuple[str, ...]
     options: tuple[str, ...]
     has_stubs: bool
@@ -36,8 +36,10 @@ class CMakeTarget(msgspec.Struct, frozen=True):
     sources: tuple[Source, ...]
     linked: tuple[str, ...]
     """The project's own targets whose code it takes in."""
+    needed: tuple[str, ...]
+    """Those that are built before it. A static library takes in nothing, and names its libraries only here."""
     libraries: tuple[str, ...]
-    """The others, as names for `-l` or as paths."""
+    """What it links from outside the project, as names for `-l` or as paths."""
     library_dirs: tuple[Path, ...]
 
 
@@ -89,34 +91,39 @@ def _target(target: dict[str, Any], top: Path, folder: Path, makers: dict[Path, 
         is_executable=target["type"] == "EXECUTABLE",
         sources=tuple(sources),
         linked=tuple(dict.fromkeys(makers[file] for file in files if file in makers)),
+        needed=tuple(one["id"].partition("::@")[0] for one in target.get("dependencies", ())),
         libraries=tuple(dict.fromkeys(names)),
         library_dirs=tuple(one for one in library_dirs if not one.is_relative_to(PACKAGE_DIR)),
     )
 
 
 def _source(source: dict[str, Any], group: dict[str, Any], top: Path, own_folder: Path) -> Source:
-    folders = [_at(top, include["path"]) for include in group.get("includes", ())]
-    defines = [define["define"] for define in group.get("defines", ())]
-    options = []
-    words = iter([word for part in group.get("compileCommandFragments", ()) for word in _words(part["fragment"])])
-    for word in words:
-        if flag := next(filter(word.startswith, _INCLUDE_FLAGS), None):
-            folders.append(_at(own_folder, word.removeprefix(flag) or next(words, "")))
-        elif word.startswith("-D"):
-            defines.append(word[2:] or next(words, ""))
-        else:
-            options.append(word)
-    folders = list(dict.fromkeys(folders))
+    words = [word for part in group.get("compileCommandFragments", ()) for word in _words(part["fragment"])]
+    flagged, defines, options = split_options(words, own_folder)
+    folders = dict.fromkeys([*(_at(top, include["path"]) for include in group.get("includes", ())), *flagged])
     return Source(
         path=_at(top, source["path"]),
+        real=Path(os.path.realpath(top / source["path"])),
         language=group["language"],
         include_dirs=tuple(one for one in folders if not one.is_relative_to(PACKAGE_DIR)),
-        toolkit_dirs=tuple(str(one.relative_to(PACKAGE_DIR)) for one in folders if one.is_relative_to(PACKAGE_DIR)),
-        defines=tuple(defines),
+        defines=(*(define["define"] for define in group.get("defines", ())), *defines),
         options=tuple(option for option in options if not option.startswith(_STUBS)),
         has_stubs=any(option.startswith(_STUBS) for option in options),
         is_generated=source.get("isGenerated", False),
     )
+
+
+def split_options(given: Iterable[str], folder: Path) -> tuple[list[Path], list[str], list[str]]:
+    """Include folders, definitions, and the other options."""
+    folders, defines, others, words = [], [], [], iter(given)
+    for word in words:
+        if flag := next(filter(word.startswith, _INCLUDE_FLAGS), None):
+            folders.append(_at(folder, word.removeprefix(flag) or next(words, "")))
+        elif word.startswith("-D"):
+            defines.append(word[2:] or next(words, ""))
+        else:
+            others.append(word)
+    return folders, defines, others
 
 
 def _words(fragment: str) -> Iterator[str]:

@@ -31,7 +31,8 @@ class Call(NamedTuple):
 
     @property
     def is_ours(self) -> bool:
-        return self.file.startswith(f"{PACKAGE_DIR}/")
+        # A variable's watcher is traced as a call from the file that touched the variable.
+        return self.file.startswith(f"{PACKAGE_DIR}/") or self.command.startswith("_ascbuild")
 
     @property
     def downloads(self) -> bool:
@@ -53,7 +54,7 @@ def read_calls(trace: Path, binary_dir: Path) -> list[Call]:
         depth = entry["global_frame"] - entry["frame"]
         if entry["frame"] == 1:
             folders[depth] = entry["file"].rpartition("/")[0]
-        if not entry["file"].startswith(skipped):
+        if not entry["file"].startswith(skipped) and ":EVAL" not in entry["file"]:
             arguments = tuple(word for argument in entry["args"] for word in argument.split(";") if word)
             calls.append(Call(entry["cmd"].lower(), arguments, entry["file"], entry["line"], folders.get(depth, "/")))
     return calls
@@ -98,9 +99,7 @@ def _looks(call: Call, has_failed: bool) -> Iterator[tuple[str, str]]:
             yield from _whole(Path(call.folder, path))
     elif call.command == "file" and first == "GENERATE" and "INPUT" in rest[:-1]:
         yield rest[rest.index("INPUT") + 1], "text"
-    elif call.command == "configure_file" or (call.command == "include" and ("." in first or "/" in first)):
-        yield first, "text"
-    elif call.command == "aux_source_directory":
+    elif call.command in ("configure_file", "aux_source_directory") or (call.command == "include" and "." in first):
         yield first, "text"
     elif call.command == "add_subdirectory":
         yield f"{first}/CMakeLists.txt", "text"

@@ -13,6 +13,7 @@ from ascbuild.errors import RequestError, unknown_name
 _NAME = re.compile(r"[\w.+-]+(:[A-Z]+)?")
 _UNUSED = re.compile(r"Manually-specified variables were not used by the project:\n\n((?: +.+\n)+)")
 _MENTIONED = re.compile(rb"\$\{(\w+)\}|\bDEFINED\s+(\w+)")
+_CMAKES_OWN = ("CMAKE_", "PROJECT_")
 
 
 class Variable(msgspec.Struct, frozen=True):
@@ -66,4 +67,8 @@ def _declares(call: Call) -> bool:
 def _known_names(calls: list[Call]) -> list[str]:
     texts = (reads.read(Path(file)) for file in dict.fromkeys(call.file for call in calls) if reads.is_file(file))
     mentioned = (b"".join(names).decode() for text in texts for names in _MENTIONED.findall(text))
-    return [*(call.arguments[0] for call in calls if _declares(call)), *mentioned]
+    # What the project sets outright is no choice of the user's.
+    tested = {word for call in calls if call.command == "if" and "DEFINED" in call.arguments for word in call.arguments}
+    fixed = {call.arguments[0] for call in calls if call.command == "set" and call.arguments}
+    others = (name for name in mentioned if name in tested or not (name in fixed or name.startswith(_CMAKES_OWN)))
+    return [*(call.arguments[0] for call in calls if _declares(call)), *others]

@@ -1,6 +1,8 @@
 # Keeps a project's writes in the build folder, command by command. It serves where the kernel cannot do so, and for a
 # project that the kernel stopped: folders that it makes or files that it removes elsewhere can be done without.
 
+include("${CMAKE_CURRENT_LIST_DIR}/replacing.cmake")
+
 function(_ascbuild_is_outside result path base)
     get_filename_component(path "${path}" REALPATH BASE_DIR "${base}")
     cmake_path(IS_PREFIX ascbuild_BINARY_DIR "${path}" NORMALIZE is_inside)
@@ -17,23 +19,6 @@ function(_ascbuild_check_write path base)
         message(FATAL_ERROR "Permission denied: the project writes ${path}")
     endif()
 endfunction()
-
-# Calls the command that a function replaces, with the arguments as they were, and hands its results on.
-macro(_ascbuild_forward command count)
-    set(_ascbuild_arguments "")
-    foreach(_ascbuild_index RANGE 1 ${count})
-        math(EXPR _ascbuild_index "${_ascbuild_index} - 1")
-        list(APPEND _ascbuild_arguments ARGV${_ascbuild_index})
-    endforeach()
-    string(ASCII 36 _ascbuild_dollar)
-    list(TRANSFORM _ascbuild_arguments REPLACE ".+" " \"${_ascbuild_dollar}{\\0}\"" OUTPUT_VARIABLE _ascbuild_call)
-    cmake_language(EVAL CODE "_${command}(" ${_ascbuild_call} ")")
-    foreach(_ascbuild_name IN LISTS _ascbuild_arguments)
-        if("${${_ascbuild_name}}" MATCHES "^[-A-Za-z0-9_.]+$" AND DEFINED "${${_ascbuild_name}}")
-            set(${${_ascbuild_name}} "${${${_ascbuild_name}}}" PARENT_SCOPE)
-        endif()
-    endforeach()
-endmacro()
 
 function(file)
     if(ARGV0 MATCHES "^(MAKE_DIRECTORY|REMOVE|REMOVE_RECURSE|TOUCH_NOCREATE)$")
@@ -79,15 +64,3 @@ function(write_file)
     _ascbuild_check_write("${ARGV0}" "${CMAKE_CURRENT_BINARY_DIR}")
     _ascbuild_forward(write_file ${ARGC})
 endfunction()
-
-# Nothing here can tell what a program would write.
-if(NOT ASCBUILD_WRITES_CONFINED)
-    function(execute_process)
-        # CMake's own modules only ask tools about themselves.
-        cmake_path(IS_PREFIX CMAKE_ROOT "${CMAKE_CURRENT_LIST_FILE}" _ascbuild_is_module)
-        if(NOT _ascbuild_is_module)
-            message(FATAL_ERROR "Permission denied: the project runs a program, and this kernel cannot confine it")
-        endif()
-        _ascbuild_forward(execute_process ${ARGC})
-    endfunction()
-endif()
