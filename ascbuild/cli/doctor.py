@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from typer import Option
 
+from ascbuild.builder.cmake.installation import PACKAGE_DIR
 from ascbuild.cli import options
 from ascbuild.cli.terminal import paint, paint_status, project_of, say, say_json, say_table
 from ascbuild.errors import RequestError
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
     from ascbuild.commands.selftest import Selftest
 
 _SELFTEST_HELP = "Compile, package and launch a new operator of each kind, and write a report to attach to a bug."
+_CMAKE_HELP = "Only print the folder to give CMake as CMAKE_PREFIX_PATH, to build for the simulator with make."
 _REPORT_HELP = "Where the selftest's report goes. Default: selftest.txt in the build directory."
 
 
@@ -35,6 +37,7 @@ class _Selftesting:
 def doctor(
     *,
     selftest: Annotated[bool, Option("--selftest", help=_SELFTEST_HELP)] = False,
+    cmake_dir: Annotated[bool, Option("--cmake-dir", help=_CMAKE_HELP)] = False,
     wanted: _Selftesting,
     device: options.Device = None,
     common: options.Common,
@@ -45,6 +48,14 @@ def doctor(
     """
     if not selftest and wanted != _Selftesting():
         raise RequestError("--report, --backend, --driver and --soc have no use without --selftest")
+    if cmake_dir:
+        if selftest or common.remote:
+            raise RequestError("--cmake-dir only prints a folder of this machine; drop --selftest and --remote")
+        if common.as_json:
+            say_json({"cmake_dir": PACKAGE_DIR})
+        else:
+            say(str(PACKAGE_DIR))
+        return
     project = project_of(common)
     tested = project.selftest(**vars(wanted), device=device) if selftest else None
     diagnosis = tested.diagnosis if tested else project.doctor(device=device)

@@ -14,6 +14,7 @@ from typing import Any
 from ascbuild.backends.npu.device import Device
 from ascbuild.builder.cache_space import CacheSpace
 from ascbuild.builder.cann.toolkit import Toolkit, find_toolkit
+from ascbuild.builder.cmake.installation import PACKAGE_DIR, cmake_program
 from ascbuild.errors import AscbuildError, RequestError, UnavailableError
 from ascbuild.files import size_text, unwritable_part
 from ascbuild.hosts.base import Host, HostLostError
@@ -102,6 +103,7 @@ def _diagnose(workspace: Workspace, device: int) -> Diagnosis:
         ]
     devices, soc = _devices(host, toolkit, device)
     checks += [devices, *_build_tools(host, toolkit), _packages(host, toolkit), _check("cache", _cache)]
+    checks.append(_check("cmake", _cmake))
     checks += [] if host.is_local else [_check("uploads", lambda: _uploads(host))]
     backend = None
     # The checks have said what is missing.
@@ -207,6 +209,11 @@ def _cache() -> str:
     if obstacle := unwritable_part(Path(space.folder)):
         raise UnavailableError(f"cannot write in {obstacle}; set ASCBUILD_CACHE_DIR to a folder of your own")
     return f"{size_text(space.used())} of {size_text(space.limit)} in {space.folder}"
+
+
+def _cmake() -> str:
+    setting = shlex.quote(f"-DCMAKE_PREFIX_PATH={PACKAGE_DIR}")
+    return f"{cmake_program()}; with {setting}, your own `cmake` and `make` build for the simulator"
 
 
 def _uploads(host: Host) -> str:

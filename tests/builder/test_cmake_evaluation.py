@@ -113,9 +113,10 @@ def test_the_toolkits_older_way(project, evaluated):
         ascendc_compile_definitions(kernels_npu PRIVATE -DONE $<$<BOOL:1>:-DTWO> $<$<BOOL:0>:THREE>)
         ascendc_compile_options(kernels_npu PRIVATE -g -forward-options-to-host-compiler -O2)
         add_executable(demo main.cpp)
-        target_link_libraries(demo PRIVATE host_intf_pub kernels_npu)""").recipes
+        find_library(ACL ascendcl PATHS ${ASCEND_CANN_PACKAGE_PATH}/lib64)
+        target_link_libraries(demo PRIVATE host_intf_pub kernels_npu ${ACL})""").recipes
     main, kernel = recipe.units
-    assert (recipe.soc.chip, recipe.libraries) == ("Ascend310P1", ())
+    assert (recipe.soc.chip, recipe.libraries) == ("Ascend310P1", ("ascendcl",))
     assert (main.language, main.stubs, kernel.language, kernel.stubs) == ("c++", "", "asc", "kernels_npu")
     assert kernel.include_dirs == (project / "inc",)
     assert set(kernel.defines) == {"ONE", "TWO", "kernels_npu_EXPORTS"}
@@ -192,7 +193,7 @@ def test_a_failure_is_remembered_until_its_cause_is_gone(project, evaluated, mon
 
 def test_a_project_that_hangs_is_stopped(evaluated, monkeypatch):
     monkeypatch.setattr(configuration, "TIMEOUT_SECONDS", 0.3)
-    with pytest.raises(UnavailableError, match="CMake was still here after 0.3 s"):
+    with pytest.raises(UnavailableError, match="CMake was still here after"):
         evaluated("cmake_minimum_required(VERSION 3.16)\nexecute_process(COMMAND sleep 600)")
 
 

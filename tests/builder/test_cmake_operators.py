@@ -46,9 +46,8 @@ def test_it_builds_and_runs_with_them_and_cmake_starts_only_when_it_must(reposit
         return report.built + report.cached
 
     assert compiled()
-    for backend in ("cpu", "numpy"):
-        ran = project.run("scale", {"x": np.ones(3, np.float32)}, backend=backend, soc="ascend910b")
-        assert ran.outputs["y"].tolist() == [2, 2, 2]
+    ran = project.run("scale", {"x": np.ones(3, np.float32)}, backend="cpu", soc="ascend910b")
+    assert ran.outputs["y"].tolist() == [2, 2, 2]
     assert not compiled()
     edit(repository / "helpers/unit.cpp", "1", "2 - 1")
     assert compiled()

@@ -87,8 +87,8 @@ def _with_kernel_settings(target: Target, kernel: Source | None, configured: Con
             include_dirs, defines, others = split_options(given.get("OPTIONS", []), Path(call.folder))
             folders += include_dirs
             options += (*(f"-D{define}" for define in defines), *others)
-    include_dirs = _joined(target.kernel_include_dirs, folders)
-    return replace(target, kernel_options=tuple(options), kernel_include_dirs=include_dirs)
+    searched = _joined(target.kernel_include_dirs, folders)
+    return replace(target, kernel_options=tuple(options), kernel_include_dirs=searched)
 
 
 def _generator_settings(calls: Iterable[Call], files: set[Path]) -> tuple[list[Path], list[str]]:

@@ -154,7 +154,7 @@ class _Run:
             "CMAKE_POLICY_VERSION_MINIMUM": "3.5",
             # It would try the network again and again for over a minute.
             "FETCHCONTENT_FULLY_DISCONNECTED": str(self._is_confined),
-            **dict.fromkeys(("ASC_DIR", "AICPU_DIR", "tikicpulib_DIR", "ASCEND_CANN_PACKAGE_PATH"), str(PACKAGE_DIR)),
+            **dict.fromkeys(("ASCBUILD_TOOLKIT", "ASC_DIR", "ASCEND_CANN_PACKAGE_PATH"), str(PACKAGE_DIR)),
             **wrapping,
             **self._presets,
             **self._variables,
@@ -165,6 +165,7 @@ class _Run:
         (temporary := self._folder / ".tmp").mkdir()
         environment = {name: value for name, value in os.environ.items() if not _IGNORED_ENVIRONMENT.fullmatch(name)}
         environment |= dict.fromkeys(_TOOLKIT_NAMES, str(PACKAGE_DIR)) | {"TMPDIR": str(temporary), "NO_COLOR": "1"}
+        environment["CMAKE_PREFIX_PATH"] = f"{PACKAGE_DIR}:{environment.get('CMAKE_PREFIX_PATH', '')}"
         for language, names in (("C", ("gcc", "clang", "cc")), ("CXX", ("g++", "clang++", "c++"))):
             environment[f"ASCBUILD_{language}_COMPILER"] = next(filter(None, map(shutil.which, names)), program)
 

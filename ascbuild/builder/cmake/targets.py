@@ -13,6 +13,7 @@ from ascbuild.builder.cmake.installation import PACKAGE_DIR
 
 _API = ".cmake/api/v1"
 _STUBS = "--launch-headers="
+_EMPTY_LIBRARIES = "CMakeFiles/toolkit"
 _INCLUDE_FLAGS = ("-I", "-isystem", "-iquote")
 
 
@@ -82,7 +83,7 @@ def _target(target: dict[str, Any], top: Path, folder: Path, makers: dict[Path, 
             elif part["role"] == "libraries" and not word.startswith("-"):
                 files.append(_at(own_folder, word))
     for file in files:
-        if file.is_relative_to(PACKAGE_DIR):
+        if file.is_relative_to(PACKAGE_DIR) or file.parent.match(_EMPTY_LIBRARIES):
             names.append(file.name.removeprefix("lib").partition(".")[0])
         elif file not in makers:
             names.append(str(file))

@@ -21,7 +21,7 @@ endmacro()
 
 function(execute_process)
     cmake_path(IS_PREFIX CMAKE_ROOT "${CMAKE_CURRENT_LIST_FILE}" _ascbuild_is_module)
-    string(FIND "${ARGV}" "$CACHE{ASC_DIR}/" _ascbuild_toolkit_at)
+    string(FIND "${ARGV}" "$CACHE{ASCBUILD_TOOLKIT}/" _ascbuild_toolkit_at)
     if(ASCBUILD_LENIENT AND (_ascbuild_toolkit_at GREATER -1 OR ARGV MATCHES "/cmake/util/ascendc_[a-z_]+[.]py"))
         # Generating an operator's package takes the toolkit, and adds nothing to how its sources are compiled.
         if(ARGV MATCHES ";RESULT_VARIABLE;([^;]+)")
