@@ -5,7 +5,6 @@ import pytest
 
 from ascbuild.backends.cpu.launch import Launcher
 from ascbuild.backends.cpu.protocol import Argument, Request
-from ascbuild.backends.cpu.reorderings import launch_in_any_order
 
 PRELUDE = """#include "kernel_operator.h"
 using namespace AscendC;
@@ -85,7 +84,7 @@ def library(build_kernel):
 def test_a_barrier_is_asked_for_where_one_is_missing(library, index):
     data = np.arange(576, dtype=np.float32)
     request = Request(library.path, library.soc, index, 1, [Argument("data", "inout", data.nbytes, data)], 60)
-    findings = launch_in_any_order(Launcher(library.launcher), request).findings
+    findings = Launcher(library.launcher).launch(request).findings
     call, lacking = CASES[index]
     line = 8 if "get(" in call else PRELUDE.count("\n") + 1 + index
     assert [(found.kind, found.line) for found in findings] == [("missing-membar", line)] * bool(lacking)

@@ -5,7 +5,6 @@ import pytest
 
 from ascbuild.backends.cpu.launch import Launcher
 from ascbuild.backends.cpu.protocol import Argument, Request
-from ascbuild.backends.cpu.reorderings import launch_in_any_order
 
 PRELUDE = """#include "simt_api/cooperative_groups.h"
 #include <ascbuild/program/grid.h>
@@ -130,7 +129,7 @@ def launch(library, body, blocks=1):
     y = np.zeros(128, np.int32)
     arguments, key = [Argument("y", "inout", y.nbytes, y)], list(BODIES).index(body)
     request = Request(library.path, library.soc, key, blocks, arguments, 60, watched=library.watched)
-    return launch_in_any_order(Launcher(library.launcher), request)
+    return Launcher(library.launcher).launch(request)
 
 
 def result(library, body, blocks=1):

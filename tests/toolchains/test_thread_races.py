@@ -1,11 +1,12 @@
 """Races between the threads of a core, their launch bounds, and the UB that their data cache needs."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
 from ascbuild.backends.cpu.launch import Launcher
 from ascbuild.backends.cpu.protocol import Argument, Request
-from ascbuild.backends.cpu.reorderings import launch_in_any_order
 
 PRELUDE = """#include "kernel_operator.h"
 using namespace AscendC;
@@ -79,7 +80,7 @@ def launch(library, name, *, second=0, claimed=0, takes_indices=False):
     request = Request(
         library.path, library.soc, key, 1, arguments, 60, watched=library.watched, claimed_ub_bytes=claimed
     )
-    return launch_in_any_order(Launcher(library.launcher), request, takes_indices=takes_indices)
+    return Launcher(library.launcher).launch(replace(request, takes_indices=takes_indices))
 
 
 def assert_found(findings, kind, name, words):

@@ -15,8 +15,8 @@ from ascbuild.backends.cpu.host_program import HostCode, Tiling, ask, logged
 from ascbuild.backends.cpu.host_request import encode_call
 from ascbuild.backends.cpu.launch import Launcher
 from ascbuild.backends.cpu.protocol import NAMED, Dialect, Request, Traced
-from ascbuild.backends.cpu.reorderings import launch_in_any_order
 from ascbuild.backends.cpu.replays import Outcome
+from ascbuild.backends.cpu.trails import refuse_if_unsupported
 from ascbuild.backends.findings import Finding
 from ascbuild.backends.launching import check_blocks, check_tiling_size, missing_key
 from ascbuild.backends.layout import lay_out
@@ -81,16 +81,13 @@ class _Operator:
         program, root = plan.host_outputs["launcher"], job.portable_root or Path()
         launcher = Launcher(program, backend.host, root, plan.places, backend.dialect)
         takes_indices = any(one is not None and one.dtype.kind in "iu" and one.itemsize > 1 for one in call.inputs)
-        launched = launch_in_any_order(launcher, request, takes_indices=takes_indices)
+        launched = launcher.launch(replace(request, takes_indices=takes_indices))
         results: dict[str, Array] = {}
         # An output that nothing writes has no line of its own.
         findings = [
             _at_entry(f, target) if f.kind == "output-unwritten" and not f.file else f for f in launched.findings
         ]
-        if findings and all(finding.kind == "unsupported" for finding in findings):
-            what = findings[0].message
-            refusal = replace(findings[0], message=f"ascbuild does not implement {what}")
-            raise UnsupportedError(refusal.describe(target.operator.path), [what])
+        refuse_if_unsupported(findings, target.operator.path)
         if launched.buffers:
             results, wrong_shapes = layout.read([launched.buffers[position] for position in positions])
             findings += wrong_shapes

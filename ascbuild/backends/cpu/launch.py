@@ -1,7 +1,7 @@
 """One launch of a CPU kernel library, in a child process, with its findings at the user's own lines."""
 
 import signal
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -12,8 +12,7 @@ from ascbuild.backends.base import Stats
 from ascbuild.backends.cpu.debugger import at_kernel, run_under_gdb
 from ascbuild.backends.cpu.protocol import NAMED, Change, Dialect, End, Record, Request
 from ascbuild.backends.cpu.replays import Outcome, settle
-from ascbuild.backends.cpu.trails import user_lines
-from ascbuild.backends.findings import Finding
+from ascbuild.backends.cpu.trails import explained, located, user_lines
 from ascbuild.backends.writers import Writers
 from ascbuild.builder.places import Places
 from ascbuild.errors import UnavailableError
@@ -37,19 +36,20 @@ class Launcher:
 
     def launch(self, request: Request) -> Outcome:
         # A debugger cannot start again unnoticed, so it has the watched library from the start.
-        first = None if request.debugged_entry else self._run(request)
+        first, plain = None if request.debugged_entry else self._run(request), request.library
         if first is None or (first.ending and first.ending.kind == "threads"):
             request = replace(request, library=request.watched or request.library, watched=None)
             first = self._run(request)
 
         def replay(change: Change) -> Outcome:
-            check = change.suspect != 0 or change.reversed
-            return self._run(replace(request, check=check, watched=None, debugged_entry=None, change=change))
+            again = replace(request, check=change.needs_checker, watched=None, debugged_entry=None, change=change)
+            library = plain if change.reorders else request.library
+            return self._run(replace(again, library=library, timeout=change.time_limit(request.timeout)))
 
-        records = list(settle(first, [argument.name for argument in request.arguments], replay))
-        warnings = [record for record in records if record.is_warning]
-        faults = self._findings((record for record in records if record not in warnings), request.library)
-        return replace(first, findings=tuple(faults), warnings=tuple(self._findings(warnings, request.library)))
+        names = [argument.name for argument in request.arguments]
+        records = settle(first, names, replay, takes_indices=request.takes_indices)
+        faults, warnings = located(records, lambda trail: self._user_lines(trail, request.library), self.places)
+        return replace(first, findings=faults, warnings=warnings)
 
     def trace(self, request: Request, first: Outcome) -> dict[int, Writers]:
         """By position. Nothing from a launcher too old to tell, or for an argument that comes out otherwise now."""
@@ -99,26 +99,7 @@ class Launcher:
             raise self.host.no_room("an output is larger than `ulimit -f` allows")
         if last is None:
             return Record("crash", f"the kernel's process ended early: {status_text(status)}")
-        if last.kind == "environment":
-            raise UnavailableError(last.message if self.host.is_local else f"on {self.host.name}: {last.message}")
-        if last.kind == "timeout":
-            advice = f" within {timeout:g} s; look for an endless loop, or raise --timeout"
-            return msgspec.structs.replace(last, message=last.message + advice)
-        return last
-
-    def _findings(self, records: Iterable[Record], library: Path) -> list[Finding]:
-        """The first of each kind at each line."""
-        found: dict[object, Finding] = {}
-        for record in records:
-            file, line = next(self._user_lines(record.trail, library), (None, None))
-            message = self.places.real(record.message)
-            if "{there}" in message:
-                there = (f"{path.name}:{number}" for path, number in self._user_lines(record.related, library))
-                message = message.replace("{there}", next(there, "an earlier call"))
-            finding = Finding(record.kind, message, file, line, record.core, record.tensor, record.offset)
-            # One call can leave gaps in several outputs.
-            found.setdefault((record.kind, file, line, record.kind == "output-unwritten" and record.tensor), finding)
-        return list(found.values())
+        return explained(last, timeout, self.host)
 
     def _user_lines(self, trail: str, library: Path) -> Iterator[tuple[Path, int]]:
         return user_lines(trail, library, self.host, self.places, self.root)

@@ -16,6 +16,7 @@ from ascbuild.backends.call import Array
 from ascbuild.socs import Soc
 
 EVERY_LINE = -1
+_MOST_REORDERED_SECONDS = 20
 
 
 class ThreadOrder(IntEnum):
@@ -51,6 +52,18 @@ class Change:
     overtaking: int = 0
     """The line whose register loads and stores overtake those that no barrier makes them wait for."""
     thread_order: ThreadOrder = ThreadOrder.ASCENDING
+
+    @property
+    def needs_checker(self) -> bool:
+        return self.suspect != 0 or self.reversed
+
+    @property
+    def reorders(self) -> bool:
+        return bool(self.overtaking or self.thread_order)
+
+    def time_limit(self, usual: float) -> float:
+        """A thread that spins on another's flag may never end in the other order."""
+        return min(usual, _MOST_REORDERED_SECONDS) if self.reorders else usual
 
 
 @dataclass(frozen=True)
@@ -91,10 +104,22 @@ class Request:
     """What tiling gave `SetLocalMemorySize`, if it called that."""
     cleans_at_end: bool = True
     """Whether the device compiler ends the kernel by writing its data cache back."""
+    takes_indices: bool = False
+    """Whether threads may collide only because the caller's indices repeat."""
 
     @property
     def timeout_ms(self) -> int:
         return 0 if self.debugged_entry else math.ceil(self.timeout * 1000)
+
+
+@dataclass(frozen=True)
+class Build:
+    """What the observers must know of how a kernel was compiled and tiled."""
+
+    auto_sync: bool = True
+    cleans_at_end: bool = True
+    has_watched_twin: bool = False
+    claimed_bytes: int = 0
 
 
 class Record(msgspec.Struct, frozen=True, tag="finding"):
@@ -108,6 +133,12 @@ class Record(msgspec.Struct, frozen=True, tag="finding"):
     related: str = ""
     """The same for the place that the message calls {there}."""
     is_warning: bool = False
+
+    @property
+    def line(self) -> int | None:
+        """Of the innermost call, which may be one of ours."""
+        digits = self.trail.partition("\n")[0].rpartition(":")[2]
+        return int(digits) if digits.isdigit() else None
 
 
 class End(msgspec.Struct, frozen=True, tag="end"):
@@ -127,27 +158,31 @@ class Dialect:
 
 def _encode(request: Request, library: str) -> list[str]:
     soc, kind = request.soc, request.kind or request.soc.vector_kind.name
-    words = _record("launch", library=library, key=request.key, blocks=request.blocks, kind=kind)
+    words = record_words("launch", library=library, key=request.key, blocks=request.blocks, kind=kind)
     words += _fields(timeout_ms=request.timeout_ms, system_workspace_bytes=soc.kernel_workspace_bytes)
-    words += _record("replay", **vars(request.change))
-    for one in soc.kinds:
-        words += _record("kind", name=one.name, count=soc.count(one), **dict.fromkeys(one.pipes, 1))
-        words += _fields(**{name: soc.memories[name] for name in one.memories})
     for argument in request.arguments:
-        words += _record("argument", name=argument.name, role=argument.role, size=argument.size)
+        words += record_words("argument", name=argument.name, role=argument.role, size=argument.size)
     for traced in request.traced:
-        words += _record("writers", file=traced.file, **vars(traced))
-    if request.check:
-        words += _record("checker", auto_sync=request.auto_sync, stops_at_threads=bool(request.watched))
-        words += _fields(cleans_at_end=request.cleans_at_end)
-        # Only the launchers in earlier packages read the second, and they refuse a request without it.
-        words += _fields(ordered_vectors=soc.ordered_vectors)
-    if request.check and soc.thread_cache_bytes and request.change == Change():
-        words += _record("vector_functions", cache_bytes=soc.thread_cache_bytes, claimed_bytes=request.claimed_ub_bytes)
-    return words + _record("debugger") * bool(request.debugged_entry)
+        words += record_words("writers", file=traced.file, **vars(traced))
+    build = Build(request.auto_sync, request.cleans_at_end, bool(request.watched), request.claimed_ub_bytes)
+    return words + observing_words(soc, request.change, build, request.check, bool(request.debugged_entry))
 
 
-def _record(title: str, /, **fields: str | int) -> list[str]:
+def observing_words(soc: Soc, change: Change, build: Build, check: bool, is_debugged: bool) -> list[str]:
+    """What `launcher/observing.h` reads."""
+    words = record_words("replay", **vars(change))
+    for one in soc.kinds:
+        words += record_words("kind", name=one.name, count=soc.count(one), **dict.fromkeys(one.pipes, 1))
+        words += _fields(**{name: soc.memories[name] for name in one.memories})
+    if check:
+        words += record_words("checker", auto_sync=build.auto_sync, stops_at_threads=build.has_watched_twin)
+        words += _fields(cleans_at_end=build.cleans_at_end, ordered_vectors=soc.ordered_vectors)
+    if check and soc.thread_cache_bytes and change == Change():
+        words += record_words("vector_functions", cache_bytes=soc.thread_cache_bytes, claimed_bytes=build.claimed_bytes)
+    return words + record_words("debugger") * is_debugged
+
+
+def record_words(title: str, /, **fields: str | int) -> list[str]:
     return [title, *_fields(**fields)]
 
 

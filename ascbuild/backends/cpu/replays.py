@@ -14,6 +14,7 @@ from msgspec.structs import replace
 from numpy.typing import NDArray
 
 from ascbuild.backends.base import Stats
+from ascbuild.backends.cpu import reorderings
 from ascbuild.backends.cpu.protocol import Change, Record
 from ascbuild.backends.findings import Finding
 
@@ -26,6 +27,7 @@ UNWRITTEN_OUTPUT = 0xFB
 _FILLS = (0x00, 0x7B)
 _MOST_SUSPECTS = 32
 _MOST_BLAMED = 4
+FILL_CHANGES = tuple(map(Change, _FILLS))
 
 
 @dataclass(frozen=True)
@@ -47,10 +49,25 @@ class Outcome:
 Replay = Callable[[Change], Outcome]
 
 
-def settle(first: Outcome, names: Sequence[str], replay: Replay) -> Iterator[Record]:
-    """The findings among a launch's records. `names` are those of its arguments."""
+def settle(first: Outcome, names: Sequence[str], replay: Replay, *, takes_indices: bool = False) -> list[Record]:
+    """The findings and warnings among a launch's records. `names` are those of its arguments."""
+
+    @cache
+    def differs(change: Change) -> bool:
+        other = replay(change)
+        # A thread that spins on another's flag may never end in the other order, which proves nothing.
+        return other.ending.kind != "timeout" if other.ending else bool(_difference(first, other, {}, names))
+
+    def matters(change: Change) -> bool:
+        # The last test clears a kernel whose output changes anyway, as with a clock or an address in it.
+        return not first.ending and differs(change) and not differs(Change())
+
+    return [*_of_checker(first, names, replay), *reorderings.confirmed(first.records, matters, takes_indices)]
+
+
+def _of_checker(first: Outcome, names: Sequence[str], replay: Replay) -> Iterator[Record]:
     suspects, gaps, strays, handovers, exposed = ([r for r in first.records if r.kind == kind] for kind in _SUSPICIONS)
-    found = [record for record in first.records if record.kind not in _SUSPICIONS]
+    found = [record for record in first.records if record.kind not in (*_SUSPICIONS, *reorderings.KINDS)]
     if first.ending:
         yield from found
         return

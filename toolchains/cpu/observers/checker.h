@@ -16,8 +16,12 @@ public:
     void onLaunchStart() override {
         registers_ = notebook_.launch.findRegisters();
         for (const Region& region : notebook_.launch.task.regions) {
-            regions_.push_back(owned_.make<checker::RegionChecker>(notebook_, visitors_, region));
+            onRegion(region);
         }
+    }
+
+    void onRegion(const Region& region) override {
+        regions_.push_back(owned_.make<checker::RegionChecker>(notebook_, visitors_, region));
     }
 
     void onCoreStart(const Core& core) override {
@@ -46,7 +50,8 @@ public:
         // A SIMT kernel comes here for every element, and most of them need no check.
         if (access.use == Use::Write && access.isRaw()) {
             checkStore(core, region, access);
-        } else if (region.role != Role::Input || access.writes() || access.end() > region.start + region.bytes) {
+        } else if (access.writes() || access.end() > region.start + region.bytes ||
+                   (region.role != Role::Input && !(access.isRaw() && checkerOf(region).isLikeInput()))) {
             check(core, region, access);
         }
     }

@@ -7,6 +7,7 @@
 
 #include <type_traits>
 
+#include "binary.h"
 #include "c_wording.h"
 #include "fibers.h"
 #include "observer.h"
@@ -21,17 +22,19 @@ struct Task {
     uint32_t blocks = 1;
     uint64_t tilingKey = 0;
     std::vector<uint8_t*> arguments = {};
-    // All the global memory that it may use.
+    // The global memory that it may use. An observer can add as many as there is capacity for.
     std::vector<Region> regions = {};
     // What a core's memories hold at first.
     uint8_t fill = kUnwritten;
     // The last block runs first, if each has a core.
     bool isReversed = false;
+    // If null, they are those that the kernel's library exports.
+    const Registers* registers = nullptr;
 };
 
 class Launch {
 public:
-    explicit Launch(Task task) : task(std::move(task)) {}
+    explicit Launch(Task given) : task(std::move(given)), binary(Binary::at(reinterpret_cast<void*>(task.kernel))) {}
 
     // Makes a `T(launch, arguments...)`. Observers hear of each event in the order in which they were made.
     template <class T, class... Arguments>
@@ -74,15 +77,12 @@ public:
     // The way from the kernel's entry to the call at `site`, which is under way. Walking the stack is slow.
     Trail trailHere(Site site) {
         std::string trail = trailOf(site);
-        Dl_info kernel = {}, object;
-        dladdr(reinterpret_cast<void*>(task.kernel), &kernel);
         void* frames[64];
         const int depth = backtrace(frames, std::size(frames));
         bool isAtInstruction = isInterrupted_;
         for (int i = 0; i < depth; ++i) {
-            if (dladdr(frames[i], &object) && object.dli_fbase == kernel.dli_fbase) {
-                const auto offset = static_cast<char*>(frames[i]) - static_cast<char*>(kernel.dli_fbase);
-                trail += formatted("0x%tx\n", offset - !std::exchange(isAtInstruction, false));
+            if (binary.holds(frames[i])) {
+                trail += binary.place(frames[i], std::exchange(isAtInstruction, false));
             }
         }
         trail += trailOf(core() ? core()->caller : kNowhere);
@@ -91,16 +91,20 @@ public:
 
     // Null if the kernel's library exports none.
     const Registers* findRegisters() const {
-        Dl_info kernel;
-        void* const library = dladdr(reinterpret_cast<void*>(task.kernel), &kernel)
-                                  ? dlopen(kernel.dli_fname, RTLD_NOW | RTLD_NOLOAD)
-                                  : nullptr;
+        void* const library = task.registers ? nullptr : dlopen(binary.path, RTLD_NOW | RTLD_NOLOAD);
         if (!library) {
-            return nullptr;
+            return task.registers;
         }
         const void* const registers = dlsym(library, "ascbuild_registers");
         dlclose(library);
         return static_cast<const Registers*>(registers);
+    }
+
+    // For a kernel that has followed a pointer to memory that is none of its arguments.
+    void addRegion(const Region& region) {
+        task.regions.push_back(region);
+        span(region);
+        tell(&Observer::onRegion, task.regions.back());
     }
 
     // A text that lasts as long as the launch, as those of a finding must.
@@ -162,7 +166,9 @@ public:
         }
     }
 
-    const Task task;
+    Task task;
+    // That of the kernel.
+    const Binary binary;
 
 private:
     static constexpr size_t kHandlerStackBytes = 1 << 18;
@@ -194,6 +200,11 @@ private:
         }
     }
 
+    void span(const Region& region) {
+        lowestNear_ = lowestNear_ ? smaller(lowestNear_, region.start - kGuardBytes) : region.start - kGuardBytes;
+        highestNear_ = larger(highestNear_, region.start + region.bytes + kGuardBytes);
+    }
+
     void enter() {
         thread_ = {};
         thread_.tilingKey = task.tilingKey;
@@ -201,8 +212,7 @@ private:
         thread_.ubBytes = task.kind->memoryBytes[indexOf(Space::Ub)];
         thread_.arguments = task.arguments.data();
         for (const Region& region : task.regions) {
-            lowestNear_ = lowestNear_ ? smaller(lowestNear_, region.start - kGuardBytes) : region.start - kGuardBytes;
-            highestNear_ = larger(highestNear_, region.start + region.bytes + kGuardBytes);
+            span(region);
             if (region.role == Role::Workspace) {
                 thread_.systemWorkspace = region.start;
                 thread_.userWorkspace = region.start + region.reserved;
@@ -426,6 +436,11 @@ private:
                     park(nullptr, nullptr);
                 }
                 return tellGlobal(core, region, access);
+            }
+        }
+        for (Observer* observer : all_) {
+            if (observer->onStrangeAccess(access)) {
+                return accessGlobal(core, access);
             }
         }
         stopOutside("global-out-of-bounds", access);

@@ -45,6 +45,9 @@ public:
     virtual void onReserve(const Core&, const Memory&, uint32_t /*end*/) {}
     // An access has raised a signal. True if this observer protected that page, and the kernel can now go on.
     virtual bool onPageFault(const Core&, const uint8_t* /*address*/) { return false; }
+    // An access to global memory lies in no region. True if this observer has added one, which may hold it.
+    virtual bool onStrangeAccess(const Access&) { return false; }
+    virtual void onRegion(const Region&) {}
     virtual void onFinding(const Finding&) {}
 
     // Neither of these comes once the launch has been stopped.

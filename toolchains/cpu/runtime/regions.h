@@ -1,6 +1,7 @@
 // An access, and the two kinds of place that it can lie in: a buffer in global memory, or one of a core's memories.
 #pragma once
 
+#include "bits.h"
 #include "device.h"
 #include "report.h"
 
@@ -38,8 +39,17 @@ struct Region {
     // The start of the workspace belongs to the system, and the kernel's pointer lies after it.
     size_t reserved = 0;
 
+    // The rest is for a program's memory, which outlives its launches. These whole blocks pad its allocation further.
+    size_t spare = 0;
+    // If it has words, only these bytes were written before the launch, and the others hold kUnwrittenOutput.
+    Bits known = {};
+    // All of it was.
+    bool isWhole = false;
+    // It is host memory, and the rest of its pages may be in use.
+    bool isMapped = false;
+
     // Device allocations are whole blocks, and block copies rely on it.
-    size_t capacity() const { return alignUp<size_t>(bytes, kBlock); }
+    size_t capacity() const { return alignUp<size_t>(bytes, kBlock) + spare; }
     bool holds(const uint8_t* address, uint64_t length) const {
         const uint64_t offset = address - start;
         return offset <= capacity() && length <= capacity() - offset;

@@ -8,25 +8,36 @@
 
 namespace ascbuild::sim {
 
-inline void handleSignal(int number, void (*handler)(int, siginfo_t*, void*)) {
+inline void handleSignal(int number, void (*handler)(int, siginfo_t*, void*), int stack = SA_ONSTACK) {
     // The first backtrace loads a library, which a signal handler must not do.
     void* frame;
     backtrace(&frame, 1);
     struct sigaction action = {};
     action.sa_sigaction = handler;
-    action.sa_flags = SA_SIGINFO | SA_ONSTACK | SA_RESTART;
+    action.sa_flags = SA_SIGINFO | SA_RESTART | stack;
     sigaction(number, &action, nullptr);
 }
 
+// True if the signal came from a kernel, which may now go on.
+inline bool passToLaunch(int number, const siginfo_t& info) {
+    Launch* const launch = Launch::current();
+    if (!launch || launch->isStopped()) {
+        return false;
+    }
+    launch->crash(number, static_cast<uint8_t*>(info.si_addr));
+    return true;
+}
+
+constexpr int kCrashSignals[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGABRT};
+
 // The checker needs this, since it protects the pages of inputs.
 inline void catchCrashes() {
-    for (int number : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGABRT}) {
+    for (int number : kCrashSignals) {
         handleSignal(number, [](int number, siginfo_t* info, void*) {
-            if (Launch* const launch = Launch::current(); launch && !launch->isStopped()) {
-                return launch->crash(number, static_cast<uint8_t*>(info->si_addr));
+            if (!passToLaunch(number, *info)) {
+                signal(number, SIG_DFL);
+                raise(number);
             }
-            signal(number, SIG_DFL);
-            raise(number);
         });
     }
 }

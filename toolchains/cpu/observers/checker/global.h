@@ -15,7 +15,7 @@ public:
           visitors_(visitors),
           region_(region),
           written_(notebook, region.start, region.capacity(),
-                   region.role == Role::Output ? kUnwrittenOutput : kUnwritten),
+                   region.role == Role::Output || region.known.words ? kUnwrittenOutput : kUnwritten, region.known),
           blocks_(notebook.allocateZeros<uint32_t>(region.capacity() / kBlock)) {
         if (region.role == Role::Workspace) {
             written_.mark(region.start, region.start + smaller(region.reserved, region.bytes));
@@ -34,11 +34,14 @@ public:
             notebook_.fault(region_.overrunKind(), place, region_.spot(access.address),
                             region_.overrun(access.words().c_str(), access.address));
         }
+        if (access.end() >= end() + kBlock && access.writes() && isCopy) {
+            warnOfPadding(access, place);
+        }
         if (region_.role == Role::Input) {
             return access.writes() ? overwriteInput(access.address, place) : void();
         }
         const uint8_t* const inside = std::min(access.end(), end());
-        if (access.use != Use::Write && region_.role != Role::Updated) {
+        if (access.use != Use::Write && (region_.role != Role::Updated || region_.known.words)) {
             written_.read(access.address, inside, place, region_);
         }
         isRace_ = false;
@@ -55,6 +58,7 @@ public:
         }
         if (access.writes()) {
             written_.mark(access.address, access.end());
+            isLikeInput_ = false;
         }
     }
 
@@ -75,9 +79,13 @@ public:
             return false;
         }
         block = own;
+        isLikeInput_ = false;
         written_.markPart(offset, access.bytes);
         return true;
     }
+
+    // A program does not say which of its buffers are inputs. This one is whole, and the launch has yet to write it.
+    bool isLikeInput() const { return isLikeInput_; }
 
     // Whether a signal at `address` came from the protection of an input, which this then lifts.
     bool excuse(const Core& core, const uint8_t* address) {
@@ -118,8 +126,10 @@ public:
             notebook_.note("gap", "", nearest.place ? nearest.core : -1, region_.spot(gap),
                            nearest.place ? nearest.place->trail : "");
         }
-        findStrayWrite(pageDown(region_.start), region_.start);
-        findStrayWrite(end(), pageUp(end()));
+        if (!region_.isMapped) {
+            findStrayWrite(pageDown(region_.start), region_.start);
+            findStrayWrite(end(), pageUp(end()));
+        }
     }
 
     bool holds(const uint8_t* address) const { return region_.role != Role::Input && region_.holds(address, 1); }
@@ -140,6 +150,16 @@ private:
     };
 
     const uint8_t* end() const { return region_.start + region_.bytes; }
+
+    // A last block that starts inside needs the padding, but here a whole one is too many.
+    __attribute__((noinline)) void warnOfPadding(const Access& access, const Place& place) {
+        if (notebook_.isNewNote("discouraged", &place)) {
+            const std::string overrun = region_.overrun(access.words().c_str(), access.address);
+            notebook_.warn("discouraged",
+                           notebook_.launch.keep(overrun + "; only aclrtMalloc's padding takes the rest"),
+                           region_.spot(end()), place.trail, "");
+        }
+    }
 
     void overwriteInput(const uint8_t* address, const Place& place) {
         unprotect();
@@ -351,7 +371,7 @@ private:
     // The rest of a buffer's first and last pages holds a known byte, which only a raw pointer can have changed.
     void findStrayWrite(const uint8_t* byte, const uint8_t* stop) const {
         for (; byte < stop; ++byte) {
-            if (*byte != kUnwrittenOutput && !(region_.holds(byte, 1) && (isWritable_ || written_.has(byte)))) {
+            if (*byte != kUnwrittenOutput && !(region_.holds(byte, 1) && (isWritable_ || written_.hasEver(byte)))) {
                 return notebook_.note("stray", notebook_.launch.keep(region_.overrun("write", byte)), -1,
                                       region_.spot(byte), "");
             }
@@ -369,6 +389,7 @@ private:
     // The access that is being checked has been blamed for a race.
     bool isRace_ = false;
     bool isWritable_ = false;
+    bool isLikeInput_ = region_.isWhole;
 };
 
 }  // namespace ascbuild::sim::checker

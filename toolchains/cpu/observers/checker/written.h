@@ -17,15 +17,17 @@ struct Omission {
 
 class Written {
 public:
-    Written(Notebook& notebook, uint8_t* start, size_t bytes, uint8_t usual)
+    // The `earlier` bytes, if it has words, were written before the launch.
+    Written(Notebook& notebook, uint8_t* start, size_t bytes, uint8_t usual, Bits earlier = {})
         : notebook_(notebook),
           start_(start),
-          words_(divideUp<size_t>(bytes, 64)),
-          bits_(notebook.allocateZeros<uint64_t>(words_)),
+          words_(Bits::wordsFor(bytes)),
+          bits_{notebook.allocateZeros<uint64_t>(words_)},
+          earlier_(earlier.words ? earlier : bits_),
           usual_(usual) {}
 
     void clear() {
-        std::memset(bits_, 0, words_ * sizeof *bits_);
+        std::memset(bits_.words, 0, words_ * sizeof *bits_.words);
         omissions_.clear();
     }
 
@@ -48,28 +50,25 @@ public:
         return open == omissions_.end() ? nullptr : &*open;
     }
 
-    void unmark(const uint8_t* begin, const uint8_t* end) {
-        forWords(begin, end, [](uint64_t& word, uint64_t mask) { word &= ~mask; });
-    }
-
-    void mark(const uint8_t* begin, const uint8_t* end) {
-        forWords(begin, end, [](uint64_t& word, uint64_t mask) { word |= mask; });
-    }
+    void unmark(const uint8_t* begin, const uint8_t* end) { bits_.unmark(begin - start_, end - start_); }
+    void mark(const uint8_t* begin, const uint8_t* end) { bits_.mark(begin - start_, end - start_); }
 
     // The same for at most a block, within one.
-    void markPart(size_t offset, uint32_t bytes) { bits_[offset / 64] |= ((uint64_t{1} << bytes) - 1) << offset % 64; }
-
-    bool has(const uint8_t* address) const { return bits_[(address - start_) / 64] >> (address - start_) % 64 & 1; }
-
-    bool hasAll(const uint8_t* begin, const uint8_t* end) const {
-        uint64_t missing = 0;
-        forWords(begin, end, [&](uint64_t word, uint64_t mask) { missing |= mask & ~word; });
-        return missing == 0;
+    void markPart(size_t offset, uint32_t bytes) {
+        bits_.words[offset / 64] |= ((uint64_t{1} << bytes) - 1) << offset % 64;
     }
+
+    // Whether this launch has written it.
+    bool has(const uint8_t* address) const { return bits_.has(address - start_); }
+    bool hasEver(const uint8_t* address) const { return has(address) || earlier_.has(address - start_); }
 
     // A raw pointer may have written a byte unannounced, so one counts only while it has its first value.
     const uint8_t* firstUntouched(const uint8_t* begin, const uint8_t* end) const {
-        if (hasAll(begin, end)) {
+        uint64_t missing = 0;
+        Bits::forWords(begin - start_, end - start_, [&](size_t word, uint64_t mask) {
+            missing |= mask & ~(bits_.words[word] | earlier_.words[word]);
+        });
+        if (missing == 0) {
             return nullptr;
         }
         for (; begin != end; ++begin) {
@@ -112,32 +111,13 @@ private:
     }
 
     bool isUntouched(const uint8_t* byte) const {
-        return !has(byte) && (*byte == usual_ || *byte == notebook_.options.fill);
-    }
-
-    template <class Visit>
-    void forWords(const uint8_t* begin, const uint8_t* end, Visit visit) const {
-        if (begin >= end) {
-            return;
-        }
-        const size_t from = begin - start_, to = end - 1 - start_;
-        const uint64_t head = ~uint64_t{0} << from % 64, tail = ~uint64_t{0} >> (63 - to % 64);
-        uint64_t* const first = bits_ + from / 64;
-        uint64_t* const last = bits_ + to / 64;
-        if (first == last) {
-            return visit(*first, head & tail);
-        }
-        visit(*first, head);
-        for (uint64_t* word = first + 1; word != last; ++word) {
-            visit(*word, ~uint64_t{0});
-        }
-        visit(*last, tail);
+        return !hasEver(byte) && (*byte == usual_ || *byte == notebook_.options.fill);
     }
 
     Notebook& notebook_;
     uint8_t* start_;
     size_t words_;
-    uint64_t* bits_;
+    Bits bits_, earlier_;
     uint8_t usual_;
     // The latest first.
     std::vector<Omission> omissions_;

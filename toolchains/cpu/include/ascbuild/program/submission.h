@@ -43,6 +43,9 @@ struct Submission {
 
 extern "C" __attribute__((visibility("default"))) void ascbuild_submit(const ascbuild::program::Submission*);
 
+// For generated host code, whose lines mean nothing to the user. The name must last as long as the program.
+extern "C" __attribute__((visibility("default"))) void ascbuild_name_allocation(const void* address, const char* name);
+
 // The chip that the program was built for, by its full name. Each source that is compiled as Ascend C defines it
 // weakly.
 extern "C" __attribute__((visibility("default"), weak)) const char ascbuild_chip[];

@@ -1,0 +1,38 @@
+"""Supervises a program that was started by hand. Its runtime starts this, with a socket as the input."""
+
+import socket
+import sys
+from dataclasses import replace
+from math import inf
+from pathlib import Path
+
+from ascbuild.backends.cpu.protocol import record_words
+from ascbuild.backends.cpu.supervision import Hello, Supervision, Terms
+from ascbuild.backends.findings import Finding
+from ascbuild.builder.places import Places
+from ascbuild.errors import AscbuildError
+from ascbuild.socs import families, find_soc
+
+
+def main() -> None:
+    with socket.socket(fileno=0) as connection:
+        supervision = Supervision(connection, _terms_for, _tell)
+        try:
+            supervision.serve(lambda: record_words("failure") if supervision.faults else [])
+        except AscbuildError as error:
+            print(f"ascbuild: {error}", file=sys.stderr)
+
+
+def _terms_for(hello: Hello) -> Terms:
+    soc = find_soc(hello.chip) if hello.chip else families()[0]
+    print(
+        f"ascbuild: this runs on a CPU simulator of {soc.chip}, under the checker, and not on an NPU", file=sys.stderr
+    )
+    executable = Path(f"/proc/{hello.process}/exe").resolve()
+    return Terms(executable, soc, Places(), check=True, timeout=inf, is_among_ours=False)
+
+
+def _tell(finding: Finding, is_warning: bool) -> None:
+    if finding.kind == "unsupported":
+        finding = replace(finding, message=f"ascbuild does not implement {finding.message}")
+    print("warning:" if is_warning else "error:", finding.describe(Path.cwd()), file=sys.stderr)
