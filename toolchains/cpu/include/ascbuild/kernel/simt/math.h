@@ -42,6 +42,10 @@ inline double scaledErfc(double x) {
     return x > 25 ? (1 - step * (1 - 3 * step)) / (x * __builtin_sqrt(kPi)) : __builtin_exp(x * x) * __builtin_erfc(x);
 }
 
+// The C library's, for which clang has no built-in names.
+double besselJ(int order, double x) __asm__("jn");
+double besselY(int order, double x) __asm__("yn");
+
 // The modified Bessel function of order 0 or 1, by its power series, whose terms all have one sign.
 inline double besselI(int order, double x) {
     // Beyond 100, no float holds it.
@@ -112,8 +116,6 @@ ASCBUILD_LIBM_UNARY(expf, Exp)
 ASCBUILD_LIBM_UNARY(exp2f, Exp2)
 ASCBUILD_LIBM_UNARY(expm1f, Expm1)
 ASCBUILD_LIBM_UNARY(floorf, Floor)
-ASCBUILD_LIBM_UNARY(j0f, J0)
-ASCBUILD_LIBM_UNARY(j1f, J1)
 ASCBUILD_LIBM_UNARY(lgammaf, Lgamma)
 ASCBUILD_LIBM_UNARY(logf, Log)
 ASCBUILD_LIBM_UNARY(log10f, Log10)
@@ -130,8 +132,6 @@ ASCBUILD_LIBM_UNARY(tanf, Tan)
 ASCBUILD_LIBM_UNARY(tanhf, Tanh)
 ASCBUILD_LIBM_UNARY(tgammaf, Tgamma)
 ASCBUILD_LIBM_UNARY(truncf, Trunc)
-ASCBUILD_LIBM_UNARY(y0f, Y0)
-ASCBUILD_LIBM_UNARY(y1f, Y1)
 ASCBUILD_LIBM_BINARY(atan2f, Atan2)
 ASCBUILD_LIBM_BINARY(copysignf, CopySign)
 ASCBUILD_LIBM_BINARY(fdimf, Fdim)
@@ -147,6 +147,10 @@ ASCBUILD_UNARY(erfcxf, Erfcx, ascbuild::simt::scaledErfc(x))
 ASCBUILD_UNARY(erfcinvf, Erfcinv, ascbuild::simt::inverseErfc(x))
 ASCBUILD_UNARY(erfinvf, Erfinv, ascbuild::simt::inverseErf(x, 1 - __builtin_fabs(x)))
 ASCBUILD_UNARY(exp10f, Exp10, __builtin_pow(10, x))
+ASCBUILD_UNARY(j0f, J0, ascbuild::simt::besselJ(0, x))
+ASCBUILD_UNARY(j1f, J1, ascbuild::simt::besselJ(1, x))
+ASCBUILD_UNARY(y0f, Y0, ascbuild::simt::besselY(0, x))
+ASCBUILD_UNARY(y1f, Y1, ascbuild::simt::besselY(1, x))
 ASCBUILD_UNARY(normcdff, Normcdf, __builtin_erfc(-x / __builtin_sqrt(2)) / 2)
 ASCBUILD_UNARY(rcbrtf, Rcbrt, 1 / __builtin_cbrt(x))
 ASCBUILD_UNARY(rsqrtf, Rsqrt, 1 / __builtin_sqrt(x))
@@ -171,8 +175,8 @@ ASCBUILD_FUNCTION(float, fabsf(float x), __builtin_fabsf(x))
 ASCBUILD_FUNCTION(float, fdividef(float x, float y), x / y)
 ASCBUILD_FUNCTION(float, __fdividef(float x, float y), ascbuild::Flushing<ascbuild::instruction::Div>{}(x, y))
 ASCBUILD_FUNCTION(float, __saturatef(float x), x > 0 ? ascbuild::smaller(x, 1) : 0)
-ASCBUILD_FUNCTION(float, jnf(int order, float x), order < 0 ? __builtin_nanf("") : __builtin_jnf(order, x))
-ASCBUILD_FUNCTION(float, ynf(int order, float x), order < 0 ? __builtin_nanf("") : __builtin_ynf(order, x))
+ASCBUILD_FUNCTION(float, jnf(int order, float x), order < 0 ? __builtin_nanf("") : ascbuild::simt::besselJ(order, x))
+ASCBUILD_FUNCTION(float, ynf(int order, float x), order < 0 ? __builtin_nanf("") : ascbuild::simt::besselY(order, x))
 ASCBUILD_FUNCTION(float, normf(int count, const float* values), ascbuild::simt::norm(count, values))
 ASCBUILD_FUNCTION(float, rnormf(int count, const float* values), 1 / ascbuild::simt::norm(count, values))
 ASCBUILD_FUNCTION(float, norm3df(float a, float b, float c), ascbuild::simt::norm(a, b, c))
