@@ -15,14 +15,14 @@ void dump(const T* values, uint32_t label, uint32_t count, const AscendC::ShapeI
         warn("discouraged", "by default the device prints nothing of a dump of over 30 KB; dump it in parts", site);
     }
     const uint32_t width = shape.shapeDim ? larger(shape.shape[shape.shapeDim - 1], 1) : count;
-    ::printf("DumpTensor: desc=%u, core=%u\n", label, core().index);
+    __builtin_printf("DumpTensor: desc=%u, core=%u\n", label, core().index);
     for (uint32_t i = 0; i < count; ++i) {
         if constexpr (isInteger<T>) {
-            ::printf(isSignedInteger<T> ? "%ld" : "%lu", static_cast<int64_t>(values[i]));
+            __builtin_printf(isSignedInteger<T> ? "%ld" : "%lu", static_cast<int64_t>(values[i]));
         } else {
-            ::printf("%.9g", static_cast<float>(values[i]));
+            __builtin_printf("%.9g", static_cast<float>(values[i]));
         }
-        ::printf((i + 1) % width == 0 || i + 1 == count ? "\n" : ", ");
+        __builtin_printf((i + 1) % width == 0 || i + 1 == count ? "\n" : ", ");
     }
 }
 
