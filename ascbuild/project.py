@@ -206,6 +206,28 @@ class Project:
 
         return is_program(self._session, name)
 
+    def launch(
+        self,
+        entry: str,
+        blocks: int,
+        *arguments: Any,
+        backend: str = "auto",
+        soc: str | None = None,
+        device: int | None = None,
+        check: bool = True,
+        timeout: float | None = None,
+    ) -> RunResult:
+        """Launch a `__global__` function that has no definition, such as `"scale"` or `"scale<half, 2>"`.
+
+        Arrays and CPU tensors are its global memory, and are updated in place unless there is a finding. `None` is a
+        null pointer, a number takes its parameter's type, and bytes or a structured scalar are a struct.
+        """
+        from ascbuild.commands.launch import LaunchRequest, launch_kernel
+        from ascbuild.pipeline.backend_choice import BackendChoice
+
+        choice = BackendChoice(backend, device, check=check)
+        return launch_kernel(self._session, LaunchRequest(entry, blocks, arguments, soc, choice, timeout))
+
     def test(
         self,
         ops: Names = (),
