@@ -7,6 +7,7 @@ from ascbuild.builder.translator.arrays import rewrite_arrays
 from ascbuild.builder.translator.choices import SIXTEEN_BITS, type_choices
 from ascbuild.builder.translator.kernels import KernelOptions, rewrite_kernels
 from ascbuild.builder.translator.launches import rewrite_launches
+from ascbuild.builder.translator.lookups import declare_called_templates
 from ascbuild.builder.translator.outline import DEVICE_KEYWORDS, KEYWORDS_WITH_ARGUMENTS
 from ascbuild.builder.translator.preprocessed import MARKER, Preprocessed, path_of
 from ascbuild.builder.translator.stubs import add_stubs
@@ -34,6 +35,7 @@ def translate(source: Preprocessed, options: KernelOptions, *, has_stubs: bool) 
         for function in source.outline.functions:
             if function.is_device or SIXTEEN_BITS.search(" ".join(tokens.words[function.first : function.last])):
                 type_choices(tokens, function.inside)
+    declare_called_templates(source)
     rewrite_arrays(source)
     pass_counters(source)
     rewrite_launches(source)
