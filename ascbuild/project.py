@@ -211,6 +211,7 @@ class Project:
         entry: str,
         blocks: int,
         *arguments: Any,
+        threads: int | None = None,
         backend: str = "auto",
         soc: str | None = None,
         device: int | None = None,
@@ -221,12 +222,13 @@ class Project:
 
         Arrays and CPU tensors are its global memory, and are updated in place unless there is a finding. `None` is a
         null pointer, a number takes its parameter's type, and bytes or a structured scalar are a struct.
+        `threads` is for a pure SIMT kernel.
         """
         from ascbuild.commands.launch import LaunchRequest, launch_kernel
         from ascbuild.pipeline.backend_choice import BackendChoice
 
         choice = BackendChoice(backend, device, check=check)
-        return launch_kernel(self._session, LaunchRequest(entry, blocks, arguments, soc, choice, timeout))
+        return launch_kernel(self._session, LaunchRequest(entry, blocks, threads, arguments, soc, choice, timeout))
 
     def test(
         self,

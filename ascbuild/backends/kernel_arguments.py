@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+import ml_dtypes
 import numpy as np
 
 from ascbuild.backends.call import Array
@@ -54,7 +55,9 @@ class KernelArguments:
             )
         for position, (parameter, value) in enumerate(zip(entry.parameters, values, strict=True), 1):
             try:
-                self._values.append(_memory(parameter, value) if parameter.kind == "pointer" else _value(parameter, value))
+                self._values.append(
+                    _memory(parameter, value) if parameter.kind == "pointer" else _value(parameter, value)
+                )
             except RequestError as error:
                 raise RequestError(f"{entry.name}: argument {position}, {parameter.name}, {error}") from None
         named = zip(entry.parameters, self._values, strict=True)
@@ -62,16 +65,18 @@ class KernelArguments:
         self._buffers = _buffers([(name, array) for name, array in self.arrays.items() if array.nbytes])
         self._sent = [buffer.content() for buffer in self._buffers]
 
-    def request(self, entry_index: int, blocks: int) -> list[bytes | bytearray]:
+    def request(self, entry_index: int, blocks: int, threads: int) -> list[bytes | bytearray]:
         """The parts of the file that the program reads."""
-        parts: list[bytes | bytearray] = [_numbers(entry_index, blocks, len(self._buffers))]
-        places = {}
+        parts: list[bytes | bytearray] = [_numbers(entry_index, blocks, threads, len(self._buffers))]
+        places: dict[str, tuple[int, int]] = {}
         for number, (buffer, content) in enumerate(zip(self._buffers, self._sent, strict=True), 1):
             parts += [_numbers(len(name := buffer.name.encode())), name, _numbers(len(content)), content]
             places |= {name: (number, buffer.offset(array)) for name, array in buffer.views}
         for parameter, value in zip(self._entry.parameters, self._values, strict=True):
-            is_value = isinstance(value, bytes)
-            parts += [_numbers(len(value)), value] if is_value else [_numbers(*places.get(parameter.name, (0, 0)))]
+            if isinstance(value, bytes):
+                parts += [_numbers(len(value)), value]
+            else:
+                parts.append(_numbers(*places.get(parameter.name, (0, 0))))
         return parts
 
     @property
@@ -185,21 +190,21 @@ def _value(parameter: Parameter, value: Any) -> bytes:
 
 
 def _number(name: str, value: Any) -> bytes:
-    dtype = DTYPES[name].numpy()
-    if isinstance(value, np.generic) and not isinstance(value, np.void):
-        value = value.item()
-    if not isinstance(value, numbers.Real if DTYPES[name].is_float else numbers.Integral):
-        raise RequestError(f"is of type {name}, so it takes {'a number' if DTYPES[name].is_float else 'an integer'}, not {_kind(value)}")
-    if not DTYPES[name].is_float:
+    dtype, is_float = DTYPES[name].numpy(), DTYPES[name].is_float
+    number = value.item() if isinstance(value, np.generic) else value
+    if not isinstance(number, int | float if is_float else int):
+        raise RequestError(
+            f"is of type {name}, so it takes {'a number' if is_float else 'an integer'}, not {_kind(value)}"
+        )
+    if is_float:
+        high = float(ml_dtypes.finfo(dtype).max)
+        low, is_special = -high, isinstance(number, float) and not math.isfinite(number)
+    else:
         low, high = (0, 1) if name == "bool" else (np.iinfo(dtype).min, np.iinfo(dtype).max)
-        if not low <= int(value) <= high:
-            raise RequestError(f"is of type {name}, which holds {low} to {high}, not {value}")
-        return np.array(int(value), dtype).tobytes()
-    with np.errstate(over="ignore"):
-        held = np.array(float(value) if abs(value) <= sys.float_info.max or isinstance(value, float) else math.inf, dtype)
-    if np.isinf(held) and value not in (math.inf, -math.inf):
-        raise RequestError(f"is of type {name}, which is too small for {value}")
-    return held.tobytes()
+        is_special = False
+    if not is_special and not low <= number <= high:
+        raise RequestError(f"is of type {name}, which holds {low} to {high}, not {number}")
+    return np.array(float(number) if is_float else number, dtype).tobytes()
 
 
 def _kind(value: Any) -> str:

@@ -174,10 +174,14 @@ def _evaluated(workspace: Workspace, blank: Configured, soc: Soc | None) -> Conf
     return replace(blank, soc=recipes[0].soc, recipes=recipes)
 
 
-def _lone_recipe(workspace: Workspace, program: Program, soc: Soc) -> Recipe:
+def thread_options(workspace: Workspace, sources: Sequence[Path]) -> tuple[str, ...]:
     """With no project to give `--enable-simt`, code that has only threads gets it."""
-    text = "".join(map(text_of, workspace.tree.reader.closure(program.sources, ())))
-    options = ("--enable-simt",) * bool(_THREAD_CODE.search(text) and not _CORE_CODE.search(text))
+    text = "".join(map(text_of, workspace.tree.reader.closure(sources, ())))
+    return ("--enable-simt",) * bool(_THREAD_CODE.search(text) and not _CORE_CODE.search(text))
+
+
+def _lone_recipe(workspace: Workspace, program: Program, soc: Soc) -> Recipe:
+    options = thread_options(workspace, program.sources)
     units = tuple(Unit(source, "asc", options=options) for source in program.sources)
     return Recipe(program.name, program.home, soc, units, flavour=digest(program.path.name)[:8])
 

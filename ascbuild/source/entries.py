@@ -1,5 +1,6 @@
 """The `__global__` functions of a unit, and what they take."""
 
+from ascbuild.resources import CPU_INCLUDE
 from ascbuild.source.bindings import Kind
 from ascbuild.source.facts import Entries, Entry, Parameter
 from ascbuild.source.lowering.layouts import dtype_of
@@ -12,7 +13,7 @@ def read_entries(unit: Unit, instance: str) -> Entries:
     spellings = _vendors_spellings(unit)
     functions = (node for node in unit.declarations if node.kind in (Kind.FUNCTION, Kind.FUNCTION_TEMPLATE))
     # Bodies are skipped, so a definition ends where a declaration does.
-    marked = [node for node in functions if "global" in node.markers and not node.is_followed_by(node, b";")]
+    marked = [node for node in functions if _is_global(node) and not node.is_followed_by(node, b";")]
     defined = [
         Entry(_qualified(node), node.where, is_template=True)
         if node.kind == Kind.FUNCTION_TEMPLATE
@@ -29,6 +30,12 @@ def read_entries(unit: Unit, instance: str) -> Entries:
         reasons = [last.text, *(note.text for note in last.notes)] if last else []
         return Entries(defined, refusal=next((one for one in reasons if "ascbuild_instance" not in one), ""))
     return Entries(defined, _entry(instance, template, pointer.type.element, spellings))
+
+
+def _is_global(function: Node) -> bool:
+    """`markers` would miss those of a template, which libclang counts as its function's."""
+    is_users = not function.is_library and not function.file.startswith(f"{CPU_INCLUDE}/")
+    return is_users and any(child.kind == Kind.ANNOTATION and child.name == "global" for child in function.children)
 
 
 def _vendors_spellings(unit: Unit) -> dict[str, str]:

@@ -14,7 +14,10 @@ _DECLARERS = ("class", "struct", "union", "using")
 
 def declare_called_templates(source: Preprocessed) -> None:
     tokens = source.tokens
-    if any(tokens[index + 1] == "namespace" and "AscendC" in tokens.words[index : index + 4] for index in tokens.find("using")):
+    if any(
+        tokens[index + 1] == "namespace" and "AscendC" in tokens.words[index : index + 4]
+        for index in tokens.find("using")
+    ):
         return
     called = {
         tokens[index - 1]
