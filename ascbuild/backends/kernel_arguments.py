@@ -197,7 +197,7 @@ def _number(name: str, value: Any) -> bytes:
             f"is of type {name}, so it takes {'a number' if is_float else 'an integer'}, not {_kind(value)}"
         )
     if is_float:
-        high = float(ml_dtypes.finfo(dtype).max)
+        high = float(ml_dtypes.finfo(dtype).max)  # type: ignore[no-untyped-call]
         low, is_special = -high, isinstance(number, float) and not math.isfinite(number)
     else:
         low, high = (0, 1) if name == "bool" else (np.iinfo(dtype).min, np.iinfo(dtype).max)
