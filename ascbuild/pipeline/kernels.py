@@ -46,9 +46,8 @@ def kernel_recipe(workspace: Workspace, operator: Operator, soc: Soc | None) -> 
     return _buildable(workspace, _recipe(workspace, operator.name, operator.bare_source, soc))
 
 
-def kernel_entries(workspace: Workspace, recipe: Recipe) -> list[Entry]:
+def kernel_entries(workspace: Workspace, recipe: KernelRecipe) -> list[Entry]:
     """The `__global__` functions of a `kernel_recipe`. Raises `OperatorError` if its conditions leave none."""
-    assert isinstance(recipe, KernelRecipe)
     if entries := _read(workspace, recipe).defined:
         return entries
     source = shown(recipe.source, workspace.tree.root)

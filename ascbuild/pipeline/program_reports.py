@@ -16,7 +16,7 @@ from ascbuild.files import with_shown_paths
 from ascbuild.operators.model import Operator
 from ascbuild.operators.scenarios import find_scenarios
 from ascbuild.pipeline.build_request import BuildRequest
-from ascbuild.pipeline.kernels import kernel_entries, kernel_recipe
+from ascbuild.pipeline.kernels import KernelRecipe, kernel_entries, kernel_recipe
 from ascbuild.pipeline.program_builds import Selection, check_idle, configure_all, own_part, socs_for
 from ascbuild.pipeline.programs import build_recipes
 from ascbuild.pipeline.workspace import NotOfferedError, Workspace
@@ -49,13 +49,16 @@ def compile_recipes(
         if program and program.error:
             failures.append(Failure(part.label, part.soc, program.error, program.log))
             continue
-        if program and not program.recipe.has_main and not request.dry_run:
+        if program and isinstance(program.recipe, KernelRecipe) and not request.dry_run:
             part = _with_entries(workspace, part, program.recipe)
         if isinstance(part.recipe, AscbuildError):
             failures.append(Failure(part.label, part.soc, part.recipe))
             counts["failed"] += 1
-        elif program and not request.dry_run and (sha256 := reads.hash_of(program.executable)):
-            artifacts.append(Artifact(part.label, part.soc, part.variant, program.executable, sha256))
+        elif program and not request.dry_run:
+            hashed = ((file, reads.hash_of(file)) for file in program.products)
+            artifacts += (
+                Artifact(part.label, part.soc, part.variant, file, sha256) for file, sha256 in hashed if sha256
+            )
     for failure in failures:
         failure.error.args = (with_shown_paths(str(failure.error), workspace.tree.root),)
     return CompileReport(
@@ -102,7 +105,7 @@ def _of_kernels(workspace: Workspace, kernels: Sequence[Operator], socs: Sequenc
                 yield _Part(operator.name, soc.name if soc else "", "", error)
 
 
-def _with_entries(workspace: Workspace, part: _Part, recipe: Recipe) -> _Part:
+def _with_entries(workspace: Workspace, part: _Part, recipe: KernelRecipe) -> _Part:
     """A source whose conditions leave no kernel compiles too, and is no success."""
     try:
         return replace(part, variant=" ".join(entry.name for entry in kernel_entries(workspace, recipe)))
