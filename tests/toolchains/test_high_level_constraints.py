@@ -20,6 +20,9 @@ LocalTensor<uint8_t> bytes(int index, uint32_t count) { return {TPosition::VECCA
 // What a call has spoiled matters only if it is used, so this clears all but the first slot.
 void tidy() { SYNC; Duplicate(F(1), 0.0f, 5 * 256); }
 constexpr uint32_t wide[] = {2, 128}, tall[] = {4, 8}, row[] = {1, 8}, column[] = {4, 1}, ragged[] = {4, 5};
+#if __NPU_ARCH__ == 3510
+constexpr DequantizeConfig grouped{DequantizePolicy::PER_GROUP};
+#endif
 """
 LOST = "uninitialized-read", "overwrites its scratch"
 GIVEN_UP = "uninitialized-read", "may overwrite its source"
@@ -58,6 +61,29 @@ ON_910 = {
         "bad-argument",
         "isBasicBlock",
     ),
+    "no_shape": (
+        "SoftMax(F(0), F(0), SoftMaxTiling{}, BAD ? SoftMaxShapeInfo{} : SoftMaxShapeInfo{2, 8, 2, 8})",
+        "bad-argument",
+        "has no shape",
+    ),
+    "no_tiling": (
+        "RmsNorm(F(0), F(1), F(2), 1.0f, {1, 2, BAD ? 0u : 8u, 8, 0.125f})",
+        "bad-argument",
+        "tiling is empty",
+    ),
+    "short_pad": ("Pad(F(0), F(1), {0, uint16_t(BAD ? 2 : 3), 0}, {8, 5, 5})", "bad-argument", "takes it to 8"),
+    "closed_mask": (
+        "auto mask = slot<uint8_t>(2); DropOut(F(0), F(1), mask, 0.5f, {2, 16, BAD ? 32u : 16u}); "
+        "Cast(H(0), mask, RoundMode::CAST_NONE, 32)",
+        "uninitialized-read",
+        "closes up",
+    ),
+    "topk_scratch": (
+        "TopK(F(0), I(1), F(2), {}, {}, bytes(3, BAD ? 512 : 640), 4, {0, 0, 0, 1}, {1, 32, 32})",
+        "ub-exhausted",
+        "needs 640",
+    ),
+    "ragged_scales": ("AscendQuant(slot<int8_t>(0), F(1), F(2), 0.0f, 32, BAD ? 48 : 64)", "bad-argument", "of its 32"),
 }
 ON_950 = {
     "registers": ("Silu(F(0), F(0)[BAD ? 8 : 0], 64); Sigmoid(F(0), F(0), bytes(0, 0), 64)", *OVERLAP),
@@ -95,6 +121,11 @@ ON_950 = {
     ),
     "wide_count": ("PhiloxRandom(U(0), {0, 0}, {0, 0, 0, 0}, BAD ? 65540 : 4)", "bad-argument", "16-bit"),
     "downwards": ("Arange(F(0), 0.0f, BAD ? -1.0f : 1.0f, 8)", "bad-argument", "step"),
+    "small_group": (
+        "Dequantize<grouped>(F(0), I(1), F(2), 0, {1, 32, BAD ? 16u : 32u})",
+        "bad-argument",
+        "groupSize is 16",
+    ),
     "ragged_sum": ("Sum(F(0), F(1), {2, BAD ? 5u : 8u, 5})", "bad-argument", "inner is 5"),
 }
 MISUSES = {"ascend910b": ON_910, "ascend950": ON_950}

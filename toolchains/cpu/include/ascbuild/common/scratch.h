@@ -66,6 +66,7 @@ struct Intermediates {
     each(Floor, 2, 0)                \
     each(Fmod, 8, 1)                 \
     each(Frac, 4, 0)                 \
+    each(GeGLU, 4, 0)                \
     each(Log, 0, 0)                  \
     each(Log10, 0, 0)                \
     each(Sigmoid, 1, 1)              \
@@ -84,6 +85,8 @@ ASCBUILD_INTERMEDIATES(ASCBUILD_NEED)
 #undef ASCBUILD_NEED
 
 constexpr Need ofAxpy(Work work) { return Intermediates{4, 0}.need(work); }
+constexpr Need ofSwiGLU(Work work) { return Intermediates{6, 0}.need(work); }
+constexpr Need ofReGlu(Work work) { return ofSwiGLU(work); }
 
 constexpr Need ofFloats(uint32_t copies, Work work) {
     return Intermediates{0, copies}.need({work.arch, work.elements, sizeof(float)});
@@ -217,45 +220,7 @@ constexpr Need ofRadixSort(Work work, uint32_t indexSize, bool makesIndices) {
     return {512 + each * alignUp(work.elements, 32)};
 }
 
-// Before ascend950, for one row or for all: the row in float, a block for its maximum and a repeat for its sum.
-constexpr Need ofSoftMax(Rows rows) {
-    const uint32_t block = kBlock / rows.typeSize, each = 4 * (block + rows.length) + kRepeat;
-    if (!rows.isOn950()) {
-        return {each, rows.count * each};
-    }
-    const uint32_t whole = 4 * (rows.count * (8 + rows.length) + alignUp(rows.count, 8) + kRepeat);
-    return {larger(whole, 4 * rows.count * (block + rows.length)), larger(whole, rows.count * each)};
-}
-
-constexpr Need ofSoftmaxGrad(Rows rows, bool isFront) {
-    const uint32_t floats = rows.typeSize == sizeof(float) ? (isFront ? 8 : 16) + rows.length : 32 + 3 * rows.length;
-    const uint32_t each = 4 * floats + kRepeat;
-    const uint32_t on950 = 4 * (isFront ? alignUp(rows.count, 64) : alignUp(2 * rows.count, 128));
-    return rows.isOn950() ? Need{on950, larger(on950, rows.count * each)} : Need{each, rows.count * each};
-}
-
-// Two copies of one row or of all in float, beside gamma and beta if those must be widened.
-constexpr Need ofNormalize(Rows rows, uint32_t gammaSize) {
-    const uint32_t rowBytes = 4 * rows.padded();
-    const uint32_t least = larger((gammaSize == sizeof(float) ? 2 : 4) * rowBytes, 4 * alignUp(rows.count, 8));
-    return rows.isOn950() ? Need{} : Need{least, 2 * (alignUp(rows.count, 8) + 1) * rowBytes};
-}
-
-// ascend950 holds a partial sum for each register of a row, and each row's variance.
-constexpr Need ofLayerNorm(Rows rows, bool givesRstd) {
-    const uint32_t variances = 4 * alignUp(rows.count, 8);
-    const Need rest = ofNormalize(rows, rows.typeSize);
-    return rows.isOn950() ? Need{4 * (alignUp(divideUp(rows.length, 64), 128) + (givesRstd ? 1 : 2) * rows.count)}
-                          : Need{variances + rest.least, variances + rest.most};
-}
-
-constexpr Need ofWelfordUpdate(Work work) {
-    return ofFloats(work.isOn950() ? 0 : work.isFloat() ? 2 - work.reusesSource : 3, work);
-}
-
-constexpr Need ofWelfordFinalize(Arch arch, uint32_t lanes) {
-    return arch == Arch::Of950 ? Need{4 * (lanes + alignUp(powerOfTwoIn(lanes) / 64, 128))}
-                               : Need{4 * kRepeat, 2 * kRepeat + 2 * larger(4 * lanes, kRepeat)};
-}
+// The sources' differences, their floats and the partial sums.
+constexpr Need ofReduceXorSum(Work work) { return {Intermediates{3u - work.reusesSource, 0}.need(work).most}; }
 
 }  // namespace ascbuild::scratch

@@ -54,6 +54,11 @@ float gated(float x, float gate) {
 }
 
 template <int = 0>
+float gelu(float x) {
+    return gated(x, 1.59576912f * (x + 0.044715f * x * x * x));
+}
+
+template <int = 0>
 float fasterGeluV2(float x) {
     const float distance = smaller(__builtin_fabsf(0.7071f * x), 1.769f) - 1.769f;
     return x * (__builtin_copysignf(0.5f - 0.1444f * distance * distance, x) + 0.5f);

@@ -168,7 +168,7 @@ ASCBUILD_GENERAL(Lgamma, __builtin_lgammaf(x), scratch::ofLgamma(work), math::kA
 ASCBUILD_GENERAL(Digamma, math::digamma(x), scratch::ofDigamma(work), math::kAnyValue, Floats, true)
 ASCBUILD_GENERAL(Silu, math::gated(x, x), {}, math::kAnyValue, Floats, false)
 ASCBUILD_GENERAL(Sign, (x > T(0)) - (x < T(0)), ASCBUILD_USUAL(Sign), math::kAnyValue, Floats | I64, false)
-ASCBUILD_GELU(Gelu, math::gated(x, 1.59576912f * (x + 0.044715f * x * x * x)))
+ASCBUILD_GELU(Gelu, math::gelu(x))
 ASCBUILD_GELU(FasterGelu, math::gated(x, 1.702f * x))
 ASCBUILD_GELU(FasterGeluV2, math::fasterGeluV2(x))
 
@@ -201,6 +201,32 @@ ASCBUILD_OF_TWO(
     (bool isReuseSource = false), (isReuseSource))
 ASCBUILD_OF_TWO(Xor, instruction::Xor{}, ASCBUILD_USUAL(Xor), kAnyValue, Int16s, Int16s, (bool isReuseSource = false),
                 (isReuseSource))
+
+ASCBUILD_OF_TWO(
+    GeGLU, [](float a, float b) { return T(a * math::gelu(b)); }, ASCBUILD_USUAL(GeGLU), kAnyValue, Floats, Floats,
+    (bool isReuseSource = false), (isReuseSource))
+ASCBUILD_OF_TWO(
+    ReGlu, [](float a, float b) { return T(a * larger(b, 0)); }, ASCBUILD_USUAL(ReGlu), kAnyValue, Floats | BF16,
+    Floats | (classic::kIs310p ? None : BF16), (bool isReuseSource = false), (isReuseSource))
+
+template <class T, bool isReuseSource = false>
+void SwiGLU(const LocalTensor<T>& dst, const LocalTensor<T>& src0, const LocalTensor<T>& src1, float beta,
+            const ascbuild::math::Scratch& buffer, ascbuild::math::Count given = {}, ASCBUILD_SITE) {
+    ASCBUILD_TAKES(SwiGLU, T, Floats, Floats)
+    using namespace ascbuild;
+    const uint32_t count = given.orSizeOf(src0);
+    const scratch::Work work = math::workOf<T>(count);
+    ASCBUILD_OPERANDS(
+        SwiGLU,
+        math::Operands(buffer, ASCBUILD_USUAL(SwiGLU)).result(dst, count).source(src0, count).source(src1, count))
+    math::apply(site, count, [=](float a, float b) { return T(a * math::gated(b, b * beta)); }, dst, src0, src1);
+}
+
+template <class T, bool isReuseSource = false>
+void SwiGLU(const LocalTensor<T>& dst, const LocalTensor<T>& src0, const LocalTensor<T>& src1, float beta,
+            ascbuild::math::Count count = {}, ASCBUILD_SITE) {
+    AscendC::SwiGLU<T>(dst, src0, src1, beta, ascbuild::math::stack(), count, site);
+}
 
 // `tensor` is the operand whose size is the count, if none is given.
 #define ASCBUILD_POWER(Base, Exponent, tensor)                                                                        \

@@ -97,9 +97,7 @@ void Normalize(const LocalTensor<T>& dst, const LocalTensor<float>& rstds, const
                                      .source(variances, matrix.rows))
     const auto affine = math::affine<T>(gamma, beta, settings, matrix, site);
     for (uint32_t row = 0; row < matrix.rows; ++row) {
-        const float mean = *ascbuild::readUb(math::statistic(means, row, site), 1, ascbuild::Pipe::Vector, site);
-        const float variance =
-            *ascbuild::readUb(math::statistic(variances, row, site), 1, ascbuild::Pipe::Vector, site);
+        const float mean = math::statisticOf(means, row, site), variance = math::statisticOf(variances, row, site);
         const T* x = math::readRow(src, matrix, row, site);
         T* y = math::writeRow(dst, matrix, row, site);
         math::setStatistic(rstds, row, math::normalizeRow(y, x, matrix.columns, mean, variance, epsilon, affine), site);

@@ -12,6 +12,10 @@
     ASCBUILD_CONSTRAINTS(Name, math)                       \
     operands.spoilScratch(site);
 
+// Most calls come in two forms. `define` is given the scratch, and then its parameter or nothing.
+#define ASCBUILD_WITH_AND_WITHOUT_SCRATCH(define) \
+    define(ascbuild::math::stack(), ) define(buffer, const ascbuild::math::Scratch& buffer, )
+
 namespace ascbuild::math {
 
 using AscendC::LocalTensor;
@@ -100,7 +104,7 @@ public:
     }
 
 private:
-    static constexpr uint32_t kMostTensors = 8;
+    static constexpr uint32_t kMostTensors = 9;
 
     template <class T>
     Operands& add([[maybe_unused]] const LocalTensor<T>& tensor, [[maybe_unused]] uint64_t count,

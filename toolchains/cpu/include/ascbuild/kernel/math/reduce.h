@@ -211,6 +211,33 @@ void Mean(const LocalTensor<T>& dst, const LocalTensor<T>& src, const MeanParams
     AscendC::Mean<T, Total, isReuseSource, isBasicBlock, reduceDim>(dst, src, ascbuild::math::stack(), params, site);
 }
 
+// The sum saturates.
+template <class T, bool isReuseSource = false>
+void ReduceXorSum(const LocalTensor<T>& dst, const LocalTensor<T>& src0, const LocalTensor<T>& src1,
+                  const ascbuild::math::Scratch& buffer, uint32_t count, ASCBUILD_SITE) {
+    ASCBUILD_TAKES(ReduceXorSum, T, I16, I16)
+    using namespace ascbuild;
+    const auto need = math::withoutRegisters(scratch::ofReduceXorSum(math::workOf<T>(count, isReuseSource)));
+    ASCBUILD_OPERANDS(ReduceXorSum, math::Operands(buffer, need).result(dst, 1).source(src0, count).source(src1, count))
+    const T* const a = classic::vectorSource(src0, count, site);
+    const T* const b = classic::vectorSource(src1, count, site);
+    int64_t total = 0;
+    for (uint32_t i = 0; i < count; ++i) {
+        total += a[i] ^ b[i];
+    }
+    *classic::vectorDestination(dst, 1, site) = convert<T>(total, Rounding::NearestEven, true);
+    if constexpr (isReuseSource && !classic::kIs950) {
+        math::giveUp(src0, count, dst, 1, site);
+        math::giveUp(src1, count, dst, 1, site);
+    }
+}
+
+template <class T, bool isReuseSource = false>
+void ReduceXorSum(const LocalTensor<T>& dst, const LocalTensor<T>& src0, const LocalTensor<T>& src1, uint32_t count,
+                  ASCBUILD_SITE) {
+    AscendC::ReduceXorSum<T, isReuseSource>(dst, src0, src1, ascbuild::math::stack(), count, site);
+}
+
 // Adds one element after another, in float, whichever algorithm is asked for.
 template <class T, ascbuild::Settings<CumSumConfig> config = defaultCumSumConfig>
 void CumSum(const LocalTensor<T>& dst, const LocalTensor<T>& lastRow, const LocalTensor<T>& src,

@@ -1,6 +1,7 @@
 // What the calls that work row by row share.
 #pragma once
 
+#include <ascbuild/common/row_scratch.h>
 #include <ascbuild/kernel/math/reduce.h>
 
 namespace ascbuild::math {
@@ -25,13 +26,31 @@ T* writeRow(const LocalTensor<T>& tensor, Matrix matrix, uint64_t row, Site site
     return writeUb(aligned(tensor.data(), site) + row * matrix.pitch, matrix.columns, Pipe::Vector, site);
 }
 
-// Of a tensor with one value for each row. On ascend950 it may start anywhere.
-inline float* statistic(const LocalTensor<float>& tensor, uint32_t row, Site site) {
-    return aligned(tensor.data(), site, classic::kIs950 ? sizeof(float) : kBlockBytes) + row;
+// The side of a fractal of the NZ format, which stores a matrix as strips of so many columns.
+constexpr uint32_t kFractal = 16;
+
+constexpr uint64_t placeInNz(uint32_t rows, uint32_t row, uint32_t column) {
+    return (uint64_t{column} / kFractal * rows + row) * kFractal + column % kFractal;
 }
 
-inline void setStatistic(const LocalTensor<float>& tensor, uint32_t row, float value, Site site) {
-    *writeUb(statistic(tensor, row, site), 1, Pipe::Vector, site) = value;
+// Of a tensor with values for each row. On ascend950 it may start anywhere.
+template <class T>
+T* statistics(const LocalTensor<T>& tensor, Site site) {
+    return aligned(tensor.data(), site, classic::kIs950 ? sizeof(T) : kBlockBytes);
+}
+
+// Each row's value is there `width` times.
+template <class T>
+float statisticOf(const LocalTensor<T>& tensor, uint32_t row, Site site, uint32_t width = 1) {
+    return *readUb(math::statistics(tensor, site) + row * width, 1, Pipe::Vector, site);
+}
+
+template <class T>
+void setStatistic(const LocalTensor<T>& tensor, uint32_t row, float value, Site site, uint32_t width = 1) {
+    T* const out = writeUb(math::statistics(tensor, site) + row * width, width, Pipe::Vector, site);
+    for (uint32_t i = 0; i < width; ++i) {
+        out[i] = static_cast<T>(value);
+    }
 }
 
 }  // namespace ascbuild::math

@@ -259,7 +259,6 @@ void sortTensor(const LocalTensor<T>& dst, const LocalTensor<U>* dstIndices, con
 
 namespace AscendC {
 
-// The further argument is the scratch parameter, or nothing.
 #define ASCBUILD_SORT(room, ...)                                                                                       \
     template <class T, bool isReuseSource = false, ascbuild::Settings<SortConfig> config = DEFAULT_SORT_CONFIG>        \
     void Sort(const LocalTensor<T>& dst, const LocalTensor<T>& src, __VA_ARGS__ uint32_t count, ASCBUILD_SITE) {       \
@@ -277,8 +276,7 @@ namespace AscendC {
               const LocalTensor<U>& srcIndices, __VA_ARGS__ uint32_t count, ASCBUILD_SITE) {                           \
         ascbuild::math::sortTensor<isReuseSource, config>(dst, &dstIndices, src, &srcIndices, room, count, site);      \
     }
-ASCBUILD_SORT(ascbuild::math::stack(), )
-ASCBUILD_SORT(buffer, const ascbuild::math::Scratch& buffer, )
+ASCBUILD_WITH_AND_WITHOUT_SCRATCH(ASCBUILD_SORT)
 #undef ASCBUILD_SORT
 #endif
 
