@@ -1,6 +1,8 @@
 """What host code learns of a chip when it asks the platform."""
 
-from ascbuild.socs import Soc
+from collections.abc import Iterator
+
+from ascbuild.socs import Soc, chip_names, find_soc
 
 
 def platform_sections(soc: Soc) -> dict[str, dict[str, str | int]]:
@@ -36,11 +38,14 @@ def platform_sections(soc: Soc) -> dict[str, dict[str, str | int]]:
     }
 
 
-def platform_define(soc: Soc) -> str:
-    """The macro with which runtime/host/for_programs.cpp is compiled: a section, a key and a value for each figure."""
-    rows = (
-        f'{{"{section}","{key}","{value}"}}'
-        for section, figures in platform_sections(soc).items()
-        for key, value in figures.items()
-    )
-    return f"ASCBUILD_PLATFORM={','.join(rows)}"
+def platforms_header() -> str:
+    """For runtime/host/for_programs.cpp: each chip's name, and then a section, a key and a value for each figure."""
+    chips = {soc.chip: soc for soc in map(find_soc, chip_names())}
+    rows = (f'{{"{chip}", "{" ".join(_words(soc))}"}},' for chip, soc in chips.items())
+    return " \\\n    ".join(["#define ASCBUILD_PLATFORMS", *rows]) + "\n"
+
+
+def _words(soc: Soc) -> Iterator[str]:
+    for section, figures in platform_sections(soc).items():
+        for key, value in figures.items():
+            yield f"{section} {key} {value}"

@@ -126,7 +126,7 @@ class _Compiler:
                 self._link(objects, values.get("-o") or "a.out")
 
     def _libraries(self) -> list[str]:
-        steps = [self._steps.runtime, self._steps.host_api(self._soc), self._steps.atomics]
+        steps = [self._steps.runtime, self._steps.host_api, self._steps.atomics]
         self._make(steps)
         return [step.outputs[0] for step in steps]
 

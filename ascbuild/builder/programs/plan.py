@@ -76,7 +76,7 @@ class Planner:
         if not recipe.has_main:
             return ProgramPlan(tuple(units), (*steps, *parts), executable, tuple(objects), setting.places)
         libraries = [self.steps.runtime, *[self.steps.atomics] * is_watched]
-        libraries += [self.steps.host_api(soc)] if any(one.survey.uses_host_api for one in units) else []
+        libraries += [self.steps.host_api] if any(one.survey.uses_host_api for one in units) else []
         flags = [*library_flags(recipe.libraries), *dict.fromkeys(f for one in units for f in one.options.flags)]
         link = self.steps.link(f"{recipe.name} {soc.name} link", setting, [*parts, *libraries], flags, executable)
         # The libraries take longest, so they start first.

@@ -15,7 +15,7 @@ from ascbuild.builder.programs.recipe import Unit
 from ascbuild.builder.step import Step
 from ascbuild.errors import OperatorError
 from ascbuild.files import digest
-from ascbuild.platform_figures import platform_define
+from ascbuild.platform_figures import platforms_header
 from ascbuild.resources import CPU_INCLUDE, CPU_TOOLCHAIN, PACKAGE, json_include
 from ascbuild.socs import Soc
 from ascbuild.source.rules.table import PURE_SIMT
@@ -44,10 +44,12 @@ class Steps:
         flags = (*description().launcher_flags, *description().runtime_flags)
         return self._library("ACL runtime", CPU_TOOLCHAIN / "acl/runtime.cpp", "libascbuild_acl.so", flags)
 
-    def host_api(self, soc: Soc) -> Step:
-        source, flags = CPU_TOOLCHAIN / "runtime/host/for_programs.cpp", description().host_flags
-        name = f"libascbuild_host_{soc.chip}.so"
-        return self._library(f"host API {soc.chip}", source, name, (*flags, f"-D{platform_define(soc)}"))
+    @cached_property
+    def host_api(self) -> Step:
+        source, platforms = CPU_TOOLCHAIN / "runtime/host/for_programs.cpp", self.folder / "platforms.h"
+        self.files[platforms] = platforms_header()
+        flags = (*description().host_flags, "-include", str(platforms))
+        return self._library("host API", source, "libascbuild_host.so", flags)
 
     @cached_property
     def atomics(self) -> Step:

@@ -18,31 +18,19 @@ uint64_t Figure(const fe::PlatFormInfos* platform, const char* label, const char
 
 bool HasSplitCores(const fe::PlatFormInfos* platform) { return Figure(platform, "ascbuild", "split_cores"); }
 
-// Empty in a host program, whose request fills it.
-fe::PlatFormInfos BuiltInPlatform() {
-    fe::PlatFormInfos platform;
-#ifdef ASCBUILD_PLATFORM
-    const char* const figures[][3] = {ASCBUILD_PLATFORM};
-    for (const auto& [label, key, value] : figures) {
-        std::map<std::string, std::string> section;
-        platform.GetPlatformRes(label, section);
-        section[key] = value;
-        platform.SetPlatformRes(label, section);
-    }
-#endif
-    return platform;
-}
-
 }  // namespace
 
+// A program has its own, in for_programs.cpp. This one is filled from the request.
+#ifndef ASCBUILD_PLATFORMS
 namespace ascbuild::host {
 
 fe::PlatFormInfos& Platform() {
-    static fe::PlatFormInfos platform = BuiltInPlatform();
+    static fe::PlatFormInfos platform;
     return platform;
 }
 
 }  // namespace ascbuild::host
+#endif
 
 namespace fe {
 
