@@ -144,7 +144,7 @@ __global__ __vector__ void lay_out(__gm__ int* to) {
     __ubuf__ float first[3], *pointer = first, second[2][5];
     alignas(256) __ubuf__ volatile int scalar;
     int offsets[] = {(int)ascbuild::ubOffset(pointer), (int)ascbuild::ubOffset(second), sizeof second,
-                     (int)ascbuild::ubOffset((const void*)&scalar), offset<1>(), offset<2>(), offset<1>()};
+                     (int)ascbuild::ubOffset((__ubuf__ void*)&scalar), offset<1>(), offset<2>(), offset<1>()};
     extern __ubuf__ char dynamic[];
     for (int i = 0; i < 7; ++i) to[i] = offsets[i];
     to[7] = ascbuild::ubOffset(dynamic);

@@ -22,6 +22,7 @@ from ascbuild.errors import AscbuildError, OperatorError, UnavailableError
 class BuiltProgram:
     recipe: Recipe
     executable: Path
+    """Of a recipe that has no `main`, its first object."""
     products: tuple[Path, ...] = ()
     """The executable, or the objects of a recipe that has no `main`. None if it did not build."""
     places: Places = Places()

@@ -11,7 +11,7 @@ DEVICE_KEYWORDS = {
 }
 """program/keywords.h leaves these and the following in the preprocessed text."""
 KEYWORDS_WITH_ARGUMENTS = {"__mix__", "__launch_bounds__", "__maxnreg__", "__ascbuild_kernel_type"}
-ATTRIBUTES = {"__attribute__", "__attribute", "alignas"}
+ATTRIBUTES = {"__attribute__", "__attribute", "alignas", "__align__"}
 # Parentheses after one of these are not a function's parameters.
 _NOT_FUNCTIONS = {
     *ATTRIBUTES,

@@ -16,7 +16,10 @@ ENCODING = "latin-1"
 
 
 class SourceError(Exception):
-    """Its text is as a compiler's."""
+    def __init__(self, file: str, line: int, message: str) -> None:
+        """Its text is as a compiler's."""
+        super().__init__(f"{file}:{line}:1: error: {message}")
+        self.line, self.message = line, message
 
 
 class _Part(NamedTuple):
@@ -64,7 +67,7 @@ class Preprocessed:
 
     def error(self, index: int, message: str) -> SourceError:
         file, line = self.place(index)
-        return SourceError(f"{path_of(file)}:{line}:1: error: {message}")
+        return SourceError(path_of(file), line, message)
 
     def unsupported(self, index: int, what: str) -> SourceError:
         return self.error(index, f"ascbuild does not implement {what}")

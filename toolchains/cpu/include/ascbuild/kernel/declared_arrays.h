@@ -9,8 +9,6 @@
 
 namespace ascbuild {
 
-#ifdef ASCBUILD_PROGRAM
-
 class DeclaredUb {
 public:
     void claimDynamic(uint64_t bytes, bool isGrid, Site site) {
@@ -136,16 +134,5 @@ Array& dynamicArray(Site site = Site::here()) {
     uint8_t* const known = ub.find(key);
     return *reinterpret_cast<Array*>(known ? known : ub.addDynamic(key, site));
 }
-
-#endif
-
-// For a TPipe or a LocalMemAllocator. Only on ascend950 do they keep clear of static arrays.
-#if defined(ASCBUILD_PROGRAM) && __NPU_ARCH__ == 3510
-inline uint32_t firstFreeUb() { return coreState<DeclaredUb>().dynamicStart(); }
-inline void noteGivenOut(uint32_t end, Site site) { coreState<DeclaredUb>().giveOut(end, site); }
-#else
-constexpr uint32_t firstFreeUb() { return 0; }
-constexpr void noteGivenOut(uint32_t, Site) {}
-#endif
 
 }  // namespace ascbuild

@@ -15,7 +15,6 @@
 
 #include <ascbuild/kernel/prelude.h>
 
-#include <ascbuild/kernel/declared_arrays.h>
 #include <ascbuild/program/launch.h>
 
 #include <ascbuild/program/keywords.h>

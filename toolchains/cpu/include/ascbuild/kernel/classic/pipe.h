@@ -5,7 +5,7 @@
 #include <ascbuild/kernel/classic/static_tensors.h>
 #include <ascbuild/kernel/classic/sync.h>
 #include <ascbuild/kernel/classic/tuple.h>
-#include <ascbuild/kernel/declared_arrays.h>
+#include <ascbuild/kernel/free_ub.h>
 
 namespace ascbuild::classic {
 
