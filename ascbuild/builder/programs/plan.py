@@ -74,7 +74,9 @@ class Planner:
                 step = self.steps.host_object(label, setting, unit, options, output)
             parts.append(replace(step, inputs=(*step.inputs, *declared)) if wanted else step)
         if not recipe.has_main:
-            return ProgramPlan(tuple(units), (*steps, *parts), next(iter(objects), executable), tuple(objects), setting.places)
+            return ProgramPlan(
+                tuple(units), (*steps, *parts), next(iter(objects), executable), tuple(objects), setting.places
+            )
         libraries = [self.steps.runtime, *[self.steps.atomics] * is_watched]
         libraries += [self.steps.host_api] if any(one.survey.uses_host_api for one in units) else []
         flags = [*library_flags(recipe.libraries), *dict.fromkeys(f for one in units for f in one.options.flags)]

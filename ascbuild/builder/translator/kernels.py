@@ -108,7 +108,10 @@ def _wrap(tokens: Tokens, kernel: Function, body: int, kind: str | None, options
         *(str(flag).lower() for flag in (options.auto_sync, options.cleans_at_end)),
         *(f"({_argument(tokens, kernel, keyword) or -1})" for keyword in _LIMITS),
     )
-    start = ""
+    # As variables they can stay in registers. In the closure, a watched build would announce each use.
+    held = [name for words, name in parameters if name and tokens[words[-1]] != "..."]
+    captures = "".join(f", ascbuild_{name} = {name}" for name in held)
+    start = "".join(f"decltype({name}) {name} = ascbuild_{name};" for name in held)
     for position, (words, name) in enumerate(parameters):
         if name and any(tokens[index] == "__kfc_workspace__" for index in words):
             start += f"::ascbuild::program::takeWorkspace({name});"
@@ -116,7 +119,7 @@ def _wrap(tokens: Tokens, kernel: Function, body: int, kind: str | None, options
             start += f"{name} = ::ascbuild::program::takeWorkspace({name});"
     passed = (f"{name}{'...' * (tokens[words[-1]] == '...')}" if name else "0" for words, name in parameters)
     entering = f"::ascbuild::program::enter({{{', '.join(fields)}}}"
-    tokens.prepend(body, f"{{ {entering}, [=]() mutable ")
+    tokens.prepend(body, f"{{ {entering}, [={captures}]() mutable ")
     tokens.append(body, start)
     tokens.append(kernel.last, "".join(f", {one}" for one in passed) + "); }")
     for index in kernel.inside:
