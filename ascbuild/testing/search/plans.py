@@ -95,10 +95,11 @@ def _refilled(catalogue: Catalogue, signature: Signature) -> list[Point]:
 
 def _twins(catalogue: Catalogue, form: Form, signature: Signature) -> list[Case]:
     """One number from two like inputs may only say that they differ, which any random pair does, however it is read."""
-    cases, ranges = [], catalogue.job.settings.ranges
-    sweep = catalogue.sweep(form, signature)
+    if catalogue.job.settings.ranges or len(form.at({}).drawn) != 2:
+        return []
+    cases, sweep = [], catalogue.sweep(form, signature)
     for case in (*sweep.few()[-1:], *sweep.large()):
-        if len(case.drawn) == 2 and not ranges and catalogue.oracle.reply(case).elements == 1:
+        if len(case.drawn) == 2 and catalogue.oracle.reply(case).elements == 1:
             (first, one), (second, other) = case.drawn.items()
             if one == other:
                 twinned = case.with_inputs({second: replace(other, twin=first)})
