@@ -22,6 +22,13 @@ def test_each_kind_passes_at_once(tmp_path, build_dir, kind, name, backends):
         assert backend == "numpy" or done.json["operators"][0]["unreached_keys"] == []
 
 
+def test_the_older_boards_get_a_queue_kernel_that_suits_them(tmp_path, build_dir):
+    project = Project(tmp_path, build_dir=build_dir)
+    project.new("demo", socs=["ascend310p", "ascend310b"])
+    assert project.list().operators[0].socs == ("ascend310p", "ascend310b")
+    assert project.test(socs="ascend310p", dtypes="float16").exit_status == 0
+
+
 def test_an_elementwise_operator_can_be_made_to_work_in_place(tmp_path):
     Project(tmp_path).new("demo")
     (tmp_path / "demo/op_host/demo_infershape.cpp").unlink()

@@ -8,6 +8,7 @@ import tempfile
 from pathlib import Path
 
 from tests.standin.programs import start
+from tests.standin.whole_programs import compile_program
 
 # __NPU_ARCH__, __CCE_AICORE__ and further macros.
 ARCHS = {
@@ -51,6 +52,8 @@ def device_compiler(root, arch):
 
 
 def _bisheng(root, arguments):
+    if not any(word.startswith("--cce-aicore-") for word in arguments):
+        return compile_program(root, arguments)
     passed, forced, definitions, sources, values = [], [], [], [], {}
     words = iter(arguments)
     for word in words:
