@@ -52,7 +52,11 @@ def _chips():
 
 @cache
 def _libraries(is_old):
-    host_runtime = [file for file in sorted((CPU_TOOLCHAIN / "runtime/host").glob("*.cpp")) if file.name != "main.cpp"]
+    host_runtime = [
+        file
+        for file in sorted((CPU_TOOLCHAIN / "runtime/host").glob("*.cpp"))
+        if file.name not in ("main.cpp", "for_programs.cpp")
+    ]
     # One translation unit reads the standard headers once.
     together = [word for file in host_runtime for word in ("-include", file)]
     runtime = _library("libruntime.so", "runtime.cpp", "-O1", "-ldl")
