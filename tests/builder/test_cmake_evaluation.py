@@ -191,10 +191,25 @@ def test_a_failure_is_remembered_until_its_cause_is_gone(project, evaluated, mon
     assert evaluated().recipes
 
 
-def test_a_project_that_hangs_is_stopped(evaluated, monkeypatch):
-    monkeypatch.setattr(configuration, "TIMEOUT_SECONDS", 0.3)
-    with pytest.raises(UnavailableError, match="CMake was still here after"):
-        evaluated("cmake_minimum_required(VERSION 3.16)\nexecute_process(COMMAND sleep 600)")
+@pytest.mark.parametrize(
+    ("limit", "value", "text"),
+    [
+        ("TIMEOUT_SECONDS", 0.3, "execute_process(COMMAND sleep 600)"),
+        ("MOST_FILE_BYTES", 1 << 20, "while(1)\nset(a)\nendwhile()"),
+    ],
+)
+def test_a_project_that_never_ends_is_stopped(evaluated, monkeypatch, limit, value, text):
+    monkeypatch.setattr(configuration, limit, value)
+    with pytest.raises(UnavailableError, match="CMake did not finish"):
+        evaluated(f"cmake_minimum_required(VERSION 3.16)\n{text}")
+
+
+def test_it_needs_no_make_or_compiler_and_globs_pass_over_earlier_builds(project, monkeypatch):
+    monkeypatch.setenv("PATH", "")
+    folder.create(project / ".ascbuild")
+    text = HEAD + "file(GLOB_RECURSE sources *.asc *.cpp)\nadd_executable(demo ${sources})"
+    write_files(project, {"CMakeLists.txt": text, ".ascbuild/cpu/wrapper.cpp": "", "build/CMakeFiles/id.cpp": ""})
+    assert list(units(evaluate(project, project / ".ascbuild", None, {}).recipes[0])) == ["main.asc"]
 
 
 def test_clean_removes_all_that_cmake_wrote(evaluated, tmp_path):

@@ -88,12 +88,15 @@ def test_conditions_count_and_only_the_sources_that_it_needs_are_taken(repositor
     write_files(repository, files)
     definition, tiling = (repository / f"ops/scale/op_host/scale_{part}.cpp" for part in ("def", "tiling"))
     edit(tiling, "static ge", '#include "rounding.h"\nstatic ge')
+    edit(definition, 'Attr("factor")', '\n#ifdef WIDE\nAttr("wide").Int();\n#endif\nAttr("factor")')
     target = target_of(repository / "ops/scale")
     assert [file.name for file in target.host_sources[2:]] == ["first.cpp", "second.cpp"]
     assert repository / "public" in target.host_include_dirs
     assert (target.host_options(definition), target.host_options(tiling)) == ((), ('-DTAG="a b"',))
     assert (target.kernel_options, target.kernel_include_dirs[-1]) == (("-DON_DEVICE=1",), repository / "lib")
-    assert target_of(repository, "ascend950").host_options(definition) == ("-DWIDE",)
+    wide = target_of(repository, "ascend950")
+    assert wide.host_options(definition) == ("-DWIDE",)
+    assert [[attr.name for attr in one.attrs] for one in (target, wide)] == [["factor"], ["wide", "factor"]]
 
 
 @pytest.mark.parametrize(

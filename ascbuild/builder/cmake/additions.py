@@ -11,7 +11,12 @@ from ascbuild import reads
 from ascbuild.builder.cmake.configuration import Configuration
 from ascbuild.builder.cmake.targets import CMakeTarget, Source, split_options
 from ascbuild.builder.cmake.trace import Call
+from ascbuild.errors import OperatorError
+from ascbuild.operators import variants
 from ascbuild.operators.cmake import CMake, by_keyword
+from ascbuild.operators.definition import Definition
+from ascbuild.operators.enumerators import HOST_MACROS
+from ascbuild.operators.kernels import macros_after
 from ascbuild.operators.model import Target
 from ascbuild.reads import Seen
 from ascbuild.source import Reader
@@ -53,12 +58,39 @@ def with_additions(target: Target, configured: Configuration, reader: Reader) ->
     # A header that host and kernel share needs the same folders on both sides.
     wider = _joined(target.kernel_include_dirs, *(source.include_dirs for source in own))
     closures = [reader.closure([target.entry_file], folders) for folders in (target.kernel_include_dirs, wider)]
-    return replace(
+    target = replace(
         target,
         host_sources=sources,
         host_include_dirs=_joined(host_dirs, *(source.include_dirs for source in extra)),
         host_defines=host_defines,
         kernel_include_dirs=target.kernel_include_dirs if closures[0] == closures[1] else wider,
+    )
+    return _with_definition_read_again(target, reader)
+
+
+def _with_definition_read_again(target: Target, reader: Reader) -> Target:
+    """Discovery read it without CMake's macros, which may choose its dtypes or its attributes."""
+    file, op_type = target.operator.definition, target.operator.type
+    if not file or not (macros := macros_after(target.host_options(file), {})):
+        return target
+    if not any(macros.keys() & _symbols(one).mentioned for one in reader.closure([file], target.host_include_dirs)):
+        return target
+    found = reader.definitions(file, target.host_include_dirs, {**HOST_MACROS, **macros})
+    if op_type not in found.read:
+        reason = found.refused.get(op_type) or found.first_error or f"{file}: its OP_ADD is not compiled"
+        raise OperatorError(f"cannot read the definition of {op_type} with CMake's macros: {reason}")
+    definition = Definition(file, found.read[op_type])
+    if target.soc not in definition.socs:
+        raise OperatorError(f"with CMake's macros, {file} does not name {target.soc}; choose another SoC with --soc")
+    inputs, outputs = definition.tensors(target.soc)
+    is_same = (inputs, outputs) == (target.inputs, target.outputs)
+    return replace(
+        target,
+        inputs=inputs,
+        outputs=outputs,
+        attrs=definition.attrs(),
+        variants=target.variants if is_same else variants.from_definition(inputs, outputs),
+        config=tuple(definition.config(target.soc).items()),
     )
 
 

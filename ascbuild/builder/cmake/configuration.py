@@ -1,10 +1,13 @@
 """One run of CMake on a project, remembered for as long as nothing that it looked at changes."""
 
+import errno
 import os
 import re
+import resource
 import shutil
+import signal
 from collections.abc import Mapping
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from subprocess import DEVNULL, Popen
 
@@ -24,6 +27,8 @@ from ascbuild.hosts.runner import processes
 from ascbuild.socs import Soc
 
 TIMEOUT_SECONDS = 120
+MOST_FILE_BYTES = 128 << 20
+"""The trace of an endless loop would fill the disk before the time is up."""
 _WRAPPER = PACKAGE_DIR / "evaluation"
 _TOOLKIT_NAMES = ("ASCEND_HOME_PATH", "ASCEND_TOOLKIT_HOME", "ASCEND_INSTALL_PATH", "ASCEND_AICPU_PATH")
 # They are meant for the user's own compiler and generator, and ascbuild's other builds ignore them too.
@@ -80,15 +85,18 @@ def configure(
             return kept
         books: reads.Books = {}
         with reads.recording(books):
-            result = _Run(project, folder, presets, variables).configure()
+            result = _Run(project, build_dir, folder, presets, variables).configure()
         records.keep(record, result, list(reads.by_owners(books).values()), version)
     reads.replay(books[reads.COMMON])
     return result
 
 
 class _Run:
-    def __init__(self, project: Path, folder: Path, presets: Mapping[str, str], variables: Mapping[str, str]) -> None:
-        self._project, self._folder, self._presets, self._variables = project, folder, presets, variables
+    def __init__(
+        self, project: Path, build_dir: Path, folder: Path, presets: Mapping[str, str], variables: Mapping[str, str]
+    ) -> None:
+        self._project, self._build_dir, self._folder = project, build_dir, folder
+        self._presets, self._variables = presets, variables
         self._is_confined = os.environ.get(TRUST, "") in ("", "0")
         self._log, self._trace = folder / ".errors", folder / ".trace"
 
@@ -118,10 +126,13 @@ class _Run:
         for name in {TRUST, *trace.look_again(calls, self._folder, has_failed=status != 0)} - set(_TOOLKIT_NAMES):
             reads.look_at_variable(name)
         own = [call for call in calls if call.line and not call.is_ours]
-        if status is None:
+        if status in (None, -signal.SIGXFSZ):
             last = next((f"{call.file}:{call.line}" for call in reversed(own)), self._project)
-            fault = Fault("unavailable", f"{last}: CMake was still here after {TIMEOUT_SECONDS} s, and was stopped")
+            fault = Fault("unavailable", f"{last}: CMake did not finish, and was stopped here")
             return Configuration(own_folder, fault)
+        if (status or 0) < 0 or os.strerror(errno.ENOSPC) in errors:
+            # The project is not at fault.
+            reads.distrust()
         if status != 0:
             fault = first_fault(errors, calls, self._project, top, self._is_confined)
             return Configuration(own_folder, fault)
@@ -130,7 +141,7 @@ class _Run:
             reads.look(str(file))
         return Configuration(
             folder=own_folder,
-            targets=read_targets(self._folder),
+            targets=read_targets(self._folder, self._build_dir),
             variables=own_variables(own, read_cache(self._folder)),
             idle=idle_variables(self._variables, errors, own),
             warnings=tuple(stopped_download(call) for call in own if call.downloads and self._is_confined),
@@ -180,6 +191,9 @@ class _Run:
             except OSError as error:
                 remedy = f". To let it run unconfined, set {TRUST}=1" * self._is_confined
                 raise UnavailableError(f"cannot start CMake: {error.strerror}{remedy}") from None
+            if self._is_confined:
+                with suppress(OSError):
+                    resource.prlimit(child.pid, resource.RLIMIT_FSIZE, (MOST_FILE_BYTES, MOST_FILE_BYTES))
             return processes.wait(child, TIMEOUT_SECONDS)
 
     def _written(self, folder: Path) -> list[Path]:

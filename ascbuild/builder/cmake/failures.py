@@ -52,7 +52,7 @@ def first_fault(errors: str, calls: list[Call], project: Path, top: Path, is_con
     if "ascbuild does not implement" in text:
         return Fault("unsupported", f"{place}: {text}")
     if is_confined and (download := next((call for call in calls if call.downloads), None)):
-        return Fault("download", f"{place}: {text}\n{stopped_download(download)}")
+        return Fault("download", f"{stopped_download(download)}\nThe project then failed at {place}: {text}")
     if is_confined and _DENIED.search(errors):
         return Fault("write", f"{place}: {text}\n{_CONFINED}")
     if callers and callers[0].command == "find_package":
@@ -66,4 +66,4 @@ def first_fault(errors: str, calls: list[Call], project: Path, top: Path, is_con
 
 
 def stopped_download(call: Call) -> str:
-    return f"{call.file}:{call.line} downloads. {_CONFINED}"
+    return f"{call.file}:{call.line}: the project downloads. {_CONFINED}"

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import msgspec
+from msgspec.structs import replace
 
 from ascbuild.builder.cmake.installation import PACKAGE_DIR
 
@@ -58,12 +59,18 @@ def read_cache(folder: Path) -> dict[str, dict[str, str]]:
     }
 
 
-def read_targets(folder: Path) -> tuple[CMakeTarget, ...]:
+def read_targets(folder: Path, build_dir: Path) -> tuple[CMakeTarget, ...]:
     model = _reply(folder, "codemodel-v2-*")
     top = Path(model["paths"]["source"])
     found = [_load(folder / _API / "reply" / one["jsonFile"]) for one in model["configurations"][0]["targets"]]
     makers = {_at(folder, made["path"]): target["name"] for target in found for made in target.get("artifacts", ())}
-    return tuple(_target(target, top, folder, makers) for target in found if target["type"] != "UTILITY")
+
+    def is_stray(path: Path) -> bool:
+        """A recursive glob also finds what earlier builds left in the project, ours or CMake's."""
+        return (path.is_relative_to(build_dir) or "CMakeFiles" in path.parts) and not path.is_relative_to(folder)
+
+    targets = (_target(target, top, folder, makers) for target in found if target["type"] != "UTILITY")
+    return tuple(replace(one, sources=tuple(s for s in one.sources if not is_stray(s.path))) for one in targets)
 
 
 def _target(target: dict[str, Any], top: Path, folder: Path, makers: dict[Path, str]) -> CMakeTarget:

@@ -77,7 +77,8 @@ def look_again(calls: list[Call], binary_dir: Path, has_failed: bool) -> set[str
             if part == "text":
                 reads.look(str(full))
             elif part == "presence":
-                reads.look(str(full if full.name.startswith(".") or not full.is_file() else full.parent))
+                is_listed = os.path.isfile(full) and not full.name.startswith(".")  # noqa: PTH113  (it may be too long)
+                reads.look(str(full.parent if is_listed else full))
             else:
                 _look_at_matches(Path("/"), full.parts[1:], part == "matches below", binary_dir)
         if call.command.startswith("find_") and call.arguments[:1] != ("ASC",):
