@@ -8,7 +8,9 @@ import pytest
 
 from ascbuild.backends.cpu.program import run_program
 from ascbuild.backends.programs import Invocation
+from ascbuild.builder.places import Places
 from ascbuild.errors import UnsupportedError
+from ascbuild.socs import find_soc
 
 SOURCE = Path(__file__).with_name("acl_program.asc").read_text()
 CASES = re.findall(r"^void (\w+)\(\) \{", SOURCE, re.MULTILINE)
@@ -26,6 +28,8 @@ FAULTS = [
     ("host_writes_device_to_file", "wrong-memory", "host code uses", None, True),
     ("host_overruns", "host-out-of-bounds", "byte 262144", None, True),
     ("host_crashes", "crash", "null pointer", None, True),
+    ("host_spoils_heap", "crash", "damaged heap", None, True),
+    ("host_overflows_stack", "crash", "stack overflow", None, True),
     ("host_asserts", "crash", "abort", None, True),
     ("host_pointer_argument", "wrong-memory", "argument 1 of kernel 'add' is not device memory", None, True),
     ("pinned_pointer_argument", "wrong-memory", "argument 2 of kernel 'add' is the host memory", None, True),
@@ -151,6 +155,17 @@ def test_the_device_is_the_chip_that_was_built_for(program):
         UnsupportedError, match=r"main\.asc:\d+: ascbuild does not implement aclrtSetDevice for device 1"
     ):
         program.run("second_device")
+
+
+def test_on_a_board_host_and_device_share_their_memory(program):
+    def on_board(case):
+        return run_program(program.built.executable, find_soc("ascend310b"), Places(), Invocation([case], Path(), 60))
+
+    assert on_board("describe").output == "Ascend310B1 1 device\n"
+    for case in ("host_reads_device", "pinned_pointer_argument", "copy_is_swapped"):
+        ending = on_board(case)
+        assert (ending.status, ending.findings) == (0, ())
+    assert [one.kind for one in on_board("unwritten_input").findings] == ["uninitialized-read"]
 
 
 def test_a_program_that_is_started_by_hand_is_checked_too(program):

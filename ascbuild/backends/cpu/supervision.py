@@ -194,7 +194,9 @@ class Supervision:
             records += (one for one in before if isinstance(one, Record))
             if isinstance(last, _Replayed):
                 break
-            assert isinstance(last, _Difference)
+            if not isinstance(last, _Difference):
+                # The signal for a timeout has cut in.
+                raise EOFError
             size = buffers[last.position].size
             if len(data := self._input.read(size)) != size:
                 raise EOFError

@@ -7,20 +7,25 @@
 
 namespace ascbuild::acl {
 
-// The program's own frames on this thread's stack, innermost first.
-__attribute__((noinline)) inline std::string callers(bool isInHandler = false) {
+// Calls `visit` with the offset of each of the program's own frames on this thread's stack, innermost first.
+template <class Visit>
+void forCallers(bool isInHandler, Visit visit) {
     static const sim::Binary program = sim::Binary::at(nullptr), runtime = sim::Binary::at(&program);
     void* frames[32];
     const int depth = backtrace(frames, std::size(frames));
-    std::string trail;
     // The interrupted frame follows the system's signal frame, which is the first that is not ours.
     for (int i = 0, interrupted = -1; i < depth; ++i) {
         if (program.holds(frames[i])) {
-            trail += program.place(frames[i], i == interrupted);
+            visit(program.offsetOf(frames[i], i == interrupted));
         } else if (isInHandler && interrupted < 0 && !runtime.holds(frames[i])) {
             interrupted = i + 1;
         }
     }
+}
+
+__attribute__((noinline)) inline std::string callers(bool isInHandler = false) {
+    std::string trail;
+    forCallers(isInHandler, [&](size_t offset) { trail += formatted("0x%zx\n", offset); });
     return trail;
 }
 
@@ -45,14 +50,20 @@ public:
         }
     }
 
-    // The program is about to end for this.
-    void conclude(const char* kind, const std::string& message, const std::string& trail) {
-        tell({kind, message.c_str(), -1, {}, trail.c_str()}, true);
+    // For the handler of a signal that is to end the program. The heap may be damaged, or in the middle of a change.
+    void conclude(const char* kind, const char* message) const {
+        char lines[2048];
+        int length =
+            std::sprintf(lines, R"({"type": "finding", "kind": "%s", "message": "%s", "trail": ")", kind, message);
+        forCallers(true, [&](size_t offset) { length += std::sprintf(lines + length, "0x%zx\\n", offset); });
+        std::strcpy(lines + length, "\"}\n{\"type\": \"call\", \"stopped\": true}\n");
+        std::fflush(stdout);
+        supervisor.tell(lines);
     }
 
     // With the checker or without.
     [[noreturn]] void stop(const char* kind, const std::string& message, const std::string& trail = callers()) {
-        conclude(kind, message, trail);
+        tell({kind, message.c_str(), -1, {}, trail.c_str()}, true);
         if (settings.request["debugger"]) {
             raise(SIGTRAP);
         }
@@ -61,11 +72,16 @@ public:
 
     // The heap may be damaged, so no destructor runs.
     [[noreturn]] void end() const {
-        supervisor.ask(farewell());
+        takeLeave();
         _exit(1);
     }
 
-    std::string farewell() const { return Line("exit").number("launches", launches).done(); }
+    // Whether the supervisor wants the program to fail, whatever its own status.
+    bool takeLeave() const {
+        char line[64];
+        std::sprintf(line, "{\"type\": \"exit\", \"launches\": %" PRIu64 "}\n", launches);
+        return supervisor.tell(line);
+    }
 
     // How many kernels have run to their end.
     uint64_t launches = 0;

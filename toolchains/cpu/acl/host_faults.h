@@ -56,16 +56,22 @@ inline bool judgeHostAccess(const uint8_t* address, size_t bytes, bool mayWrite,
     return allocation->home != Home::Registered && std::exchange(retried, address) != address;
 }
 
-inline std::string causeOf(int number, const siginfo_t& info) {
+// The lowest address that the main thread's stack may reach.
+inline uintptr_t stackLimit = 0;
+
+inline const char* causeOf(int number, const siginfo_t& info) {
+    const auto address = reinterpret_cast<uintptr_t>(info.si_addr);
     if (number == SIGFPE && info.si_code == FPE_INTDIV) {
         return "integer division by zero";
     }
-    if (number == SIGSEGV && info.si_code > 0) {
-        return reinterpret_cast<uintptr_t>(info.si_addr) < sim::kPageBytes
-                   ? "use of a null pointer"
-                   : formatted("invalid access to address %p", info.si_addr);
+    if (number == SIGSEGV && (info.si_code == SEGV_MAPERR || info.si_code == SEGV_ACCERR)) {
+        // Nothing is mapped for a long way below the stack, and one large array may reach far into that.
+        return address < sim::kPageBytes                            ? "use of a null pointer"
+               : stackLimit + sim::kPageBytes - address < 100 << 20 ? "stack overflow"
+                                                                    : "invalid access to memory";
     }
-    return number == SIGABRT ? "it called abort, as a failed assert or an uncaught exception does" : strsignal(number);
+    return number == SIGABRT ? "it aborted, as for a failed assert, an uncaught exception or a damaged heap"
+                             : strsignal(number);
 }
 
 inline void onCrash(int number, siginfo_t* info, void*) {
@@ -83,9 +89,14 @@ inline void onCrash(int number, siginfo_t* info, void*) {
         errno = usualError;
         return;
     }
-    findings.conclude("crash", "host code crashed: " + causeOf(number, *info), callers(true));
+    char message[256];
+    std::snprintf(message, sizeof message, "host code crashed: %s", causeOf(number, *info));
+    findings.conclude("crash", message);
     // It may have asserted on a result that it had not waited for, which only running the work can show.
-    if (number == SIGABRT && settings.checks && !streams.running()) {
+    if (number == SIGABRT && settings.checks && !streams.running() && !streams.isIdle()) {
+        // An abort from within malloc may have left its lock taken.
+        signal(SIGALRM, SIG_DFL);
+        alarm(30);
         streams.waitForAll();
     }
     findings.end();
@@ -100,10 +111,17 @@ inline void onTimeout(int number, siginfo_t*, void*) {
     if (sim::Launch* const launch = sim::Launch::current()) {
         launch->timeOut();
     }
-    findings.stop("timeout", "the program did not end", callers(true));
+    findings.conclude("timeout", "the program did not end");
+    findings.end();
 }
 
 inline void watchHost() {
+    pthread_attr_t attributes;
+    if (pthread_getattr_np(pthread_self(), &attributes) == 0) {
+        size_t bytes;
+        pthread_attr_getstack(&attributes, reinterpret_cast<void**>(&stackLimit), &bytes);
+        pthread_attr_destroy(&attributes);
+    }
     static char room[1 << 18];
     const stack_t handlerStack{room, 0, sizeof room};
     sigaltstack(&handlerStack, nullptr);

@@ -62,7 +62,7 @@ public:
         std::deque<Differences> differences;
         std::vector<int> causes;
         for (const Doubt& doubt : {inherited(first), own}) {
-            if (doubt.cause != 0) {
+            if (doubt.cause != 0 && isWorthFollowing()) {
                 Request& request = settings.request;
                 replay(first, request, {doubt.fill, -1, doubt.fill < 0}, differences.emplace_back(buffers_), true);
                 causes.push_back(doubt.cause);
@@ -133,7 +133,15 @@ private:
         return task;
     }
 
-    // A loop may launch thousands of times, so after the first few only every doubling of the count is looked into.
+    // A loop may launch thousands of times, so after the first few only each doubling of the count gets replays.
+    static bool isDue(uint64_t count, uint64_t few) { return count <= few || (count & (count - 1)) == 0; }
+
+    // What the host is about to look at always is.
+    bool isWorthFollowing() const {
+        static auto& counts = *new std::map<std::string, uint64_t>;
+        return isDue(++counts[trail], 64) || streams.isIdle();
+    }
+
     Doubt settle(const Attempt& first) {
         static auto& habits = *new std::map<std::string, Habit>;
         std::string key = trail;
@@ -141,7 +149,7 @@ private:
             key.append(finding.kind).append(finding.trail);
         }
         Habit& habit = habits[key];
-        if (++habit.count <= 4 || (habit.count & (habit.count - 1)) == 0 || first.report->isStopped) {
+        if (isDue(++habit.count, 4) || first.report->isStopped) {
             habit.doubt = consult(first);
         }
         return habit.doubt;

@@ -39,7 +39,7 @@ __attribute__((destructor)) void finish() {
     }
     warnOfLeaks(true);
     std::fflush(stdout);
-    if (supervisor.ask(findings.farewell())["failure"]) {
+    if (findings.takeLeave()) {
         std::exit(1);
     }
 }

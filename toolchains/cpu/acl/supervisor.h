@@ -103,6 +103,18 @@ public:
         return receive();
     }
 
+    // The same without the heap, for a signal handler. It gives only whether the answer has any words.
+    bool tell(const char* lines) const {
+        send(lines, std::strlen(lines));
+        uint32_t bytes;
+        receive(&bytes, sizeof bytes);
+        char dropped;
+        for (uint32_t i = 0; i < bytes; ++i) {
+            receive(&dropped, 1);
+        }
+        return bytes != 0;
+    }
+
 private:
     static constexpr const char* kVariable = "ASCBUILD_SUPERVISOR";
 

@@ -3,7 +3,7 @@
 
 #include <link.h>
 
-#include "report.h"
+#include <ascbuild/kernel/runtime_abi.h>
 
 namespace ascbuild::sim {
 
@@ -31,9 +31,9 @@ struct Binary {
 
     bool holds(const void* address) const { return reinterpret_cast<uintptr_t>(address) - begin < end - begin; }
 
-    // A line of a trail. A frame that was not interrupted is at the instruction after its call.
-    std::string place(const void* frame, bool isInterrupted) const {
-        return formatted("0x%" PRIxPTR "\n", reinterpret_cast<uintptr_t>(frame) - base - !isInterrupted);
+    // For a trail. A frame that was not interrupted is at the instruction after its call.
+    size_t offsetOf(const void* frame, bool isInterrupted) const {
+        return reinterpret_cast<uintptr_t>(frame) - base - !isInterrupted;
     }
 
     // Empty for the executable.

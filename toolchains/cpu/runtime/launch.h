@@ -82,7 +82,7 @@ public:
         bool isAtInstruction = isInterrupted_;
         for (int i = 0; i < depth; ++i) {
             if (binary.holds(frames[i])) {
-                trail += binary.place(frames[i], std::exchange(isAtInstruction, false));
+                trail += formatted("0x%zx\n", binary.offsetOf(frames[i], std::exchange(isAtInstruction, false)));
             }
         }
         trail += trailOf(core() ? core()->caller : kNowhere);
