@@ -29,9 +29,10 @@ void giveWay() {
 // The toolkit's copies of the words go through it.
 inline void useAsScratch(const AscendC::LocalTensor<int32_t>& scratch, uint32_t blocks, Site site) {
     int32_t* const words = writeUb(aligned(scratch.data(), site), blocks * kWordsPerBlock, Pipe::Mte2, site);
+    drain(PIPE_ALL, site);
+    readUb(words, blocks * kWordsPerBlock, Pipe::Scalar, site);
     leave(words, blocks * kWordsPerBlock, Left::Spoiled,
           "synchronising the cores uses this workspace in UB as scratch; keep nothing there", site);
-    drain(PIPE_ALL, site);
 }
 
 template <bool isAIVOnly>

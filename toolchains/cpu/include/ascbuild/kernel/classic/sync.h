@@ -53,6 +53,20 @@ constexpr Route routeOf(AscendC::HardEvent event) {
     return {static_cast<pipe_t>(static_cast<int>(event) >> 4), static_cast<pipe_t>(static_cast<int>(event) & 15)};
 }
 
+// The pages forbid it in a __vector__ kernel too, but the toolkit's own samples do it.
+inline bool mayMeet([[maybe_unused]] Site site) {
+#ifdef ASCBUILD_PROGRAM
+    if (!canCoresMeet()) {
+        warn("discouraged",
+             "a kernel of this type is not promised the hardware that synchronises cores; declare it __mix__(0, 1)",
+             site);
+    }
+    return true;
+#else
+    return canCoresMeet();
+#endif
+}
+
 inline void requireOwnPipes(Route route, Site site) {
     if (route.from >= PIPE_ALL || route.to >= PIPE_ALL) {
         unsupported("a flag for a pipe that a vector core lacks", site);
