@@ -32,18 +32,18 @@ public:
 
 }  // namespace ascbuild::classic
 
-#define EXTERN_IMPL_BUFPOOL(Pool, position, capacity)                                                     \
-public:                                                                                                   \
-    void Init() { ascbuild_pool.clear(); }                                                                \
-    void Reset(::ascbuild::Site site = ::ascbuild::Site::here()) { ascbuild_pool.Reset(site); }           \
-    ::AscendC::TBufHandle GetBufHandle(uint8_t index, ::ascbuild::Site site = ::ascbuild::Site::here()) { \
-        return ascbuild_pool.handle(index, site);                                                         \
-    }                                                                                                     \
-    uint32_t GetCurAddr() const { return ascbuild_pool.next(); }                                          \
-    void SetCurAddr(uint32_t address) { ascbuild_pool.moveTo(address); }                                  \
-    uint8_t GetCurBufSize() const { return ascbuild_pool.used(); }                                        \
-    void SetCurBufSize(uint8_t count, ::ascbuild::Site site = ::ascbuild::Site::here()) {                 \
-        ascbuild_pool.use(count, site);                                                                   \
-    }                                                                                                     \
-    operator ::ascbuild::classic::Arena&() { return ascbuild_pool; }                                      \
+#define EXTERN_IMPL_BUFPOOL(Pool, position, capacity)                                                                \
+public:                                                                                                              \
+    __aicore__ void Init() { ascbuild_pool.clear(); }                                                                \
+    __aicore__ void Reset(::ascbuild::Site site = ::ascbuild::Site::here()) { ascbuild_pool.Reset(site); }           \
+    __aicore__ ::AscendC::TBufHandle GetBufHandle(uint8_t index, ::ascbuild::Site site = ::ascbuild::Site::here()) { \
+        return ascbuild_pool.handle(index, site);                                                                    \
+    }                                                                                                                \
+    __aicore__ uint32_t GetCurAddr() const { return ascbuild_pool.next(); }                                          \
+    __aicore__ void SetCurAddr(uint32_t address) { ascbuild_pool.moveTo(address); }                                  \
+    __aicore__ uint8_t GetCurBufSize() const { return ascbuild_pool.used(); }                                        \
+    __aicore__ void SetCurBufSize(uint8_t count, ::ascbuild::Site site = ::ascbuild::Site::here()) {                 \
+        ascbuild_pool.use(count, site);                                                                              \
+    }                                                                                                                \
+    __aicore__ operator ::ascbuild::classic::Arena&() { return ascbuild_pool; }                                      \
     ::ascbuild::classic::CustomPool<position, capacity> ascbuild_pool
