@@ -68,6 +68,7 @@ WARNINGS = [
     ("unwritten_result", "output-unwritten", "32 of the 4096 bytes", "fetch"),
     ("leak", "left-behind", "4096 bytes from here are never freed", "allocation"),
     ("null_free", "failed-call", "the pointer is null"),
+    ("forced_destruction", "discouraged", "which a device may now drop"),
     ("never_waits", "left-behind", "without waiting for kernel 'say'"),
 ]
 SOUND = CASES[CASES.index("garbage_stays_in_workspace") : CASES.index("describe")]

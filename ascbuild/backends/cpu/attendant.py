@@ -1,5 +1,6 @@
 """Supervises a program that was started by hand. Its runtime starts this, with a socket as the input."""
 
+import json
 import socket
 import sys
 from dataclasses import replace
@@ -29,7 +30,10 @@ def _terms_for(hello: Hello) -> Terms:
         f"ascbuild: this runs on a CPU simulator of {soc.chip}, under the checker, and not on an NPU", file=sys.stderr
     )
     executable = Path(f"/proc/{hello.process}/exe").resolve()
-    return Terms(executable, soc, Places(), check=True, timeout=inf, is_among_ours=False)
+    # Only what ascbuild itself has built names its sources by placeholders.
+    names = Path(f"{executable}.places")
+    places = Places(tuple(map(tuple, json.loads(names.read_bytes())))) if names.exists() else Places()
+    return Terms(executable, soc, places, check=True, timeout=inf, is_among_ours=names.exists())
 
 
 def _tell(finding: Finding, is_warning: bool) -> None:

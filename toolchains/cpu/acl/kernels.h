@@ -48,7 +48,10 @@ private:
 class KernelWork final : public Work {
 public:
     KernelWork(const program::Submission& submission, std::vector<Buffer> buffers, bool takesIndices)
-        : submission_(submission), buffers_(std::move(buffers)), takesIndices_(takesIndices) {}
+        : submission_(submission),
+          buffers_(std::move(buffers)),
+          arguments_(buffers_.size()),
+          takesIndices_(takesIndices) {}
 
     ~KernelWork() override { submission_.release(submission_.closure); }
 
@@ -165,12 +168,13 @@ private:
                          .text("words", allocation->name ? "" : allocation->words().c_str())
                          .done();
         }
-        Request request = supervisor.ask(lines + Line("launch")
-                                                     .text("trail", trail.c_str())
-                                                     .text("library", first.launch.binary.path)
+        Request request =
+            supervisor.ask(lines + Line("launch")
+                                       .text("trail", trail.c_str())
+                                       .text("library", first.launch.binary.path)
 
-                                                     .flag("takes_indices", takesIndices_)
-                                                     .done());
+                                       .flag("takes_indices", takesIndices_ || buffers_.size() > arguments_)
+                                       .done());
         if (first.report->isStopped) {
             findings.end();
         }
@@ -249,7 +253,9 @@ private:
     }
 
     const program::Submission submission_;
+    // Those of its arguments come first. Nothing says what the others hold.
     std::vector<Buffer> buffers_;
+    const size_t arguments_;
     const bool takesIndices_;
     uint64_t milliseconds_ = 0;
 };

@@ -105,7 +105,8 @@ public:
     size_t available() const { return total() - smaller(used_, total()); }
 
 private:
-    static constexpr size_t kMostRemembered = 4096;
+    // Each keeps its guards' addresses.
+    static constexpr size_t kMostRemembered = 1024;
 
     Allocation* enter(Allocation* allocation) {
         allocation->origin = callers();

@@ -30,12 +30,11 @@ public:
         return slot;
     }
 
-    // Its pending work is dropped.
+    // It waits for the stream's work.
     void destroy(size_t slot) {
-        all_[slot].pending.clear();
+        wait(clockOf(slot));
         all_[slot].clock = {};
         all_[slot].isTaken = false;
-        busy_.erase(slot);
     }
 
     // What the stream's next work comes after.

@@ -9,7 +9,6 @@ void destroy(DeviceContext& context) {
     process.closer = callers();
     for (Stream* stream : context.streams) {
         if (stream->isAlive) {
-            streams.wait(streams.clockOf(stream->slot));
             destroy(*stream, process.closer);
             stream->wentWithContext = true;
         }

@@ -92,11 +92,11 @@ aclError destroyStream(Call& call, aclrtStream stream, bool waits) {
     if (found->isDefault) {
         return call.fault("bad-handle", ACL_ERROR_RT_PARAM_INVALID, "a default stream ends only with its context");
     }
-    if (waits) {
-        streams.wait(streams.clockOf(found->slot));
-    } else if (const Work* const work = streams.firstEffect(found->slot)) {
-        findings.warn("discouraged", formatted("this drops %s at %s, which nothing has waited for", work->name.c_str(),
-                                               placeIn(work->trail).c_str()));
+    // CANN's own examples count on a device having done the work by then.
+    if (const Work* const work = waits ? nullptr : streams.firstEffect(found->slot)) {
+        findings.warn("discouraged", formatted("nothing has waited for %s at %s, which a device may now drop; call "
+                                               "aclrtSynchronizeStream first",
+                                               work->name.c_str(), placeIn(work->trail).c_str()));
     }
     destroy(*found, callers());
     return ACL_SUCCESS;
