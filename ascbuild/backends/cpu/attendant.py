@@ -7,8 +7,8 @@ from dataclasses import replace
 from math import inf
 from pathlib import Path
 
-from ascbuild.backends.cpu.protocol import record_words
-from ascbuild.backends.cpu.supervision import Hello, Supervision, Terms
+from ascbuild.backends.cpu.runtime_link import Hello
+from ascbuild.backends.cpu.supervision import Supervision, Terms
 from ascbuild.backends.findings import Finding
 from ascbuild.builder.places import Places
 from ascbuild.errors import AscbuildError
@@ -19,7 +19,7 @@ def main() -> None:
     with socket.socket(fileno=0) as connection:
         supervision = Supervision(connection, _terms_for, _tell)
         try:
-            supervision.serve(lambda: record_words("failure") if supervision.faults else [])
+            supervision.serve(sets_status=True)
         except AscbuildError as error:
             print(f"ascbuild: {error}", file=sys.stderr)
 

@@ -3,17 +3,21 @@
 A package keeps the launcher that it was made with. So a field may be added, but none may go or change its meaning.
 """
 
+from __future__ import annotations
+
 import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
 from pathlib import Path
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 import msgspec
 
-from ascbuild.backends.call import Array
 from ascbuild.socs import Soc
+
+if TYPE_CHECKING:
+    from ascbuild.backends.call import Array
 
 EVERY_LINE = -1
 _MOST_REORDERED_SECONDS = 20

@@ -1,22 +1,20 @@
-"""Our side of the talk with a program's ACL runtime (`toolchains/cpu/acl`), which waits for each answer."""
+"""Watches a running program: tells its runtime of the chip, settles its launches, and gives its findings lines."""
 
 import math
-import os
 import re
 import socket
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, nullcontext, suppress
 from dataclasses import dataclass
-from functools import cache, lru_cache, partial
+from functools import cache
 from itertools import islice
 from pathlib import Path
 
 import msgspec
-import numpy as np
 from msgspec.structs import replace
 
 from ascbuild.backends.cpu.protocol import Build, Change, End, Record, observing_words, record_words
-from ascbuild.backends.cpu.replays import FILL_CHANGES, Outcome, settle
+from ascbuild.backends.cpu.runtime_link import Arrival, Buffer, Call, Exit, Hello, Launch, Link
 from ascbuild.backends.cpu.trails import explained, located, user_lines
 from ascbuild.backends.findings import Finding
 from ascbuild.builder.places import Places
@@ -36,61 +34,6 @@ class _Family(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
 
 _families = table_reader(CPU_TOOLCHAIN / "acl/chips.toml", dict[str, _Family])
-
-
-class Hello(msgspec.Struct, frozen=True, tag="hello"):
-    chip: str
-    """Empty if no source was compiled as Ascend C."""
-    process: int
-    is_debugged: bool
-
-
-class _Call(msgspec.Struct, frozen=True, tag="call"):
-    """The record before this is about host code."""
-
-    stopped: bool
-
-
-class _Buffer(msgspec.Struct, frozen=True, tag="buffer"):
-    name: str
-    size: int
-    words: str
-
-
-class _Launch(msgspec.Struct, frozen=True, tag="launch"):
-    """The records, the end and the buffers before this are a kernel's."""
-
-    trail: str
-    library: str
-    """That of the kernel. Empty for the executable."""
-    takes_indices: bool
-
-
-class _Difference(msgspec.Struct, frozen=True, tag="difference"):
-    """A byte follows for each of that buffer's, with the bits that the replay has got otherwise."""
-
-    position: int
-
-
-class _Replayed(msgspec.Struct, frozen=True, tag="replayed"):
-    finished: bool
-
-
-class _Arrival(msgspec.Struct, frozen=True, tag="arrival"):
-    """The host gets bytes that depend on the reads of that number."""
-
-    cause: int
-    is_padding: bool
-    trail: str
-
-
-class _Exit(msgspec.Struct, frozen=True, tag="exit"):
-    launches: int
-
-
-_decode = msgspec.json.Decoder(
-    Record | End | Hello | _Call | _Buffer | _Launch | _Difference | _Replayed | _Arrival | _Exit
-).decode
 
 
 @dataclass(frozen=True)
@@ -119,92 +62,65 @@ class Supervision:
         self.warnings: list[Finding] = []
         self.is_stopped = False
         self.launches: int | None = None
-        self._connection, self._input = connection, connection.makefile("rb")
+        self._connection = connection
         self._terms_for, self._tell, self._settling = terms_for, tell, settling
         self._host = LocalHost()
         self._seen: set[object] = set()
         self._causes: list[tuple[list[Record], Path]] = []
         self._lines = cache(self._look_up)
 
-    def serve(self, exit_words: Callable[[], list[str]] = list) -> None:
-        """Until the program ends, in whatever way."""
-        with self._input, suppress(EOFError, ConnectionError):
-            hello, _ = self._receive()
+    def serve(self, *, sets_status: bool = False) -> None:
+        """Until the program ends, in whatever way. With `sets_status`, a fault makes its exit status 1."""
+        with self._connection.makefile("rb") as received, suppress(EOFError, ConnectionError):
+            self._link = link = Link(self._connection, received)
+            hello, _ = link.receive()
             assert isinstance(hello, Hello)
-            self._terms = self._terms_for(hello)
-            self._send(self._request(Change(), self._terms.check, hello.is_debugged) + _chip_words(self._terms.soc))
+            self._terms = terms = self._terms_for(hello)
+            link.send(self._request(Change(), terms.check, hello.is_debugged) + _chip_words(terms.soc))
             while True:
-                last, before = self._receive()
-                if isinstance(last, _Exit):
+                last, before = link.receive()
+                if isinstance(last, Exit):
                     self.launches = last.launches
-                    return self._send(exit_words())
+                    return link.send(record_words("failure") if sets_status and self.faults else [])
                 with self._settling():
-                    self._send(self._answer(last, before))
+                    link.send(self._answer(last, before))
 
     def _answer(self, last: object, before: list[object]) -> list[str]:
         records = [one for one in before if isinstance(one, Record)]
-        if isinstance(last, _Launch):
+        if isinstance(last, Launch):
             return self._settle(last, records, before)
-        if isinstance(last, _Call):
+        if isinstance(last, Call):
             self.is_stopped |= last.stopped
             self._keep([self._explained(one) for one in records], self._terms.executable)
-        elif isinstance(last, _Arrival):
+        elif isinstance(last, Arrival):
             reads, binary = self._causes[last.cause - 1]
             rest = f"; it comes to the host at {{{{{last.trail}}}}}"
             rest += ", where it may be only padding" * last.is_padding
             self._keep([replace(one, message=one.message + rest, is_warning=last.is_padding) for one in reads], binary)
         return []
 
-    def _settle(self, launch: _Launch, records: list[Record], before: list[object]) -> list[str]:
-        buffers = [one for one in before if isinstance(one, _Buffer)]
-        ending = None
-        if any(isinstance(one, End) and one.stopped for one in before):
+    def _settle(self, launch: Launch, records: list[Record], before: list[object]) -> list[str]:
+        # Most programs never need NumPy, and it takes longer to import than they take to run.
+        from ascbuild.backends.cpu.program_replays import settle_launch
+
+        buffers = [one for one in before if isinstance(one, Buffer)]
+        if is_stopped := any(isinstance(one, End) and one.stopped for one in before):
             self.is_stopped = True
-            records[-1] = ending = self._explained(records[-1])
-        # A replay tells only how it differs, so the first run counts as all zeros.
-        same = {at: np.broadcast_to(np.uint8(0), one.size) for at, one in enumerate(buffers)}
-        first = Outcome(same, records, ending, "", None)
-        replay = lru_cache(len(FILL_CHANGES) + 1)(partial(self._replay, first, buffers))
-        shown: dict[int, bool] = {}
-
-        def noted(change: Change) -> Outcome:
-            # A buffer cannot move to a guard page, since the program has its address.
-            other = first if change.edge else replay(change)
-            if change in FILL_CHANGES:
-                shown[change.fill] = other.ending is None
-            return other
-
-        found = settle(first, [one.name for one in buffers], noted, takes_indices=launch.takes_indices)
-        found = [_in_program(one, launch, buffers) for one in found]
+            records[-1] = self._explained(records[-1])
+        settled = settle_launch(
+            self._link,
+            lambda change: self._request(change, change.needs_checker),
+            records,
+            buffers,
+            is_stopped=is_stopped,
+            takes_indices=launch.takes_indices,
+        )
         binary = Path(launch.library or self._terms.executable)
-        # The last fill that was tried is the one that has shown the reads.
-        fill, has_results = next(reversed(shown.items()), (0, False))
-        reads = [one for one in found if one.kind == "uninitialized-read" and has_results]
-        self._keep([one for one in found if one not in reads], binary)
-        if not reads:
+        self._keep([_in_program(one, launch, buffers) for one in settled.records], binary)
+        if not settled.reads:
             return []
-        self._causes.append((reads, binary))
-        return record_words("doubt", cause=len(self._causes), fill=fill)
-
-    def _replay(self, first: Outcome, buffers: Sequence[_Buffer], change: Change) -> Outcome:
-        self._send(self._request(change, change.needs_checker))
-        contents, records = dict(first.buffers), list[Record]()
-        while True:
-            last, before = self._receive()
-            records += (one for one in before if isinstance(one, Record))
-            if isinstance(last, _Replayed):
-                break
-            if not isinstance(last, _Difference):
-                # The signal for a timeout has cut in.
-                raise EOFError
-            size = buffers[last.position].size
-            if len(data := self._input.read(size)) != size:
-                raise EOFError
-            contents[last.position] = np.frombuffer(data, np.uint8)
-        if last.finished:
-            return Outcome(contents, records, None, "", None)
-        ending = self._explained(records[-1]) if records else Record("crash", "")
-        return Outcome({}, records, ending, "", None)
+        self._causes.append(([_in_program(one, launch, buffers) for one in settled.reads], binary))
+        return record_words("doubt", cause=len(self._causes), fill=settled.fill)
 
     def _request(self, change: Change, check: bool, is_debugged: bool = False) -> list[str]:
         terms = self._terms
@@ -234,20 +150,6 @@ class Supervision:
         terms = self._terms
         return list(islice(user_lines(trail, binary, self._host, terms.places, is_among_ours=terms.is_among_ours), 1))
 
-    def _receive(self) -> tuple[object, list[object]]:
-        """The message that ends a report, and those before it."""
-        before: list[object] = []
-        while (line := self._input.readline()).endswith(b"\n"):
-            message = _decode(line.decode(errors="replace"))
-            if not isinstance(message, Record | End | _Buffer):
-                return message, before
-            before.append(message)
-        raise EOFError
-
-    def _send(self, words: Sequence[str]) -> None:
-        text = b"".join(os.fsencode(word) + b"\0" for word in words)
-        self._connection.sendall(np.uint32(len(text)).tobytes() + text)
-
 
 def _chip_words(soc: Soc) -> list[str]:
     family = _families()[soc.name]
@@ -259,7 +161,7 @@ def _chip_words(soc: Soc) -> list[str]:
     return record_words("chip", name=soc.chip, **figures)
 
 
-def _in_program(record: Record, launch: _Launch, buffers: Sequence[_Buffer]) -> Record:
+def _in_program(record: Record, launch: Launch, buffers: Sequence[Buffer]) -> Record:
     """It says where its buffer came from, and is blamed on the launch if nothing nearer has a line."""
     named = (one for one in buffers if one.words and f"'{one.name}'" in record.message)
     message = record.message + "".join(f"; '{one.name}' is {one.words}" for one in named)

@@ -1,5 +1,5 @@
 // The way to the Python process that settles suspicions and gives findings their lines. The runtime sends JSON lines,
-// and gets requests like the launcher's. ascbuild/backends/cpu/supervision.py is the other side.
+// and gets requests like the launcher's. ascbuild/backends/cpu/runtime_link.py is the other side.
 #pragma once
 
 #include <dlfcn.h>

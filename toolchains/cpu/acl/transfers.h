@@ -141,11 +141,12 @@ private:
         }
         // Pending work may be about to write them, which is a finding of its own.
         if (unwritten != 0 && (slot != kHost || streams.isIdle())) {
-            findings.warn("output-unwritten",
-                          formatted("%zu of the %zu bytes that %s brings to the host were never written, from byte %zu "
-                                    "of %s; here they hold 0x%X, and on a device anything",
-                                    unwritten, width * height, name.c_str(), first, source.words().c_str(), kPoison),
-                          slot == kHost ? callers() : trail);
+            findings.warn(
+                "output-unwritten",
+                formatted("at least %zu of the %zu bytes that %s brings to the host were never written, from byte %zu "
+                          "of %s; here they hold 0x%X, and on a device anything",
+                          unwritten, width * height, name.c_str(), first, source.words().c_str(), kPoison),
+                slot == kHost ? callers() : trail);
         }
     }
 };
