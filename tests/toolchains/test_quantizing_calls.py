@@ -9,11 +9,13 @@ from tests.support.slots import Statements
 COMMON = """
 struct Slots : TPipe { TBuf<> all; Slots() { InitBuffer(all, 7 * 1024); } };
 #define Q(index) slot<int8_t>(index)
-template <class T> LocalTensor<T> sized(int index, uint32_t count) { return {TPosition::VECCALC, index * 1024u, count}; }
+template <class T>
+LocalTensor<T> sized(int index, uint32_t count) { return {TPosition::VECCALC, index * 1024u, count}; }
 """
 ON_910 = {
     "quant": """AscendQuant(Q(0), sized<float>(1, 128), 30.0f, 0.5f);
-        AscendQuant(Q(0)[128], F(1), F(2), F(3), 64, 64, 128); AscendQuant(Q(0)[256], F(1), SCRATCH, F(2), 1.0f, 64, 128)""",
+        AscendQuant(Q(0)[128], F(1), F(2), F(3), 64, 64, 128);
+        AscendQuant(Q(0)[256], F(1), SCRATCH, F(2), 1.0f, 64, 128)""",
     "dequant": """AscendDequant(H(0), I(2), slot<uint64_t>(3), {3, 8, 5});
         AscendDequant(F(1), I(2), F(4), {1, 16, 8}); AscendDequant(F(1)[16], I(2), 0.5f, SCRATCH, {2, 8, 8});
         AscendDequant(F(1)[32], I(2), sized<float>(4, 8), 11)""",
@@ -32,14 +34,19 @@ constexpr AscendAntiQuantConfig turned{true, true};
 """
 ON_950 = {
     "quantize": """Quantize<tokens>(Q(0), F(1), F(2), F(3), {2, 64});
-        AscendQuant<int8_t, float, float, false, along, AscendQuantPolicy::PER_GROUP>(Q(0)[128], F(1), F(2), 0.0f, {2, 64, 128, 32});
+        AscendQuant<int8_t, float, float, false, along, AscendQuantPolicy::PER_GROUP>(
+            Q(0)[128], F(1), F(2), 0.0f, {2, 64, 128, 32});
         Quantize<whole>(slot<fp8_e4m3fn_t>(4), F(1), SCRATCH, 200.0f, 0.0f, {2, 64});
-        AscendQuant(slot<fp8_e4m3fn_t>(4)[128], F(1), 200.0f, 0.0f, 128); AscendQuant(Q(0)[256], F(1), 2.0f, 0.0f, 128)""",
+        AscendQuant(slot<fp8_e4m3fn_t>(4)[128], F(1), 200.0f, 0.0f, 128);
+        AscendQuant(Q(0)[256], F(1), 2.0f, 0.0f, 128)""",
     "dequantize": """Dequantize<down>(F(0), I(2), F(3), 0, {2, 64, 32});
-        AscendDequant<float, int32_t, float, plain, AscendDeQuantPolicy::PER_TOKEN>(F(1), I(2), F(3), {}, {2, 64, 128})""",
+        AscendDequant<float, int32_t, float, plain, AscendDeQuantPolicy::PER_TOKEN>(
+            F(1), I(2), F(3), {}, {2, 64, 128})""",
     "antiquantize": """AntiQuantize<channels>(H(0), Q(1), H(2), H(3), {2, 64});
-        AscendAntiQuant<half, int8_t, half, turned, AscendAntiQuantPolicy::PER_TOKEN>(H(0)[128], Q(1), H(2), H(3), {2, 64, 128})""",
-    "four_bits": "AscendAntiQuant<fp4x2_e2m1_t, half, false>(H(0), sized<fp4x2_e2m1_t>(1, 64), slot<fp8_e8m0_t>(2), 32)",
+        AscendAntiQuant<half, int8_t, half, turned, AscendAntiQuantPolicy::PER_TOKEN>(
+            H(0)[128], Q(1), H(2), H(3), {2, 64, 128})""",
+    "four_bits": """AscendAntiQuant<fp4x2_e2m1_t, half, false>(
+            H(0), sized<fp4x2_e2m1_t>(1, 64), slot<fp8_e8m0_t>(2), 32)""",
 }
 RANDOM = np.random.default_rng(0)
 X = RANDOM.normal(0, 2, (2, 64)).astype("f4")

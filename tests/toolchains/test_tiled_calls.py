@@ -62,14 +62,16 @@ BODIES = {
         ReduceXorSum(S(3), S(4), S(4)[16], 3); ReduceXorSum(S(3)[16], S(4), S(4)[16], 4)""",
     "topk": """TopkTiling tiling; tiling.sortRepeat = 1;
         TopK<float, true, true>(F(0), I(1), F(2), I(3), B(4), 5, tiling, {3, 32, 32}, false);
-        TopK<int32_t, false, false, false, TopKMode::TOPK_NSMALL, radix>(I(0)[24], I(1)[24], I(5), {}, {}, 4, {}, {2, 32, 9})""",
+        TopK<int32_t, false, false, false, TopKMode::TOPK_NSMALL, radix>(
+            I(0)[24], I(1)[24], I(5), {}, {}, 4, {}, {2, 32, 9})""",
     "dropout": """DropOut(F(0), F(1), slot<uint8_t>(2), 0.5f, {3, 16, 32});
         DropOut(F(0)[48], F(1), slot<uint8_t>(3), 0.5f, {3, 16, 2})""",
     "pad": """Pad(F(0), F(3), {1, 2, 9}, {8, 5, 5}); Pad(F(1), F(3), {0, 2, 9}, {6, 8, 5});
         UnPad(F(2), F(3), {0, 3}, {6, 8})""",
     "transpose": "transpose()",
     "to_blocks": "TransData<blocked>(S(0), S(2), between(MakeShape(2, 3, 2, 1, 5), MakeShape(2, 2, 1, 1, 5, 16)))",
-    "from_fractals": "TransData<plain>(S(0), S(2), between(MakeShape(2, 1, 1, 2, 1, 16, 16), MakeShape(3, 5, 2, 1, 2)))",
+    "from_fractals": """TransData<plain>(
+            S(0), S(2), between(MakeShape(2, 1, 1, 2, 1, 16, 16), MakeShape(3, 5, 2, 1, 2)))""",
 }
 X, Y, Z = np.random.default_rng(0).normal(1, 2, (3, 3, 16)).astype("f4")
 
