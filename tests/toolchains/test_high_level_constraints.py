@@ -78,6 +78,13 @@ ON_910 = {
         "uninitialized-read",
         "closes up",
     ),
+    "topk_small_finish": (
+        """constexpr auto small = TopKMode::TOPK_NSMALL;
+        if (BAD) TopK<float, false, true, false, small>(F(0), I(1), F(2), {}, B(4), 4, {}, {1, 32, 32});
+        else TopK<float, false, false, false, small>(F(0), I(1), F(2), {}, {}, 4, {}, {1, 32, 32})""",
+        "bad-argument",
+        "no finishLocal",
+    ),
     "topk_scratch": (
         "TopK(F(0), I(1), F(2), {}, {}, bytes(3, BAD ? 512 : 640), 4, {0, 0, 0, 1}, {1, 32, 32})",
         "ub-exhausted",

@@ -109,7 +109,7 @@
 #define ASCBUILD_RULE_high_level_rms_norm_0(call) ASCBUILD_REQUIRE((areApart(spanOf(dst, matrix.extent()), spanOf(gamma, matrix.columns))), "bad-argument", call ": the destination may not overlap gamma; give it memory of its own")
 #define ASCBUILD_RULE_high_level_layer_norm_grad_0(call) ASCBUILD_REQUIRE((info.dataFormat == DataFormat::ND), "bad-argument", call ": it takes only the ND format")
 #define ASCBUILD_RULE_high_level_topk_0(call) static_assert(merges ? isOneOf<T, half, float> : classic::kIs950, call ": MERGE_SORT takes half or float, and only ascend950 has RADIX_SELECT");
-#define ASCBUILD_RULE_high_level_topk_1(call) static_assert(!(isSmall && isHasfinish), call ": the small mode takes no finishLocal");
+#define ASCBUILD_RULE_high_level_topk_1(call) ASCBUILD_REQUIRE((!(isSmall && isHasfinish)), "bad-argument", call ": the small mode takes no finishLocal; set isHasfinish to false")
 #define ASCBUILD_RULE_high_level_topk_2(call) ASCBUILD_REQUIRE((k >= 1 && k <= info.n && info.n <= info.inner), "bad-argument", call ": k is %ld, n is %ld and inner is %ld; they must be from 1 on, and in that order", static_cast<long>(k), static_cast<long>(info.n), static_cast<long>(info.inner))
 #define ASCBUILD_RULE_high_level_topk_3(call) ASCBUILD_REQUIRE((inner % 32 == 0), "bad-argument", call ": inner is %ld, and must be a multiple of 32; pad the rows", static_cast<long>(inner))
 #define ASCBUILD_RULE_high_level_topk_4(call) ASCBUILD_REQUIRE((isSmall ? inner == 32 : !merges || inner <= 4096), "bad-argument", call ": inner is %ld, and must be 32 in the small mode, and at most 4096 to merge", static_cast<long>(inner))

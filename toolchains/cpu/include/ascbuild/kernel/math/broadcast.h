@@ -37,7 +37,8 @@ inline uint32_t firstMisfit(const uint32_t* dstShape, const uint32_t* srcShape, 
 template <class T>
 void broadcast(const LocalTensor<T>& dst, const LocalTensor<T>& src, const Scratch& buffer, uint32_t rank, int32_t axis,
                const uint32_t* dstShape, const uint32_t* srcShape, Site site) {
-    ASCBUILD_TAKES(Broadcast, T, Any, Int8s | Floats)
+    // Before ascend950 the page lists only bytes, half and float, but the vendor's sample spreads the other words too.
+    ASCBUILD_TAKES(Broadcast, T, Any, Int8s | Words)
     const uint64_t dstCount = elementsIn(dstShape, rank), srcCount = elementsIn(srcShape, rank);
     const uint32_t misfit = firstMisfit(dstShape, srcShape, rank);
     [[maybe_unused]] const bool spreadsOneAxis = srcCount != 1 && srcCount != dstCount && dstCount != 0;
