@@ -91,6 +91,12 @@ ASCBUILD_REMOVER(remove_pointer, T*)
 ASCBUILD_REMOVER(remove_reference, T&)
 #undef ASCBUILD_REMOVER
 template <class T>
+struct remove_pointer<T* const> : remove_pointer<T*> {};
+template <class T>
+struct remove_pointer<T* volatile> : remove_pointer<T*> {};
+template <class T>
+struct remove_pointer<T* const volatile> : remove_pointer<T*> {};
+template <class T>
 struct remove_reference<T&&> : remove_reference<T&> {};
 template <class T>
 struct remove_cv : remove_const<remove_volatile_t<T>> {};
