@@ -54,11 +54,27 @@ private:
     const bool syncs_;
 };
 
-// The rest of UB from an address on, for the instructions that are written for tensors. It names no buffer.
-template <class T>
-AscendC::LocalTensor<T> tensorAt(T* address) {
-    const auto bytes = static_cast<uint32_t>(running->ubBytes - ubOffset(address));
-    return {AscendC::TPosition::VECCALC, reinterpret_cast<uint8_t*>(address), bytes, {core().ub, 0, nullptr}};
-}
+// Lends pointers to the instructions that are written for tensors, and then undoes what a tensor's call does besides.
+class Tensors {
+public:
+    Tensors() : mask_(classic::maskRegister()) {}
+    Tensors(const Tensors&) = delete;
+
+    ~Tensors() {
+        classic::maskRegister() = mask_;
+        // The checker ties the address of the latest tensor to that tensor's buffer, and these have none.
+        running->view(this, {});
+    }
+
+    // The rest of UB from an address on.
+    template <class T>
+    AscendC::LocalTensor<T> operator()(T* address) const {
+        const auto bytes = static_cast<uint32_t>(running->ubBytes - ubOffset(address));
+        return {AscendC::TPosition::VECCALC, reinterpret_cast<uint8_t*>(address), bytes, {core().ub, 0, nullptr}};
+    }
+
+private:
+    const classic::MaskRegister mask_;
+};
 
 }  // namespace ascbuild::c_api

@@ -29,6 +29,8 @@ inline int64_t asc_get_block_num() { return AscendC::GetBlockNum(); }
 inline int64_t asc_get_sub_block_id() { return AscendC::GetSubBlockIdx(); }
 inline int64_t asc_get_sub_block_num() { return AscendC::GetSubBlockNum(); }
 
+inline int64_t asc_get_system_cycle(ASCBUILD_C_SITE) { return AscendC::GetSystemCycle(site); }
+
 inline uint64_t asc_get_phy_buf_addr(uint64_t offset) { return reinterpret_cast<uint64_t>(core().ub + offset); }
 
 inline int64_t asc_get_ctrl() {

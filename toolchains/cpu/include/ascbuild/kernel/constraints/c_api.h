@@ -44,13 +44,12 @@
 #define ASCBUILD_RULE_c_api_memory_copies_0(call) static_assert(!(::ascbuild::classic::kIs910) || (isIn<T>(Int16s | Int32s)), call ": it takes an integer of 16 or 32 bits; cast the pointers");
 #define ASCBUILD_RULE_c_api_memory_words_0(call) static_assert(!(::ascbuild::classic::kIs910) || (isIn<T>(U16 | U32)), call ": it takes uint16_t or uint32_t; cast the pointers");
 #define ASCBUILD_RULE_c_api_patterns_0(call) if constexpr (::ascbuild::classic::kIs910) { ASCBUILD_REQUIRE((0 <= pattern && pattern <= 7), "bad-argument", call ": pattern_mode is %ld; use 1 to 7, or 0 for the bits of src1", static_cast<long>(pattern)) }
-#define ASCBUILD_RULE_c_api_half_bytes_0(call) if constexpr (::ascbuild::classic::kIs910) { ASCBUILD_REQUIRE((isInPairs(lanes)), "bad-argument", call ": the count is %ld, and 4-bit elements come in pairs; make it even", static_cast<long>(lanes.solidCount())) }
 #define ASCBUILD_RULE_c_api_scaled_halves_0(call) if constexpr (::ascbuild::classic::kIs910) { ASCBUILD_REQUIRE((coreState<classic::DequantScale>().isSet), "bad-argument", call ": its scale is not set; call asc_set_deq_scale with a half first") }
 #define ASCBUILD_RULE_c_api_scaled_bytes_0(call) static_assert(!(::ascbuild::classic::kIs910) || (isIn<T>(Int8s)), call ": its result is int8_t or uint8_t");
-#define ASCBUILD_RULE_c_api_scaled_bytes_1(call) if constexpr (::ascbuild::classic::kIs910) { ASCBUILD_REQUIRE((state.holds == (byTable ? Holds::Table : Holds::One)), "bad-argument", call ": its scale is not set; call asc_set_deq_scale first, with three arrays for asc_vdeq and three values for asc_deq") }
-#define ASCBUILD_RULE_c_api_scaled_bytes_2(call) if constexpr (::ascbuild::classic::kIs910) { ASCBUILD_REQUIRE((setting.isSigned() == isSignedInteger<T>), "bad-argument", call ": sign_mode does not suit the result; set it for int8_t, and clear it for uint8_t") }
+#define ASCBUILD_RULE_c_api_scaled_bytes_1(call) if constexpr (::ascbuild::classic::kIs910) { ASCBUILD_REQUIRE((byTable ? given.table != nullptr : given.hasOne), "bad-argument", call ": its scale is not set; call asc_set_deq_scale first, with three arrays for asc_vdeq and three values for asc_deq") }
+#define ASCBUILD_RULE_c_api_scaled_bytes_2(call) if constexpr (::ascbuild::classic::kIs910) { ASCBUILD_REQUIRE((byTable || given.one.isSigned() == isSignedInteger<T>), "bad-argument", call ": sign_mode does not suit the result; set it for int8_t, and clear it for uint8_t") }
 #define ASCBUILD_RULE_c_api_compare_register_0(call) if constexpr (::ascbuild::classic::kIs910) { ASCBUILD_REQUIRE((classic::compareRegister().isSet), "bad-argument", call ": the compare register is not set; call asc_set_cmp_mask, or a comparison with no destination, first") }
-#define ASCBUILD_RULE_c_api_extremes_0(call) if constexpr (::ascbuild::classic::kIs910) { ASCBUILD_REQUIRE((latest.isSet), "bad-argument", call ": it reads what asc_repeat_reduce_max or asc_repeat_reduce_min has found; call that first") }
+#define ASCBUILD_RULE_c_api_extremes_0(call) if constexpr (::ascbuild::classic::kIs910) { ASCBUILD_REQUIRE((latest.elementBytes == sizeof(T)), "bad-argument", call ": it reads what asc_repeat_reduce_max or asc_repeat_reduce_min has found in this dtype; call that first") }
 #define ASCBUILD_RULE_c_api_transposes_0(call) ASCBUILD_REQUIRE((registers.hasPair(dst) && registers.hasPair(src)), "bad-argument", call ": it takes sixteen addresses from each register that it names and the next; set all four with asc_set_va_reg")
 #define ASCBUILD_RULE_c_api_register_floats_0(call) static_assert(!(::ascbuild::classic::kIs950) || (isIn<T>(Floats)), call ": it takes half or float");
 #define ASCBUILD_RULE_c_api_register_wholes_0(call) static_assert(!(::ascbuild::classic::kIs950) || (isIn<T>(Floats | BF16)), call ": it takes half, bfloat16_t or float");
@@ -200,11 +199,8 @@
 #define ASCBUILD_CONSTRAINTS_asc_brcb_memory ASCBUILD_RULE_c_api_memory_words_0("asc_brcb")
 #define ASCBUILD_CONSTRAINTS_asc_gather_datablock_memory ASCBUILD_RULE_c_api_memory_words_0("asc_gather_datablock")
 #define ASCBUILD_CONSTRAINTS_asc_reduce_memory ASCBUILD_RULE_c_api_memory_words_0("asc_reduce") ASCBUILD_RULE_c_api_patterns_0("asc_reduce")
-#define ASCBUILD_CONSTRAINTS_asc_half2int4_any ASCBUILD_RULE_c_api_half_bytes_0("asc_half2int4")
-#define ASCBUILD_CONSTRAINTS_asc_int42half_any ASCBUILD_RULE_c_api_half_bytes_0("asc_int42half")
 #define ASCBUILD_CONSTRAINTS_asc_deq_int322half_any ASCBUILD_RULE_c_api_scaled_halves_0("asc_deq_int322half")
-#define ASCBUILD_CONSTRAINTS_asc_deq_int162b8_any ASCBUILD_RULE_c_api_scaled_bytes_0("asc_deq_int162b8") ASCBUILD_RULE_c_api_scaled_bytes_1("asc_deq_int162b8")
-#define ASCBUILD_CONSTRAINTS_asc_deq_int162b8_lane ASCBUILD_RULE_c_api_scaled_bytes_2("asc_deq_int162b8")
+#define ASCBUILD_CONSTRAINTS_asc_deq_int162b8_any ASCBUILD_RULE_c_api_scaled_bytes_0("asc_deq_int162b8") ASCBUILD_RULE_c_api_scaled_bytes_1("asc_deq_int162b8") ASCBUILD_RULE_c_api_scaled_bytes_2("asc_deq_int162b8")
 #define ASCBUILD_CONSTRAINTS_asc_get_cmp_mask_memory ASCBUILD_RULE_c_api_compare_register_0("asc_get_cmp_mask")
 #define ASCBUILD_CONSTRAINTS_asc_transto5hd_memory ASCBUILD_RULE_c_api_transposes_0("asc_transto5hd")
 #define ASCBUILD_CONSTRAINTS_asc_exp_registers ASCBUILD_RULE_c_api_register_floats_0("asc_exp")

@@ -5,29 +5,21 @@
 
 namespace ascbuild::c_api {
 
-// Each repeat spreads eight elements over a block each, whatever the mask.
+// Each repeat spreads eight elements over a block each. It ignores the mask, as does the next.
 template <class T>
 void spread(T* dst, T* src, int64_t dstBlock, int64_t dstRepeat, int64_t repeat, Site site) {
-    const classic::MaskRegister mask = classic::maskRegister();
-    AscendC::Brcb(tensorAt(dst), tensorAt(src), {repeat, site}, {{dstBlock, site}, {dstRepeat, site}}, site);
-    classic::maskRegister() = mask;
+    const Tensors at;
+    AscendC::Brcb(at(dst), at(src), {repeat, site}, {{dstBlock, site}, {dstRepeat, site}}, site);
 }
 
 // Each repeat takes eight offsets, in bytes.
-inline void gatherBlocks(void* dst, const void* src, const uint32_t* offsets, classic::Strides strides,
-                         uint32_t repeats, Site site) {
-    const auto lanes = classic::Lanes::first(kVectorBytes / 2, repeats * kVectorBytes / 2);
-    const classic::Operand result{static_cast<uint8_t*>(dst), 2, strides};
-    readUb(aligned(offsets, site), repeats * ASC_C_API_DATABLOCK_NUM, Pipe::Vector, site);
-    classic::announce(result, lanes, Use::Write, site);
-    classic::Vector blocks;
-    for (uint32_t repeat = 0; repeat < repeats; ++repeat) {
-        for (uint32_t at = 0; at < kVectorBytes; at += kBlockBytes) {
-            const uint8_t* const block = aligned(static_cast<const uint8_t*>(src) + *offsets++, site);
-            __builtin_memcpy(blocks.bytes + at, readUb(block, kBlockBytes, Pipe::Vector, site), kBlockBytes);
-        }
-        classic::move(result, lanes, repeat, Use::Write, &blocks, site);
-    }
+template <class T>
+void gatherBlocks(T* dst, T* src, uint32_t* offsets, uint16_t dstRepeat, uint8_t dstBlock, uint8_t repeat, Site site) {
+    const Tensors at;
+    AscendC::GatherRepeatParams params;
+    params.dstBlkStride = dstBlock;
+    params.dstRepStride = dstRepeat;
+    AscendC::Gatherb(at(dst), at(src), at(offsets), repeat, params, site);
 }
 
 // Keeps the elements of one of the seven fixed patterns, or with pattern 0 those whose bits are set. In counter mode
@@ -36,15 +28,15 @@ template <class T>
 void keep(T* dst, T* src, T* bits, int64_t pattern, const AscendC::GatherMaskParams& params, Site site) {
     ASCBUILD_CONSTRAINTS(asc_reduce, memory)
     const classic::MaskRegister mask = classic::maskRegister();
+    const Tensors at;
     uint64_t kept;
     if (mask.counts && mask.low == 0) {
         coreState<classic::KeptCount>() = {};
     } else if (pattern == 0) {
-        AscendC::GatherMask(tensorAt(dst), tensorAt(src), tensorAt(bits), mask.counts, mask.low, params, kept, site);
+        AscendC::GatherMask(at(dst), at(src), at(bits), mask.counts, mask.low, params, kept, site);
     } else {
-        AscendC::GatherMask(tensorAt(dst), tensorAt(src), pattern, mask.counts, mask.low, params, kept, site);
+        AscendC::GatherMask(at(dst), at(src), pattern, mask.counts, mask.low, params, kept, site);
     }
-    classic::maskRegister() = mask;
 }
 
 namespace exported {
@@ -70,7 +62,7 @@ ASCBUILD_C_WITH_SYNC(asc_gather_datablock, (class T),
                      (T * dst, T* src, uint32_t* offsets, Fitted<uint16_t> dstRepeat, Fitted<uint8_t> dstBlock,
                       Fitted<uint8_t> repeat),
                      ASCBUILD_CONSTRAINTS(asc_gather_datablock, memory)
-                         gatherBlocks(dst, src, offsets, {dstBlock, dstRepeat}, repeat, site))
+                         c_api::gatherBlocks(dst, src, offsets, dstRepeat, dstBlock, repeat, site))
 
 #define ASCBUILD_KEEPING(name, syncs)                                          \
     ASCBUILD_C_COUNTED(name, syncs, (class T), (T * dst, T * src, T * bits), { \

@@ -8,35 +8,10 @@ namespace ascbuild::c_api {
 using AscendC::ReduceOrder;
 using AscendC::ReduceType;
 
-// The extreme of all repeats of the latest search, and its first place among their lanes.
-struct Extreme {
-    bool isSet = false;
-    uint32_t bits = 0;
-    uint32_t index = 0;
-};
-
-template <ReduceType type, class T>
-void noteExtreme(const classic::Lanes& lanes, classic::Typed<T> src, Site site) {
-    classic::announce(src, lanes, Use::Read, site);
-    T best{};
-    for (uint64_t repeat = 0; repeat < lanes.repeats(); ++repeat) {
-        const classic::Repeat<type, T, T> values(lanes, src, repeat, site);
-        const T value = values.reduce();
-        if (repeat == 0 || (!isNan(best) && classic::combine<type>(best, value) != best)) {
-            best = value;
-            const uint32_t index = repeat * lanes.width + values.firstLaneHolding(value, lanes, repeat);
-            coreState<Extreme>() = {true, bitCast<Unsigned<sizeof(T)>>(value), index};
-        }
-    }
-}
-
 template <ReduceType type, class T>
 void reduceRepeats(const VectorCall& call, ReduceOrder order, T* dst, T* src) {
-    const classic::Lanes lanes = call.lanes(classic::widthOf<T>());
-    if constexpr (type != ReduceType::SUM) {
-        c_api::noteExtreme<type>(lanes, call.operand(1, src), call.site);
-    }
-    classic::reduceRepeats<type>(lanes, call.site, dst, call.resultStride(), call.operand(1, src), order);
+    classic::reduceRepeats<type>(call.lanes(classic::widthOf<T>()), call.site, dst, call.resultStride(),
+                                 call.operand(1, src), order);
 }
 
 namespace exported {
@@ -63,7 +38,7 @@ ASCBUILD_OVER_GROUPS(asc_datablock_reduce_min, MIN, kBlockBytes / sizeof(T))
     ASCBUILD_OVER_REPEATS(page, _only_index, TYPE, ONLY_INDEX)             \
     template <class T>                                                     \
     void getter(T& value, uint32_t& index, ASCBUILD_C_SITE) {              \
-        const Extreme& latest = coreState<Extreme>();                      \
+        const auto& latest = coreState<classic::LastExtreme>();            \
         ASCBUILD_CONSTRAINTS(getter, memory)                               \
         value = bitCast<T>(static_cast<Unsigned<sizeof(T)>>(latest.bits)); \
         index = latest.index;                                              \

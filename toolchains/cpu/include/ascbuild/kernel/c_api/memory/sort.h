@@ -7,16 +7,22 @@ namespace ascbuild::c_api {
 
 template <class T>
 void merge(T* dst, T* const* lists, const AscendC::MrgSort4Info& info, Site site) {
+    const Tensors at;
     // A list that is not in use may be any pointer.
-    const auto list = [&](int index) { return tensorAt(info.validBit >> index & 1 ? lists[index] : dst); };
-    AscendC::MrgSort(tensorAt(dst), {list(0), list(1), list(2), list(3)}, info, site);
+    const auto list = [&](int index) { return at(info.validBit >> index & 1 ? lists[index] : dst); };
+    AscendC::MrgSort(at(dst), {list(0), list(1), list(2), list(3)}, info, site);
+}
+
+template <class T>
+void sort(T* dst, T* scores, uint32_t* indices, int32_t repeat, Site site) {
+    const Tensors at;
+    AscendC::Sort32(at(dst), at(scores), at(indices), repeat, site);
 }
 
 namespace exported {
 
 ASCBUILD_C_WITH_SYNC(asc_bitsort, (class T), (T * dst, T* scores, uint32_t* indices, int32_t repeat),
-                     ASCBUILD_CONSTRAINTS(asc_bitsort, memory)
-                         AscendC::Sort32(tensorAt(dst), tensorAt(scores), tensorAt(indices), repeat, site))
+                     ASCBUILD_CONSTRAINTS(asc_bitsort, memory) c_api::sort(dst, scores, indices, repeat, site))
 
 ASCBUILD_C_WITH_SYNC(asc_mrgsort4, (class T),
                      (T * dst, T* const* lists, Fitted<uint8_t> repeat, Fitted<uint16_t> length0,

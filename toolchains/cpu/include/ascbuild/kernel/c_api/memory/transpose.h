@@ -45,7 +45,8 @@ ASCBUILD_C_WITH_SYNC(asc_transto5hd_b32, (class Word = uint32_t), (ASCBUILD_TRAN
 #undef ASCBUILD_TRANSPOSING
 
 ASCBUILD_C_WITH_SYNC(asc_transpose, (class T), (T * dst, T* src),
-                     ASCBUILD_CONSTRAINTS(asc_transpose, memory) AscendC::Transpose(tensorAt(dst), tensorAt(src), site))
+                     ASCBUILD_CONSTRAINTS(asc_transpose, memory) const Tensors at;
+                     AscendC::Transpose(at(dst), at(src), site))
 
 }  // namespace exported
 }  // namespace ascbuild::c_api

@@ -2,7 +2,7 @@
 // share a wide one's bytes it uses.
 #pragma once
 
-#include <ascbuild/kernel/c_api/reg/registers.h>
+#include <ascbuild/kernel/c_api/reg/narrow_casts.h>
 
 namespace ascbuild::c_api {
 
@@ -15,7 +15,13 @@ inline constexpr Reg::CastTrait kCastTrait{part, saturation, MaskMergeMode::ZERO
 
 template <RoundMode rounding, SatMode saturation, RegLayout part, class To, class From>
 void cast(RegTensor<To>& dst, const RegTensor<From>& src, const MaskReg& mask, Site site) {
-    Reg::Cast<To, From, kCastTrait<rounding, saturation, part>>(dst, lvalue(src), lvalue(mask), site);
+    if constexpr (isOneOf<hifloat8_t, To, From>) {
+        c_api::castHiFloats<part>(dst, src, mask, rounding == RoundMode::CAST_HYBRID, saturation);
+    } else if constexpr (isStoredOnly<To> || isStoredOnly<From>) {
+        c_api::castPairs<part>(dst, src, mask, roundingOf(rounding), saturation);
+    } else {
+        Reg::Cast<To, From, kCastTrait<rounding, saturation, part>>(dst, lvalue(src), lvalue(mask), site);
+    }
 }
 
 namespace exported {
@@ -44,6 +50,13 @@ namespace exported {
     ASCBUILD_ONE_WAY(name##_ru, __VA_ARGS__, CAST_CEIL)   \
     ASCBUILD_ONE_WAY(name##_rz, __VA_ARGS__, CAST_TRUNC)
 
+ASCBUILD_EXACT(asc_int4x22int16, UNSATURATED, QUARTERS, int16_t, int4x2_t)
+ASCBUILD_EXACT(asc_int4x22half, UNSATURATED, QUARTERS, half, int4x2_t)
+ASCBUILD_EXACT(asc_int4x22bfloat16, UNSATURATED, QUARTERS, bfloat16_t, int4x2_t)
+ASCBUILD_EXACT(asc_e2m1x22bfloat16, UNSATURATED, QUARTERS, bfloat16_t, fp4x2_e2m1_t)
+ASCBUILD_EXACT(asc_e1m2x22bfloat16, UNSATURATED, QUARTERS, bfloat16_t, fp4x2_e1m2_t)
+ASCBUILD_EXACT(asc_hif82half, UNSATURATED, HALVES, half, hifloat8_t)
+ASCBUILD_EXACT(asc_hif82float, UNSATURATED, QUARTERS, float, hifloat8_t)
 ASCBUILD_EXACT(asc_int82int16, UNSATURATED, HALVES, int16_t, int8_t)
 ASCBUILD_EXACT(asc_int82int32, UNSATURATED, QUARTERS, int32_t, int8_t)
 ASCBUILD_EXACT(asc_int82half, UNSATURATED, HALVES, half, int8_t)
@@ -60,12 +73,17 @@ ASCBUILD_ROUNDED(asc_int162half, UNSATURATED, WHOLE, half, int16_t)
 ASCBUILD_EXACT(asc_int162float, UNSATURATED, HALVES, float, int16_t)
 ASCBUILD_EXACT(asc_uint162uint8, SATURATING, HALVES, uint8_t, uint16_t)
 ASCBUILD_EXACT(asc_uint162uint32, UNSATURATED, HALVES, uint32_t, uint16_t)
+ASCBUILD_ROUNDED(asc_half2int4x2, SATURATING, QUARTERS, int4x2_t, half)
+ASCBUILD_ONE_WAY(asc_half2hif8_rna, SATURATING, HALVES, hifloat8_t, half, CAST_ROUND)
+ASCBUILD_ONE_WAY(asc_half2hif8_rh, SATURATING, HALVES, hifloat8_t, half, CAST_HYBRID)
 ASCBUILD_ROUNDED(asc_half2int8, SATURATING, HALVES, int8_t, half)
 ASCBUILD_ROUNDED(asc_half2uint8, SATURATING, HALVES, uint8_t, half)
 ASCBUILD_ROUNDED(asc_half2int16, SATURATING, WHOLE, int16_t, half)
 ASCBUILD_ROUNDED(asc_half2int32, UNSATURATED, HALVES, int32_t, half)
 ASCBUILD_ROUNDED(asc_half2bfloat16, UNSATURATED, WHOLE, bfloat16_t, half)
 ASCBUILD_EXACT(asc_half2float, UNSATURATED, HALVES, float, half)
+ASCBUILD_ROUNDED(asc_bfloat162e2m1x2, UNSATURATED, QUARTERS, fp4x2_e2m1_t, bfloat16_t)
+ASCBUILD_ROUNDED(asc_bfloat162e1m2x2, UNSATURATED, QUARTERS, fp4x2_e1m2_t, bfloat16_t)
 ASCBUILD_ROUNDED(asc_bfloat162int32, SATURATING, HALVES, int32_t, bfloat16_t)
 ASCBUILD_ROUNDED(asc_bfloat162half, SATURATING, WHOLE, half, bfloat16_t)
 ASCBUILD_EXACT(asc_bfloat162float, UNSATURATED, HALVES, float, bfloat16_t)
@@ -80,6 +98,8 @@ ASCBUILD_EXACT(asc_uint322int16, SATURATING, HALVES, int16_t, uint32_t)
 ASCBUILD_EXACT(asc_uint322uint16, SATURATING, HALVES, uint16_t, uint32_t)
 ASCBUILD_ONE_WAY(asc_float2e4m3_rn, SATURATING, QUARTERS, fp8_e4m3fn_t, float, CAST_RINT)
 ASCBUILD_ONE_WAY(asc_float2e5m2_rn, SATURATING, QUARTERS, fp8_e5m2_t, float, CAST_RINT)
+ASCBUILD_ONE_WAY(asc_float2hif8_rna, SATURATING, QUARTERS, hifloat8_t, float, CAST_ROUND)
+ASCBUILD_ONE_WAY(asc_float2hif8_rh, SATURATING, QUARTERS, hifloat8_t, float, CAST_HYBRID)
 ASCBUILD_ROUNDED(asc_float2int16, SATURATING, HALVES, int16_t, float)
 ASCBUILD_ROUNDED(asc_float2int32, SATURATING, WHOLE, int32_t, float)
 ASCBUILD_ROUNDED(asc_float2int64, SATURATING, HALVES, int64_t, float)
