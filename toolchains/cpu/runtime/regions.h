@@ -24,7 +24,7 @@ struct Access {
     // A plain load or store of a SIMT thread, which no call announced.
     bool isRaw() const { return site.line == 0; }
     // Of a register load, only the first lane is surely used.
-    Access wanted() const { return {use, pipe, address, use == Use::Peek ? 1 : bytes, site}; }
+    Access wanted() const { return {use, pipe, address, use == Use::Peek ? 1 : bytes, site, isDirect}; }
     std::string words() const { return formatted("%s of %" PRIu64 " bytes", writes() ? "write" : "read", bytes); }
 };
 
