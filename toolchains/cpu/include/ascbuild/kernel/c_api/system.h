@@ -98,6 +98,10 @@ inline int64_t asc_get_ffts_base_addr() { return coreState<FftsBase>().address; 
 inline void asc_dci() { asc_dcci_entire_all(); }
 
 constexpr int64_t asc_get_vf_len() { return kVectorBytes; }
+
+inline void asc_clear_ar_spr() { AscendC::ClearSpr<AscendC::SpecialPurposeReg::AR>(); }
+inline int64_t asc_get_squeeze_status() { return AscendC::GetSpr<AscendC::SpecialPurposeReg::AR>(); }
+inline int64_t asc_get_ar_spr() { return asc_get_squeeze_status(); }
 #endif
 
 }  // namespace exported

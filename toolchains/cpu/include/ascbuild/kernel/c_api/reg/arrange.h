@@ -87,10 +87,6 @@ ASCBUILD_SQUEEZE(asc_squeeze_with_status, asc_squeeze_with_status, STORE_REG)
 ASCBUILD_SQUEEZE(asc_squeeze_v2, asc_squeeze_with_status, STORE_REG)
 #undef ASCBUILD_SQUEEZE
 
-inline void asc_clear_ar_spr() { AscendC::ClearSpr<AscendC::SpecialPurposeReg::AR>(); }
-inline int64_t asc_get_squeeze_status() { return AscendC::GetSpr<AscendC::SpecialPurposeReg::AR>(); }
-inline int64_t asc_get_ar_spr() { return asc_get_squeeze_status(); }
-
 template <class T>
 void asc_unsqueeze(RegTensor<T>& dst, const MaskReg& mask) {
     ASCBUILD_CONSTRAINTS(asc_unsqueeze, registers)
