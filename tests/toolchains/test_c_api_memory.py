@@ -39,7 +39,8 @@ RESULTS = [
     ("f32", "asc_set_vector_mask(0, 5); asc_abs(z, x, 1, 1, 1, 8, 8)", F, G, np.abs(F[:3]) * np.float32([1, 0, 1])),
     (
         "f32",
-        "asc_set_ctrl(asc_get_ctrl() | 1ul << 56); asc_set_vector_mask(0, 99); asc_abs(z, x, 1, 1, 1, 8, 8); asc_init()",
+        "asc_set_ctrl(asc_get_ctrl() | 1ul << 56); asc_set_vector_mask(0, 99); "
+        "asc_abs(z, x, 1, 1, 1, 8, 8); asc_init()",
         F,
         G,
         np.abs(F[:99]),
@@ -63,7 +64,8 @@ RESULTS = [
     ),
     (
         "i16",
-        "f32 scales[16]; i16 offsets[16]; bool signs[16] = {}; for (int i = 0; i < 16; ++i) scales[i] = offsets[i] = i; "
+        "f32 scales[16]; i16 offsets[16]; bool signs[16] = {}; "
+        "for (int i = 0; i < 16; ++i) scales[i] = offsets[i] = i; "
         "asc_set_deq_scale(AS(u64, fresh), scales, offsets, signs); asc_sync(); asc_vdeq_int162b8_l(AS(u8, z), x, 16)",
         np.int16([2] * 16),
         None,

@@ -4,7 +4,9 @@ import ml_dtypes
 import numpy as np
 import pytest
 
+from ascbuild.errors import UnsupportedError
 from tests.support.c_kernels import CKernels
+from tests.support.kernels import CompileError
 
 RANDOM = np.random.default_rng(6)
 F, G = (RANDOM.integers(-400, 400, (2, 256)) / 4).astype(np.float32)
@@ -112,7 +114,8 @@ RESULTS = [
     (
         "u32",
         "const u64 old = asc_get_ctrl(); asc_set_ctrl(old & ~(1ul << 60)); WORDS; vector_uint8_t s, t; "
-        "asc_uint322uint8(s, a, all); asc_uint322uint8_sat_v4(t, a, all); asc_or(s, s, t, all); OUT(s); asc_set_ctrl(old)",
+        "asc_uint322uint8(s, a, all); asc_uint322uint8_sat_v4(t, a, all); asc_or(s, s, t, all); OUT(s); "
+        "asc_set_ctrl(old)",
         U * 7,
         None,
         (U * 7 & 255 | np.minimum(U * 7, 255) << 24)[:64],
@@ -250,3 +253,56 @@ def test_a_call_agrees_with_numpy(kernels, body, x, y, expected):
 @pytest.mark.parametrize(("body", "kind", "blamed", "message"), FAULTS, ids=[row[0] for row in FAULTS])
 def test_a_fault_is_found_in_the_words_of_the_c_api(kernels, body, kind, blamed, message):
     kernels.assert_finds(body, F, G, kind, blamed, message)
+
+
+def test_a_wrong_dtype_or_a_flag_for_a_cube_core_does_not_compile(build_kernel):
+    source = """#include "c_api/asc_simd.h"
+void kernel() {
+    vector_int32_t a; vector_bool all; float* ub;
+    asc_exp(a, a, all);
+    asc_loadalign(a, ub);
+    asc_sync_block_wait(PIPE_V, 0);
+}"""
+    with pytest.raises(CompileError) as refused:
+        build_kernel(source, ["kernel"])
+    for words in "asc_exp: it takes half", "asc_loadalign: the pointer and", "not implement asc_sync_block_wait":
+        assert words in str(refused.value)
+
+
+LOOPS = """#include <cstdio>
+#include "acl/acl.h"
+#include "c_api/asc_simd.h"
+__simd_vf__ inline void pick(__ubuf__ int* to, __ubuf__ int* from, bool hasCounter) {
+    vector_int32_t lanes;
+    for (uint16_t unrelated = 0; unrelated < 5; ++unrelated) asc_arange(lanes, 0);
+    asc_store(from, lanes);
+    asc_mem_bar(VST_VLD);
+    for (uint16_t row = 0; row < 2; row++)
+        for (uint16_t column = 0; column < 3; ++column) {
+            asc_loadalign_brc_elem(lanes, from, asc_update_addr_reg_b32(20, 2));
+            asc_storealign_1st(to + 3 * row, lanes, asc_update_addr_reg_b32(1));
+        }
+    while (!hasCounter) asc_loadalign(lanes, from, asc_update_addr_reg_b32(64));
+}
+__global__ __vector__ void kernel(__gm__ int* out, bool hasCounter) {
+    __ubuf__ int from[64], to[8];
+    asc_vf_call<pick>(to, from, hasCounter);
+    asc_sync();
+    asc_copy_ub2gm_align(out, to, 24);
+}
+int main(int count, char**) {
+    int *device, picked[6];
+    aclInit(nullptr), aclrtSetDevice(0), aclrtMalloc((void**)&device, 24, ACL_MEM_MALLOC_HUGE_FIRST);
+    kernel<<<1, 0>>>(device, count == 1);
+    aclrtSynchronizeDevice(), aclrtMemcpy(picked, 24, device, 24, ACL_MEMCPY_DEVICE_TO_HOST);
+    for (int one : picked) printf("%d ", one);
+    aclrtFree(device), aclrtResetDevice(0), aclFinalize();
+}
+"""
+
+
+def test_an_address_register_follows_the_innermost_loops_around_it(build_program):
+    program = build_program(LOOPS, "ascend950")
+    assert program.output() == "0 2 4 20 22 24 "
+    with pytest.raises(UnsupportedError, match="counters of the loops"):
+        program.run("while")
