@@ -45,6 +45,8 @@ RESULTS = [
         G,
         np.abs(F[:99]),
     ),
+    # One call may add to what its own earlier repeat has written.
+    ("f32", "asc_add(z, x, z, 4, 1, 1, 1, 0, 8, 0)", F, G, F.reshape(4, 64).sum(0)),
     ("f32", "asc_sub_scalar_sync(z, x, 3, 64); asc_fma(z, x, y, 64)", F, G, (F - 3 + F * G)[:64]),
     ("f32", "asc_duplicate_sync(z, 2, 9); asc_mul_add(z, x, y, 9)", F, G, (F * 2 + G)[:9]),
     ("f32", "asc_duplicate_sync(z, 2, 80); asc_axpy(z, AS(f16, x), 3, 80)", H, None, H[:80].astype(np.float32) * 3 + 2),
@@ -153,6 +155,18 @@ FAULTS = [
         "missing-sync",
         "(z, fresh",
         r"^asc_abs: pipe V reads .* put asc_sync_pipe\(PIPE_V\)",
+    ),
+    (
+        "for (int i = 0; i < 2; ++i) { asc_add(z, z, x, 64); if (!isWrong) asc_sync_pipe(PIPE_V); }",
+        "missing-sync",
+        "asc_add",
+        "PIPE_V",
+    ),
+    (
+        "for (int i = 0; i < 2; ++i) asc_copy_ub2gm(gm + EITHER(0, 8 * i), x, 32)",
+        "missing-sync",
+        "EITHER",
+        r"asc_sync_pipe\(PIPE_MTE3\)",
     ),
     (
         "asc_copy_gm2ub(x, gm, 256); if (!isWrong) asc_sync_mte2(0); asc_abs(z, x, 64)",

@@ -291,7 +291,7 @@ private:
         Launch& launch = *current();
         Core& core = *turn();
         const Access access{use,  core.inThreads ? Pipe::Vector : pipe, static_cast<const uint8_t*>(address), bytes,
-                            site, core.isDirect || core.cCall};
+                            site, core.isDirect || core.cCall,          core.cCall ? core.cCalls : 0};
         launch.announced_ = site.line != 0 && use != Use::Atomic ? address : nullptr;
         if (bytes == 0) {
             return;

@@ -15,6 +15,8 @@ struct Access {
     Site site;
     // See CoreContext.
     bool isDirect = false;
+    // The number of its call of the C API, or zero.
+    uint32_t cCall = 0;
 
     bool isCached() const { return pipe == Pipe::Scalar && !isDirect; }
     const uint8_t* end() const { return address + bytes; }
@@ -24,7 +26,7 @@ struct Access {
     // A plain load or store of a SIMT thread, which no call announced.
     bool isRaw() const { return site.line == 0; }
     // Of a register load, only the first lane is surely used.
-    Access wanted() const { return {use, pipe, address, use == Use::Peek ? 1 : bytes, site, isDirect}; }
+    Access wanted() const { return {use, pipe, address, use == Use::Peek ? 1 : bytes, site, isDirect, cCall}; }
     std::string words() const { return formatted("%s of %" PRIu64 " bytes", writes() ? "write" : "read", bytes); }
 };
 

@@ -162,6 +162,9 @@ private:
     // Our schedulers order their own copies, and all of those have one place.
     uint32_t callOf(const Access& access, const Place& place) const {
         const bool isCopy = access.pipe == Pipe::Mte2 || access.pipe == Pipe::Mte3;
+        if (access.cCall != 0) {
+            return (isCopy ? access.use == Use::Write : !notebook_.options.orderedVectors) ? access.cCall : 0;
+        }
         return isCopy && access.use == Use::Write && place.callerLine == 0 ? buffers_.call() : 0;
     }
 

@@ -116,6 +116,8 @@ struct CoreContext {
     // The call of the C API that is under way, if any, and the place of the latest. Auto sync takes no part in those.
     const char* cCall = nullptr;
     Site cSite{nullptr, 0};
+    // How many there have been, which tells apart those from one line.
+    uint32_t cCalls = 0;
 };
 
 // No more cores than this are alive together.

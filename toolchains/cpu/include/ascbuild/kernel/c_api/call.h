@@ -38,6 +38,7 @@ public:
     __attribute__((noinline)) Call(const char* name, Site site, bool syncs = false) : site(site), syncs_(syncs) {
         core().cCall = name;
         core().cSite = site;
+        ++core().cCalls;
     }
     Call(const Call&) = delete;
 
