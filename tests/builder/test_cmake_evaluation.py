@@ -181,6 +181,13 @@ def test_cmake_starts_only_when_something_that_it_looked_at_has_changed(project,
     assert evaluated().written[0].read_text() == "1"
 
 
+def test_a_file_that_is_edited_while_cmake_runs_is_read_again(project, evaluated, monkeypatch):
+    monkeypatch.setenv("ASCBUILD_TRUST_CMAKE", "1")
+    write_files(project, {"flags.cmake": ""})
+    text = HEAD + DEMO + 'include(flags.cmake)\nfile(WRITE flags.cmake "add_definitions(-DLATE)")'
+    assert [evaluated(one).recipes[0].units[0].defines for one in (text, None)] == [(), ("LATE",)]
+
+
 def test_a_failure_is_remembered_until_its_cause_is_gone(project, evaluated, monkeypatch):
     starts = count_starts(monkeypatch)
     for _ in range(2):

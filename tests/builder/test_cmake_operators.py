@@ -72,7 +72,7 @@ def test_conditions_count_and_only_the_sources_that_it_needs_are_taken(repositor
         target_link_libraries(tiling shared)
         set_source_files_properties(${{OP}}/op_host/scale_tiling.cpp PROPERTIES COMPILE_DEFINITIONS TAG="a b")
         add_library(kernel OBJECT ${{OP}}/op_kernel/scale.cpp)
-        target_compile_definitions(kernel PRIVATE ON_DEVICE=1)
+        target_compile_definitions(kernel PRIVATE ON_DEVICE=1 DTYPE_X=float ASCENDC_CPU_DEBUG)
         target_include_directories(kernel PRIVATE lib)
         add_executable(check {HOST} mock.cpp)
         target_compile_definitions(check PRIVATE TESTING)""".replace('TAG="a b"', r'"TAG=\"a b\""')
@@ -93,10 +93,32 @@ def test_conditions_count_and_only_the_sources_that_it_needs_are_taken(repositor
     assert [file.name for file in target.host_sources[2:]] == ["first.cpp", "second.cpp"]
     assert repository / "public" in target.host_include_dirs
     assert (target.host_options(definition), target.host_options(tiling)) == ((), ('-DTAG="a b"',))
-    assert (target.kernel_options, target.kernel_include_dirs[-1]) == (("-DON_DEVICE=1",), repository / "lib")
+    assert (target.kernel_options, target.kernel_include_dirs[1]) == (("-DON_DEVICE=1",), repository / "lib")
     wide = target_of(repository, "ascend950")
     assert wide.host_options(definition) == ("-DWIDE",)
     assert [[attr.name for attr in one.attrs] for one in (target, wide)] == [["factor"], ["wide", "factor"]]
+
+
+def test_cmakes_choice_of_header_and_source_replaces_the_guess(repository):
+    top = f"""project(operators)
+        set(OP ops/scale)
+        set(VERSION common)
+        if(NOT OLD)
+            set(VERSION next)
+        endif()
+        add_library(tiling SHARED {HOST} ${{VERSION}}/src/blocks.cpp)
+        target_include_directories(tiling PRIVATE ${{VERSION}}/include)"""
+    for version in ("common", "next"):
+        files = {
+            "include/blocks.h": "int Blocks();",
+            "src/blocks.cpp": '#include "blocks.h"\nint Blocks() { return 1; }',
+        }
+        write_files(repository / version, files)
+    edit(repository / "ops/scale/op_host/scale_tiling.cpp", "static ge", '#include "blocks.h"\nstatic ge')
+    assert target_of(repository).host_sources[2:] == (repository / "common/src/blocks.cpp",)
+    target = target_of(write_files(repository, {"CMakeLists.txt": top}))
+    assert target.host_sources[2:] == (repository / "next/src/blocks.cpp",)
+    assert target.host_include_dirs[0] == repository / "next/include"
 
 
 @pytest.mark.parametrize(
@@ -126,7 +148,7 @@ def test_the_projects_of_msopgen(repository, start, host, command):
     }
     target = target_of(write_files(repository / "ops/scale", files))
     assert set(target.host_options()) == {"-DLEVEL=3"}
-    assert (target.kernel_options, target.kernel_include_dirs[-1].name) == (("-DLEVEL=3",), "tests")
+    assert (target.kernel_options, target.kernel_include_dirs[1].name) == (("-DLEVEL=3",), "tests")
 
 
 def test_a_tree_that_does_not_configure_builds_as_without_cmake_and_is_not_tried_again(repository, monkeypatch):

@@ -6,6 +6,7 @@ import re
 import resource
 import shutil
 import signal
+import time
 from collections.abc import Mapping
 from contextlib import ExitStack, suppress
 from pathlib import Path
@@ -84,8 +85,14 @@ def configure(
         if kept := recall():
             return kept
         books: reads.Books = {}
+        start = time.time_ns()
         with reads.recording(books):
             result = _Run(project, build_dir, folder, presets, variables).configure()
+            # Files go on record after CMake has read them, so one that was edited meanwhile may not be as it was read.
+            read = (path for path, seen in books[reads.COMMON].items() if reads.has_file(seen))
+            stamps = (stamp_of(path) for path in read if not path.startswith(f"{folder}/"))
+            if any(not stamp or stamp[3] > start for stamp in stamps):
+                reads.distrust()
         records.keep(record, result, list(reads.by_owners(books).values()), version)
     reads.replay(books[reads.COMMON])
     return result
