@@ -78,6 +78,11 @@ BLOCKS = [
         "asc_threadfence_block(); s[0] = 1; } if (t < 2) { while (!s[0]) {} y[t] = s[1]; }",
         7 * (T < 2),
     ),
+    # A loop that changes nothing for long is not yet stuck.
+    (
+        "if (t == 0) { s[0] = 9; for (int i = 0; i < 99999; ++i) asc_atomic_max(ub(), 8); y[0] = s[0]; }",
+        9 * (T == 0),
+    ),
     # Lanes take a lock from each other, the way that a warp in step can.
     (
         "asc_any(0); for (bool done = false; !done;) if (!asc_atomic_cas(y, 0, 1)) { ++y[1]; "
@@ -87,8 +92,9 @@ BLOCKS = [
 ]
 GUARDED = "if (t % 32 == 0) lock(y); asc_any(0); y[32 + t % 32] += 1; {} if (t % 32 == 0) y[0] = 0"
 MEETING = (
-    "if (t == 0) { y[8 + b] = b + 1; asc_threadfence(); asc_atomic_add(y, 1); "
-    "while (asc_ldcg(y) < 3) {} } asc_syncthreads(); if (t == 63) y[16 + b] = y[8 + (blockIdx.x + 1) % 3]"
+    "if (t == 0) { y[8 + b] = b + 1; asc_threadfence(); asc_atomic_add(y, 1); } "
+    "while (t < 32 && asc_any(asc_ldcg(y) < 3)) {} "
+    "asc_syncthreads(); if (t == 63) y[16 + b] = y[8 + (blockIdx.x + 1) % 3]"
 )
 PLACES = (
     "if (threadIdx.y == 1 && t == 0) y[(blockIdx.z * gridDim.y + blockIdx.y) * gridDim.x + b] = "
@@ -107,7 +113,7 @@ FAULTS = [
         "thread-race",
         "of UB",
     ),
-    ("if (t == 0) { s[0] = 0; while (!s[0]) {} }", "deadlock", "no thread is left to change it"),
+    ("if (t == 0) { s[0] = 0; while (!s[0]) {} }", "deadlock", "is left to change"),
 ]
 ONE_BLOCK = "1, 128"
 BODIES = {body: ONE_BLOCK for body, *_ in [*BLOCKS, *FAULTS]}

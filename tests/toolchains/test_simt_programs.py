@@ -18,6 +18,14 @@ CASES = [
     ("{ __ubuf__ int s[64]; s[T] = 1; }", "1, 64, 221184", "ub-exhausted", "256 bytes"),
     ("{ y[blockIdx.y * 64 + T] = 1; }", "dim3(1, 2), 64, 0", "global-out-of-bounds", "byte 256"),
     ("{ y[T] = blockIdx.x; }", "2, 64, 0", "core-race", "also writes"),
+    ("{ while (*(volatile int*)y == 0) {} }", "2, 2, 0", "deadlock", "is left to change"),
+    (
+        "{ __ubuf__ int s[32]; volatile int* v = s; v[T] = T; "
+        "for (int i = 1; i < 32; i *= 2) v[T] += v[T ^ i]; assert(v[T] == 496); }",
+        "1, 32, 0",
+        None,
+        None,
+    ),
     ("{ if (T == 32) y[0] = 1; while (!*(volatile int*)y) {} }", "1, 64, 0", None, None),
 ]
 # Each with the threads that are one too many for it.

@@ -52,8 +52,8 @@ private:
 class Scheduler {
 public:
     // At most `slots` tasks are alive at once, and one that never waits hands its fiber to the next. They run in gangs
-    // of `gang`, each as far as it can before the next. `idle` runs in the outer group, whenever all that can move only
-    // give way. False if there is no room for a stack.
+    // of `gang`, each as far as it can before the next. `idle` runs in the outer group, after each round in which one
+    // has given way. False if there is no room for a stack.
     template <class Body>
     [[nodiscard]] bool run(uint32_t count, uint32_t slots, Body body, uint32_t gang = ~0u, void (*idle)() = nullptr) {
         Group group{count, [](void* body, uint32_t index, uint32_t slot) { (*static_cast<Body*>(body))(index, slot); },
@@ -76,6 +76,8 @@ public:
         group.current->continuation.switchTo(group.scheduler);
         return !group.isDeadlocked;
     }
+
+    const void* stackEnd() const { return innermost_->current->stack.start() + kStackBytes; }
 
 private:
     static constexpr size_t kStackBytes = 1 << 20;
@@ -139,10 +141,10 @@ private:
         for (Fiber** link = &group.first; *link;) {
             link = advanceGang(group, link);
         }
-        if (!group.hasMoved && !group.hasGivenWay) {
+        if (!group.hasMoved) {
             group.isDeadlocked = true;
             resume(group, &group.first);
-        } else if (!group.hasMoved && idle) {
+        } else if (group.hasGivenWay && idle) {
             innermost_ = group.outer;
             idle();
             innermost_ = &group;
@@ -157,14 +159,13 @@ private:
             Fiber** link = lead;
             while (*link && (*link)->gangEnd == gangEnd) {
                 Fiber& fiber = **link;
-                const bool wasWaiting = fiber.ready;
-                if (wasWaiting ? !fiber.ready(fiber.closure) : !isFirstPass) {
+                if (fiber.ready ? !fiber.ready(fiber.closure) : !isFirstPass) {
                     link = &fiber.next;
                     continue;
                 }
                 link = resume(group, link);
-                hasResumed = true;
-                (wasWaiting || fiber.ready || !fiber.group ? group.hasMoved : group.hasGivenWay) = true;
+                hasResumed = group.hasMoved = true;
+                group.hasGivenWay |= fiber.group && !fiber.ready;
             }
             if (!hasResumed) {
                 return link;

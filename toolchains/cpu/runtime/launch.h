@@ -233,6 +233,7 @@ private:
         thread_.stop = stop;
         thread_.runTasks = runThreads;
         thread_.wait = wait;
+        thread_.stackEnd = [] { return current()->scheduler_.stackEnd(); };
         thread_.launch = this;
         // The routines are kernel code too.
         running = &thread_;

@@ -166,6 +166,8 @@ struct Context {
     // Lets the other tasks of the innermost group, cores or threads, run until `ready`. False means it never will be.
     // With no `ready`, they run once.
     bool (*wait)(bool (*ready)(void* closure), void* closure);
+    // Where the outermost frame of the running core or thread ends.
+    const void* (*stackEnd)();
 };
 
 // A kernel library exports one of these as `ascbuild_kernel`. It runs one core.

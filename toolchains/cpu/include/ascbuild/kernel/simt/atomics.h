@@ -38,7 +38,9 @@ T update(volatile T* address, T operand, Update next, Site site) {
     copyUnwatched(&old, &stored, sizeof old);
     const T updated = next(old, operand);
     copyUnwatched(&stored, &updated, sizeof updated);
-    noteLook(&stored, sizeof old, Look::Atomic, site);
+    if (__builtin_memcmp(&old, &updated, sizeof old) == 0) {
+        noteLook(&stored, sizeof old, Look::Atomic, site);
+    }
     return old;
 }
 

@@ -23,21 +23,18 @@ __attribute__((noinline, no_sanitize("thread"))) inline void copyUnwatched(void*
             running->rawAccess(Use::use, address, bytes, __builtin_return_address(0));                        \
         }                                                                                                     \
     }
-#define ASCBUILD_VOLATILE_HOOKS(prefix, bytes)                                                                    \
-    ASCBUILD_HOOK(prefix##volatile_write##bytes, Write, bytes, void* address)                                     \
-    extern "C" __attribute__((weak, used, noinline,                                                               \
-                              no_sanitize("thread"))) void __tsan_##prefix##volatile_read##bytes(void* address) { \
-        noteLook(address, bytes, Look::Load, Site(nullptr, 0));                                                   \
-        if (running != nullptr && running->rawAccess != nullptr) {                                                \
-            running->rawAccess(Use::Read, address, bytes, __builtin_return_address(0));                           \
-        }                                                                                                         \
+#define ASCBUILD_VOLATILE_HOOK(name, use, bytes)                                                                \
+    extern "C" __attribute__((weak, used, noinline, no_sanitize("thread"))) void __tsan_##name(void* address) { \
+        noteVolatile(Use::use, address, bytes, __builtin_return_address(0));                                    \
     }
-#define ASCBUILD_HOOKS(bytes)                                        \
-    ASCBUILD_VOLATILE_HOOKS(, bytes)                                 \
-    ASCBUILD_VOLATILE_HOOKS(unaligned_, bytes)                       \
-    ASCBUILD_HOOK(read##bytes, Read, bytes, void* address)           \
-    ASCBUILD_HOOK(write##bytes, Write, bytes, void* address)         \
-    ASCBUILD_HOOK(unaligned_read##bytes, Read, bytes, void* address) \
+#define ASCBUILD_HOOKS(bytes)                                             \
+    ASCBUILD_VOLATILE_HOOK(volatile_read##bytes, Read, bytes)             \
+    ASCBUILD_VOLATILE_HOOK(volatile_write##bytes, Write, bytes)           \
+    ASCBUILD_VOLATILE_HOOK(unaligned_volatile_read##bytes, Read, bytes)   \
+    ASCBUILD_VOLATILE_HOOK(unaligned_volatile_write##bytes, Write, bytes) \
+    ASCBUILD_HOOK(read##bytes, Read, bytes, void* address)                \
+    ASCBUILD_HOOK(write##bytes, Write, bytes, void* address)              \
+    ASCBUILD_HOOK(unaligned_read##bytes, Read, bytes, void* address)      \
     ASCBUILD_HOOK(unaligned_write##bytes, Write, bytes, void* address)
 ASCBUILD_HOOKS(1)
 ASCBUILD_HOOKS(2)
@@ -49,7 +46,7 @@ ASCBUILD_HOOK(write_range, Write, bytes, void* address, long bytes)
 ASCBUILD_HOOK(vptr_read, Read, sizeof(void*), void* address)
 ASCBUILD_HOOK(vptr_update, Write, sizeof(void*), void* address, void*)
 #undef ASCBUILD_HOOKS
-#undef ASCBUILD_VOLATILE_HOOKS
+#undef ASCBUILD_VOLATILE_HOOK
 #undef ASCBUILD_HOOK
 
 // The addr2line of binutils 2.40 misnames the first file in g++'s line table. This comes first, so that is not the

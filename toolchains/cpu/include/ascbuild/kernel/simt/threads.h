@@ -34,6 +34,8 @@ struct Block {
     uint32_t current;
     uint32_t atBarrier;
     ThreadOrder order;
+    // How many times the core has started threads, and how many times they have come to barriers and warp calls.
+    uint32_t generation, meetings;
     Status status[kMaxThreads];
 };
 
@@ -50,6 +52,7 @@ template <class Poll>
 [[nodiscard]] ASCBUILD_UNWATCHED bool park(Block& block, Status status, Poll poll) {
     const uint32_t thread = block.current;
     block.status[thread] = status;
+    block.meetings += status == Status::AtBarrier;
     const bool released = waitUntil([&]() ASCBUILD_UNWATCHED {
         if (block.status[thread] != Status::Running) {
             poll();
@@ -135,6 +138,7 @@ template <class Body>
 void runEach(Threads threads, Body body) {
     Block& block = coreState<Block>();
     blockDim = threads.size;
+    ++block.generation;
     block.size = volumeOf(threads.size);
     __builtin_memset(block.status, static_cast<int>(Status::Running), block.size);
     announceStart(block);

@@ -42,15 +42,16 @@ ASCBUILD_UNWATCHED inline uint32_t companyOf(const Warp& warp, uint32_t lanes) {
     for (; lanes != 0; lanes &= lanes - 1) {
         const int lane = __builtin_ctz(lanes);
         if (warp.line[lane] == warp.line[first] &&
-            (warp.file[lane] == warp.file[first] || __builtin_strcmp(warp.file[lane], warp.file[first]) == 0)) {
+            (warp.file[lane] == warp.file[first] ||
+             (warp.line[first] != 0 && __builtin_strcmp(warp.file[lane], warp.file[first]) == 0))) {
             company |= 1u << lane;
         }
     }
     return company;
 }
 
-// Where lanes have diverged, a call goes first if none that it awaits may still come. Otherwise it is the plain call
-// that comes first in the source, so that they meet again after the branch; but a lane that spins may yet join that.
+// Where lanes have diverged, calls go first if none that they await may still come, and then plain calls, which a lane
+// that spins may yet join. Of each kind the first in the source does, so that lanes meet again after the branch.
 ASCBUILD_UNWATCHED inline uint32_t nextCall(const Warp& warp, uint32_t waiting, uint32_t spinning) {
     uint32_t best = 0;
     uint64_t bestRank = ~uint64_t{0};
@@ -60,16 +61,15 @@ ASCBUILD_UNWATCHED inline uint32_t nextCall(const Warp& warp, uint32_t waiting, 
         for (uint32_t lanes = company; lanes != 0; lanes &= lanes - 1) {
             complete |= warp.awaited[__builtin_ctz(lanes)] & (waiting | spinning) & ~company ? 0 : lanes & -lanes;
         }
-        if (complete != 0) {
-            return complete;
-        }
         const int first = __builtin_ctz(company);
-        if (const uint64_t rank = uint64_t{warp.awaited[first] != kWhoever} << 32 | warp.line[first]; rank < bestRank) {
-            best = company;
-            bestRank = rank;
+        const uint64_t kind = complete != 0 ? 0 : warp.awaited[first] == kWhoever ? 1 : 2;
+        const uint64_t place = warp.line[first] != 0 ? warp.line[first] : reinterpret_cast<uintptr_t>(warp.file[first]);
+        if ((kind << 60 | place) < bestRank && (complete != 0 || spinning == 0)) {
+            best = complete != 0 ? complete : company;
+            bestRank = kind << 60 | place;
         }
     }
-    return spinning != 0 ? 0 : best;
+    return best;
 }
 
 // Once no lane can move, those at one call are its active lanes.
@@ -104,6 +104,7 @@ ASCBUILD_UNWATCHED inline const Warp& meetLanes(uint64_t value, uint64_t awaited
     warp.line[lane] = site.line;
     warp.offered[lane] = value;
     warp.awaited[lane] = awaited;
+    block.meetings += awaited != 0;
     if (!park(block, Status::AtWarpCall, [&]() ASCBUILD_UNWATCHED { releaseWarp(block, warp, index * warpSize); })) {
         fault("deadlock", site, "the other threads of warp %u never reach this call", index);
     }
