@@ -31,6 +31,10 @@ constexpr DequantizeConfig down{DequantizePolicy::PER_GROUP, false, 0};
 constexpr AscendDeQuantConfig plain{false};
 constexpr AntiQuantizeConfig channels{AntiQuantizePolicy::PER_CHANNEL, true};
 constexpr AscendAntiQuantConfig turned{true, true};
+constexpr QuantizeConfig nibbles{QuantizePolicy::PER_GROUP, false};
+constexpr AscendQuantConfig floored{true, 1, RoundMode::CAST_FLOOR};
+constexpr AntiQuantizeConfig groups{AntiQuantizePolicy::PER_GROUP, false};
+constexpr AntiQuantizeConfig unscaled{AntiQuantizePolicy::PER_TENSOR, false};
 """
 ON_950 = {
     "quantize": """Quantize<tokens>(Q(0), F(1), F(2), F(3), {2, 64});
@@ -45,8 +49,14 @@ ON_950 = {
     "antiquantize": """AntiQuantize<channels>(H(0), Q(1), H(2), H(3), {2, 64});
         AscendAntiQuant<half, int8_t, half, turned, AscendAntiQuantPolicy::PER_TOKEN>(
             H(0)[128], Q(1), H(2), H(3), {2, 64, 128})""",
-    "four_bits": """AscendAntiQuant<fp4x2_e2m1_t, half, false>(
-            H(0), sized<fp4x2_e2m1_t>(1, 64), slot<fp8_e8m0_t>(2), 32)""",
+    "to_four_bits": """Quantize<nibbles>(slot<fp4x2_e2m1_t>(0), F(1), F(2), 0.0f, {2, 64, 32});
+        AscendQuant<fp4x2_e1m2_t, float, float, false, floored, AscendQuantPolicy::PER_GROUP>(
+            slot<fp4x2_e1m2_t>(0)[128], F(1), F(2), 5.0f, {2, 64, 128, 32})""",
+    "from_four_bits": """auto powers = slot<fp8_e8m0_t>(2);
+        AscendAntiQuant<fp4x2_e2m1_t, half, true>(H(0), sized<fp4x2_e2m1_t>(1, 128), powers, 64);
+        AntiQuantize<groups>(H(0)[128], slot<fp4x2_e1m2_t>(1), powers, powers, {2, 64, 32})""",
+    "hifloat8": """AscendQuant(slot<hifloat8_t>(2), F(1), 2.0f, 0.0f, 8);
+        AntiQuantize<unscaled>(F(0), slot<hifloat8_t>(2), 1.0f, 0.0f, {1, 8})""",
 }
 RANDOM = np.random.default_rng(0)
 X = RANDOM.normal(0, 2, (2, 64)).astype("f4")
@@ -117,5 +127,27 @@ def test_antiquantize_by_policy(on_950):
     assert (in_half == (x + offset) * scale).all()
 
 
-def test_floats_of_four_bits_are_refused(on_950):
-    assert "fp4x2_e2m1_t" in on_950.finding("four_bits").message
+def four_bits(packed):
+    """The values of these bytes as E2M1, and as E1M2."""
+    codes = np.stack([packed & 15, packed >> 4], -1).reshape(*packed.shape[:-1], -1)
+    return np.float32(codes.view(ml_dtypes.float4_e2m1fn)), np.where(codes & 8, -0.25, 0.25) * (codes & 7)
+
+
+def test_floats_of_four_bits_are_rounded_from_bfloat16_and_take_no_offset(on_950):
+    scale = np.float32([0.5, 1, 2, 3])
+    packed, *_ = on_950("to_four_bits", np.zeros((2, 2, 32), "u1"), X, scale)
+    scaled = np.float32((X * scale.repeat(32).reshape(2, 64)).astype(ml_dtypes.bfloat16))
+    assert (four_bits(packed[0])[0] == np.float32(scaled.clip(-6, 6).astype(ml_dtypes.float4_e2m1fn))).all()
+    assert (four_bits(packed[1])[1] == (np.floor(scaled * 4) / 4).clip(-1.75, 1.75)).all()
+
+
+def test_floats_of_four_bits_are_scaled_by_powers_of_two(on_950):
+    packed, powers = WHOLE[:, :32].astype("u1"), np.uint8([127, 120, 130, 128])
+    results, *_ = on_950("from_four_bits", np.zeros((2, 2, 64), "f2"), packed, powers)
+    assert (results == np.array(four_bits(packed)) * (2.0 ** (powers - 127.0)).repeat(32).reshape(2, 64)).all()
+
+
+def test_hifloat8_rounds_ties_away_and_saturates(on_950):
+    x = np.float32([0, 0.5, 0.53125, -0.53125, 9, 144, 2**-21, 30000])
+    results, *_ = on_950("hifloat8", np.zeros(8, "f4"), x)
+    assert results.tolist() == [0, 1, 1.125, -1.125, 20, 256, 2**-20, 32768]

@@ -26,12 +26,13 @@ struct AntiQuantizing {
 };
 
 // The source is [k, N], or [N, k] if it is transposed, and the scale's shape says how many groups divide k.
+// Floats of four bits come in groups of 32.
 template <bool isTransposed, class Out, class T, class Scale, class Offset>
 void ascendAntiQuant(const LocalTensor<Out>& dst, const LocalTensor<T>& src, const Offset& offset, const Scale& scale,
                      const Scratch& buffer, uint32_t k, const AscendC::AntiQuantShapeInfo& info, Site site) {
     ASCBUILD_TAKES(AscendAntiQuant, Out, F16 | BF16, F16 | (classic::kIs310p ? None : BF16))
     uint32_t groups = 1;
-    if constexpr (classic::isTensor<Scale>) {
+    if constexpr (classic::isTensor<Scale> && !isFloat4<T>) {
         const uint32_t given = isTransposed ? info.scaleWidth : info.scaleHeight;
         const AscendC::ShapeInfo own = scale.GetShapeInfo();
         groups = given != 0 ? given : own.shapeDim == 2 ? larger(own.shape[isTransposed], 1) : 1;
@@ -48,7 +49,7 @@ void ascendAntiQuant(const LocalTensor<Out>& dst, const LocalTensor<T>& src, con
     ASCBUILD_OPERANDS(AscendAntiQuant, math::rescaled(Operands(buffer, need), dst, matrix.pitch, src, matrix))
     using Step = Conditional<isSame<Out, half> && !isFloat8<T>, half, float>;
     math::rescale(dst, matrix.pitch, src, matrix, scale, offset,
-                  classic::isTensor<Scale> ? perGroup(k / groups, isTransposed) : kPerTensor,
+                  classic::isTensor<Scale> ? perGroup(isFloat4<T> ? 32 : k / groups, isTransposed) : kPerTensor,
                   AntiQuantizing<Out, Step>{}, site);
 }
 
@@ -99,7 +100,8 @@ void AscendAntiQuant(const LocalTensor<Out>& dst, const LocalTensor<T>& src, con
     const math::Operands operands = math::rescaled({}, dst, params.n, src, matrix);
     ASCBUILD_CONSTRAINTS(AscendAntiQuant, patches)
     const math::Patch patch = math::patchOf(policy, settings.kDim, params.groupSize);
-    math::rescale(dst, params.n, src, matrix, scale, math::offsetIf<settings.hasOffset>(offset),
+    math::rescale(dst, params.n, src, matrix, scale,
+                  math::offsetIf < settings.hasOffset && !math::isFloat4 < T >> (offset),
                   settings.isTranspose ? math::Patch{patch.columns, patch.rows} : patch,
                   math::AntiQuantizing<Out, ascbuild::Conditional<isInteger<T>, Scale, float>>{}, site);
 }

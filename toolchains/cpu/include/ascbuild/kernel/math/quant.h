@@ -1,4 +1,4 @@
-// AscendQuant and Quantize: source * scale + offset, rounded to 8 bits, saturating.
+// AscendQuant and Quantize: source * scale + offset, rounded to 8 or 4 bits, saturating.
 #pragma once
 
 #include <ascbuild/kernel/math/rescale.h>
@@ -41,14 +41,15 @@ struct Quantizing {
 
     Out operator()(float x, float scale, float offset) const {
         const float scaled = roundedTo<Step>(roundedTo<Step>(x) * roundedTo<Step>(scale));
-        const bool isDirected = isInteger<Out> && mode <= AscendC::RoundMode::CAST_TRUNC;
-        return convert<Out>(roundedTo<Step>(scaled + roundedTo<Step>(offset)),
-                            isDirected ? roundingOf(mode) : Rounding::NearestEven, true);
+        const float shifted = roundedTo<Step>(scaled + roundedTo<Step>(offset));
+        if constexpr (isStoredOnly<Out>) {
+            return bitCast<Out>(encodeSmall<Out, Step>(shifted, mode));
+        } else {
+            const bool isDirected = isInteger<Out> && mode <= AscendC::RoundMode::CAST_TRUNC;
+            return convert<Out>(shifted, isDirected ? roundingOf(mode) : Rounding::NearestEven, true);
+        }
     }
 };
-
-template <class T>
-inline constexpr bool isQuantized = isSame<T, int8_t> || isFloat8<T> || isStoredOnly<T>;
 
 // Rows of `scales` elements, with a scale for each column, or else one for all. Integers are worked out in half.
 template <class Out, class T, class Scale, class Offset>
@@ -117,7 +118,8 @@ void AscendQuant(const LocalTensor<Out>& dst, const LocalTensor<T>& src, const L
     const math::Matrix matrix{params.n == 0 ? 0 : params.calCount / params.n, params.n, params.n};
     const math::Operands operands = math::rescaled({}, dst, params.n, src, matrix);
     ASCBUILD_CONSTRAINTS(AscendQuant, patches)
-    math::rescale(dst, params.n, src, matrix, scale, math::offsetIf<settings.hasOffset>(offset),
+    math::rescale(dst, params.n, src, matrix, scale,
+                  math::offsetIf < settings.hasOffset && !math::isFloat4 < Out >> (offset),
                   math::patchOf(policy, settings.kDim, params.groupSize),
                   math::Quantizing<Out, ascbuild::Conditional<isFloat8<Out>, float, Scale>>{settings.roundMode}, site);
 }

@@ -2,8 +2,7 @@
 #pragma once
 
 #include <ascbuild/common/movement_scratch.h>
-#include <ascbuild/kernel/math/rows.h>
-#include <ascbuild/kernel/special_types.h>
+#include <ascbuild/kernel/math/small_floats.h>
 
 // Each of the three families has its own enumerations of policies, and its own structs for the shape.
 #define ASCBUILD_POLICIES(Name, ...) \
@@ -17,6 +16,9 @@
     };
 
 namespace ascbuild::math {
+
+template <class T>
+inline constexpr bool isQuantized = isSame<T, int8_t> || isFloat8<T> || isHiFloat8<T> || isFloat4<T>;
 
 // A patch of so many rows and columns has one scale and one offset, which lie patch after patch.
 struct Patch {
@@ -73,6 +75,8 @@ float factorAt(const Given& given, [[maybe_unused]] uint64_t index) {
         return static_cast<float>(given);
     } else if constexpr (isSame<Given, LocalTensor<uint64_t>>) {
         return bitCast<float>(static_cast<uint32_t>(given.data()[index]));
+    } else if constexpr (isExponent<typename Factor<Given>::Type>) {
+        return decodeSmall<typename Factor<Given>::Type>(given.data()[index].bits);
     } else {
         return static_cast<float>(given.data()[index]);
     }
@@ -81,15 +85,25 @@ float factorAt(const Given& given, [[maybe_unused]] uint64_t index) {
 // The bytes that hold the first `count` elements.
 template <class T>
 constexpr uint64_t bytesIn(uint64_t count) {
-    return count * sizeof(T) >> classic::kPacking<T>;
+    return divideUp(count * sizeof(T), 1 << classic::kPacking<T>);
 }
 
 template <class T>
 float valueAt(const uint8_t* bytes, uint64_t index) {
-    if constexpr (isSame<T, int4b_t>) {
-        return static_cast<int8_t>(bytes[index / 2] << (index % 2 == 0 ? 4 : 0)) >> 4;
+    if constexpr (isStoredOnly<T>) {
+        return decodeSmall<T>(classic::kPacking<T> ? bytes[index / 2] >> index % 2 * 4 & 0xF : bytes[index]);
     } else {
         return static_cast<float>(reinterpret_cast<const T*>(bytes)[index]);
+    }
+}
+
+// Values of four bits are put in ascending order.
+template <class T>
+void putAt(uint8_t* bytes, uint64_t index, T value) {
+    if constexpr (isFloat4<T>) {
+        bytes[index / 2] = index % 2 == 0 ? value.bits : bytes[index / 2] | value.bits << 4;
+    } else {
+        reinterpret_cast<T*>(bytes)[index] = value;
     }
 }
 
@@ -105,21 +119,20 @@ Operands rescaled(Operands operands, const LocalTensor<Out>& dst, uint32_t dstPi
 template <class Out, class In, class Scale, class Offset, class Formula>
 void rescale(const LocalTensor<Out>& dst, uint32_t dstPitch, const LocalTensor<In>& src, Matrix matrix,
              const Scale& scale, const Offset& offset, Patch patch, Formula formula, Site site) {
-    if constexpr (isStoredOnly<Out> || (isStoredOnly<In> && !isSame<In, int4b_t>)) {
-        Conditional<isStoredOnly<Out>, Out, In>::refuse(site);
-    } else {
-        const uint32_t across = divideUp(matrix.columns, patch.columns);
-        math::announceFactors(scale, uint64_t{across} * divideUp(matrix.rows, patch.rows), patch, site);
-        math::announceFactors(offset, uint64_t{across} * divideUp(matrix.rows, patch.rows), patch, site);
-        const uint8_t* const all = aligned(src.template ReinterpretCast<uint8_t>().data(), site);
-        for (uint64_t row = 0; row < matrix.rows; ++row) {
-            const uint8_t* const in =
-                readUb(all + bytesIn<In>(row * matrix.pitch), bytesIn<In>(matrix.columns), Pipe::Vector, site);
-            Out* const out = math::writeRow(dst, {matrix.rows, matrix.columns, dstPitch}, row, site);
-            for (uint32_t i = 0; i < matrix.columns; ++i) {
-                const uint64_t at = row / patch.rows * across + i / patch.columns;
-                out[i] = formula(math::valueAt<In>(in, i), math::factorAt(scale, at), math::factorAt(offset, at));
-            }
+    const uint32_t across = divideUp(matrix.columns, patch.columns);
+    math::announceFactors(scale, uint64_t{across} * divideUp(matrix.rows, patch.rows), patch, site);
+    math::announceFactors(offset, uint64_t{across} * divideUp(matrix.rows, patch.rows), patch, site);
+    const uint8_t* const all = aligned(src.template ReinterpretCast<uint8_t>().data(), site);
+    const Matrix results{matrix.rows, static_cast<uint32_t>(bytesIn<Out>(matrix.columns)),
+                         static_cast<uint32_t>(bytesIn<Out>(dstPitch))};
+    for (uint64_t row = 0; row < matrix.rows; ++row) {
+        const uint8_t* const in =
+            readUb(all + bytesIn<In>(row * matrix.pitch), bytesIn<In>(matrix.columns), Pipe::Vector, site);
+        uint8_t* const out = math::writeRow(dst.template ReinterpretCast<uint8_t>(), results, row, site);
+        for (uint32_t i = 0; i < matrix.columns; ++i) {
+            const uint64_t at = row / patch.rows * across + i / patch.columns;
+            math::putAt<Out>(out, i,
+                             formula(math::valueAt<In>(in, i), math::factorAt(scale, at), math::factorAt(offset, at)));
         }
     }
 }
