@@ -131,7 +131,7 @@ def _print_details(results: list[CaseResult], verbose: bool) -> None:
 def _print_case(result: CaseResult, others: int, verbose: bool) -> None:
     say(f"{paint_status(result.status)} {result.op} {result.soc} {result.case}{f' and {others} more' * bool(others)}")
     tiling = f"\n{result.tiling.describe(whole=verbose)}" if result.tiling else ""
-    printed = f"\nthe kernel printed:\n{result.printed[-2000:]}" if result.printed else ""
+    printed = f"\nit printed:\n{result.printed[-2000:]}" if result.printed else ""
     say(textwrap.indent((result.message + tiling + printed).rstrip(), "  ") + "\n")
 
 

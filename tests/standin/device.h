@@ -68,8 +68,6 @@ struct OpSystemRunCfg {
 extern __attribute__((visibility("default"))) OpSystemRunCfg g_opSystemRunCfg;
 
 namespace AscendC {
-constexpr uint32_t RESERVED_WORKSPACE = __NPU_ARCH__ == 2002 ? 2 << 20 : 16 << 20;
-
 inline void SetSysWorkspaceForce(uint8_t* workspace) {
     ascbuild::running->systemWorkspace = workspace;
     ascbuild::running->userWorkspace = workspace + RESERVED_WORKSPACE;

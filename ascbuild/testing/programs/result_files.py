@@ -27,10 +27,13 @@ def paired(outputs: Iterable[Path], files: Iterable[Path]) -> list[tuple[Path, P
 
 
 def difference(output: Path, golden: Path, dtypes: Mapping[Path, np.dtype], is_rough: bool) -> str | None:
-    """In words. With no dtype for the golden, bytes are compared, unless a rough match is all that is asked."""
+    """In words. With no dtype for the golden, bytes are compared.
+
+    `is_rough` is for a program that has compared them itself. It may know which part of a padded output counts.
+    """
     ours, theirs = (np.fromfile(file, np.uint8) for file in (output, golden))
     if ours.size != theirs.size:
-        return f"{output.name} has {ours.size} bytes, and {golden.name} has {theirs.size}"
+        return None if is_rough else f"{output.name} has {ours.size} bytes, and {golden.name} has {theirs.size}"
     if np.array_equal(ours, theirs) or (golden not in dtypes and is_rough):
         return None
     dtype = dtypes.get(golden, np.dtype(np.uint8))

@@ -9,7 +9,7 @@ from ascbuild.hosts.base import status_text
 _FAILURE = re.compile(
     r"(?i)(?<![\w/.-])(?:fail(?:s|ed|ure|ures)?|mismatch(?:es|ed)?|incorrect|wrong"
     r"|not (?:pass(?:ed)?|match|equal|correct|ok))(?![\w/-]|\.\w)"
-    r"|\[error\]|^\W*error\s*[:!]|\b(?:result|precision|accuracy|compare|check) error\s*(?:[!.]|$)"
+    r"|\[error\]|\berror!|^\W*error\s*[:!]|\b(?:result|precision|accuracy|compare|check) error\s*(?:[!.]|$)"
     r"|失败|[不未]通过|不一致|(?:结果|精度)(?:错误|不)"
 )
 # As in "3 passed, 0 failed", "mismatch count: 0" and "no failures".
@@ -20,7 +20,7 @@ _NONE = re.compile(
     r"\s*[:=]\s*0(?:\.0+)?%?(?![\w.])"
 )
 _SUCCESS = re.compile(
-    r"(?i)(?<![\w/.-])(?<!\b0 )pass(?:ed|es)?(?![\w/-]|\.\w| *[:=]? *\d)|\[success\]|^\W*(?:success|ok|correct)\W*$"
+    r"(?i)(?<![\w/.-])(?<!\b0 )pass(?:ed|es)?(?![\w/-]|\.\w| *[:=]? *\d)|\[success\]|returned ok\b|^\W*(?:success|ok|correct)\W*$"
     r"|(?:compar|verif|valid|check|accura|precision|\btest|\bresult).*\b(?:succe(?:ss|ssful|ssfully|eded)|ok|correct|match(?:es|ed)?)\b"
     r"|\ball (?:\w+ )*(?:match|correct)|通过|(?:验证|校验|比对|对比|测试)成功|结果(?:正确|一致)"
 )
