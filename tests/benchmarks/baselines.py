@@ -71,3 +71,11 @@ def _populated(command, populate):
     if populate:
         subprocess.run(command, env=os.environ | {"POPULATE": "1"}, check=True, stdout=subprocess.DEVNULL)
     return command
+
+
+def plain_program(lines):
+    """C++ of that length, which uses <vector> and <iostream>."""
+    start = ["#include <iostream>", "#include <vector>", "int main() {", "    std::vector<float> x(64, 1);"]
+    end = ["    std::cout << x[0] << std::endl;", "}"]
+    steps = [f"    x[{n % 64}] += x[{(n + 1) % 64}];" for n in range(lines - len(start) - len(end))]
+    return "\n".join([*start, *steps, *end, ""])

@@ -1,4 +1,4 @@
-"""Times `compile`, `test`, `list` and `--help` against their baselines, in one run.
+"""Times `compile`, `test`, `run`, `list` and `--help` against their baselines, in one run.
 
 Run it as `python -m tests.benchmarks.builds FOLDER [ROW...]`, on an idle machine with ninja. FOLDER keeps the large
 trees between runs: filling them takes several minutes and 8 GB. Times are by the clock, and medians unless cold.
@@ -52,7 +52,7 @@ def show(work, ours, name, baseline, target, unit="s"):
 
 
 class Benchmark:
-    ROWS = ("help", "noop", "header", "test", "scale", "cold")
+    ROWS = ("help", "noop", "header", "test", "program", "scale", "cold")
 
     def __init__(self, folder, operators):
         self.folder, self.operators = folder, operators
@@ -119,6 +119,25 @@ class Benchmark:
         # The first round may have had to fetch the precompiled header.
         ours, compiler = map(statistics.median, zip(*rounds[1:], strict=True))
         show(work, ours, f"the compiler, {len(direct)} at once", compiler, f"{ours - compiler:.2f} s more, of {target}")
+
+    def program(self):
+        """The baseline is a plain C++ program with as many lines, compiled and run."""
+        root = self.folder / "program"
+        shutil.rmtree(root, ignore_errors=True)
+        root.mkdir(parents=True)
+        run(command_line("new", "demo", "--kind", "program", "--root", root))
+        (source,) = root.rglob("*.asc")
+        original, plain, rounds = source.read_text(), self.folder / "plain.cpp", []
+        plain.write_text(baselines.plain_program(original.count("\n")))
+        for _ in range(8):
+            # A comment would leave the object as it was, and spare the link.
+            source.write_text(f'{original}const char* edit = "{uuid.uuid4()}";\n')
+            time.sleep(0.1)
+            ours = run(command_line("run", source, "--backend", "cpu", "--root", root))[0]
+            executable = plain.with_suffix("")
+            rounds.append((ours, run(["g++", plain, "-o", executable])[0] + run([executable])[0]))
+        ours, compiler = map(statistics.median, zip(*rounds[1:], strict=True))
+        show("edit, then run a program", ours, "g++, then run", compiler, "at most 3x")
 
     def scale(self):
         roots = self._built(10 * self.operators), self._built(self.operators)

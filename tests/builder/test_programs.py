@@ -96,12 +96,13 @@ int main(int count, char** words) {
     printf("%5.2f\\t%s <<<1, 0>>>(x)\\n", sqrtf(min(4.0f, 9.0f)), "\\xb0\\xa1");
 }
 """
+FOLDER = "源 码 '$a' \"#b/"
 
 
 @pytest.fixture(scope="module")
 def launches(build_program):
     text = b"\xef\xbb\xbf// \xb0\xa1\r\n" + LAUNCHES.replace("\n", "\r\n").encode()
-    return build_program({"main.asc": text, "kernels.h": KERNELS, "host.h": HOST})
+    return build_program({FOLDER + "main.asc": text, FOLDER + "kernels.h": KERNELS, FOLDER + "host.h": HOST})
 
 
 def test_every_form_of_launch_runs_its_kernel_with_the_arguments_of_that_moment(launches):
@@ -122,7 +123,7 @@ def test_every_form_of_launch_runs_its_kernel_with_the_arguments_of_that_moment(
 def test_a_launch_is_judged_by_its_own_kernel(launches, case, kind, said, file, text):
     (finding,) = launches.run(case).findings
     assert (finding.kind, said in finding.message) == (kind, True)
-    assert (finding.file.name, finding.line) == (file, launches.line_of(text, file))
+    assert (finding.file.name, finding.line) == (file, launches.line_of(text, FOLDER + file))
 
 
 ARRAYS = """#include "kernel_operator.h"
@@ -258,7 +259,11 @@ LIBRARY = {
     ((__gm__ int*)to)[tiling.index] = value; }
 KERNEL(int)
 KERNEL(float)
-void put_do(void* stream, void* to) { put_int<<<1, nullptr, stream>>>(to, 3, Tiling{2}); }
+void put_do(void* stream, void* to) {
+    Tiling tiling{3};
+    put_int<<<1, nullptr, stream>>>(to, 3, Tiling{2});
+    put_float<<<1, nullptr, stream>>>(static_cast<int*>(to), 4, &tiling);
+}
 """,
     "tiling.h": "struct Tiling { int index; };\n",
     "main.cpp": """#include "host.h"
@@ -267,14 +272,15 @@ void put_do(void* stream, void* to) { put_int<<<1, nullptr, stream>>>(to, 3, Til
 #include "aclrtlaunch_put_float.h"
 extern "C" int two(void);
 void put_do(void*, void*);
-int main() {
+int main(int count, char**) {
     Device device;
     Tiling tiling{0};
+    if (count > 1) aclrtlaunch_put_int(1, device.stream, &count, 1, &tiling);  // stack
     int status = ACLRT_LAUNCH_KERNEL(put_int)(1, device.stream, device.cells, 1, &tiling);
     tiling.index = 1;
     status += ACLRT_LAUNCH_KERNEL(put_float)(1, device.stream, device.cells, two(), &tiling);
     put_do(device.stream, device.cells);
-    device.show(3);
+    device.show(4);
     return status;
 }
 """,
@@ -285,7 +291,9 @@ int main() {
 
 def test_the_kernels_of_a_library_get_launch_functions(build_program):
     program = build_program(LIBRARY, stubs=["kernel.cpp"], libraries=("ascendcl", "tiling_api", "m"))
-    assert program.output().split() == ["1", "2", "3"]
+    assert program.output().split() == ["1", "2", "3", "4"]
+    finding = program.run("stack").findings[0]
+    assert (finding.file.name, finding.line) == ("main.cpp", program.line_of("// stack", "main.cpp"))
 
 
 KERNEL = "__global__ __vector__ void k(__gm__ int* x) {}\n"
@@ -374,6 +382,6 @@ def test_the_compiler_for_a_user_s_own_build_makes_libraries_and_programs(build_
     kernel = ["-x", "asc", "kernel.cpp", "--npu-arch=dav-2201", "--launch-headers=stubs"]
     run(*kernel, "-shared", "-fPIC", "-o", "libk.so", "-MD", "-MT", "k.o", "-MF", "k.d")
     run("main.cpp", "two.c", "-Istubs", "-L.", "-lk", "-lascendcl", f"-Wl,-rpath,{tmp_path}", "-o", "demo")
-    assert subprocess.run([tmp_path / "demo"], capture_output=True, check=True).stdout.split() == [b"1", b"2", b"3"]
+    assert subprocess.run([tmp_path / "demo"], capture_output=True, check=True).stdout == b"1 2 3 4 \n"
     rule = (tmp_path / "k.d").read_text()
     assert (rule.startswith("k.o:"), f"{tmp_path}/tiling.h" in rule) == (True, True)

@@ -65,6 +65,10 @@ class Preprocessed:
         file, line = self.place(index)
         return f'\n# {line} "{file}"\n'
 
+    def marker_in_ours(self, header: str) -> str:
+        file = re.sub(r'["\\]', r"\\\g<0>", f"{self.our_folders[0]}/{header}")
+        return f'\n# 1 "{file}"\n'
+
     def error(self, index: int, message: str) -> SourceError:
         file, line = self.place(index)
         return SourceError(path_of(file), line, message)

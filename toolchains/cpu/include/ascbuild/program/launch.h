@@ -212,6 +212,15 @@ void enter(const Kernel& kernel, Body body, const Parameters&... parameters) {
 
 }  // namespace
 
+// How a launch in an ascendc_library may give a struct.
+template <class T>
+struct ValueOrAddress {
+    T value;
+
+    ValueOrAddress(const T& value) : value(value) {}
+    ValueOrAddress(const T* address) : value(*address) {}
+};
+
 // Gives the part that is the kernel's own.
 template <class T>
 T* takeWorkspace(T* workspace) {
