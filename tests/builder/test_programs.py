@@ -275,7 +275,7 @@ void put_do(void*, void*);
 int main(int count, char**) {
     Device device;
     Tiling tiling{0};
-    if (count > 1) aclrtlaunch_put_int(1, device.stream, &count, 1, &tiling);  // stack
+    if (count > 1) ACLRT_LAUNCH_KERNEL(put_int)(1, device.stream, &count, 1, &tiling);  // stack
     int status = ACLRT_LAUNCH_KERNEL(put_int)(1, device.stream, device.cells, 1, &tiling);
     tiling.index = 1;
     status += ACLRT_LAUNCH_KERNEL(put_float)(1, device.stream, device.cells, two(), &tiling);

@@ -16,7 +16,9 @@ _REWORDED = {
         "a launch's settings are <<<blocks, bytes of UB, stream>>>, or with --enable-simt <<<grid, threads, bytes of "
         "UB, stream>>>; one of these has another type"
     ),
-    re.compile(r"(?<=error: )(?:.*\bascbuild_(?:type|element|aligned)_\d+.*|variable.length array.*)"): (
+    re.compile(
+        r"(?<=error: )(?:.*\bascbuild_(?:type|element|aligned)_\d+.*|.*declaredArray.*|variable.length array.*)"
+    ): (
         "a variable in UB needs a complete type and a constant length; for a length that the launch gives, declare "
         "`extern __ubuf__ T name[];`"
     ),

@@ -7,6 +7,7 @@
 
 #include <ascbuild/kernel/classic/leftovers.h>
 #include <ascbuild/kernel/declared_arrays.h>
+#include <ascbuild/program/stub_calls.h>
 #include <ascbuild/program/submission.h>
 #ifdef ASCBUILD_PURE_SIMT
 #include <ascbuild/program/grid.h>
@@ -211,6 +212,12 @@ void enter(const Kernel& kernel, Body body, const Parameters&... parameters) {
 }
 
 }  // namespace
+
+// With no line, a finding names the kernel's.
+inline Site takeStubSite() {
+    const auto [file, line] = std::exchange(lastStubCall, {"", 0});
+    return Site(file, line);
+}
 
 // How a launch in an ascendc_library may give a struct.
 template <class T>
