@@ -117,3 +117,20 @@ def test_a_rewritten_file_keeps_its_lines_and_its_text_that_is_not_code(tmp_path
     assert rewritten(file) is None
     file.write_text(f"{HOST_PART}int last;\n")
     assert rewritten(file).split("\n").index("int last;") == HOST_PART.count("\n")
+
+
+def test_the_arrays_of_an_operator_that_uses_the_c_api_lie_in_ub(run, folder):
+    kernel = folder / "op_kernel/scale.cpp"
+    edit(kernel, "using namespace AscendC;\n", '#include "c_api/asc_simd.h"\nusing namespace AscendC;\n')
+    original = kernel.read_text()
+    start = original.index("    TPipe pipe;")
+    body = """__ubuf__ float first[3], tile[64];
+    static_assert(sizeof first == 12);
+    asc_copy_gm2ub_sync(tile, (__gm__ float*)x, 160);
+    asc_mul_scalar_sync(tile, tile, data.factor, 40);
+    asc_copy_ub2gm_sync((__gm__ float*)y, tile, 160);
+}
+"""
+    kernel.write_text(f"{original[:start]}if (GetBlockIdx() > 0) return;\n{body}")
+    done = run("test", "--shape", "40", "--json")
+    assert (done.status, [result["status"] for result in done.json["results"]]) == (0, ["passed"])

@@ -1,6 +1,5 @@
 """Whole programs: launches, declared arrays, the two passes, several units, and what is refused."""
 
-import os
 import subprocess
 import sys
 
@@ -60,7 +59,7 @@ __global__ __mix__(0, 1) __schedmode__(1) void choose(__gm__ int* to, half value
     const auto chosen = --blocks == 1 ? value : 0;
     if (AscendC::GetBlockIdx() == 1) *to = static_cast<int>(static_cast<float>(chosen));
 }
-__global__ __vector__ void meet() { AscendC::SyncAll(); }  // meets
+__global__ __vector__ void meet() { AscendC::SyncAll<false>(); }  // meets
 void plain(int*, int) {}
 int inner(Device& device) { outer::inner::put<<<1, 0, device.stream>>>(device.cells + 10, 11); return 12; }
 int main(int count, char** words) {
@@ -106,7 +105,9 @@ def launches(build_program):
 
 
 def test_every_form_of_launch_runs_its_kernel_with_the_arguments_of_that_moment(launches):
-    cells, printed = launches.output().splitlines()
+    ending = launches.run()
+    assert (ending.status, ending.findings, ending.warnings) == (0, (), ())
+    cells, printed = ending.output.splitlines()
     assert cells.split() == ["1", "2", "3", "4", "5", "6", "21", "8", "9", "10", "11", "12", "13"]
     assert printed.startswith(" 2.00\t")
     assert printed.endswith(" <<<1, 0>>>(x)")
@@ -117,7 +118,7 @@ def test_every_form_of_launch_runs_its_kernel_with_the_arguments_of_that_moment(
     [
         ("launch", "bad-launch", "not a __global__ function", "main.asc", "// no kernel"),
         ("call", "bad-launch", "called like a host function", "kernels.h", "void put("),
-        ("meet", "bad-argument", "synchronises cores", "main.asc", "// meets"),
+        ("meet", "bad-argument", "cube cores", "main.asc", "// meets"),
     ],
 )
 def test_a_launch_is_judged_by_its_own_kernel(launches, case, kind, said, file, text):
@@ -326,13 +327,14 @@ REFUSED = {
         ":7: ascbuild does not implement host code that uses B",
     ),
     "header": ('#include "acl/acl_rt_compile.h"', UnsupportedError, "does not implement acl/acl_rt_compile.h"),
+    "host's header": ('#ifndef __NPU_ARCH__\n#include "his.h"\n#endif', OperatorError, "main.asc:2: error: "),
     "own header": ('#include "mine.h"', OperatorError, "mine.h"),
 }
 
 
 @pytest.fixture(scope="module")
 def refusals(build_program):
-    recipes = [build_program.recipe(text + "\n", has_main=False) for text, _, _ in REFUSED.values()]
+    recipes = [build_program.recipe(text + "\nint main() {}\n") for text, _, _ in REFUSED.values()]
     return dict(zip(REFUSED, build_program.build(*recipes).programs, strict=True))
 
 
@@ -362,9 +364,13 @@ def test_a_failed_link_is_explained(build_program):
 
 
 def test_only_what_an_edit_reaches_is_built_again(build_program, monkeypatch):
-    sources = {"a.asc": f'#ifndef __NPU_ARCH__\n#include "a.h"\n#endif\n{KERNEL}', "a.h": "int a;", "b.c": "int b;"}
-    recipe = build_program.recipe(sources, has_main=False)
-    assert all(map(os.path.isfile, build_program.build(recipe).programs[0].products))
+    sources = {
+        "a.asc": f'#ifndef __NPU_ARCH__\n#include "a.h"\n#endif\n{KERNEL}',
+        "a.h": "int a;",
+        "b.c": "int main() {}",
+    }
+    recipe = build_program.recipe(sources)
+    assert build_program.build(recipe).programs[0].error is None
     monkeypatch.setenv("ASCBUILD_CACHE_SIZE", "0")
     assert set(build_program.build(recipe).counts) == {"up_to_date"}
     (recipe.home / "a.h").write_text("int a = ;")
@@ -385,3 +391,9 @@ def test_the_compiler_for_a_user_s_own_build_makes_libraries_and_programs(build_
     assert subprocess.run([tmp_path / "demo"], capture_output=True, check=True).stdout == b"1 2 3 4 \n"
     rule = (tmp_path / "k.d").read_text()
     assert (rule.startswith("k.o:"), f"{tmp_path}/tiling.h" in rule) == (True, True)
+
+
+def test_kernels_with_no_main_become_objects_and_their_host_side_is_left_alone(build_program):
+    text = f'#ifndef __NPU_ARCH__\n#include "absent.h"\n#endif\n{KERNEL.replace("k(", "kept(")}'
+    (product,) = build_program(text, has_main=False).built.products
+    assert b"_Z4keptPi" in product.read_bytes()

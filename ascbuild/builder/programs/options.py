@@ -29,6 +29,7 @@ class Options:
     is_simt: bool = False
     auto_sync: bool = True
     cleans_at_end: bool = True
+    runs_host_code: bool = True
 
     @property
     def early_macros(self) -> dict[str, str | None]:

@@ -46,7 +46,7 @@ class Planner:
 
     def plan(self, recipe: Recipe) -> ProgramPlan:
         soc = recipe.soc
-        units = [self._read(unit) for unit in dict.fromkeys(recipe.units)]
+        units = [self._read(unit, recipe.has_main) for unit in dict.fromkeys(recipe.units)]
         has_threads = soc.npu_arch == SIMT_ARCH and any(one.survey.has_threads for one in units)
         is_watched = has_threads and (self._driver.watches_threads or any(one.survey.may_spin for one in units))
         executable = self.executable(recipe, is_watched)
@@ -84,8 +84,8 @@ class Planner:
         # The libraries take longest, so they start first.
         return ProgramPlan(tuple(units), (*libraries, *steps, *parts, link), executable, (executable,), setting.places)
 
-    def _read(self, unit: Unit) -> PlannedUnit:
-        options = options_of(unit)
+    def _read(self, unit: Unit, has_main: bool) -> PlannedUnit:
+        options = replace(options_of(unit), runs_host_code=has_main)
         options.flags += description().debug_flags * self._driver.for_debugger
         return PlannedUnit(unit, options, survey(unit.source, options, self._scanner))
 

@@ -88,7 +88,8 @@ class Steps:
         search_dirs = tuple(dict.fromkeys(map(str, (*options.include_dirs, self._driver.spellings, CPU_INCLUDE))))
         depfile, outputs = f"{output}.d", [str(output), *[str(stubs_of(output))] * bool(unit.stubs)]
         argv = [sys.executable, "-I", "-S", str(_TRANSLATOR), "--source", str(unit.source), "--output", str(output)]
-        argv += ["--prelude", str(prelude), "--macros", str(macros), "--host-macros", str(host_macros)]
+        argv += ["--prelude", str(prelude), "--macros", str(macros)]
+        argv += ["--host-macros", str(host_macros)] * options.runs_host_code
         argv += ["--ours", str(CPU_INCLUDE), "--ours", str(self._driver.spellings), "--depfile", depfile]
         argv += [*self._translator_options(soc, unit, options), *["--stubs", outputs[-1]] * bool(unit.stubs)]
         argv += ["--", *self._compiler.argv, *flags, *own, *setting.naming]

@@ -49,7 +49,7 @@ def _parser() -> argparse.ArgumentParser:
     for name in ("source", "output", "prelude", "chip"):
         parser.add_argument(f"--{name}", required=True)
     parser.add_argument("--macros", required=True, help="a header that follows the prelude")
-    parser.add_argument("--host-macros", required=True, help="one that follows it in the host's pass")
+    parser.add_argument("--host-macros", help="one that follows it in the host's pass, if host code is to run")
     parser.add_argument("--ours", action="append", default=[], help="a folder of headers that are not rewritten")
     parser.add_argument("--include", action="append", default=[], help="a header of the user's to start with")
     parser.add_argument("--depfile")
@@ -79,11 +79,11 @@ def _compile(options: argparse.Namespace) -> None:
 def _read(options: argparse.Namespace) -> Preprocessed:
     listing = ["-MD", "-MF", options.depfile, "-MT", "output"] if options.depfile else []
     device = _preprocess(options, listing)
-    if not _asks_for_side(device, Path(options.host_macros)):
+    if not (options.host_macros and _asks_for_side(device, Path(options.host_macros))):
         return device
-    # Our own headers are not written for this pass, and nothing is taken from them.
+    # Device code and our own headers may object to this pass, which takes nothing from them.
     for_host = ["-include", options.host_macros, "-dI"]
-    host = _preprocess(options, for_host, may_fail=True)
+    host = _preprocess(options, for_host, is_lenient=True)
     if host.tokens.words == device.tokens.words and host.libraries <= device.libraries:
         return device
     followed = _FOLLOWED_INCLUDE.finditer(host.tokens.text)
@@ -95,10 +95,14 @@ def _read(options: argparse.Namespace) -> Preprocessed:
     return Preprocessed(_INCLUDE.sub("", merged(device, host)), device.our_folders)
 
 
-def _preprocess(options: argparse.Namespace, flags: Sequence[str], *, may_fail: bool = False) -> Preprocessed:
+def _preprocess(options: argparse.Namespace, flags: Sequence[str], *, is_lenient: bool = False) -> Preprocessed:
     own_includes = [word for name in options.include for word in ("-include", name)]
     argv = [*options.compiler, "-E", *["-fpch-preprocess"] * (not options.clang), "-include", options.prelude]
-    text = _run([*argv, "-include", options.macros, *flags, *own_includes, "-x", "c++", options.source], "", may_fail)
+    text = _run(
+        [*argv, "-include", options.macros, *flags, *own_includes, "-x", "c++", options.source],
+        "",
+        is_lenient=is_lenient,
+    )
     if options.clang:
         # It has spelled out the prelude, which is far faster to read precompiled.
         name = _as_bytes(Path(options.macros).name)
@@ -123,9 +127,12 @@ def _as_bytes(path: str) -> str:
     return os.fsencode(path).decode(ENCODING)
 
 
-def _run(argv: Sequence[str], text: str, may_fail: bool = False) -> str:
-    errors = subprocess.DEVNULL if may_fail else None
-    done = subprocess.run(argv, input=text.encode(ENCODING), stdout=subprocess.PIPE, stderr=errors, check=False)
-    if done.returncode and not may_fail:
+def _run(argv: Sequence[str], text: str, *, is_lenient: bool = False) -> str:
+    """If it `is_lenient`, only an error that cuts the output short counts."""
+    environment = os.environ | {"LC_ALL": "C.UTF-8", "LANGUAGE": ""} if is_lenient else None
+    errors = subprocess.PIPE if is_lenient else None
+    done = subprocess.run(argv, input=text.encode(ENCODING), stdout=subprocess.PIPE, stderr=errors, env=environment)
+    if done.returncode and not (is_lenient and done.returncode == 1 and b"fatal error: " not in done.stderr):
+        sys.stderr.buffer.write(done.stderr or b"")
         raise _CompilerError(done.returncode)
     return done.stdout.decode(ENCODING)
