@@ -123,7 +123,7 @@ def test_a_template_is_named_with_its_arguments(project):
 
 def test_a_finding_names_the_parameter_and_leaves_the_arrays(project):
     y = np.zeros(32, np.float32)
-    result = launch(project, "copy_float", 2, np.ones(24, np.float32), y, 16, False)
+    result = launch(project, "copy_float", 2, np.ones(16, np.float32), y, 16, False)
     line = next(number for number, text in enumerate(KERNELS.split("\n"), 1) if "// reads" in text)
     found = [(one.kind, one.file, one.line, one.tensor) for one in result.findings]
     assert found == [("global-out-of-bounds", project.root / "kernels/copies.cpp", line, "from")]
