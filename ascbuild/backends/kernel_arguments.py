@@ -85,25 +85,24 @@ class KernelArguments:
 
     def update(self, result: bytes) -> None:
         """Gives the arrays what the kernel wrote: all of it, or with an error none."""
-        changed, start = [], 0
+        changed, rest = [], memoryview(result)
         for buffer, sent in zip(self._buffers, self._sent, strict=True):
-            for name, array in buffer.views:
-                offset = buffer.offset(array)
-                now = memoryview(result)[start + offset : start + offset + array.nbytes]
-                if now != memoryview(sent)[offset : offset + array.nbytes]:
-                    changed.append((buffer, name, array, now))
-            start += len(sent)
-        for buffer, name, array, _ in changed:
-            self._check_change(buffer, name, array)
-        for _, _, array, now in changed:
-            if array.flags.writeable:
-                # As plain bytes, which keeps a struct's padding and a NaN's payload.
-                plain = np.dtype((np.void, array.itemsize))
-                array.view(plain)[...] = np.frombuffer(now, plain).reshape(array.shape)
+            now, rest = rest[: len(sent)], rest[len(sent) :]
+            # What is written through a read-only array is still given back if a writable one has those bytes.
+            for name, array in sorted(buffer.views, key=lambda view: not view[1].flags.writeable):
+                part = slice(start := buffer.offset(array), start + array.nbytes)
+                if sent[part] != now[part]:
+                    self._check_change(buffer, name, array)
+                    sent[part] = now[part]
+                    changed.append((array, now[part]))
+        for array, content in changed:
+            # As plain bytes, which keeps a struct's padding and a NaN's payload.
+            plain = np.dtype((np.void, array.itemsize))
+            array.view(plain)[...] = np.frombuffer(content, plain).reshape(array.shape)
 
     def _check_change(self, buffer: _Buffer, name: str, array: Array) -> None:
         wrote = f"{self._entry.name} wrote to {name}"
-        if not any(one.flags.writeable and np.shares_memory(one, array) for _, one in buffer.views):
+        if not array.flags.writeable:
             raise RequestError(f"{wrote}, which is read-only; give a writable array")
         if any(stride == 0 and length > 1 for stride, length in zip(array.strides, array.shape, strict=True)):
             raise RequestError(f"{wrote}, whose elements share memory by broadcasting; give a copy")

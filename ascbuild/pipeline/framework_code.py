@@ -27,8 +27,13 @@ def without_framework(source: Path, include_dirs: Sequence[Path], reader: Reader
         return "" if is_hosts or _HEADER.match(include[1]) else include[0]
 
     tokens = Tokens(_text(source))
+    makers = {name for file in reader.closure([source], include_dirs) for name, _ in reader.scan(file).entry_macros}
     for declaration in _framework_code(Outline(tokens)):
-        tokens.erase(range(declaration.first, declaration.last + 1))
+        first = declaration.first
+        # A macro that makes an entry needs no semicolon, and then reads as the start of what follows it.
+        while tokens[first] in makers and tokens[first + 1] == "(":
+            first = tokens.partner(first + 1) + 1
+        tokens.erase(range(first, declaration.last + 1))
     return _INCLUDE.sub(kept, tokens.edited()).encode(ENCODING)
 
 

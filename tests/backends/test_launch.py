@@ -62,9 +62,8 @@ ENTRY(bfloat16_t)
 #if __CCE_AICORE__ == 200
 ENTRY(half)
 #endif
-extern "C" __global__ __aicore__ void elsewhere(GM_ADDR x);
-
 using Tensor = at::Tensor;
+extern "C" __global__ __aicore__ void elsewhere(GM_ADDR x);
 Tensor Call(const Tensor& x) { copy_float<<<1, nullptr, Stream()>>>(x.data_ptr(), x.data_ptr(), 8, false); return x; }
 static auto registered = Register(Call);
 PYBIND11_MODULE(lib, m) { m.def("call", &Call); }
