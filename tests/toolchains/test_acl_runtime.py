@@ -17,7 +17,7 @@ CASES = re.findall(r"^void (\w+)\(\) \{", SOURCE, re.MULTILINE)
 
 # The case, the kind, some of the message, the line's mark if it is not the case's own, and whether it ends the program.
 FAULTS = [
-    ("copy_overruns", "global-out-of-bounds", "4128 bytes from byte 4 of the device memory allocated at @allocation"),
+    ("copy_overruns", "global-out-of-bounds", "4096 bytes from byte 4 of the device memory allocated at @allocation"),
     ("copy_exceeds_room", "bad-argument", "room for 16"),
     ("copy_overruns_host", "host-out-of-bounds", "from byte 32 of the host memory"),
     ("copy_is_swapped", "wrong-direction", "need ACL_MEMCPY_HOST_TO_DEVICE"),
@@ -44,6 +44,7 @@ FAULTS = [
     ("destroyed_stream", "bad-handle", "the stream was destroyed at"),
     ("kernel_assert", "assertion", "holds", None, True),
     ("kernel_overruns", "global-out-of-bounds", "'argument 2' is the device memory allocated at", "store", True),
+    ("kernel_writes_padding", "global-out-of-bounds", "write of 4096 bytes at byte 32", "store"),
     ("raw_overrun", "global-out-of-bounds", "byte 4096 of 'argument 1'"),
     ("host_in_struct", "wrong-memory", "the host memory", "store", True),
     ("freed_in_struct", "use-after-free", "which was freed at", "store", True),
@@ -63,7 +64,6 @@ FAULTS = [
     ("unwritten_two_kernels_back", "uninitialized-read", "it comes to the host at @fetch", "load"),
 ]
 WARNINGS = [
-    ("kernel_uses_padding", "discouraged", "only aclrtMalloc's padding", "store"),
     ("garbage_as_padding", "uninitialized-read", "may be only padding", "store"),
     ("unwritten_result", "output-unwritten", "32 of the 4096 bytes", "fetch"),
     ("leak", "left-behind", "4096 bytes from here are never freed", "allocation"),

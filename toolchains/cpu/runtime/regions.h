@@ -41,7 +41,7 @@ struct Region {
     // The start of the workspace belongs to the system, and the kernel's pointer lies after it.
     size_t reserved = 0;
 
-    // The rest is for a program's memory, which outlives its launches. These whole blocks pad its allocation further.
+    // The rest is for a program's memory, which outlives its launches. These bytes after its last block may be read.
     size_t spare = 0;
     // If it has words, only these bytes were written before the launch, and the others hold kUnwrittenOutput.
     Bits known = {};

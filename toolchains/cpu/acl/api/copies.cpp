@@ -12,7 +12,8 @@ struct When {
 };
 
 // False if its rows do not all lie in memory that is in use.
-bool locate(Call& call, Side& side, const char* role, size_t width, size_t height) {
+bool locate(Call& call, Side& side, bool isWritten, size_t width, size_t height) {
+    const char* const role = isWritten ? "the destination" : "the source";
     if (!call.has(side.address, role)) {
         return false;
     }
@@ -28,7 +29,8 @@ bool locate(Call& call, Side& side, const char* role, size_t width, size_t heigh
     size_t bytes;
     const bool isHuge =
         __builtin_mul_overflow(height - 1, side.pitch, &bytes) || __builtin_add_overflow(bytes, width, &bytes);
-    if (!isHuge && offset <= owner->capacity() && bytes <= owner->capacity() - offset) {
+    const size_t room = owner->capacity() - (isWritten ? owner->spare : 0);
+    if (!isHuge && offset <= room && bytes <= room - offset) {
         return true;
     }
     if (owner->home == Home::Registered) {
@@ -79,8 +81,8 @@ aclError perform(Call& call, std::unique_ptr<Transfer> transfer, When when) {
 }
 
 aclError copy(Call& call, Side to, Side from, size_t width, size_t height, aclrtMemcpyKind kind, When when) {
-    if (width == 0 || height == 0 || !call.context() || !locate(call, to, "the destination", width, height) ||
-        !locate(call, from, "the source", width, height)) {
+    if (width == 0 || height == 0 || !call.context() || !locate(call, to, true, width, height) ||
+        !locate(call, from, false, width, height)) {
         return call.error;
     }
     if (static_cast<unsigned>(kind) > ACL_MEMCPY_INTER_DEVICE_TO_DEVICE) {
@@ -118,8 +120,7 @@ aclError copyRows(Call& call, Side to, Side from, size_t width, size_t height, a
 // Of `count` elements, each `width` bytes long.
 aclError fill(Call& call, void* address, size_t room, uint32_t pattern, size_t count, size_t width, When when) {
     Side to = sideAt(address);
-    if (count == 0 || !call.context() || !fits(call, count, width, room) ||
-        !locate(call, to, "the destination", count * width, 1)) {
+    if (count == 0 || !call.context() || !fits(call, count, width, room) || !locate(call, to, true, count * width, 1)) {
         return call.error;
     }
     if (!to.owner) {

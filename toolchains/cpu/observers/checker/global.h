@@ -29,13 +29,11 @@ public:
     __attribute__((noinline)) void access(const Access& access, Place& place, CoreChecker& core, DataCache& cache) {
         // A copy engine moves whole blocks, and a tiling struct may have padding.
         const bool isCopy = access.pipe == Pipe::Mte2 || (access.pipe == Pipe::Mte3 && access.bytes % kBlock == 0);
-        if (access.end() > end() && !isCopy && (access.writes() || access.bytes <= sizeof(uint64_t)) &&
+        const bool writesSpare = access.writes() && access.end() > region_.start + region_.capacity() - region_.spare;
+        if (access.end() > end() && (!isCopy || writesSpare) && (access.writes() || access.bytes <= sizeof(uint64_t)) &&
             notebook_.isNew(region_.overrunKind(), &place)) {
             notebook_.fault(region_.overrunKind(), place, region_.spot(access.address),
                             region_.overrun(access.words().c_str(), access.address));
-        }
-        if (access.end() >= end() + kBlock && access.writes() && isCopy) {
-            warnOfPadding(access, place);
         }
         if (region_.role == Role::Input) {
             return access.writes() ? overwriteInput(access.address, place) : void();
@@ -150,16 +148,6 @@ private:
     };
 
     const uint8_t* end() const { return region_.start + region_.bytes; }
-
-    // A last block that starts inside needs the padding, but here a whole one is too many.
-    __attribute__((noinline)) void warnOfPadding(const Access& access, const Place& place) {
-        if (notebook_.isNewNote("discouraged", &place)) {
-            const std::string overrun = region_.overrun(access.words().c_str(), access.address);
-            notebook_.warn("discouraged",
-                           notebook_.launch.keep(overrun + "; only aclrtMalloc's padding takes the rest"),
-                           region_.spot(end()), place.trail, "");
-        }
-    }
 
     void overwriteInput(const uint8_t* address, const Place& place) {
         unprotect();
