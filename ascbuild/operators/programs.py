@@ -112,7 +112,8 @@ def _launching(program: Program, reader: Reader) -> Program | None:
     """Not a tool, a unit test, or a caller of aclnn."""
     marks = {mark for file in reader.closure(program.sources, ()) for mark in reader.scan(file).marks}
     is_ascend = marks & {"entry", "stub_launch"} or any(file.suffix == ".asc" for file in program.sources)
-    return program if is_ascend else None
+    # A project's kernels may lie outside its folder.
+    return program if is_ascend or _BUILDS_KERNELS.search(project_text(program.path)) else None
 
 
 def _project_sources(folder: Path, depth: int = _DEEPEST_SOURCE) -> Iterator[Path]:

@@ -31,6 +31,15 @@ class Scenario:
     is_in_build_folder: bool
     is_default: bool
 
+    def for_arch(self, arch: int) -> "Scenario":
+        """The instructions name the default arch, where a script needs to know it."""
+
+        def changed(words: Words) -> Words:
+            return tuple(re.sub(r"\bdav-\d{4}$", f"dav-{arch}", word) for word in words)
+
+        maker, verifier = (words and changed(words) for words in (self.maker, self.verifier))
+        return replace(self, runs=tuple(map(changed, self.runs)), maker=maker, verifier=verifier)
+
 
 def find_script(program: Program, name: str) -> Path | None:
     places = (program.home / "scripts" / name, program.home / name)

@@ -171,7 +171,8 @@ def _evaluated(workspace: Workspace, blank: Configured, soc: Soc | None) -> Conf
         return replace(unit, include_dirs=unit.include_dirs + include_dirs, options=unit.options + settings.flags)
 
     recipes = tuple(replace(one, units=tuple(map(with_settings, one.units))) for one in recipes)
-    return replace(blank, soc=recipes[0].soc, recipes=recipes)
+    chip = recipes[0].soc
+    return replace(blank, scenario=blank.scenario.for_arch(chip.npu_arch), soc=chip, recipes=recipes)
 
 
 def thread_options(workspace: Workspace, sources: Sequence[Path]) -> tuple[str, ...]:

@@ -63,6 +63,11 @@ np.arange(0, 16, 2, dtype="f4").tofile("output/golden_y.bin")
 """
 
 
+def printed(done):
+    """But for the first line, in which what the stand-in has built says that it is simulated."""
+    return done.json["output"].splitlines()[1:]
+
+
 @pytest.fixture
 def folder(tmp_path):
     folder = tmp_path / "我的 demo"
@@ -77,7 +82,7 @@ def test_a_new_program_runs_on_this_machines_device(tmp_path, standin):
     Project(tmp_path).new("demo", kind="program")
     variables = {"cwd": tmp_path, "ASCEND_HOME_PATH": standin, "STANDIN_LOG": tmp_path / ".tools"}
     done = ascbuild("run", "demo/demo.asc", "--json", **variables)
-    assert (done.status, done.json["backend"], done.json["output"]) == (0, "npu", "test pass!\n"), done.err
+    assert (done.status, done.json["backend"], printed(done)) == (0, "npu", ["test pass!"]), done.err
     assert all("--npu-arch=dav-2201" in line for line in (tmp_path / ".tools").read_text().splitlines())
 
     line = edit(
@@ -104,7 +109,7 @@ def test_over_ssh_the_files_that_it_names_go_and_those_that_it_writes_return(fol
     shutil.copy(folder / "main.cpp", folder / "secret.txt")
     (folder / "input/x.bin").write_bytes(bytes.fromhex("0000803f") * 8)
     done = remotely("run", "main.cpp", "--device", "3", after=["--", "it's; $HOME"])
-    assert sorted(done.json["output"].splitlines()) == ["it's; $HOME on 3", "sees input", "sees output"], done.err
+    assert sorted(printed(done)) == ["it's; $HOME on 3", "sees input", "sees output"], done.err
     assert (folder / "output/y.bin").read_bytes() == bytes.fromhex("00000040") * 8
 
     logged = (

@@ -32,6 +32,8 @@ def test_list_tells_programs_from_operators_and_from_tools(tmp_path):
         "halves/CMakeLists.txt": PROJECT.format("op_host/main.asc"),
         "halves/op_host/main.asc": '#include "../op_kernel/step.asc"\n' + MAIN,
         "halves/op_kernel/step.asc": KERNEL,
+        "outer/CMakeLists.txt": PROJECT.format("main.cpp") + "ascendc_library(step STATIC ../pair/step.asc)",
+        "outer/main.cpp": "int main() { Step(); }",
         "tools/convert.cpp": "// step<<<1, 0>>>();\nint main() {}",
     }
     write(tmp_path, files)
@@ -41,6 +43,7 @@ def test_list_tells_programs_from_operators_and_from_tools(tmp_path):
         ("halves", "halves", [], ["halves/op_host/main.asc", "halves/op_kernel/step.asc"]),
         ("lone", "lone.asc", [], ["lone.asc"]),
         ("nested", "nested", ["ascend950", "ascend310p"], ["nested/kernels/step.cpp", "nested/src/main.cpp"]),
+        ("outer", "outer", [], ["outer/main.cpp"]),
         ("host", "pair/host.cpp", [], ["pair/host.cpp", "pair/step.asc"]),
     ]
     assert not list(tmp_path.rglob("ran"))
@@ -108,6 +111,11 @@ def test_each_block_of_a_readme_is_a_scenario(tmp_path):
     files = {"README.md": block.format("", "") + block.format("-DFAST=ON", "--fast") + block.format("", "")}
     assert [(one.name, one.maker) for one in scenarios(tmp_path, files)] == [("", ()), ("FAST=ON", ("--fast",))]
     assert [one.maker for one in scenarios(tmp_path, files, FAST="ON")] == [("--fast",)]
+
+
+def test_a_script_is_told_the_arch_that_is_tested(tmp_path):
+    (one,) = scenarios(tmp_path, {"README.md": "```sh\npython ../scripts/gen_data.py --arch=dav-2201\n./demo\n```"})
+    assert one.for_arch(3510).maker == ("--arch=dav-3510",)
 
 
 def test_a_run_script_serves_where_there_is_no_readme(tmp_path):
