@@ -143,7 +143,7 @@ __simt_vf__ inline void reverse(__gm__ int* to) {
     to[threadIdx.x] = late[3 - threadIdx.x] + shared[3 - threadIdx.x];
 }
 __global__ __vector__ void lay_out(__gm__ int* to) {
-    __ubuf__ float first[3], *pointer = first, second[2][5];
+    __ubuf__ float first[3], *pointer = sizeof(half) ? first : 0, second[2][5];
     alignas(256) __ubuf__ volatile int scalar;
     int offsets[] = {(int)ascbuild::ubOffset(pointer), (int)ascbuild::ubOffset(second), sizeof second,
                      (int)ascbuild::ubOffset((__ubuf__ void*)&scalar), offset<1>(), offset<2>(), offset<1>()};

@@ -115,7 +115,7 @@ FEATURES = """
 #include <cstdlib>
 #include <tuple>
 #include <vector>
-struct Shape {
+struct Figure {
     __aicore__ virtual int Sides() { return 0; }  // virtual-function
 };
 struct Top {};
@@ -131,7 +131,7 @@ template <int n> __aicore__ inline int Down(int a) {
     if constexpr (n == 0) { return a; } else { return Down<n - 1>(a); }
 }
 __aicore__ inline void Body(GM_ADDR x, float f, uint32_t n) {
-    Shape shape;
+    Figure shape;
     Left left;
     Right right;
     n = Even(n) + Factorial(4) + Down<3>(n);

@@ -12,13 +12,12 @@ _NO_LIBRARY = re.compile(r"cannot find (?:-l)?([^\s:]+)")
 _NO_MAIN = re.compile(r"undefined (?:reference to .main'|symbol: main$)", re.MULTILINE)
 # The compiler would name the code that the translator wrote.
 _REWORDED = {
+    re.compile(r"ascbuild_leniently_|ascbuild::program::ValueOrAddress<(\w+)>"): r"\1",
     re.compile(r"(?<=error: ).*(?:ascbuild::program::Launch|'Launch'|DynamicBytes).*"): (
         "a launch's settings are <<<blocks, bytes of UB, stream>>>, or with --enable-simt <<<grid, threads, bytes of "
         "UB, stream>>>; one of these has another type"
     ),
-    re.compile(
-        r"(?<=error: )(?:.*\bascbuild_(?:type|element|aligned)_\d+.*|.*declaredArray.*|variable.length array.*)"
-    ): (
+    re.compile(r"(?<=error: ).*(?:\bascbuild_(?:type|element|aligned)_\d|declaredArray).*"): (
         "a variable in UB needs a complete type and a constant length; for a length that the launch gives, declare "
         "`extern __ubuf__ T name[];`"
     ),

@@ -76,7 +76,7 @@ class Steps:
         """Its step, after that of the precompiled prelude if it can use one."""
         if options.is_simt and soc.npu_arch != SIMT_ARCH:
             raise OperatorError(f"{unit.source} is compiled with --enable-simt, and {soc.name} has no SIMT threads")
-        flags = self.ascend_flags(soc, options, is_watched)
+        flags = self._ascend_flags(soc, options, is_watched)
         name = f"{soc.name}{'-simt' * options.is_simt}{'-watched' * is_watched}"
         prelude, aids = CPU_INCLUDE / "ascbuild/program/prelude.h", []
         if not (own := [*options.flags, *macro_flags(options.early_macros)]):
@@ -109,7 +109,7 @@ class Steps:
         )
         return [*aids, step]
 
-    def ascend_flags(self, soc: Soc, options: Options, is_watched: bool) -> list[str]:
+    def _ascend_flags(self, soc: Soc, options: Options, is_watched: bool) -> list[str]:
         # The translator compiles preprocessed text, for which -Wp has no effect, and it links nothing.
         watching = [flag.removeprefix("-Wp,") for flag in self._family.watch_flags if flag != "-fno-threadsafe-statics"]
         flags = [*description().program_flags, *description().ascend_flags, *self._family.kernel_flags]

@@ -14,6 +14,8 @@ _NOT_IN_VALUES = {"{", "}", ";", "?"}
 
 def type_choices(tokens: Tokens, part: range) -> None:
     for mark in tokens.find("?", part.start, part.stop):
+        if tokens.is_replaced(mark):
+            continue
         for is_number_first in (False, True):
             reads = (_number, _value) if is_number_first else (_value, _number)
             first = reads[0](tokens, mark + 1)

@@ -81,7 +81,10 @@ def rewrite_kernels(source: Preprocessed, options: KernelOptions) -> None:
 def _type_of(source: Preprocessed, kernel: Function, declaration: int | None) -> str | None:
     tokens = source.tokens
     if (mix := _argument(tokens, kernel, "__mix__")) is not None:
-        if not (kind := _MIXES.get(":".join(share.strip("() uU") for share in mix.split(",")))):
+        shares = [share.strip("() uU") for share in mix.split(",")]
+        if not all(map(str.isdigit, shares)):
+            raise source.unsupported(kernel.parameters, "__mix__ with anything but plain numbers")
+        if not (kind := _MIXES.get(":".join(shares))):
             raise source.error(kernel.parameters, "__mix__ takes (1, 0), (0, 1), (1, 1) or (1, 2)")
         return kind
     if "__cube__" in kernel.head or "__vector__" in kernel.head:
@@ -119,7 +122,7 @@ def _wrap(tokens: Tokens, kernel: Function, body: int, kind: str | None, options
             start += f"{name} = ::ascbuild::program::takeWorkspace({name});"
     passed = (f"{name}{'...' * (tokens[words[-1]] == '...')}" if name else "0" for words, name in parameters)
     entering = f"::ascbuild::program::enter({{{', '.join(fields)}}}"
-    tokens.prepend(body, f"{{ {entering}, [={captures}]() mutable ")
+    tokens.prepend(body, f"{{ {entering}, [={captures}]() mutable -> void ")
     tokens.append(body, start)
     tokens.append(kernel.last, "".join(f", {one}" for one in passed) + "); }")
     for index in kernel.inside:

@@ -102,6 +102,9 @@ class Tokens:
             last = self.end(index)
         return text.strip()
 
+    def is_replaced(self, index: int) -> bool:
+        return index in self._instead
+
     def replace(self, index: int, text: str) -> None:
         self._instead[index] = text
 

@@ -31,14 +31,14 @@ def translate(source: Preprocessed, options: KernelOptions, *, has_stubs: bool) 
         elif word in _CUBE_SPACES:
             raise source.unsupported(index, f"{word}, a memory of cube cores")
     stubs = add_stubs(source) if has_stubs else []
-    if SIXTEEN_BITS.search(" ".join(tokens.words)):
-        for function in source.outline.functions:
-            if function.is_device or SIXTEEN_BITS.search(" ".join(tokens.words[function.first : function.last])):
-                type_choices(tokens, function.inside)
     declare_called_templates(source)
     rewrite_arrays(source)
     pass_counters(source)
     rewrite_launches(source)
+    if SIXTEEN_BITS.search(" ".join(tokens.words)):
+        for function in source.outline.functions:
+            if function.is_device or SIXTEEN_BITS.search(" ".join(tokens.words[function.first : function.last])):
+                type_choices(tokens, function.inside)
     return _without_keywords_in_ours(tokens.edited(), source), stubs
 
 
