@@ -17,7 +17,9 @@ if TYPE_CHECKING:
     from ascbuild.builder.cmake.configuration import Configuration
 
 _LIST = "CMakeLists.txt"
-_STARTS_PROJECT = re.compile(rb"(?im)^(?:\xef\xbb\xbf)?\s*(?:project|cmake_minimum_required|add_library)\s*\(")
+_COMMAND = rb"(?im)^(?:\xef\xbb\xbf)?\s*(?:%s)\s*\("
+_STARTS_PROJECT = re.compile(_COMMAND % b"project|cmake_minimum_required")
+_MAKES_LIBRARY = re.compile(_COMMAND % b"add_library")
 _VENDOR_MARKS = ("build.sh", "cmake/opbuild.cmake")
 
 
@@ -49,7 +51,7 @@ class CMakeProjects:
         else:
             with reads.on_behalf_of(reads.COMMON):
                 outer = self._tops[folder.parent] = self._projects_around(folder.parent)
-        if outer is None or not _is_project(folder):
+        if outer is None or not _is_project(folder, is_outermost=not outer):
             return outer
         return None if all((folder / mark).exists() for mark in _VENDOR_MARKS) else (*outer, folder)
 
@@ -65,13 +67,15 @@ class CMakeProjects:
                 reason = str(error)
             if reason and all(other != top for other, _ in self._configurations):
                 reason = with_shown_paths(reason.partition("\n")[0], self._tree.root)
-                self._progress.note(f"building without CMake's settings, since it cannot configure {top}: {reason}")
+                self._progress.note(f"CMake cannot configure {top}, so that project's settings do not count: {reason}")
             self._configurations[top, soc] = None if reason else configured
         return self._configurations[top, soc]
 
 
-def _is_project(folder: Path) -> bool:
-    return reads.is_file(folder / _LIST) and bool(_STARTS_PROJECT.search(reads.read(folder / _LIST)))
+def _is_project(folder: Path, is_outermost: bool) -> bool:
+    """Within another project, one that does not call itself a project needs the other's variables."""
+    text = reads.read(folder / _LIST) if reads.is_file(folder / _LIST) else b""
+    return bool(_STARTS_PROJECT.search(text) or (is_outermost and _MAKES_LIBRARY.search(text)))
 
 
 def _is_last(folder: Path) -> bool:
