@@ -131,6 +131,11 @@ def test_the_toolkits_older_way(project, evaluated):
         ("if(", ConfigureError, r"/CMakeLists.txt:\d: Parse error"),
         ("ascendc_library(kernels main.asc)", ConfigureError, "/CMakeLists.txt:4: ascendc_library.kernels. needs"),
         ("find_package(Unheard REQUIRED)", UnavailableError, "/CMakeLists.txt:4: .* needs the CMake package Unheard"),
+        (
+            f'execute_process(COMMAND "{sys.executable}" -Sc "import unheard" COMMAND_ERROR_IS_FATAL ANY)',
+            UnavailableError,
+            "/CMakeLists.txt:4: .* lacks unheard",
+        ),
         ("find_package(AICPU REQUIRED)", UnsupportedError, "/CMakeLists.txt:4: ascbuild does not implement the AI CPU"),
         ("add_custom_command(OUTPUT a.asc COMMAND true)\nadd_executable(a a.asc)", UnsupportedError, "makes a.asc"),
     ],

@@ -20,6 +20,7 @@ _ERROR = re.compile(
 )
 _INDIRECT = re.compile(r":EVAL:\d+|:DEFERRED")
 _CALLER = re.compile(r"^  (.+):(\d+) \(\w+\)$", re.M)
+_NO_MODULE = re.compile(r"ModuleNotFoundError: No module named '(.+)'")
 _DENIED = re.compile(r"Permission denied|[Ff]ailed to create|problem creating|[Cc]ould not open file for write")
 
 
@@ -60,6 +61,10 @@ def first_fault(errors: str, calls: list[Call], project: Path, top: Path, is_con
             "unavailable",
             f"{place}: the project needs the CMake package {callers[0].arguments[0]}, which is not to be had on this "
             f"machine. Install it, or give its folder with -D CMAKE_PREFIX_PATH=FOLDER. CMake says: {paragraphs[0]}",
+        )
+    if module := _NO_MODULE.search(errors):
+        return Fault(
+            "unavailable", f"{place}: {text} (The Python that the project runs lacks {module[1]}: install it.)"
         )
     ran_program = is_confined and any(call.command == "execute_process" for call in own.values())
     return Fault("project", f"{place}: {text}" + f"\nThe project ran a program. {_CONFINED}" * ran_program)
