@@ -57,6 +57,10 @@ class Ledger:
     def find(self, step: Step) -> Record | None:
         return records.load(self._path(step.outputs[0]), Record)
 
+    def last_change(self) -> int:
+        """When a record was last written, by the file system's clock. Zero if none ever was."""
+        return stamp[-1] if (stamp := stamp_of(str(self._folder))) else 0
+
     def why(self, step: Step, *, needs_outputs: bool = True, renews: bool = True) -> str | None:
         """Why the step is out of date, or None if it is not. If it `renews`, it saves the stamps that it finds."""
         if not (record := self.find(step)):

@@ -2,11 +2,13 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import closing
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from ascbuild.builder.build import Builder, Outcomes, count
 from ascbuild.builder.cpu import CpuDriver
+from ascbuild.builder.ledger import Ledger
 from ascbuild.builder.places import Places
 from ascbuild.builder.plan import JobPlan
 from ascbuild.builder.programs.failures import explain_program
@@ -14,8 +16,11 @@ from ascbuild.builder.programs.plan import Planner, ProgramPlan
 from ascbuild.builder.programs.recipe import Recipe
 from ascbuild.builder.programs.subjects import subjects_of
 from ascbuild.builder.rules import Rules, as_error, as_log
+from ascbuild.builder.scons import SCons
 from ascbuild.builder.step import Step
+from ascbuild.capacity import default_jobs
 from ascbuild.errors import AscbuildError, OperatorError, UnavailableError
+from ascbuild.files import stamp_of
 
 
 @dataclass(frozen=True)
@@ -40,6 +45,21 @@ class ProgramBuild:
 def build_programs(
     builder: Builder, driver: CpuDriver, recipes: Sequence[Recipe], *, dry_run: bool = False
 ) -> ProgramBuild:
+    if dry_run or builder.scons or not _looks_edited(builder, recipes):
+        return _build(builder, driver, recipes, dry_run)
+    with closing(SCons(builder.folder, builder.parallel or default_jobs())) as scons:
+        # It loads while the steps are planned.
+        scons.start()
+        return _build(replace(builder, scons=scons), driver, recipes, dry_run)
+
+
+def _looks_edited(builder: Builder, recipes: Sequence[Recipe]) -> bool:
+    """A guess, which costs only time when it is wrong."""
+    built = Ledger(builder.folder).last_change()
+    return any((stamp := stamp_of(str(unit.source))) and stamp[-1] > built for one in recipes for unit in one.units)
+
+
+def _build(builder: Builder, driver: CpuDriver, recipes: Sequence[Recipe], dry_run: bool) -> ProgramBuild:
     planner = Planner(driver)
     plans: dict[int, ProgramPlan] = {}
     programs = []
