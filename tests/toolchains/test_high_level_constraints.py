@@ -79,9 +79,7 @@ ON_910 = {
         "closes up",
     ),
     "topk_small_finish": (
-        """constexpr auto small = TopKMode::TOPK_NSMALL;
-        if (BAD) TopK<float, false, true, false, small>(F(0), I(1), F(2), {}, B(4), 4, {}, {1, 32, 32});
-        else TopK<float, false, false, false, small>(F(0), I(1), F(2), {}, {}, 4, {}, {1, 32, 32})""",
+        "if (BAD) TopK<float, false, true, false, TopKMode::TOPK_NSMALL>(F(0), I(1), F(2), {}, {}, 4, {}, {1, 32, 32})",
         "bad-argument",
         "no finishLocal",
     ),
