@@ -105,7 +105,7 @@ VALUES = [
     ),
     ("__half22float2(__lowhigh2highlow(__highs2half2({1, 2}, {3, 4}))).x", 4),
     ("(half2{1, 2} * half2{3, 4} - -half2{5, 6} / half2{1, 4}).y", 9.5),
-    ("([] { bfloat16x2_t a{1, 2}; a += a; auto b = (++a)--; return b.y + a.x; }())", 7),
+    ("([] { bfloat16x2_t a{1, 2}; a += a; auto b = (++a)--; b.y++; return b.y + a.x; }())", 8),
     ("__hadd(half(0.5f), half(2)) + __hfma_relu(half(-2), 3, 1) + h2sqrt(half2{1, 9}).y", 5.5),
     ("__hcmadd(half2{1, 2}, half2{3, 4}, half2{1, 1}).x", ((1 + 2j) * (3 + 4j) + 1).real),
     ("__hltx2_mask(half2{1, NAN}, half2{2, 0}) + (__hltux2_mask(half2{3, NAN}, half2{2, 0}) >> 31)", 65536),

@@ -17,6 +17,8 @@ thread_block roomy(Site site = Site::here()) { return this_thread_block(*(Memory
 int sumOf(thread_block_tile<4> tile, int v) { v += tile.shfl_xor(v, 1); return v + tile.shfl_xor(v, 2); }
 void lock(int* at) { while (asc_atomic_cas(at, 0, 1) != 0) {} }
 void sized(int* y) { runBlock({dim3(y[0], y[1]), dim3(y[2], y[3]), 0, Site::here()}, {y[4], y[5]}, [] {}); }
+void stuck(int* s) { while (!asc_atomic_or(s, 0)) {} }
+void beside(int*) { *ub() = 0; asc_vf_call<stuck>(dim3(2), ub()); *ub() = 1; }
 void (*body)(int* y, volatile int* s, int t, int b);
 void grid(int* y, dim3 blocks, dim3 threads) {
     runBlock({blocks, threads, 0, Site::here()}, {}, [=] { body(y, ub(), threadIdx.x, blockIdx.x); });
@@ -127,7 +129,7 @@ def library(build_kernel):
     for i, (body, sizes) in enumerate(BODIES.items()):
         source += f"void threads{i}(int* y, volatile int* s, int t, int b) {{ {body}; }} "
         source += f"void kernel{i}(int* y) {{ body = threads{i}; grid(y, {sizes}); }}\n"
-    entries = [*(f"kernel{i}" for i in range(len(BODIES))), "sized"]
+    entries = [*(f"kernel{i}" for i in range(len(BODIES))), "sized", "beside"]
     return build_kernel(source, entries, flags=["-DASCBUILD_PURE_SIMT"], watched=True)
 
 
@@ -177,6 +179,11 @@ def test_a_block_cooperates(library, body, expected):
 def test_a_lock_orders_blocks_only_with_a_fence(library):
     assert result(library, GUARDED.format("asc_threadfence();"), 3)[32:64] == [6] * 32
     assert "core-race" in {found.kind for found in launch(library, GUARDED.format(""), 3).findings}
+
+
+def test_threads_that_wait_for_their_cores_scalar_code_are_refused(library):
+    finding = library.finding("beside", np.zeros(1, np.int32))
+    assert (finding.kind, "beside the code after their asc_vf_call" in finding.message) == ("unsupported", True)
 
 
 def test_blocks_can_wait_for_later_ones(library):

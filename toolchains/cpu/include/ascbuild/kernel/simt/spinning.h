@@ -113,7 +113,8 @@ ASCBUILD_UNWATCHED inline void noteLook(const void* address, uint32_t bytes, Loo
         own.value = value;
         own.others = 0;
         if (own.suspicion >= kSuspicionOfSpin) {
-            own.suspicion = 0;
+            // Having given way once, it needs little more to do so again.
+            own.suspicion = kSuspicionOfSpin - static_cast<uint32_t>(Look::Atomic);
             giveWay(address, site);
         }
     }

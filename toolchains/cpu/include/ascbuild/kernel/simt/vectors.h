@@ -58,12 +58,17 @@ T onEach(T a, T b) {
 #define ASCBUILD_OPERATOR(sign)                                                           \
     ASCBUILD_FOR_PAIRS P operator sign(P a, P b) { return {a.x sign b.x, a.y sign b.y}; } \
     ASCBUILD_FOR_PAIRS P& operator sign##=(P & a, ascbuild::NoDeduce<P> b) { return a = a sign b; }
-#define ASCBUILD_STEP(twice, sign)                                                        \
-    ASCBUILD_FOR_PAIRS P& operator twice(P & a) { return a = P{a.x sign 1, a.y sign 1}; } \
-    ASCBUILD_FOR_PAIRS P operator twice(P& a, int) {                                      \
-        const P old = a;                                                                  \
-        twice a;                                                                          \
-        return old;                                                                       \
+#define ASCBUILD_STEP(twice, sign)                                                                  \
+    template <class T, ascbuild::EnableIf<ascbuild::isFloat16<T>> = 0>                              \
+    T& operator twice(T & a) {                                                                      \
+        return a = a sign 1;                                                                        \
+    }                                                                                               \
+    ASCBUILD_FOR_PAIRS P& operator twice(P & a) { return a = P{a.x sign 1, a.y sign 1}; }           \
+    template <class T, ascbuild::EnableIf<ascbuild::isFloat16<T> || ascbuild::simt::isPair<T>> = 0> \
+    T operator twice(T& a, int) {                                                                   \
+        const T old = a;                                                                            \
+        twice a;                                                                                    \
+        return old;                                                                                 \
     }
 ASCBUILD_OPERATOR(+)
 ASCBUILD_OPERATOR(-)
