@@ -16,8 +16,8 @@ _NO_HEADER = re.compile(r"(.+): No such file or directory|'(.+)' file not found"
 _LAUNCH = re.compile(r"\w\s*<<<")
 _RUNTIME_NAME = re.compile(r"acl(rt)?[A-Z]")
 _HOST_HEADER = re.compile(
-    r"(acl|aclnn|aclnnop|hccl|ge|graph|register|exe_graph|runtime|tensor_api|c_api|aicpu|catlass|pto|torch|torch_npu|ATen|c10"
-    r"|pybind11|tensorflow)/|aclnn_\w+\.h|aicpu_api\.h"
+    r"(acl|aclnn|aclnnop|hccl|ge|graph|register|exe_graph|runtime|tensor_api|c_api|aicpu|catlass|pto|torch|torch_npu"
+    r"|ATen|c10|pybind11|tensorflow)/|aclnn_\w+\.h|aicpu_api\.h"
 )
 _UNLINKED = re.compile(r"undefined (?:reference to .|symbol:? )((?:acl(?:rt|nn|mdl|prof)?|rt)[A-Z]\w*)")
 _PRIVATE_HEADER = re.compile(r"(impl/)?dav_\w+/|impl/(basic_api|adv_api|simt_api)/")

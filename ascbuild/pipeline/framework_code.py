@@ -26,19 +26,25 @@ def without_framework(source: Path, include_dirs: Sequence[Path], reader: Reader
         is_hosts = header and _reaches_framework(header, include_dirs, reader) and not _has_device_code(header)
         return "" if is_hosts or _HEADER.match(include[1]) else include[0]
 
-    tokens = Tokens(_text(source))
     makers = {name for file in reader.closure([source], include_dirs) for name, _ in reader.scan(file).entry_macros}
+    tokens = _without_calls(_text(source), makers)
     for declaration in _framework_code(Outline(tokens)):
-        first = declaration.first
-        # A macro that makes an entry needs no semicolon, and then reads as the start of what follows it.
-        while tokens[first] in makers and tokens[first + 1] == "(":
-            first = tokens.partner(first + 1) + 1
-        tokens.erase(range(first, declaration.last + 1))
+        tokens.erase(range(declaration.first, declaration.last + 1))
     return _INCLUDE.sub(kept, tokens.edited()).encode(ENCODING)
 
 
 def _text(file: Path) -> str:
     return reads.read(file).removeprefix(b"\xef\xbb\xbf").decode(ENCODING)
+
+
+def _without_calls(text: str, macros: set[str]) -> Tokens:
+    """A macro that makes an entry needs no semicolon, and would read as the start of what follows it."""
+    whole, edges = Tokens(text), [0]
+    for index, word in enumerate(whole.words):
+        last = whole.partner(index + 1)
+        if word in macros and whole[index + 1] == "(" and whole[last + 1] != "{" and whole.starts[index] >= edges[-1]:
+            edges += [whole.starts[index], whole.end(last)]
+    return Tokens(text, zip(edges[::2], [*edges[1::2], len(text)], strict=True))
 
 
 def _reaches_framework(file: Path, include_dirs: Sequence[Path], reader: Reader) -> bool:
