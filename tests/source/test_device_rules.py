@@ -246,6 +246,24 @@ __aicore__ inline void Body(GM_ADDR x, float f, uint32_t n) {
     }
 }
 """
+C_CALLS = """
+#include "c_api/asc_simd.h"
+__simd_vf__ inline void Lanes(__ubuf__ float* at) {
+    vector_float a;
+    asc_loadalign(a, at);
+    asc_storealign((__ubuf__ int32_t*)at, (vector_int32_t)a, asc_create_mask_b32(PAT_ALL));
+    asc_copy_ub2ub(at, at + 8, 32);  // vf-api
+}
+__aicore__ inline void Body(GM_ADDR x, float f, uint32_t n) {
+    __ubuf__ float local[64];
+    asc_copy_gm2ub(local, x, 256);
+    asc_copy_gm2ub(x, x, 256);  // space-argument
+    Lanes(local);
+    vector_float a;
+    asc_loadalign(a, local);  // simd-only
+    n = asc_get_squeeze_status() + asc_atomic_add((__gm__ int32_t*)x, 1);
+}
+"""
 SOURCES = {"scalars": SCALARS, "functions": FUNCTIONS, "features": FEATURES, "spaces": SPACES}
 HEAD = '#include "kernel_operator.h"\n#include "tiling_data.h"\nusing namespace AscendC;'
 ENTRY = """extern "C" __global__ __aicore__ void scale(GM_ADDR x, GM_ADDR y, GM_ADDR workspace, GM_ADDR tiling) {
@@ -292,6 +310,10 @@ def test_each_breach_is_found_and_nothing_else(check, kind, soc):
 
 def test_what_vector_and_simt_functions_take_and_call(check):
     assert_as_marked(check(VECTOR_FUNCTIONS, "ascend950"), VECTOR_FUNCTIONS, "ascend950")
+
+
+def test_where_the_c_api_is_called_and_what_it_takes(check):
+    assert_as_marked(check(C_CALLS, "ascend950"), C_CALLS, "ascend950")
 
 
 def test_the_table_has_only_rules_that_are_tested_and_socs_that_exist():

@@ -118,6 +118,8 @@ def check_host_call(node: Node, site: Site) -> None:
 
 
 def _is_for_core(call: Node) -> bool:
+    if any(is_listed(call, entry) for entry in table().api.core_only):
+        return call.kind == Kind.FUNCTION
     classes = {call.parent.name, *(class_name(parameter.type) for parameter in call.arguments)}
     return bool(classes & table().api.core_classes) and not call.is_defaulted
 
@@ -141,6 +143,8 @@ def _check_api_call(node: Node, called: Node, site: Site, entries: list[Node]) -
         return started
     if site.code in _CODE_NAMES and _is_for_core(called):
         site.see("vf-api", node, called.name, _CODE_NAMES[site.code])
+    if site.code == "core" and called.kind == Kind.FUNCTION and any(is_listed(called, one) for one in api.simd_only):
+        site.see("simd-only", node, called.name)
     is_outside = site.code != "simt" and called.kind == Kind.FUNCTION and called.name not in api.also_on_core
     if is_outside and any(is_listed(called, entry) for entry in api.simt_only):
         site.see("simt-only", node, called.name)

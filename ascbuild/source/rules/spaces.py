@@ -185,13 +185,14 @@ def _check_one_space(pointer: Node, site: Site) -> None:
 
 
 def check_arguments(arguments: list[Node], called: Node, site: Site) -> None:
-    for parameter, argument in zip(called.arguments, arguments, strict=False):
+    for position, (parameter, argument) in enumerate(zip(called.arguments, arguments, strict=False)):
         if argument.type.category == "pointer" or argument.type.is_any_array:
             if is_users(called):
                 is_pointer = parameter.type.category == "pointer"
                 wanted = declared(parameter.written_type, called) if is_pointer else None
             else:
-                wanted = next((space for entry, space in table().api.takes.items() if is_listed(called, entry)), None)
+                listed = next((space for entry, space in table().api.takes.items() if is_listed(called, entry)), None)
+                wanted = next(iter(listed[position:]), None) if isinstance(listed, list) else listed
             _check_flow("space-argument", argument, wanted, site, called.name)
 
 

@@ -33,9 +33,11 @@ class Library(msgspec.Struct, forbid_unknown_fields=True):
 
 
 class Api(msgspec.Struct, forbid_unknown_fields=True):
-    takes: dict[str, Space]
+    takes: dict[str, Space | list[Space]]
     gives: dict[str, Space]
     core_classes: set[str]
+    core_only: list[str]
+    simd_only: list[str]
     simt_only: list[str]
     also_on_core: set[str]
     launches: set[str]
