@@ -20,6 +20,7 @@ _DEEPEST_SOURCE = 3
 _COMMENT = re.compile(r"#[^\n]*")
 _PROJECT = re.compile(r"(?i)\bproject\s*\(")
 _NAMES_NO_FILE = re.compile(r"(?i)\bGLOB|aux_source_directory|\}\.(?:asc|cpp|cc)\b")
+_BUILDS_KERNELS = re.compile(r"(?i)\bascendc_library\s*\(|\w\.asc\b")
 _ARCH = re.compile(r"dav-(\d{4})\b(?! not| *不)")
 _DEFAULT_ARCH = re.compile(r"(?i:set)\s*\(\s*CMAKE_ASC_ARCHITECTURES[^\n]*|--npu-arch=dav-\d+")
 _ARCH_ROW = re.compile(r"(?m)^\s*\|[ `]*CMAKE_ASC_ARCHITECTURES[ `]*\|[^|\n]*")
