@@ -112,6 +112,8 @@ VIOLATIONS = {
     "CastDequant<int8_t, int16_t, false>(as<int8_t>(fresh), as<int16_t>(ub), 8)": (BAD, "signMode"),
     "bench.pipe.Destroy(); LocalMemAllocator<> own; auto a = own.Alloc<Int, 8>(), b = own.Alloc<Int, 8>(); "
     "DataCopy(a, x, EITHER(16, 8))": (OUTSIDE, "32-byte buffer"),
+    "bench.pipe.Destroy(); LocalMemAllocator<> own; own.Alloc<Int>(EITHER(3, 8)); DataCopy(own.Alloc<Int>(8), x, 8)":
+        ("ub-misaligned", "offset 12"),
     "IBSet(y, fresh, 0, 1); IBWait(y, fresh, 0, EITHER(2, 1))": ("deadlock", "no IBSet"),
     "IBSet(y, fresh, 0, 1); IBSet(y, fresh, 0, EITHER(1, 2))": ("deadlock", "it stays 1"),
     "if (!*isWrong) InitDetermineComputeWorkspace(y, fresh); WaitPreBlock(y, fresh)": (BAD, "not set up"),

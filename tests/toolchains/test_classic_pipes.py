@@ -62,7 +62,7 @@ RESULTS = {
     "LocalTensor<uint8_t> rest; PopStackBuffer<uint8_t, TPosition::LCM>(rest); out[0] = rest.GetSize();"
     "pipe.Reset(); pipe.InitBuffer(scratch, 253952)": [253952 - 1280],
     "pipe.Destroy(); LocalMemAllocator<Hardware::UB> memory; memory.Alloc<Int, 3>();"
-    "out[0] = memory.Alloc<half>(20).GetSize(); out[1] = memory.GetCurAddr()": [20, 96],
+    "out[0] = memory.Alloc<half>(20).GetSize(); out[1] = memory.GetCurAddr()": [20, 52],
     "out[0] = pipe.AllocEventID<HardEvent::V_S>(); out[1] = pipe.FetchEventID(HardEvent::V_S);"
     "out[2] = pipe.FetchEventID(HardEvent::S_V); SetFlag<HardEvent::V_S>(1);"
     "WaitFlag<HardEvent::V_S>(EVENT_ID1)": [0, 1, 0],

@@ -79,8 +79,8 @@ protected:
         running->view(nullptr, {});
     }
 
-    uint32_t reserve(uint64_t bytes, Site site) {
-        bytes = alignUp(bytes, kBlockBytes);
+    uint32_t reserve(uint64_t bytes, Site site, uint32_t unit = kBlockBytes) {
+        bytes = alignUp(bytes, unit);
         own(Tenure::GiveOut, site);
         if (bytes > end_ - next_) {
             fault("ub-exhausted", site, "%lu bytes of UB are asked for, but only %u of %u are left; %s", bytes,
@@ -247,8 +247,10 @@ public:
     LocalTensor<T> Alloc(uint32_t count, Site site = Site::here()) {
         ASCBUILD_CONSTRAINTS(LocalMemAllocator_Alloc, any)
         const uint64_t bytes = count * sizeof(T) >> ascbuild::classic::kPacking<T>;
-        const uint32_t start = reserve(bytes, site);
-        const ascbuild::Extent extent = ascbuild::classic::allot(start, next(), site);
+        // As in the toolkit, nothing is rounded up, so the next tensor may start off a block's boundary.
+        const uint32_t start = reserve(bytes, site, 1);
+        const ascbuild::Extent extent =
+            ascbuild::classic::allot(start, ascbuild::alignUp(next(), ascbuild::kBlockBytes), site);
         return LocalTensor<T>(position, extent.begin, bytes, extent);
     }
     template <TPosition position, class T, uint32_t count>
