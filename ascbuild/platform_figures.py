@@ -39,7 +39,7 @@ def platform_sections(soc: Soc) -> dict[str, dict[str, str | int]]:
 
 
 def platforms_header() -> str:
-    """For runtime/host/for_programs.cpp: each chip's name, and then a section, a key and a value for each figure."""
+    """For program/host_api.cpp: each chip's name, and then a section, a key and a value for each figure."""
     chips = {soc.chip: soc for soc in map(find_soc, chip_names())}
     rows = (f'{{"{chip}", "{" ".join(_words(soc))}"}},' for chip, soc in chips.items())
     return " \\\n    ".join(["#define ASCBUILD_PLATFORMS", *rows]) + "\n"

@@ -163,7 +163,6 @@ class CpuDriver:
             *(
                 self._host_object(f"host runtime {file.name}", self.common, file, self.support / f"{file.stem}.o")
                 for file in sorted((CPU_TOOLCHAIN / "runtime/host").glob("*.cpp"))
-                if file.stem != "for_programs"
             ),
         ]
 

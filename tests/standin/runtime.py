@@ -52,11 +52,7 @@ def _chips():
 
 @cache
 def _libraries(is_old):
-    host_runtime = [
-        file
-        for file in sorted((CPU_TOOLCHAIN / "runtime/host").glob("*.cpp"))
-        if file.name not in ("main.cpp", "for_programs.cpp")
-    ]
+    host_runtime = [file for file in sorted((CPU_TOOLCHAIN / "runtime/host").glob("*.cpp")) if file.name != "main.cpp"]
     # One translation unit reads the standard headers once.
     together = [word for file in host_runtime for word in ("-include", file)]
     runtime = _library("libruntime.so", "runtime.cpp", "-O1", "-ldl")

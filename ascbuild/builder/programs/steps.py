@@ -46,7 +46,7 @@ class Steps:
 
     @cached_property
     def host_api(self) -> Step:
-        source, platforms = CPU_TOOLCHAIN / "runtime/host/for_programs.cpp", self.folder / "platforms.h"
+        source, platforms = CPU_TOOLCHAIN / "program/host_api.cpp", self.folder / "platforms.h"
         self.files[platforms] = platforms_header()
         flags = (*description().host_flags, "-include", str(platforms))
         return self._library("host API", source, "libascbuild_host.so", flags)

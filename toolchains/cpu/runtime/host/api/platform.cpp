@@ -20,7 +20,7 @@ bool HasSplitCores(const fe::PlatFormInfos* platform) { return Figure(platform, 
 
 }  // namespace
 
-// A program has its own, in for_programs.cpp. This one is filled from the request.
+// A program has its own, in program/host_api.cpp. This one is filled from the request.
 #ifndef ASCBUILD_PLATFORMS
 namespace ascbuild::host {
 

@@ -2,8 +2,8 @@
 // ASCBUILD_PLATFORMS (ascbuild/platform_figures.py), and asks the ACL runtime.
 #include <sstream>
 
-#include "api.cpp"
-#include "utilities.cpp"
+#include "../runtime/host/api.cpp"
+#include "../runtime/host/utilities.cpp"
 
 extern "C" const char* aclrtGetSocName();
 
