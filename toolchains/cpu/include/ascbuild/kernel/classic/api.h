@@ -6,13 +6,10 @@
 #include <ascbuild/kernel/classic/cast.h>
 #include <ascbuild/kernel/classic/compare.h>
 #include <ascbuild/kernel/classic/copy.h>
-#include <ascbuild/kernel/classic/debug.h>
 #include <ascbuild/kernel/classic/custom_pools.h>
+#include <ascbuild/kernel/classic/debug.h>
 #include <ascbuild/kernel/classic/dequantize.h>
 #include <ascbuild/kernel/classic/dump.h>
-#include <ascbuild/kernel/classic/profiling.h>
-#include <ascbuild/kernel/classic/slices.h>
-#include <ascbuild/kernel/classic/transpose.h>
 #include <ascbuild/kernel/classic/fill.h>
 #include <ascbuild/kernel/classic/fused_casts.h>
 #include <ascbuild/kernel/classic/global_fill.h>
@@ -22,12 +19,15 @@
 #include <ascbuild/kernel/classic/interpolate.h>
 #include <ascbuild/kernel/classic/operators.h>
 #include <ascbuild/kernel/classic/pipe.h>
+#include <ascbuild/kernel/classic/profiling.h>
 #include <ascbuild/kernel/classic/rearrange.h>
 #include <ascbuild/kernel/classic/reduce.h>
 #include <ascbuild/kernel/classic/scalar.h>
 #include <ascbuild/kernel/classic/shape_info.h>
+#include <ascbuild/kernel/classic/slices.h>
 #include <ascbuild/kernel/classic/static_tensors.h>
 #include <ascbuild/kernel/classic/tensor_list.h>
+#include <ascbuild/kernel/classic/transpose.h>
 #include <ascbuild/kernel/classic/type_traits.h>
 #if __NPU_ARCH__ == 3510
 #include <ascbuild/kernel/classic/atomics.h>

@@ -1,7 +1,7 @@
 // BilinearInterpolation: weighted sums of gathered blocks.
 #pragma once
 
-#include <ascbuild/kernel/classic/reduce.h>
+#include <ascbuild/kernel/classic/reduction_steps.h>
 
 namespace AscendC {
 

@@ -4,7 +4,7 @@
 #include <ascbuild/common/algorithms.h>
 #include <ascbuild/kernel/classic/interleave.h>
 #include <ascbuild/kernel/classic/rearrange.h>
-#include <ascbuild/kernel/classic/reduce.h>
+#include <ascbuild/kernel/classic/reduction_steps.h>
 
 namespace AscendC {
 
