@@ -43,7 +43,7 @@ def compile_recipes(
     recipes = list(dict.fromkeys(part.recipe for part in parts if isinstance(part.recipe, Recipe)))
     build = build_recipes(builder, driver, recipes, dry_run=request.dry_run)
     built, counts = dict(zip(recipes, build.programs, strict=True)), build.counts.copy()
-    artifacts, failures = [], []
+    artifacts, failures = list[Artifact](), list[Failure]()
     for part in parts:
         program = built[part.recipe] if isinstance(part.recipe, Recipe) else None
         if program and program.error:
