@@ -79,11 +79,11 @@ def test_the_tutorial_and_then_the_python_page(shell):
 
 
 def test_the_readme(shell):
-    use, suite, *others = blocks("README.md", "sh")
+    use, program, suite, *others = blocks("README.md", "sh")
     # Those two install packages and run this suite, so it falls to CI to run them.
     ci = (REPOSITORY / ".ci/run").read_text().splitlines()
     assert {*suite[0].strip().split(" && "), use[0].strip().split(" && ")[-1]} <= set(ci)
-    follow(shell, others)
+    follow(shell, [program, *others])
     assert shell("grep -q '<mark>  44 ' report.html").returncode == 0
 
 

@@ -76,8 +76,6 @@ class Selftest:
 
     @property
     def verdict(self) -> str:
-        if not self.steps:
-            return f"no kind of operator that `ascbuild new` writes supports {self.diagnosis.soc or 'that SoC'}"
         passed = sum(step.status == "passed" for step in self.steps)
         where = "for the NPU" if self.backend == "npu" else "on cpu, which says nothing about CANN or an NPU"
         return f"{passed} of {len(self.steps)} steps passed {where}"

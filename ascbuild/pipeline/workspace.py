@@ -109,7 +109,9 @@ class Workspace:
             with suppress(RequestError):
                 if name in (operator.name for operator in self.tree.select([name])):
                     continue
-            if name not in (names := [*(one.name for one in self.tree.operators), *(p.name for p in self.tree.programs)]):
+            if name not in (
+                names := [*(one.name for one in self.tree.operators), *(p.name for p in self.tree.programs)]
+            ):
                 messages.append(f"[operators.{name}] has no effect: {unknown_name('operator', name, names)}")
         return messages
 

@@ -8,6 +8,7 @@ from functools import cached_property
 from pathlib import Path
 
 from ascbuild import reads
+from ascbuild.builder.cmake.installation import PACKAGE_DIR
 from ascbuild.builder.compiler import description
 from ascbuild.builder.cpu import SIMT_ARCH, CpuDriver, Setting
 from ascbuild.builder.programs.options import Options, macro_flags, macro_header
@@ -21,11 +22,6 @@ from ascbuild.socs import Soc
 from ascbuild.source.rules.table import PURE_SIMT
 
 _TRANSLATOR = PACKAGE / "builder/translator"
-_TOOLKIT_LIBRARIES = {
-    *("ascendcl", "acl_rt", "runtime", "ascendc_runtime", "ascend_hal", "ascend_dump", "error_manager", "mmpa"),
-    *("profapi", "msprofiler", "tiling_api", "register", "platform", "graph", "graph_base", "exe_graph", "nnopbase"),
-    *("unified_dlog", "ascendalog", "alog", "slog", "c_sec", "acl_rtc", "ascendc_kernels", "opapi", "hccl", "metadef"),
-}
 
 
 class Steps:
@@ -155,7 +151,8 @@ def library_flags(libraries: Sequence[str]) -> list[str]:
     def name(library: str) -> str:
         return Path(library).name.partition(".")[0].removeprefix("lib") if "/" in library else library
 
-    own = (library for library in libraries if name(library) not in _TOOLKIT_LIBRARIES)
+    toolkits = (PACKAGE_DIR / "toolkit_libraries.txt").read_text().split()
+    own = (library for library in libraries if name(library) not in toolkits)
     return [library if "/" in library else f"-l{library}" for library in own]
 
 
