@@ -19,6 +19,7 @@ template <class T, class From, class To>
 void rearrange(const LocalTensor<T>& dst, uint64_t count, const LocalTensor<T>& src, uint64_t srcCount, Index sizes,
                const From& from, const To& to, Site site) {
     const T* const in = classic::vectorSource(src, srcCount, site);
+    T* const out = classic::vectorDestination(dst, count, site);
     T* const moved = new T[count]();
     for (uint32_t a = 0; a < sizes.a; ++a) {
         for (uint32_t b = 0; b < sizes.b; ++b) {
@@ -29,7 +30,7 @@ void rearrange(const LocalTensor<T>& dst, uint64_t count, const LocalTensor<T>& 
             }
         }
     }
-    __builtin_memcpy(classic::vectorDestination(dst, count, site), moved, count * sizeof(T));
+    __builtin_memcpy(out, moved, count * sizeof(T));
     delete[] moved;
 }
 
