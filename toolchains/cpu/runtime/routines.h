@@ -9,6 +9,8 @@
 #include <ascbuild/kernel/classic/transfer.h>
 #include <ascbuild/kernel/loops.h>
 
+#include "products.h"
+
 namespace ascbuild::sim {
 
 #ifdef __x86_64__
@@ -35,8 +37,9 @@ const Compute* loopsForThisCpu(LoopList<Loops...>) {
 
 inline const Routines* routines() {
     using namespace classic;
-    static const Routines all{routine::execute, routine::announce, routine::move,
-                              routine::copyIn,  routine::copyOut,  loopsForThisCpu(shared::Loops{})};
+    static const Routines all{routine::execute,     routine::announce,     routine::move,
+                              routine::copyIn,      routine::copyOut,      loopsForThisCpu(shared::Loops{}),
+                              products::ofFloats(), products::ofIntegers()};
     return &all;
 }
 

@@ -26,6 +26,9 @@ struct Rows;
 using Compute = void (*)(const void* function, void* const* vectors, uint32_t count);
 constexpr uint32_t kLaneGroup = 16;
 
+template <class T>
+using Product = void (*)(T* c, const T* a, const T* b, size_t m, size_t n, size_t k);
+
 // Each function is defined under its name in a namespace `routine`.
 struct Routines {
     void (*execute)(const classic::Lanes&, const classic::Operand*, uint32_t, Compute, const void*, Site);
@@ -35,6 +38,8 @@ struct Routines {
     void (*copyOut)(void*, const void*, const classic::Rows&, const classic::CopyState&, const classic::Control&, Site);
     // In the order of shared::Loops, in loops.h.
     const Compute* loops;
+    Product<float> multiplyFloats;
+    Product<int32_t> multiplyIntegers;
 };
 
 }  // namespace ascbuild
