@@ -20,11 +20,14 @@ class Finding:
     """The name of an input or output, `workspace`, or `UB`."""
     offset: int | None = None
     """In bytes from the start of `tensor`."""
+    is_on_cube: bool = False
+    """Then `core` counts among the cube cores."""
 
     def describe(self, root: Path) -> str:
         place = f"{shown(self.file, root)}:{self.line}: " if self.file else ""
-        core = f", core {self.core}" if self.core is not None else ""
+        core = f", {'cube ' * self.is_on_cube}core {self.core}" if self.core is not None else ""
         return f"{place}{self.message} [{self.kind}{core}]"
 
     def as_json(self, root: Path) -> dict[str, Any]:
-        return vars(self) | {"file": self.file and shown(self.file, root)}
+        fields = {name: value for name, value in vars(self).items() if value is not False}
+        return fields | {"file": self.file and shown(self.file, root)}

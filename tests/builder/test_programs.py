@@ -313,13 +313,7 @@ REFUSED = {
         OperatorError,
         "main.asc:2: error: ascend910b has no arithmetic on double",
     ),
-    "cube": ("\n__global__ __cube__ void k() {}", UnsupportedError, ":2: ascbuild does not implement kernels for cube"),
-    "mix": ("__mix__(1, 2) __global__ void k() {}", UnsupportedError, "kernels for cube cores"),
-    "declared type": (
-        "__global__ __aicore__ void k() { KERNEL_TASK_TYPE_DEFAULT(KERNEL_TYPE_MIX_AIC_1_1); }",
-        UnsupportedError,
-        "kernels for cube cores",
-    ),
+    "shared memory": ("\n__ssbuf__ int* p;", UnsupportedError, ":2: ascbuild does not implement __ssbuf__"),
     "two meanings": (
         "#ifdef __NPU_ARCH__\nusing A = int;\n#else\nusing A = char;\n#endif\n"
         "struct B { A a; };\nint f() { return B().a; }",

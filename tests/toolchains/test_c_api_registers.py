@@ -255,17 +255,16 @@ def test_a_fault_is_found_in_the_words_of_the_c_api(kernels, body, kind, blamed,
     kernels.assert_finds(body, F, G, kind, blamed, message)
 
 
-def test_a_wrong_dtype_or_a_flag_for_a_cube_core_does_not_compile(build_kernel):
+def test_a_wrong_dtype_does_not_compile(build_kernel):
     source = """#include "c_api/asc_simd.h"
 void kernel() {
     vector_int32_t a; vector_bool all; float* ub;
     asc_exp(a, a, all);
     asc_loadalign(a, ub);
-    asc_sync_block_wait(PIPE_V, 0);
 }"""
     with pytest.raises(CompileError) as refused:
         build_kernel(source, ["kernel"])
-    for words in "asc_exp: it takes half", "asc_loadalign: the pointer and", "not implement asc_sync_block_wait":
+    for words in "asc_exp: it takes half", "asc_loadalign: the pointer and":
         assert words in str(refused.value)
 
 

@@ -1,12 +1,10 @@
-"""The simulator as a library: several launches in one process, a new observer, and kinds of core."""
+"""The simulator as a library: several launches in one process, and a new observer."""
 
 import subprocess
 from pathlib import Path
 
-import numpy as np
 import pytest
 
-from ascbuild.backends.cpu.protocol import Argument
 from ascbuild.resources import CPU_TOOLCHAIN
 
 COMMON = """#include "kernel_operator.h"
@@ -36,14 +34,6 @@ void vectors(int32_t* results, int32_t* arrivals, int32_t* company) {
     Adds(local, local, ascbuild::coreState<int>(), 64);
     put(results, GetBlockIdx(), local.GetValue(63));
 }
-using namespace ascbuild;
-void last_bytes(int64_t* given) {
-    uint8_t* const l1 = running->memory(Space::L1);
-    given[1] = l1 ? l1[0] : -1;
-    given[2] = core().ub != nullptr;
-    if (l1) touch<Space::L1, Use::Write>(l1 + given[0], 32, Pipe::Mte2, Site::here());
-    if (l1) touch<Space::L1, Use::Read>(l1 + given[0], 32, Pipe::Mte1, Site::here());
-}
 """
 THREADS = """
 __simt_vf__ void sum(int32_t* results, int32_t* arrivals, int32_t company) {
@@ -66,7 +56,7 @@ REPORTS = [
 
 @pytest.fixture(scope="module")
 def vectors(build_kernel):
-    return build_kernel(COMMON + VECTORS, ["vectors<false>", "vectors<true>", "last_bytes"])
+    return build_kernel(COMMON + VECTORS, ["vectors<false>", "vectors<true>"])
 
 
 @pytest.fixture(scope="module")
@@ -89,17 +79,3 @@ def test_a_new_observer_is_its_own_file_and_one_line(play):
     counts = [4, 4, 0, 0]
     for report, usual, count in zip(play("counted"), REPORTS, counts, strict=True):
         assert report.replace(f" vector_barriers={count} ", " ") == usual != report
-
-
-def test_a_core_has_the_memories_and_pipes_of_its_kind(vectors):
-    def launch(kind, offset):
-        given = Argument("given", "inout", 24, np.int64([offset, 0, 0]))
-        return vectors.launch_with("last_bytes", [given], kind=kind)
-
-    size = vectors.soc.memories["L1"]
-    vector, cube, beyond = launch("vector", 0), launch("cube", size - 32), launch("cube", size - 31)
-    assert (vector.buffers[0].view(np.int64).tolist(), vector.findings) == ([0, -1, 1], ())
-    assert cube.buffers[0].view(np.int64).tolist() == [size - 32, 0xFF, 0]
-    (unordered,) = cube.findings
-    assert f"pipe MTE1 reads byte {size - 32} of L1 without waiting for the write by pipe MTE2" in unordered.message
-    assert [(finding.kind, finding.tensor) for finding in beyond.findings] == [("l1-out-of-bounds", "L1")]

@@ -83,7 +83,7 @@ ASCEND950 = {
     "LocalTensor<Int>(EITHER(TPosition::GM, TPosition::VECIN), 0, 8)": (BAD, "no places in a core"),
     "LocalTensor<Int>(TPosition::VECIN, EITHER(16, 32), 8)": ("ub-misaligned", "address 16"),
     "LocalTensor<Int>(TPosition::VECIN, TOTAL_UB_SIZE - 32, EITHER(32, 8))": ("ub-out-of-bounds", "counts elements"),
-    "LocalTensor<Int>(EITHER(TPosition::A1, TPosition::VECOUT), 0, 8)": ("unsupported", "outside UB"),
+    "LocalTensor<Int>(TPosition::A1, EITHER(8, 32), 8)": ("misaligned", "not a multiple of 32"),
     "const uint32_t sizes[9] = {}; ShapeInfo(EITHER(9, 8), sizes)": (BAD, "at most 8 dimensions"),
     LIST + "ListTensorDesc(out, 56, EITHER(3, 2))": (BAD, "has 2 tensors in 56 bytes"),
     LIST + "ListTensorDesc list; if (!*isWrong) list.Init(out); list.GetDataPtr<Int>(0)": (BAD, "call Init first"),

@@ -100,8 +100,6 @@ class Request:
     """The library for the checker to start again with if the kernel launches SIMT threads."""
     debugged_entry: str | None = None
     """The function to stop at, under gdb."""
-    kind: str | None = None
-    """Of the cores. By default, those that run vector code."""
     change: Change = Change()
     traced: Sequence[Traced] = ()
     claimed_ub_bytes: int = 0
@@ -137,6 +135,7 @@ class Record(msgspec.Struct, frozen=True, tag="finding"):
     related: str = ""
     """The same for the place that the message calls {there}."""
     is_warning: bool = False
+    is_on_cube: bool = False
 
     @property
     def line(self) -> int | None:
@@ -161,7 +160,7 @@ class Dialect:
 
 
 def _encode(request: Request, library: str) -> list[str]:
-    soc, kind = request.soc, request.kind or request.soc.vector_kind.name
+    soc, kind = request.soc, request.soc.vector_kind.name
     words = record_words("launch", library=library, key=request.key, blocks=request.blocks, kind=kind)
     words += _fields(timeout_ms=request.timeout_ms, system_workspace_bytes=soc.kernel_workspace_bytes)
     for argument in request.arguments:

@@ -29,7 +29,9 @@ def located(records: Sequence[Record], locate: Locate, places: Places) -> tuple[
         if "{there}" in message:
             there = (f"{path.name}:{number}" for path, number in locate(record.related))
             message = message.replace("{there}", next(there, "an earlier call"))
-        finding = Finding(record.kind, message, file, line, record.core, record.tensor, record.offset)
+        finding = Finding(
+            record.kind, message, file, line, record.core, record.tensor, record.offset, record.is_on_cube
+        )
         # One call can leave gaps in several outputs.
         key = (record.kind, file, line, record.kind == "output-unwritten" and record.tensor)
         (warnings if record.is_warning else faults).setdefault(key, finding)

@@ -80,7 +80,9 @@ class Steps:
             aids.append(self._driver.precompile(f"program headers {name}", "program", prelude, flags))
         macros, host_macros = output.with_suffix(".macros.h"), self.folder / f"{soc.name}-host.h"
         self.files[macros] = macro_header(options.macros)
-        self.files[host_macros] = macro_header({**dict.fromkeys(_device_macros(soc)), "__NPU_HOST__": "1"})
+        self.files[host_macros] = macro_header(
+            {**dict.fromkeys((*_device_macros(soc), "SPLIT_CORE_VEC")), "__NPU_HOST__": "1"}
+        )
         search_dirs = tuple(dict.fromkeys(map(str, (*options.include_dirs, self._driver.spellings, CPU_INCLUDE))))
         depfile, outputs = f"{output}.d", [str(output), *[str(stubs_of(output))] * bool(unit.stubs)]
         argv = [sys.executable, "-I", "-S", str(_TRANSLATOR), "--source", str(unit.source), "--output", str(output)]

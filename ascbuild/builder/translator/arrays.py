@@ -1,4 +1,4 @@
-"""Variables that are declared `__ubuf__` become references into the core's UB (kernel/declared_arrays.h)."""
+"""Variables declared `__ubuf__`, or the like, become references into that memory (kernel/declared_arrays.h)."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -7,6 +7,14 @@ from ascbuild.builder.translator.outline import ATTRIBUTES, Function, before_tem
 from ascbuild.builder.translator.preprocessed import Preprocessed
 from ascbuild.builder.translator.tokens import Tokens
 
+CUBE_SPACES = {
+    "__cbuf__": "L1",
+    "__ca__": "L0A",
+    "__cb__": "L0B",
+    "__cc__": "L0C",
+    "__biasbuf__": "Bias",
+    "__fbuf__": "Fixpipe",
+}
 _STORAGE = ("static", "extern", "inline", "__extension__")
 _NOT_VARIABLES = {"typedef", "using", "auto", "return", "template", "operator", "friend"}
 
@@ -16,13 +24,15 @@ class _Statement(NamedTuple):
     """Without the semicolon."""
     specifiers: range
     declarators: list[range]
+    space: str | None
+    """None for UB."""
 
 
 def rewrite_arrays(source: Preprocessed) -> None:
     tokens, outline = source.tokens, source.outline
     starts = {one.first for one in outline.declarations if not one.functions}
     done = -1
-    for keyword in tokens.find("__ubuf__"):
+    for keyword in sorted(index for word in ("__ubuf__", *CUBE_SPACES) for index in tokens.find(word)):
         if keyword < done or not (statement := _statement(tokens, keyword)):
             continue
         done = statement.whole.stop
@@ -38,7 +48,7 @@ def rewrite_arrays(source: Preprocessed) -> None:
 
 
 def _statement(tokens: Tokens, keyword: int) -> _Statement | None:
-    """The declaration that has this keyword among its specifiers, if it declares an object that lies in UB."""
+    """The declaration that has this keyword among its specifiers, if it declares an object that lies there."""
     first = keyword
     while tokens[first - 1] not in ("", ";", "{", "}", ":"):
         first = before_template_arguments(tokens, first - 1)
@@ -54,7 +64,8 @@ def _statement(tokens: Tokens, keyword: int) -> _Statement | None:
         return None
     declarators = [range(start, pieces[0].stop), *pieces[1:]]
     has_object = any(tokens.is_name(one.start) for one in declarators)
-    return _Statement(range(first, end), range(first, start), declarators) if has_object else None
+    space = CUBE_SPACES.get(tokens[keyword])
+    return _Statement(range(first, end), range(first, start), declarators, space) if has_object else None
 
 
 def _plain(tokens: Tokens, piece: range) -> Iterator[int]:
@@ -82,7 +93,7 @@ def _start_of_declarator(tokens: Tokens, piece: range) -> int | None:
 
 def _rewrite(source: Preprocessed, statement: _Statement, *, is_local: bool) -> list[str]:
     """Gives the names. Outside a function, each becomes a function that gives the reference."""
-    tokens, (whole, specifiers, declarators) = source.tokens, statement
+    tokens, (whole, specifiers, declarators, space) = source.tokens, statement
     is_dynamic = "extern" in tokens.words[specifiers.start : specifiers.stop]
     element, attributes = _apart(tokens, specifiers)
     base = f"ascbuild_element_{whole.start}"
@@ -93,14 +104,16 @@ def _rewrite(source: Preprocessed, statement: _Statement, *, is_local: bool) -> 
             continue
         name, (extents, own) = tokens[declarator.start], _apart(tokens, declarator[1:])
         if any(tokens[index] in ("=", "{", "(") for index in _plain(tokens, declarator)):
-            raise source.unsupported(declarator.start, "an initial value for a variable in UB")
-        if is_dynamic and not extents.replace(" ", "").startswith("[]"):
-            raise source.unsupported(declarator.start, "a variable in UB that another source defines")
+            raise source.unsupported(declarator.start, f"an initial value for a variable in {space or 'UB'}")
+        if is_dynamic and (space or not extents.replace(" ", "").startswith("[]")):
+            raise source.unsupported(declarator.start, f"a variable in {space or 'UB'} that another source defines")
         kind, aligned = f"ascbuild_type_{declarator.start}", f"ascbuild_aligned_{declarator.start}"
         texts.append(f"typedef {base} {kind}{extents}")
         # It tells this declaration from all others too, in each instance of a template.
         texts.append(f"struct {aligned} {{ {attributes} {own} char first; }}")
         place = f"::ascbuild::{'dynamicArray' if is_dynamic else 'declaredArray'}<{kind}, {aligned}>()"
+        if space:
+            place = f"::ascbuild::cubeArray<::ascbuild::Space::{space}, {kind}, {aligned}>()"
         if is_local:
             texts.append(f"{kind}& {name} = {place}")
         else:

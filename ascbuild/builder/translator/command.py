@@ -5,11 +5,14 @@ import os
 import re
 import subprocess
 import sys
+import tempfile
+import zlib
 from collections.abc import Sequence
 from pathlib import Path
 
+from ascbuild.builder.translator import sides
 from ascbuild.builder.translator.host_pass import merged
-from ascbuild.builder.translator.kernels import KernelOptions
+from ascbuild.builder.translator.kernels import KernelOptions, types_of
 from ascbuild.builder.translator.preprocessed import ENCODING, MARKER, Preprocessed, SourceError
 from ascbuild.builder.translator.stubs import header
 from ascbuild.builder.translator.translation import translate
@@ -63,7 +66,31 @@ def _parser() -> argparse.ArgumentParser:
 
 def _compile(options: argparse.Namespace) -> None:
     kernels = KernelOptions(options.split_cores, options.auto_sync, options.cleans_at_end, options.workspace_from_end)
-    text, stubs = translate(_read(options), kernels, has_stubs=bool(options.stubs))
+    source = _read(options)
+    types = set(types_of(source, kernels).values())
+    if types.isdisjoint(sides.CUBE_TYPES) or not sides.asks_for_side(source.texts):
+        _build(options, source, kernels, options.output)
+        return
+    listed = source.files
+    for_cube = _read(options, "-include", f"{options.ours[0]}/ascbuild/program/cube_side.h")
+    if options.depfile:
+        _extend_rule(Path(options.depfile), listed - for_cube.files)
+    if types <= sides.CUBE_ONLY_TYPES:
+        _build(options, for_cube, kernels, options.output)
+        return
+    kernels = kernels._replace(source_id=zlib.crc32(" ".join(source.tokens.words).encode(ENCODING)))
+    with tempfile.TemporaryDirectory(dir=Path(options.output).parent) as folder:
+        vector, cube = f"{folder}/vector.o", f"{folder}/cube.o"
+        _build(options, source, kernels._replace(side="Vector"), vector)
+        _build(options, for_cube, kernels._replace(side="Cube"), cube)
+        # The host's objects are made once, by the vector side.
+        once = (f"--remove-section={name}" for name in (".init_array", ".fini_array"))
+        _run(sides.localizing(cube, *once), "")
+        _run(["ld", "-r", vector, cube, "-o", options.output], "")
+
+
+def _build(options: argparse.Namespace, source: Preprocessed, kernels: KernelOptions, output: str) -> None:
+    text, stubs = translate(source, kernels, has_stubs=bool(options.stubs))
     text += f'\nextern "C" const char ascbuild_chip[] = "{options.chip}";\n'
     language = ["-x", "c++-cpp-output"]
     if options.clang:
@@ -71,14 +98,15 @@ def _compile(options: argparse.Namespace) -> None:
         names = sorted(set(_NAME.findall(text)) - _NEVER_MACROS)
         text = "".join(f"#undef {name}\n" for name in names) + text
         language = ["-include", options.prelude, "-x", "c++"]
-    _run([*options.compiler, *language, "-c", "-", "-o", options.output], text)
-    if options.stubs:
+    flags = sides.cube_flags(options.clang) if kernels.side == "Cube" else []
+    _run([*options.compiler, *flags, *language, "-c", "-", "-o", output], text)
+    if options.stubs and kernels.side != "Cube":
         Path(options.stubs).write_text(header(stubs), ENCODING)
 
 
-def _read(options: argparse.Namespace) -> Preprocessed:
+def _read(options: argparse.Namespace, *side: str) -> Preprocessed:
     listing = ["-MD", "-MF", options.depfile, "-MT", "output"] if options.depfile else []
-    device = _preprocess(options, listing)
+    device = _preprocess(options, [*side, *listing])
     if not (options.host_macros and _asks_for_side(device, Path(options.host_macros))):
         return device
     # Device code and our own headers may object to this pass, which takes nothing from them.
@@ -89,7 +117,7 @@ def _read(options: argparse.Namespace) -> Preprocessed:
     followed = _FOLLOWED_INCLUDE.finditer(host.tokens.text)
     headers = [one[1] for one in followed if host.is_users(one.start()) and one[2] in host.libraries - device.libraries]
     if includes := [word for name in headers for word in ("-include", os.fsdecode(name.encode(ENCODING)))]:
-        device = _preprocess(options, [*includes, *listing])
+        device = _preprocess(options, [*side, *includes, *listing])
     if options.depfile:
         _extend_rule(Path(options.depfile), host.files - device.files)
     return Preprocessed(_INCLUDE.sub("", merged(device, host)), device.our_folders)
@@ -114,8 +142,7 @@ def _preprocess(options: argparse.Namespace, flags: Sequence[str], *, is_lenient
 def _asks_for_side(source: Preprocessed, host_macros: Path) -> bool:
     """Whether one of the user's files has a macro that tells the two passes apart."""
     names = [name.encode() for name in _MACRO.findall(host_macros.read_text())]
-    files = (Path(os.fsdecode(file.encode(ENCODING))) for file in source.files)
-    return any(name in text for text in map(Path.read_bytes, filter(Path.is_file, files)) for name in names)
+    return any(name in text for text in source.texts for name in names)
 
 
 def _extend_rule(depfile: Path, paths: set[str]) -> None:
@@ -131,7 +158,11 @@ def _run(argv: Sequence[str], text: str, *, is_lenient: bool = False) -> str:
     """If it `is_lenient`, only an error that cuts the output short counts."""
     environment = os.environ | {"LC_ALL": "C.UTF-8", "LANGUAGE": ""} if is_lenient else None
     errors = subprocess.PIPE if is_lenient else None
-    done = subprocess.run(argv, input=text.encode(ENCODING), stdout=subprocess.PIPE, stderr=errors, env=environment)
+    try:
+        done = subprocess.run(argv, input=text.encode(ENCODING), stdout=subprocess.PIPE, stderr=errors, env=environment)
+    except FileNotFoundError:
+        sys.stderr.write(f"error: {argv[0]} is not on PATH; a mixed kernel needs binutils\n")
+        raise _CompilerError(1) from None
     if done.returncode and not (is_lenient and done.returncode == 1 and b"fatal error: " not in done.stderr):
         sys.stderr.buffer.write(done.stderr or b"")
         raise _CompilerError(done.returncode)

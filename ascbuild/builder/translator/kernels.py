@@ -4,15 +4,15 @@ from typing import NamedTuple
 
 from ascbuild.builder.translator.outline import ATTRIBUTES, Function
 from ascbuild.builder.translator.preprocessed import Preprocessed
+from ascbuild.builder.translator.sides import CUBE_TYPES, inferred_type
 from ascbuild.builder.translator.tokens import Tokens
 
 _TYPE_DECLARATION = "__ascbuild_kernel_type"
-_CUBE_TYPES = {f"KERNEL_TYPE_{name}" for name in ("AIC_ONLY", "MIX_AIC_1_0", "MIX_AIC_1_1", "MIX_AIC_1_2")}
 _MIXES = {
-    "0:1": "KERNEL_TYPE_MIX_AIV_1_0",
-    "1:0": "KERNEL_TYPE_MIX_AIC_1_0",
-    "1:1": "KERNEL_TYPE_MIX_AIC_1_1",
-    "1:2": "KERNEL_TYPE_MIX_AIC_1_2",
+    "0:1": "MIX_AIV_1_0",
+    "1:0": "MIX_AIC_1_0",
+    "1:1": "MIX_AIC_1_1",
+    "1:2": "MIX_AIC_1_2",
 }
 _LIMITS = ("__launch_bounds__", "__maxnreg__")
 _QUALIFIERS = {
@@ -29,6 +29,10 @@ class KernelOptions(NamedTuple):
     cleans_at_end: bool
     workspace_from_end: int
     """Where an `ascendc_library` says that its kernels take their workspace: 1 for the last parameter, or 0."""
+    side: str = ""
+    """`Vector` or `Cube`, where the source is compiled for each."""
+    source_id: int = 0
+    """Then it tells apart two sources' static kernels of one name."""
 
 
 class Parameter(NamedTuple):
@@ -64,18 +68,28 @@ def rewrite_kernels(source: Preprocessed, options: KernelOptions) -> None:
     kernels = [one for one in source.outline.functions if one.is_kernel]
     if aicpu := next((one for one in kernels if "__aicpu__" in one.head), None):
         raise source.unsupported(aicpu.parameters, "kernels for the AI CPU")
-    declared = list(tokens.find(_TYPE_DECLARATION))
-    for_all = [index for index in declared if not any(index in kernel.inside for kernel in kernels)]
-    for kernel in kernels:
-        if kernel.body is None:
-            continue
+    for kernel, kind in types_of(source, options).items():
         if "void" not in kernel.head:
             raise source.error(kernel.parameters, f"a __global__ function must return void; change {kernel.name}")
+        assert kernel.body is not None
+        _wrap(tokens, kernel, kernel.body, kind, options)
+
+
+def types_of(source: Preprocessed, options: KernelOptions) -> dict[Function, str | None]:
+    """Of the kernels that it defines, without `KERNEL_TYPE_`."""
+    tokens = source.tokens
+    kernels = [one for one in source.outline.functions if one.is_kernel and one.body is not None]
+    declared = list(tokens.find(_TYPE_DECLARATION))
+    for_all = [index for index in declared if not any(index in kernel.inside for kernel in kernels)]
+    types: dict[Function, str | None] = {}
+    for kernel in kernels:
         own = [index for index in declared if index in kernel.inside]
         kind = _type_of(source, kernel, next(iter(own or for_all), None)) if options.has_split_cores else None
-        if kind in _CUBE_TYPES:
-            raise source.unsupported(kernel.parameters, "kernels for cube cores")
-        _wrap(tokens, kernel, kernel.body, kind, options)
+        if options.has_split_cores and kind is None and len(kernels) == 1:
+            # The device compiler infers a type only for a source's one kernel.
+            kind = inferred_type(source.texts)
+        types[kernel] = kind
+    return types
 
 
 def _type_of(source: Preprocessed, kernel: Function, declaration: int | None) -> str | None:
@@ -88,12 +102,12 @@ def _type_of(source: Preprocessed, kernel: Function, declaration: int | None) ->
             raise source.error(kernel.parameters, "__mix__ takes (1, 0), (0, 1), (1, 1) or (1, 2)")
         return kind
     if "__cube__" in kernel.head or "__vector__" in kernel.head:
-        return "KERNEL_TYPE_AIC_ONLY" if "__cube__" in kernel.head else "KERNEL_TYPE_AIV_ONLY"
+        return "AIC_ONLY" if "__cube__" in kernel.head else "AIV_ONLY"
     if declaration is None:
         return None
     if not (kind := tokens[tokens.partner(declaration + 1) - 1]).startswith("KERNEL_TYPE_"):
         raise source.error(declaration, "a kernel's type must be written as one of the names KERNEL_TYPE_...")
-    return kind
+    return kind.removeprefix("KERNEL_TYPE_")
 
 
 def _argument(tokens: Tokens, kernel: Function, keyword: str) -> str | None:
@@ -107,7 +121,7 @@ def _wrap(tokens: Tokens, kernel: Function, body: int, kind: str | None, options
     fields = (
         f'"{kernel.name}"',
         "::ascbuild::Site::here()",
-        f"1u << {kind}" if kind else "0",
+        f"1u << KERNEL_TYPE_{kind}" if kind else "0",
         *(str(flag).lower() for flag in (options.auto_sync, options.cleans_at_end)),
         *(f"({_argument(tokens, kernel, keyword) or -1})" for keyword in _LIMITS),
     )
@@ -121,7 +135,11 @@ def _wrap(tokens: Tokens, kernel: Function, body: int, kind: str | None, options
         elif name and position == len(parameters) - options.workspace_from_end:
             start += f"{name} = ::ascbuild::program::takeWorkspace({name});"
     passed = (f"{name}{'...' * (tokens[words[-1]] == '...')}" if name else "0" for words, name in parameters)
-    entering = f"::ascbuild::program::enter({{{', '.join(fields)}}}"
+    enter = "::ascbuild::program::enter"
+    if options.side and kind in CUBE_TYPES:
+        tag = f"ascbuild_kernel_{options.source_id}"
+        enter = f"struct {tag} {{}}; {enter}<::ascbuild::program::Side::{options.side}, {tag}>"
+    entering = f"{enter}({{{', '.join(fields)}}}"
     tokens.prepend(body, f"{{ {entering}, [={captures}]() mutable -> void ")
     tokens.append(body, start)
     tokens.append(kernel.last, "".join(f", {one}" for one in passed) + "); }")

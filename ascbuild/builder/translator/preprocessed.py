@@ -1,8 +1,11 @@
 """The preprocessor's output, of which only the user's parts are read."""
 
+import os
 import re
 from bisect import bisect
 from collections.abc import Sequence
+from functools import cached_property
+from pathlib import Path
 from typing import NamedTuple
 
 from ascbuild.builder.translator.outline import Outline
@@ -51,6 +54,12 @@ class Preprocessed:
     def files(self) -> set[str]:
         """The user's."""
         return {path_of(part.file) for part in self._parts}
+
+    @cached_property
+    def texts(self) -> list[bytes]:
+        """Those files as they are written."""
+        files = (Path(os.fsdecode(file.encode(ENCODING))) for file in self.files)
+        return [file.read_bytes() for file in files if file.is_file()]
 
     def is_users(self, position: int) -> bool:
         part = self._part_before(position)

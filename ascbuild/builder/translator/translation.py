@@ -3,7 +3,7 @@
 import re
 
 from ascbuild.builder.translator.address_registers import pass_counters
-from ascbuild.builder.translator.arrays import rewrite_arrays
+from ascbuild.builder.translator.arrays import CUBE_SPACES, rewrite_arrays
 from ascbuild.builder.translator.choices import SIXTEEN_BITS, type_choices
 from ascbuild.builder.translator.kernels import KernelOptions, rewrite_kernels
 from ascbuild.builder.translator.launches import rewrite_launches
@@ -13,8 +13,7 @@ from ascbuild.builder.translator.preprocessed import MARKER, Preprocessed, path_
 from ascbuild.builder.translator.stubs import add_stubs
 from ascbuild.builder.translator.tokens import LITERAL
 
-_KEYWORDS = {*DEVICE_KEYWORDS, "__aicpu__", "__ubuf__", "__kfc_workspace__"}
-_CUBE_SPACES = {"__cbuf__", "__ca__", "__cb__", "__cc__", "__fbuf__", "__biasbuf__", "__ssbuf__"}
+_KEYWORDS = {*DEVICE_KEYWORDS, "__aicpu__", "__ubuf__", "__kfc_workspace__", *CUBE_SPACES}
 _KEYWORD = re.compile(rf"({LITERAL})|\b(?:{'|'.join(_KEYWORDS)})\b")
 
 
@@ -28,8 +27,8 @@ def translate(source: Preprocessed, options: KernelOptions, *, has_stubs: bool) 
     for index, word in enumerate(tokens.words):
         if word in KEYWORDS_WITH_ARGUMENTS:
             tokens.erase(range(index, tokens.partner(index + 1) + 1))
-        elif word in _CUBE_SPACES:
-            raise source.unsupported(index, f"{word}, a memory of cube cores")
+        elif word == "__ssbuf__":
+            raise source.unsupported(index, f"{word}, the memory that the cores of an AI core share")
     stubs = add_stubs(source) if has_stubs else []
     declare_called_templates(source)
     rewrite_arrays(source)

@@ -132,6 +132,8 @@ private:
         sim::Task task = launcher::readTask(request.words(), *settings.device, submission_.kernel, submission_.blocks);
         task.arguments = {static_cast<uint8_t*>(submission_.closure)};
         task.registers = submission_.registers;
+        task.mix = submission_.mix;
+        task.cubeKernel = submission_.cubeKernel;
         task.fill = alteration.fill < 0 ? task.fill : alteration.fill;
         return task;
     }

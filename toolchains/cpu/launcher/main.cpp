@@ -42,6 +42,12 @@ void observeWriters(sim::Launch& launch, const Record& record) {
     const auto kernel = reinterpret_cast<KernelFunction>(dlsym(library, "ascbuild_kernel"));
     sim::Task task = readTask(request, device, kernel, settings.number("blocks"));
     task.tilingKey = settings.number("key");
+    if (void* const mixOf = dlsym(library, "ascbuild_mix")) {
+        task.mix = reinterpret_cast<MixFunction>(mixOf)(task.tilingKey);
+    }
+    if (void* const cubeKernel = dlsym(library, "ascbuild_cube_kernel")) {
+        task.cubeKernel = reinterpret_cast<KernelFunction>(cubeKernel);
+    }
     loadArguments(arguments, device, task, settings.number("system_workspace_bytes"), replay.number("edge"),
                   readFill(request));
 

@@ -36,6 +36,8 @@ inline sim::Task readTask(char** request, const sim::Device& device, KernelFunct
     if (!task.kind) {
         refuse("kind");
     }
+    task.cubeKind = device.kind("cube");
+    task.cubeKernel = kernel;
     const int fill = readFill(request);
     task.fill = fill < 0 ? sim::kUnwritten : fill;
     task.isReversed = Record(request, "replay").number("reversed");

@@ -43,6 +43,9 @@ inline std::string findingLine(const sim::Finding& finding) {
     if (finding.core >= 0) {
         line.number("core", finding.core);
     }
+    if (finding.isOnCube) {
+        line.flag("is_on_cube", true);
+    }
     if (finding.spot.tensor) {
         line.text("tensor", finding.spot.tensor).number("offset", finding.spot.offset);
     }

@@ -43,7 +43,12 @@ public:
     }
 
     void onLocalAccess(const Core& core, const Memory& memory, const Access& access) override {
-        cores_[core.slot]->access(memory, access, notebook_.placeOf(core, access.site));
+        checker::Place& place = notebook_.placeOf(core, access.site);
+        if (memory.owner == &core) {
+            cores_[core.slot]->access(memory, access, place);
+        } else {
+            cores_[core.slot]->visit(*cores_[memory.owner->slot], memory, access, place);
+        }
     }
 
     void onGlobalAccess(const Core& core, const Region& region, const Access& access) override {
@@ -124,6 +129,7 @@ public:
         for (const checker::RegionChecker* region : regions_) {
             region->finish();
         }
+        checker::findUnmetFlags(notebook_);
     }
 
     void onLaunchEnd() override {

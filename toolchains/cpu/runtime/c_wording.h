@@ -11,6 +11,7 @@ namespace ascbuild::sim {
 // A phrase comes before the shorter ones in it.
 constexpr const char* kCWording[][2] = {
     {"a queue, or SetFlag", "SetFlag"},
+    {"CrossCoreSetFlag and CrossCoreWaitFlag", "asc_sync_block_arrive and asc_sync_block_wait"},
     {"CrossCoreSetFlag", "asc_sync_inter_arrive"},
     {"CrossCoreWaitFlag", "asc_sync_inter_wait"},
     {"SetFlag", "asc_sync_notify"},

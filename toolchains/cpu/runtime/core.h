@@ -9,11 +9,13 @@ namespace ascbuild::sim {
 
 class Core : public CoreContext {
 public:
-    Core(const Kind& kind, uint32_t slot) : CoreContext{0, nullptr, kNowhere}, kind(kind), slot(slot) {}
+    // `other` is the kind whose memories it has dummies of, if any.
+    Core(const Kind& kind, const Kind* other, uint32_t slot)
+        : CoreContext{0, nullptr, kNowhere}, kind(kind), slot(slot), other_(other) {}
 
     // Nothing is left of the block before.
-    void begin(uint32_t block) {
-        index = block;
+    void begin(uint32_t number) {
+        index = block = number;
         hasFenced = false;
         caller = cSite = kNowhere;
         cCall = nullptr;
@@ -27,19 +29,47 @@ public:
 
     const Memory& memory(Space space) const { return memories_[indexOf(space)]; }
 
-    // Makes a memory of its kind ready, with `fill` in every byte. False if there is no room.
+    uint32_t bytesOf(Space space) const {
+        const uint32_t own = kind.memoryBytes[indexOf(space)];
+        return own != 0 || !other_ ? own : other_->memoryBytes[indexOf(space)];
+    }
+
+    // Makes a memory ready, with `fill` in every byte if it is one of its own. False if there is no room.
     bool open(Space space, uint8_t fill) {
-        const uint32_t bytes = kind.memoryBytes[indexOf(space)];
+        const uint32_t bytes = bytesOf(space);
+        const bool isOwn = kind.memoryBytes[indexOf(space)] != 0;
         Pages& pages = pages_[indexOf(space)];
         if (bytes == 0 || memory(space).start) {
             return true;
         }
+        if (space == Space::L1 && cube) {
+            const bool isOpen = cube->open(space, fill);
+            memories_[indexOf(space)] = cube->memory(space);
+            return isOpen;
+        }
         if (!pages.start() && !pages.map(bytes, kGuardBytes)) {
             return false;
         }
-        std::memset(pages.start(), fill, bytes);
-        memories_[indexOf(space)] = {space, pages.start(), bytes};
+        if (isOwn) {
+            std::memset(pages.start(), fill, bytes);
+        }
+        memories_[indexOf(space)] = {space, pages.start(), bytes, isOwn ? this : nullptr};
         return true;
+    }
+
+    // Among its own, its dummies and the UB of its vector cores. Null if there is none.
+    const Memory* memoryNear(const uint8_t* address) const {
+        for (const Memory& memory : memories_) {
+            if (memory.isNear(address)) {
+                return &memory;
+            }
+        }
+        for (const Core* vector : vectors) {
+            if (vector && vector->memory(Space::Ub).isNear(address)) {
+                return &vector->memory(Space::Ub);
+            }
+        }
+        return nullptr;
     }
 
     bool has(Pipe pipe) const { return kind.hasPipe[indexOf(pipe)]; }
@@ -51,10 +81,14 @@ public:
     bool inThreads = false;
     // How many signals between its pipes have a number.
     uint32_t signals = 0;
+    // In a mixed kernel, the cores of the other kind in its block.
+    Core* cube = nullptr;
+    Core* vectors[2] = {};
     Polling polling;
     States states;
 
 private:
+    const Kind* const other_;
     Memory memories_[kMemories] = {};
     Pages pages_[kMemories];
 };

@@ -9,6 +9,7 @@
 
 #include "binary.h"
 #include "c_wording.h"
+#include "core_flags.h"
 #include "fibers.h"
 #include "observer.h"
 #include "routines.h"
@@ -30,11 +31,18 @@ struct Task {
     bool isReversed = false;
     // If null, they are those that the kernel's library exports.
     const Registers* registers = nullptr;
+    // `kernel` and `kind` are those of the vector cores. These are null on a chip that has no cube cores apart.
+    Mix mix = {};
+    const Kind* cubeKind = nullptr;
+    KernelFunction cubeKernel = nullptr;
 };
 
 class Launch {
 public:
-    explicit Launch(Task given) : task(std::move(given)), binary(Binary::at(reinterpret_cast<void*>(task.kernel))) {}
+    explicit Launch(Task given)
+        : task(std::move(given)),
+          binary(Binary::at(reinterpret_cast<void*>(task.kernel))),
+          flags(task.blocks, task.mix) {}
 
     // Makes a `T(launch, arguments...)`. Observers hear of each event in the order in which they were made.
     template <class T, class... Arguments>
@@ -73,6 +81,10 @@ public:
     // Null while no core has its turn.
     const Core* core() const { return turn(); }
     int coreIndex() const { return core() ? static_cast<int>(core()->index) : -1; }
+    bool isCube(uint32_t index) const { return task.mix.cubes != 0 && index >= firstCube(); }
+    std::string nameOf(uint32_t index) const {
+        return isCube(index) ? formatted("cube core %u", index - firstCube()) : formatted("core %u", index);
+    }
 
     // The way from the kernel's entry to the call at `site`, which is under way. Walking the stack is slow.
     Trail trailHere(Site site) {
@@ -116,6 +128,10 @@ public:
     void report(Finding finding) {
         if (core() && core()->cSite.line != 0) {
             finding.message = keep(inCWording(finding, *core()));
+        }
+        if (finding.core >= 0 && isCube(finding.core)) {
+            finding.core -= firstCube();
+            finding.isOnCube = true;
         }
         report_.findings.push_back(finding);
         tell(&Observer::onFinding, finding);
@@ -169,6 +185,7 @@ public:
     Task task;
     // That of the kernel.
     const Binary binary;
+    CoreFlags flags;
 
 private:
     static constexpr size_t kHandlerStackBytes = 1 << 18;
@@ -185,6 +202,8 @@ private:
     static inline thread_local Thread thread_{};
 
     static Core* turn() { return static_cast<Core*>(thread_.core); }
+
+    uint32_t firstCube() const { return task.blocks * task.mix.vectors; }
 
     template <class Event, class Declarer>
     static void subscribe(Observers& observers, Observer* observer, Event Declarer::*) {
@@ -234,6 +253,12 @@ private:
         thread_.runTasks = runThreads;
         thread_.wait = wait;
         thread_.stackEnd = [] { return current()->scheduler_.stackEnd(); };
+        thread_.mix = task.mix;
+        thread_.memoryBytes = [](Space space) { return turn()->bytesOf(space); };
+        thread_.spaceOf = spaceOf;
+        thread_.ubOfVector = [](uint32_t subBlock) { return open(*turn()->vectors[subBlock], Space::Ub); };
+        thread_.setFlag = setFlag;
+        thread_.waitFlag = waitFlag;
         thread_.launch = this;
         // The routines are kernel code too.
         running = &thread_;
@@ -241,23 +266,67 @@ private:
 
     void runCores() {
         tell(&Observer::onLaunchStart);
-        const uint32_t slots = smaller(task.kind->count, kMaxSlots);
+        const bool hasCubes = task.mix.cubes != 0;
+        const uint32_t slots = smaller((hasCubes ? task.cubeKind : task.kind)->count, kMaxSlots);
         // With more blocks than cores, a device too starts the later ones only as earlier ones finish.
         const bool isReversed = task.isReversed && task.blocks <= slots;
-        runTasks(task.blocks, slots,
-                 [=](uint32_t index, uint32_t slot) { runBlock(isReversed ? task.blocks - 1 - index : index, slot); });
+        if (hasCubes && task.mix.vectors != 0) {
+            for (uint32_t first = 0; first < task.blocks; first += slots) {
+                runMixed(first, smaller(slots, task.blocks - first), task.isReversed);
+            }
+        } else {
+            runTasks(task.blocks, slots, [=](uint32_t index, uint32_t slot) {
+                Core& core = coreAt(slot, hasCubes);
+                core.begin(isReversed ? task.blocks - 1 - index : index);
+                start(core);
+                runKernel(core);
+            });
+        }
         isEnding_ = true;
         tell(&Observer::onLaunchFinish);
         end();
     }
 
-    void runBlock(uint32_t block, uint32_t slot) {
-        Core& core = *(cores_[slot] = cores_[slot] ? cores_[slot] : owned_.make<Core>(*task.kind, slot));
-        core.begin(block);
+    // All their cores start before any runs, since one may use the memories of another.
+    void runMixed(uint32_t firstBlock, uint32_t blocks, bool isReversed) {
+        const uint32_t vectors = task.mix.vectors, count = blocks * (1 + vectors);
+        for (uint32_t slot = 0, block = firstBlock; slot < count; ++block) {
+            Core& cube = coreAt(slot++, true);
+            cube.begin(firstCube() + block);
+            cube.block = block;
+            start(cube);
+            for (uint32_t subBlock = 0; subBlock < vectors; ++subBlock) {
+                Core& vector = *(cube.vectors[subBlock] = &coreAt(slot++, false));
+                vector.begin(block * vectors + subBlock);
+                vector.block = block;
+                vector.subBlock = subBlock;
+                vector.subBlocks = vectors;
+                vector.cube = &cube;
+                start(vector);
+            }
+        }
+        runTasks(count, count,
+                 [=](uint32_t slot, uint32_t) { runKernel(*cores_[isReversed ? count - 1 - slot : slot]); });
+    }
+
+    Core& coreAt(uint32_t slot, bool isCube) {
+        if (!cores_[slot]) {
+            cores_[slot] =
+                owned_.make<Core>(*(isCube ? task.cubeKind : task.kind), isCube ? task.kind : task.cubeKind, slot);
+            cores_[slot]->isCube = isCube;
+        }
+        return *cores_[slot];
+    }
+
+    void start(Core& core) {
         thread_.core = &core;
         core.ub = memory(Space::Ub);
         tell(&Observer::onCoreStart, core);
-        task.kernel(&thread_);
+    }
+
+    void runKernel(Core& core) {
+        thread_.core = &core;
+        (core.isCube ? task.cubeKernel : task.kernel)(&thread_);
         tell(&Observer::onCoreFinish, core);
         thread_.core = nullptr;
     }
@@ -276,11 +345,18 @@ private:
 
     // What follows, up to `wait`, is what a `Context` points to.
 
-    static uint8_t* memory(Space space) {
-        if (!turn()->open(space, current()->task.fill)) {
+    static uint8_t* memory(Space space) { return open(*turn(), space); }
+
+    static uint8_t* open(Core& core, Space space) {
+        if (!core.open(space, current()->task.fill)) {
             stop("environment", {}, kNowhere, "cannot allocate a core's %s: %m", kMemoryNames[indexOf(space)]);
         }
-        return turn()->memory(space).start;
+        return core.memory(space).start;
+    }
+
+    static Space spaceOf(const void* address) {
+        const Memory* const memory = turn()->memoryNear(static_cast<const uint8_t*>(address));
+        return memory ? memory->space : Space::Global;
     }
 
     static void* state(Owner owner, const void* initial, uint32_t bytes) {
@@ -291,8 +367,9 @@ private:
                                                  Site site) {
         Launch& launch = *current();
         Core& core = *turn();
-        const Access access{use,  core.inThreads ? Pipe::Vector : pipe, static_cast<const uint8_t*>(address), bytes,
-                            site, core.isDirect || core.cCall,          core.cCall ? core.cCalls : 0};
+        const Access access{
+            use,  core.inThreads ? Pipe::Vector : pipe, static_cast<const uint8_t*>(address), bytes,
+            site, core.isDirect || core.cCall,          core.cCall ? core.cCalls : 0,         core.unitFlag};
         launch.announced_ = site.line != 0 && use != Use::Atomic ? address : nullptr;
         if (bytes == 0) {
             return;
@@ -300,13 +377,23 @@ private:
         if (space == Space::Global) {
             return launch.accessGlobal(core, access);
         }
-        const Memory& memory = core.memory(space);
-        const uint64_t offset = access.address - memory.start;
-        if (offset >= memory.bytes || bytes > memory.bytes - offset) {
-            launch.overrun(memory, access);
+        const Memory* memory = &core.memory(space);
+        const uint64_t offset = access.address - memory->start;
+        if (offset >= memory->bytes || bytes > memory->bytes - offset) {
+            memory = &launch.overrun(*memory, access);
+        }
+        if (!memory->owner) {
+            return accessDummy(access);
         }
         for (Observer* observer : launch.ofLocal_) {
-            observer->onLocalAccess(core, memory, access);
+            observer->onLocalAccess(core, *memory, access);
+        }
+    }
+
+    // The toolkit's GetValue gives a cube core zero for all of UB.
+    static void accessDummy(const Access& access) {
+        if (access.pipe == Pipe::Scalar && access.use == Use::Read) {
+            std::memset(const_cast<uint8_t*>(access.address), 0, access.bytes);
         }
     }
 
@@ -340,6 +427,9 @@ private:
     static void leave(Left how, void* address, uint64_t bytes, const char* why, Site site) {
         const Memory& ub = turn()->memory(Space::Ub);
         const uint64_t offset = static_cast<uint8_t*>(address) - ub.start;
+        if (turn()->isCube) {
+            return;
+        }
         if (offset < ub.bytes && bytes != 0) {
             uint8_t* const begin = ub.start + offset;
             bytes = smaller<uint64_t>(bytes, ub.bytes - offset);
@@ -353,7 +443,9 @@ private:
     }
 
     static void reserve(Space space, uint32_t end) {
-        current()->tell(&Observer::onReserve, *turn(), turn()->memory(space), end);
+        if (turn()->kind.memoryBytes[indexOf(space)] != 0) {
+            current()->tell(&Observer::onReserve, *turn(), turn()->memory(space), end);
+        }
     }
 
     static void view(const void* address, const Extent& extent) {
@@ -366,16 +458,50 @@ private:
 
     static void order(Ordering ordering, Pipe from, Pipe to, uint32_t* signal, Site site) {
         Core* const core = turn();
-        if (!core || current()->ofOrder_.empty() || !core->has(from) || !core->has(to)) {
+        // On a vector core, FIX stands for the cube core that serves its Matmul calls.
+        const bool isOfQueue = ordering == Ordering::Raise || ordering == Ordering::Take;
+        const auto has = [=](Pipe pipe) { return core->has(pipe) || (pipe == Pipe::Fix && isOfQueue); };
+        if (!core || current()->ofOrder_.empty() || !has(from) || !has(to)) {
             return;
         }
         if (signal && *signal == 0) {
-            *signal = ++core->signals;
+            *signal =
+                ++(ordering == Ordering::Arrive || ordering == Ordering::Meet ? current()->signals_ : core->signals);
         }
         const Order order{ordering, from, to, signal ? *signal : 0, site};
         for (Observer* observer : current()->ofOrder_) {
             observer->onOrder(*core, order);
         }
+    }
+
+    static void setFlag(FlagMode mode, uint16_t id, Pipe pipe, Site site) {
+        CoreFlags& flags = current()->flags;
+        const Core& core = *turn();
+        const CoreFlags::Parties parties = flags.partiesOf(core, mode, id);
+        if (flags.isFull(core, mode, parties)) {
+            if (!waitUntil([&] { return !flags.isFull(core, mode, parties); })) {
+                stop("bad-argument", {}, site,
+                     "a flag counts only to 15, and flag %u has been set so often with no CrossCoreWaitFlag", id);
+            }
+            // In mode 0 the others are only as far behind as this core's own waits allow.
+            if (mode != FlagMode::OneKind) {
+                remark({"discouraged", false,
+                        "nothing keeps this core from setting the flag 16 times before the other waits, and it counts "
+                        "only to 15; wait for a flag in return",
+                        site});
+            }
+        }
+        order(Ordering::Arrive, pipe, Pipe::Scalar, flags.set(core, mode, parties, site), site);
+    }
+
+    static void waitFlag(FlagMode mode, uint16_t id, Pipe pipe, Site site) {
+        Launch& launch = *current();
+        CoreFlags::Counter& counter = launch.flags.counterOf(*turn(), mode, id);
+        if (!waitUntil([&] { return counter.isSet(); })) {
+            stop("deadlock", {}, site, "CrossCoreWaitFlag waits for %s, which does not set the flag",
+                 launch.keep(launch.nameOf(launch.flags.culprit(*turn(), mode, id))));
+        }
+        order(Ordering::Meet, Pipe::Scalar, pipe, counter.take(), site);
     }
 
     static void pass(Milestone milestone, uint64_t value, Site site) {
@@ -403,6 +529,9 @@ private:
     static void runThreads(uint32_t count, void (*body)(uint32_t, void*), void* closure) {
         Launch& launch = *current();
         Core& core = *turn();
+        if (core.isCube) {
+            return;
+        }
         launch.tell(&Observer::onThreads, core);
         core.inThreads = true;
         thread_.rawAccess = launch.wantsRawAccesses_ ? rawAccess : nullptr;
@@ -453,12 +582,23 @@ private:
         }
     }
 
-    // Returns only for a register load that starts inside.
-    __attribute__((noinline)) void overrun(const Memory& memory, const Access& access) {
-        if (access.use != Use::Peek || static_cast<uint64_t>(access.address - memory.start) >= memory.bytes) {
+    // Returns only for a register load that starts inside, and for a cube core's access to a vector core's UB.
+    __attribute__((noinline)) const Memory& overrun(const Memory& memory, const Access& access) {
+        const Memory* const other = core()->memoryNear(access.address);
+        if (other && other != &memory && other->holds(access.address)) {
+            if (other->space != memory.space) {
+                stop("bad-argument", other->spot(access.address), access.site,
+                     "this call needs an operand in %s, and it lies in %s", memory.name(), other->name());
+            }
+            if (other->holds(access.end() - 1)) {
+                return *other;
+            }
+        }
+        if (access.use != Use::Peek || !memory.holds(access.address)) {
             stopOutside(memory.overrunKind(), access);
         }
         protect(memory.end(), memory.end() + kSlackBytes, PROT_READ);
+        return memory;
     }
 
     const Region* regionNear(const uint8_t* address) const {
@@ -475,12 +615,9 @@ private:
         if (const Region* const region = regionNear(address)) {
             stop(region->overrunKind(), region->spot(address), site, "%s", keep(region->overrun(action, address)));
         }
-        for (int space = 0; core() && space < kMemories; ++space) {
-            const Memory& memory = core()->memory(static_cast<Space>(space));
-            if (memory.isNear(address)) {
-                stop(memory.overrunKind(), memory.spot(address), site, "%s at byte %td of %s, which has %u bytes",
-                     action, address - memory.start, memory.name(), memory.bytes);
-            }
+        if (const Memory* const memory = core() ? core()->memoryNear(address) : nullptr) {
+            stop(memory->overrunKind(), memory->spot(address), site, "%s at byte %td of %s, which has %u bytes", action,
+                 address - memory->start, memory->name(), memory->bytes);
         }
     }
 
@@ -500,6 +637,8 @@ private:
     // In a signal handler, the innermost frame of the kernel is at an instruction and not at the return from a call.
     bool isInterrupted_ = false;
     bool isEnding_ = false;
+    // How many signals between cores have a number.
+    uint32_t signals_ = 0;
     Report report_;
     Core* cores_[kMaxSlots] = {};
     States states_;

@@ -12,7 +12,8 @@ class Launch;
 struct Order {
     Ordering ordering;
     Pipe from, to;
-    // Both halves of a signal have the same number, from 1 on each core. It is zero for the other orderings.
+    // Both halves of a signal have the same number, from 1 on each core, and for Arrive and Meet in the launch. It
+    // is zero for the other orderings.
     uint32_t signal;
     Site site;
 };
@@ -28,6 +29,7 @@ public:
     virtual void onThreads(const Core&) {}
 
     // These five are frequent, and go only to those that override them. An access is in bounds, and is yet to happen.
+    // The memory may be that of another core of the block.
     virtual void onLocalAccess(const Core&, const Memory&, const Access&) {}
     virtual void onGlobalAccess(const Core&, const Region&, const Access&) {}
     virtual void onOrder(const Core&, const Order&) {}

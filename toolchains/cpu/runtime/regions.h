@@ -17,16 +17,19 @@ struct Access {
     bool isDirect = false;
     // The number of its call of the C API, or zero.
     uint32_t cCall = 0;
+    uint8_t unitFlag = 0;
 
     bool isCached() const { return pipe == Pipe::Scalar && !isDirect; }
     const uint8_t* end() const { return address + bytes; }
     bool writes() const { return use == Use::Write || use == Use::Atomic; }
     // An atomic copy gives the kernel nothing back.
-    bool observes() const { return use != Use::Write && pipe != Pipe::Mte3; }
+    bool observes() const { return use != Use::Write && pipe != Pipe::Mte3 && pipe != Pipe::Fix; }
     // A plain load or store of a SIMT thread, which no call announced.
     bool isRaw() const { return site.line == 0; }
     // Of a register load, only the first lane is surely used.
-    Access wanted() const { return {use, pipe, address, use == Use::Peek ? 1 : bytes, site, isDirect, cCall}; }
+    Access wanted() const {
+        return {use, pipe, address, use == Use::Peek ? 1 : bytes, site, isDirect, cCall, unitFlag};
+    }
     std::string words() const { return formatted("%s of %" PRIu64 " bytes", writes() ? "write" : "read", bytes); }
 };
 
@@ -70,14 +73,19 @@ struct Region {
     }
 };
 
+class Core;
+
 // It is empty until the core's block first asks for it.
 struct Memory {
     Space space;
     uint8_t* start;
     uint32_t bytes;
+    // Null for a dummy.
+    const Core* owner = nullptr;
 
     const char* name() const { return kMemoryNames[indexOf(space)]; }
     uint8_t* end() const { return start + bytes; }
+    bool holds(const uint8_t* address) const { return static_cast<uint64_t>(address - start) < bytes; }
     bool isNear(const uint8_t* address) const { return address - start + kGuardBytes < 2 * kGuardBytes && start; }
     Spot spot(const uint8_t* address) const { return {name(), address - start}; }
 

@@ -41,6 +41,8 @@ struct Finding {
     // False for a warning, and for a suspicion that another launch must settle.
     bool isFault = true;
     bool isWarning = false;
+    // Then `core` counts among the cube cores. The launch sets this.
+    bool isOnCube = false;
 };
 
 struct Figure {

@@ -1,5 +1,5 @@
-// Keeps a UB access inside its own queue or TBuf buffer. An access carries only an address, so its buffer is taken
-// from the tensors that the kernel has used most recently.
+// Keeps an access to a core's memory inside its own queue or TBuf buffer. An access carries only an address, so its
+// buffer is taken from the tensors that the kernel has used most recently.
 #pragma once
 
 #include <algorithm>
@@ -101,7 +101,7 @@ private:
     const View* runsOnFrom(const Access& access, Place& place, const View* landing) const {
         const uint8_t*& previousEnd = place.ubEnd[access.writes()];
         const bool isSameRun = std::exchange(place.viewBatch[access.writes()], batch_) == batch_;
-        const bool isCopy = access.pipe == Pipe::Mte2 || access.pipe == Pipe::Mte3;
+        const bool isCopy = access.pipe >= Pipe::Mte1;
         if (isSameRun && previousEnd && (isCopy ? access.address >= previousEnd : access.address == previousEnd)) {
             const View* previous = containing(previousEnd - 1);
             if (previous && previous != landing && (!landing || landing->batch < previous->batch)) {

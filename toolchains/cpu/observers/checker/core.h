@@ -26,9 +26,14 @@ public:
         Shadow& shadow = shadowOf(memory);
         const uint8_t* const end = std::min<const uint8_t*>(access.end(), memory.end());
         if (buffers.admits(notebook_, memory, access, place)) {
-            checkOrder(memory, shadow, access.wanted(), place);
+            checkOrder(memory, shadow.logs[0], access.wanted(), place);
+            if (shadow.hasGuests) {
+                checkOthers(memory, shadow, access.wanted(), place);
+            }
         }
-        deadWrites.access(access, place, buffers.call());
+        if (memory.space == Space::Ub) {
+            deadWrites.access(access, place, buffers.call());
+        }
         if (access.address < dropped_.end && dropped_.begin < end) {
             meetDropped(memory, shadow, access, place);
         }
@@ -38,6 +43,22 @@ public:
         if (access.writes() || access.use == Use::Refer) {
             shadow.written.mark(access.address, end);
         }
+    }
+
+    // To the memory of another core of its block.
+    __attribute__((noinline)) void visit(CoreChecker& owner, const Memory& memory, const Access& access, Place& place) {
+        Shadow& shadow = owner.shadowOf(memory);
+        Log& log = shadow.logs[1 + core.subBlock];
+        if (!log.user) {
+            log.start(*this, memory);
+            shadow.hasGuests = true;
+        }
+        if (buffers.admits(notebook_, memory, access, place)) {
+            checkOrder(memory, log, access, place);
+            checkOthers(memory, shadow, access, place);
+        }
+        access.writes() ? shadow.written.mark(access.address, access.end())
+                        : shadow.written.read(access.address, access.end(), place, memory);
     }
 
     void leave(Left how, const Omission& omission) {
@@ -88,20 +109,36 @@ private:
         uint32_t* blocks;
     };
 
-    // What has happened to one memory.
-    struct Shadow {
-        Shadow(Notebook& notebook, const Memory& memory) : written(notebook, memory.start, memory.bytes, kUnwritten) {
+    // What one core has done to one memory.
+    struct Log {
+        void start(CoreChecker& core, const Memory& memory) {
             const size_t blocks = memory.bytes / kBlock;
-            uint32_t* next = notebook.allocateZeros<uint32_t>(kPipes * 2 * blocks);
+            uint32_t* next =
+                histories[0][0].blocks ? nullptr : core.notebook_.allocateZeros<uint32_t>(kPipes * 2 * blocks);
             for (auto& ofPipe : histories) {
                 for (History& history : ofPipe) {
-                    history = {0, std::exchange(next, next + blocks)};
+                    if (next) {
+                        history.blocks = std::exchange(next, next + blocks);
+                    } else if (std::exchange(history.latest, 0) != 0) {
+                        std::memset(history.blocks, 0, blocks * sizeof *history.blocks);
+                    }
                 }
             }
+            user = &core;
         }
 
+        const CoreChecker* user = nullptr;
+        History histories[kPipes][2] = {};
+    };
+
+    // What has happened to one memory.
+    struct Shadow {
+        Shadow(Notebook& notebook, const Memory& memory) : written(notebook, memory.start, memory.bytes, kUnwritten) {}
+
         Written written;
-        History histories[kPipes][2];
+        // The owner's, and then those of the cores of the other kind.
+        Log logs[3];
+        bool hasGuests = false;
     };
 
     Shadow& shadowOf(const Memory& memory) {
@@ -124,32 +161,66 @@ private:
         Shadow*& shadow = shadows_[indexOf(memory.space)];
         shadow = shadow ? shadow : owned_.make<Shadow>(notebook_, memory);
         shadow->written.clear();
-        for (auto& ofPipe : shadow->histories) {
-            for (History& history : ofPipe) {
-                if (std::exchange(history.latest, 0) != 0) {
-                    std::memset(history.blocks, 0, memory.bytes / kBlock * sizeof *history.blocks);
-                }
-            }
-        }
+        shadow->logs[0].start(*this, memory);
+        shadow->logs[1].user = shadow->logs[2].user = nullptr;
+        shadow->hasGuests = false;
         return *(inUse_[indexOf(memory.space)] = shadow);
     }
 
-    void checkOrder(const Memory& memory, Shadow& shadow, const Access& access, Place& place) {
+    void checkOrder(const Memory& memory, Log& log, const Access& access, Place& place) {
         const size_t first = (access.address - memory.start) / kBlock,
                      end = (access.end() - 1 - memory.start) / kBlock + 1;
-        for (Pipe earlier : pipes) {
+        for (Pipe earlier : pipes.users()) {
             for (bool wrote : {true, false}) {
-                const History& history = shadow.histories[indexOf(earlier)][wrote];
+                const History& history = log.histories[indexOf(earlier)][wrote];
                 const uint32_t completed = pipes.completed(access.pipe, earlier);
                 if (history.latest > completed && pipes.conflict(earlier, wrote, access)) {
                     findUnordered(memory, history.blocks, first, end, completed, access, place);
                 }
             }
         }
-        History& own = shadow.histories[indexOf(access.pipe)][access.writes()];
+        History& own = log.histories[indexOf(access.pipe)][access.writes()];
         const uint32_t event = pipes.number(access, place);
         own.latest = std::max(own.latest, event);
         std::fill(own.blocks + first, own.blocks + end, event);
+    }
+
+    __attribute__((noinline)) void checkOthers(const Memory& memory, const Shadow& shadow, const Access& access,
+                                               const Place& place) {
+        for (const Log& log : shadow.logs) {
+            if (!log.user || log.user == this) {
+                continue;
+            }
+            const Progress heard = pipes.heard(access.pipe, log.user->core.index);
+            for (Pipe earlier : log.user->pipes.users()) {
+                for (bool wrote : {true, false}) {
+                    const History& history = log.histories[indexOf(earlier)][wrote];
+                    if (history.latest > heard.completed[indexOf(earlier)] && (wrote || access.writes())) {
+                        findRace(memory, *log.user, history.blocks, heard.completed[indexOf(earlier)], access, place);
+                    }
+                }
+            }
+        }
+    }
+
+    void findRace(const Memory& memory, const CoreChecker& other, const uint32_t* blocks, uint32_t completed,
+                  const Access& access, const Place& place) {
+        for (size_t block = (access.address - memory.start) / kBlock; memory.start + block * kBlock < access.end();
+             ++block) {
+            const Event& event = other.pipes[blocks[block]];
+            if (blocks[block] > completed && event.begin < access.end() && access.address < event.end &&
+                notebook_.isNew("core-race", &place)) {
+                const Spot spot = memory.spot(std::max<const uint8_t*>(memory.start + block * kBlock, access.address));
+                const char* const pipe = kPipeNames[indexOf(event.pipe)];
+                const std::string message =
+                    formatted("%s %s byte %" PRId64
+                              " of %s on pipe %s, at {there}; put CrossCoreSetFlag and CrossCoreWaitFlag "
+                              "between them, with the first on the earlier call's pipe",
+                              notebook_.launch.nameOf(other.core.index).c_str(), event.wrote ? "writes" : "reads",
+                              spot.offset, spot.tensor, pipe);
+                return notebook_.fault("core-race", place, spot, message, event.place->trail);
+            }
+        }
     }
 
     void findUnordered(const Memory& memory, const uint32_t* blocks, size_t first, size_t end, uint32_t completed,

@@ -217,14 +217,16 @@ private:
             return access.writes();
         }
         const bool isAwaited = isOwn || line.writer < core.awaitedVisitors;
-        const bool isClean = line.cleanBy != 0 && (isAwaited || line.cleanBy <= core.pipes.meetings(access.pipe));
+        const bool isClean =
+            line.cleanBy != 0 && (isAwaited || line.cleanBy <= core.pipes.heard(access.pipe, writer.core).arrivals);
         if (isClean || (!access.writes() && (bytes & line.written) == 0)) {
             return false;
         }
         blame("dirty-cache", access, place, writer.place,
-              formatted("whose line the scalar write at {there} has left in the data cache of core %u, so that %s; "
+              formatted("whose line the scalar write at {there} has left in the data cache of %s, so that %s; "
                         "call DataCacheCleanAndInvalid after that write%s",
-                        writer.core, access.writes() ? "it will undo this write" : "memory has the old value",
+                        notebook_.launch.nameOf(writer.core).c_str(),
+                        access.writes() ? "it will undo this write" : "memory has the old value",
                         isOwn ? "" : ", before the cores synchronise"));
         return true;
     }

@@ -273,8 +273,12 @@ private:
     }
 
     // Whether the cores have waited for each other since, though in a way that leaves the two accesses unordered.
-    static bool isFlagAmiss(const Visitor& other, const CoreChecker& core) {
-        return other.phase < core.phase && other.pipes->arrivals() != 0;
+    bool isFlagAmiss(const Visitor& other, const CoreChecker& core) const {
+        return (other.phase < core.phase || isOfOtherKind(other, core)) && core.pipes.hasHeardOf(other.core);
+    }
+
+    bool isOfOtherKind(const Visitor& other, const CoreChecker& core) const {
+        return notebook_.launch.isCube(other.core) != core.core.isCube;
     }
 
     __attribute__((noinline)) void compare(uint32_t number, const Access& access, const uint8_t* byte,
@@ -284,7 +288,8 @@ private:
         if (access.observes() && !isOwn && other.isFenced && core.core.inThreads) {
             // A thread takes a lock, or sees a flag or a counter.
             core.awaitedVisitors = visitors_.size();
-        } else if (access.observes() && !isOwn && other.phase == core.phase) {
+        } else if (access.observes() && !isOwn && (other.phase == core.phase || !core.pipes.hasHeardOf(other.core)) &&
+                   !visitors_.isMet(number, core, access.pipe)) {
             takeOver(core);
         }
         if (other.atomic && access.use == Use::Atomic) {
@@ -312,11 +317,14 @@ private:
                           "the flag between the cores must be set after that on pipe %s, and must hold up the "
                           "pipe of this call",
                           kPipeNames[indexOf(other.pipe)])
+                : isOfOtherKind(other, core)
+                    ? "put CrossCoreSetFlag and CrossCoreWaitFlag between them"
                     : "give each core its own part, make both writes atomic, or put SyncAll between them";
-            notebook_.fault("core-race", place, spot,
-                            formatted("core %u %s byte %" PRId64 " of '%s', at {there}; %s", other.core, deed,
-                                      spot.offset, spot.tensor, remedy.c_str()),
-                            other.place->trail);
+            notebook_.fault(
+                "core-race", place, spot,
+                formatted("%s %s byte %" PRId64 " of '%s', at {there}; %s", notebook_.launch.nameOf(other.core).c_str(),
+                          deed, spot.offset, spot.tensor, remedy.c_str()),
+                other.place->trail);
         }
     }
 
@@ -334,11 +342,11 @@ private:
             race(other, writes ? "reads" : "writes", byte, place, core);
         } else if (!isAtomicLoad && notebook_.isNewNote("exposed", &reader)) {
             const Spot spot = region_.spot(byte);
-            const std::string message =
-                formatted("this reads byte %" PRId64
-                          " of '%s', which core %u writes at {there}, with no SyncAll or flag between "
-                          "them",
-                          spot.offset, spot.tensor, writes ? core.core.index : other.core);
+            const std::string message = formatted(
+                "this reads byte %" PRId64
+                " of '%s', which %s writes at {there}, with no SyncAll or flag between "
+                "them",
+                spot.offset, spot.tensor, notebook_.launch.nameOf(writes ? core.core.index : other.core).c_str());
             notebook_.note("exposed", notebook_.launch.keep(message), writes ? other.core : core.core.index, spot,
                            reader.trail, writer.trail);
         }

@@ -40,4 +40,19 @@ inline void findLeftovers(const Registers& registers, CoreChecker& core) {
     }
 }
 
+// Those within an AI core, which the setter itself does not wait for.
+inline void findUnmetFlags(Notebook& notebook) {
+    Launch& launch = notebook.launch;
+    bool isNew = true;
+    launch.flags.forUnmet([&](uint32_t index, const CoreFlags::Counter& counter) {
+        if (counter.mode != FlagMode::OneKind && std::exchange(isNew, false)) {
+            const char* const message = launch.keep(
+                formatted("%s never waits for this flag, so it would let the next kernel's wait through; pair each "
+                          "CrossCoreSetFlag with a CrossCoreWaitFlag",
+                          launch.nameOf(index).c_str()));
+            notebook.warn("left-behind", message, {}, launch.keep(trailOf(counter.site)), "");
+        }
+    });
+}
+
 }  // namespace ascbuild::sim::checker

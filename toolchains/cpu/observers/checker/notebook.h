@@ -2,6 +2,7 @@
 #pragma once
 
 #include "../../runtime/launch.h"
+#include "news.h"
 
 namespace ascbuild::sim::checker {
 
@@ -115,6 +116,8 @@ public:
     // How many places have read unwritten memory.
     uint32_t suspects = 0;
     bool hasNotedHandover = false;
+    // What each signal between cores carries, by its number.
+    std::vector<News> posts;
 
 private:
     __attribute__((noinline)) Place* newPlace(const Core& core, Site site, Place* next) {

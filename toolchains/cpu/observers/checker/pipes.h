@@ -10,8 +10,7 @@ namespace ascbuild::sim::checker {
 // For each pipe, how many of the core's events are known to be complete.
 struct Clock {
     uint32_t completed[kPipes];
-    // How many meetings with the other cores are known to be over.
-    uint32_t meetings;
+    News news;
 };
 
 // The accesses that one place makes between two synchronisations. They are numbered from 1 in program order.
@@ -20,6 +19,7 @@ struct Event {
     Pipe pipe;
     bool wrote;
     bool isDirect;
+    uint8_t unitFlag;
     // A copy's writes have an event for each call, which this tells apart. It is zero for any other.
     uint32_t call;
     const uint8_t* begin;
@@ -35,7 +35,20 @@ public:
                 all_[count_++] = static_cast<Pipe>(pipe);
             }
         }
+        users_ = count_;
+        if (!core.has(Pipe::Fix) && notebook.launch.task.mix.cubes != 0) {
+            all_[users_++] = Pipe::Fix;
+        }
     }
+
+    struct Range {
+        const Pipe *first, *last;
+        const Pipe* begin() const { return first; }
+        const Pipe* end() const { return last; }
+    };
+
+    // Those that may access memory. On a vector core, FIX stands for the cube core that serves its Matmul calls.
+    Range users() const { return {all_, all_ + users_}; }
 
     // The core's pipes.
     const Pipe* begin() const { return all_; }
@@ -47,7 +60,7 @@ public:
         std::fill_n(clocks_, kPipes, Clock{});
         signals_.clear();
         flags_.clear();
-        arrivals_.clear();
+        arrivals_ = 0;
     }
 
     const Event& operator[](uint32_t number) const { return events_[number]; }
@@ -68,14 +81,14 @@ public:
         return events_[number].place;
     }
 
-    // How many meetings with the other cores this one has come to, and how many of them `pipe` has waited out.
-    uint32_t arrivals() const { return arrivals_.size(); }
-    uint32_t meetings(Pipe pipe) const { return clocks_[indexOf(pipe)].meetings; }
+    // How many times this core has set a flag between cores, or come to a meeting.
+    uint32_t arrivals() const { return arrivals_; }
 
-    // Whether that event was complete as this core came to the last of so many meetings.
-    bool isCompleteBy(uint32_t meetings, Pipe pipe, uint32_t event) const {
-        meetings = std::min(meetings, arrivals());
-        return meetings != 0 && arrivals_[meetings - 1].completed[indexOf(pipe)] >= event;
+    // What `pipe` has waited for of another core.
+    Progress heard(Pipe pipe, uint32_t core) const { return clocks_[indexOf(pipe)].news.of(core); }
+
+    bool hasHeardOf(uint32_t core) const {
+        return std::any_of(begin(), end(), [=](Pipe pipe) { return heard(pipe, core).arrivals != 0; });
     }
 
     // Whether the two need an ordering, given that they touch the same bytes.
@@ -88,7 +101,7 @@ public:
             const bool isAided = notebook_.options.autoSync && !later.isDirect;
             return !isAided && !notebook_.options.orderedVectors && earlierWrote && !later.writes();
         }
-        return earlier != Pipe::Scalar && earlierWrote && later.writes();
+        return (earlier == Pipe::Mte2 || earlier == Pipe::Mte3) && earlierWrote && later.writes();
     }
 
     // `access` conflicts with `event`, and has not waited for it.
@@ -96,11 +109,22 @@ public:
         if (notebook_.options.autoSync && ((event.pipe == Pipe::Scalar && !event.isDirect) || access.isCached())) {
             return wait(access.pipe, signal(event.pipe));
         }
+        if (event.unitFlag != 0 && access.unitFlag != 0 && event.pipe != access.pipe &&
+            (event.pipe == Pipe::Matrix || access.pipe == Pipe::Matrix)) {
+            return wait(access.pipe, signal(event.pipe));
+        }
         // One call orders its own steps.
         if (event.pipe == access.pipe && event.place == &place && event.call == callOf(access, place)) {
             return;
         }
-        if (notebook_.isNew("missing-sync", &place)) {
+        if (!core_.has(event.pipe)) {
+            if (notebook_.isNew("missing-sync", &place)) {
+                notebook_.fault("missing-sync", place, spot,
+                                "this uses bytes of the asynchronous Matmul call at {there} before it has been waited "
+                                "for; call WaitIterateAll, WaitIterateBatch or GetTensorC first",
+                                event.place->trail);
+            }
+        } else if (notebook_.isNew("missing-sync", &place)) {
             const char* const first = kPipeNames[indexOf(event.pipe)];
             const char* const second = kPipeNames[indexOf(access.pipe)];
             const std::string remedy = event.pipe == access.pipe
@@ -117,6 +141,11 @@ public:
 
     void order(const Order& order) {
         const auto& [ordering, from, to, number, site] = order;
+        if (ordering == Ordering::Arrive || ordering == Ordering::Meet) {
+            notebook_.posts.resize(larger<size_t>(notebook_.posts.size(), number + 1));
+            return ordering == Ordering::Arrive ? arrive(from, notebook_.posts[number])
+                                                : meet(to, notebook_.posts[number]);
+        }
         while (signals_.size() <= number) {
             signals_.push_back({});
         }
@@ -125,9 +154,7 @@ public:
         }
         if (ordering == Ordering::SetFlag || ordering == Ordering::Raise) {
             join(signals_[number], signal(from));
-        } else if (ordering == Ordering::Arrive) {
-            join(signals_[number], arrive(from));
-        } else if (ordering == Ordering::WaitFlag || ordering == Ordering::Take || ordering == Ordering::Meet) {
+        } else if (ordering == Ordering::WaitFlag || ordering == Ordering::Take) {
             wait(to, signals_[number]);
         } else if (ordering == Ordering::Drain) {
             wait(from, signal(from));
@@ -168,14 +195,22 @@ private:
         return isCopy && access.use == Use::Write && place.callerLine == 0 ? buffers_.call() : 0;
     }
 
-    Clock arrive(Pipe from) {
-        Clock clock = signal(from);
-        clock.meetings = arrivals() + 1;
-        arrivals_.push_back(arrivals_.empty() ? Clock{} : Clock(arrivals_.back()));
-        join(arrivals_.back(), clock);
+    __attribute__((noinline)) void arrive(Pipe from, News& post) {
+        const Clock clock = signal(from);
+        Progress own{core_.index, {}, ++arrivals_};
+        std::copy_n(clock.completed, kPipes, own.completed);
         // The scalar pipe has issued this, after its own accesses.
-        arrivals_.back().completed[indexOf(Pipe::Scalar)] = sealed_;
-        return clock;
+        own.completed[indexOf(Pipe::Scalar)] = sealed_;
+        post.add(clock.news);
+        post.add(News(own));
+    }
+
+    // The others may have waited for this core's own pipes.
+    __attribute__((noinline)) void meet(Pipe to, const News& post) {
+        Clock clock{{}, post};
+        const Progress own = post.of(core_.index);
+        std::copy_n(own.completed, kPipes, clock.completed);
+        wait(to, clock);
     }
 
     // Makes the access part of that event, if it can be.
@@ -185,7 +220,7 @@ private:
         }
         Event& event = events_[number];
         if (event.place != &place || event.pipe != access.pipe || event.wrote != access.writes() ||
-            event.call != callOf(access, place)) {
+            event.call != callOf(access, place) || event.unitFlag != access.unitFlag) {
             return false;
         }
         event.begin = smaller(event.begin, access.address);
@@ -198,8 +233,8 @@ private:
         if (joins(place.event - 1, access, place)) {
             return place.event - 1;
         }
-        events_.push_back({&place, access.pipe, access.writes(), access.isDirect, callOf(access, place), access.address,
-                           access.end()});
+        events_.push_back({&place, access.pipe, access.writes(), access.isDirect, access.unitFlag,
+                           callOf(access, place), access.address, access.end()});
         return place.event = events_.size() - 1;
     }
 
@@ -207,7 +242,7 @@ private:
         for (int pipe = 0; pipe < kPipes; ++pipe) {
             clock.completed[pipe] = std::max(clock.completed[pipe], other.completed[pipe]);
         }
-        clock.meetings = std::max(clock.meetings, other.meetings);
+        clock.news.add(other.news);
     }
 
     Clock signal(Pipe from) {
@@ -252,7 +287,7 @@ private:
     const Core& core_;
     const Buffers& buffers_;
     Pipe all_[kPipes];
-    int count_ = 0;
+    int count_ = 0, users_;
     std::vector<Event> events_;
     // Events up to this one take no more accesses.
     uint32_t sealed_ = 0;
@@ -260,8 +295,7 @@ private:
     // What each signal carries, by its number.
     std::vector<Clock> signals_;
     std::vector<Flag> flags_;
-    // What the other cores know of this one after each meeting.
-    std::vector<Clock> arrivals_;
+    uint32_t arrivals_ = 0;
 };
 
 }  // namespace ascbuild::sim::checker

@@ -15,8 +15,6 @@ struct Visitor {
     // A thread's access after a fence, by which it may hand over all that came before.
     bool isFenced;
     const Place* place;
-    // It is that of a later block by now, if there are more blocks than cores. Those cannot meet.
-    const Pipes* pipes;
 };
 
 // They are numbered from 1.
@@ -39,7 +37,7 @@ public:
     // Whether a SyncAll or a flag between the cores puts that visitor before what `core` now does on `pipe`.
     bool isMet(uint32_t number, const CoreChecker& core, Pipe pipe) const {
         const Visitor& other = all_[number];
-        return other.pipes->isCompleteBy(core.pipes.meetings(pipe), other.pipe, other.event);
+        return core.pipes.heard(pipe, other.core).completed[indexOf(other.pipe)] >= other.event;
     }
 
     // The same, or a flag in global memory that `core` has polled for.
@@ -49,8 +47,8 @@ public:
 
 private:
     __attribute__((noinline)) uint32_t add(const Access& access, Place& place, CoreChecker& core, uint32_t event) {
-        all_.push_back({core.core.index, core.phase, event, access.pipe, access.use == Use::Atomic, core.core.hasFenced,
-                        &place, &core.pipes});
+        all_.push_back(
+            {core.core.index, core.phase, event, access.pipe, access.use == Use::Atomic, core.core.hasFenced, &place});
         return all_.size() - 1;
     }
 

@@ -12,6 +12,12 @@ inline thread_local Context* running;
 
 inline CoreContext& core() { return *running->core; }
 
+// These headers are the same for both kinds of core, and ask this. Users' code is compiled for each: see cube_side.h.
+inline bool onCube() { return core().isCube; }
+
+// Zero unless the kernel has cores of both kinds.
+inline uint32_t vectorsPerCube() { return running->mix.cubes * running->mix.vectors; }
+
 // False in a program's host code, which shares its source with the kernels.
 inline bool isOnCore() { return running != nullptr && running->core != nullptr; }
 
@@ -71,12 +77,12 @@ constexpr int32_t MIX = 0;
 constexpr int32_t AIC = 1;
 constexpr int32_t AIV = 2;
 
-inline int64_t GetBlockIdx() { return ascbuild::core().index; }
+inline int64_t GetBlockIdx() { return ascbuild::onCube() ? ascbuild::core().block : ascbuild::core().index; }
 inline int64_t GetBlockNum() { return ascbuild::running->coreCount; }
-inline int64_t GetSubBlockIdx() { return 0; }
-inline int64_t GetSubBlockNum() { return 1; }
-inline int64_t GetTaskRation() { return 1; }
-inline int64_t GetTaskRatio() { return 1; }
+inline int64_t GetSubBlockIdx() { return ascbuild::core().subBlock; }
+inline int64_t GetSubBlockNum() { return ascbuild::core().subBlocks; }
+inline int64_t GetTaskRation() { return GetSubBlockNum(); }
+inline int64_t GetTaskRatio() { return GetSubBlockNum(); }
 
 inline uint8_t* GetSysWorkSpacePtr() { return ascbuild::running->systemWorkspace; }
 
@@ -108,9 +114,11 @@ inline void SetSysWorkspace(uint8_t*) {}
 
 using AscendC::GetSysWorkSpacePtr;
 
-// Only vector cores are simulated.
 constexpr int32_t g_coreType = AscendC::AIV;
-#define ASCEND_IS_AIV constexpr(true)
-#define ASCEND_IS_AIC constexpr(false)
-#define ASCEND_IS_NOT_AIV constexpr(false)
-#define ASCEND_IS_NOT_AIC constexpr(true)
+#define ASCEND_IS_AIV constexpr(g_coreType == ::AscendC::AIV)
+#define ASCEND_IS_AIC constexpr(g_coreType == ::AscendC::AIC)
+#define ASCEND_IS_NOT_AIV constexpr(g_coreType != ::AscendC::AIV)
+#define ASCEND_IS_NOT_AIC constexpr(g_coreType != ::AscendC::AIC)
+#if __NPU_ARCH__ == 2201 || __NPU_ARCH__ == 3510
+#define SPLIT_CORE_VEC
+#endif

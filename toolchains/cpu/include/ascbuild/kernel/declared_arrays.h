@@ -135,4 +135,44 @@ Array& dynamicArray(Site site = Site::here()) {
     return *reinterpret_cast<Array*>(known ? known : ub.addDynamic(key, site));
 }
 
+// The same for `__cbuf__ T name[N];` and its kin, which lie one after another from the start of their memory.
+template <class = void>
+uint8_t* placeCubeArray(Space space, const void* key, uint64_t bytes, uint32_t alignment, Site site) {
+    struct Arrays {
+        uint32_t next[static_cast<int>(Space::Global)] = {};
+        uint32_t count = 0;
+        const void* keys[128] = {};
+        Allotment allotments[128];
+    };
+    // What the calls that use each memory ask for.
+    constexpr uint32_t kAlignments[] = {32, 32, 512, 512, 1024, 64, 128};
+    Arrays& arrays = coreState<Arrays>();
+    for (uint32_t i = 0; i < arrays.count; ++i) {
+        if (arrays.keys[i] == key) {
+            return arrays.allotments[i].address;
+        }
+    }
+    if ((__NPU_ARCH__ != 2201 && __NPU_ARCH__ != 3510) || arrays.count == 128) {
+        unsupported("ascbuild does not implement variables in the cube's memories on this SoC, nor more than 128",
+                    site);
+    }
+    uint32_t& next = arrays.next[static_cast<int>(space)];
+    const uint32_t start = alignUp(next, larger(alignment, kAlignments[static_cast<int>(space)]));
+    if (start + bytes > memoryBytes(space)) {
+        fault("memory-exhausted", site, "this takes %lu bytes of %s, but other arrays leave only %u of %u", bytes,
+              nameOf(space), memoryBytes(space) - start, memoryBytes(space));
+    }
+    running->reserve(space, next = start + bytes);
+    arrays.keys[arrays.count] = key;
+    const Allotment& allotment =
+        arrays.allotments[arrays.count++] = {memoryStart(space) + start, next - start, true, site};
+    running->view(allotment.address, {allotment.address, allotment.bytes, &allotment});
+    return allotment.address;
+}
+
+template <Space space, class Array, class Tag>
+Array& cubeArray(Site site = Site::here()) {
+    return *reinterpret_cast<Array*>(placeCubeArray(space, &initialState<Tag>, sizeof(Array), alignof(Tag), site));
+}
+
 }  // namespace ascbuild

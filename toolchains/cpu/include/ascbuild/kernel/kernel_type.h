@@ -67,6 +67,31 @@ inline bool isKernelType(KernelMetaType one, KernelMetaType other) {
 
 inline bool canCoresMeet() { return !isKernelType(KERNEL_TYPE_AIV_ONLY, KERNEL_TYPE_AIC_ONLY); }
 inline bool hasCubeCores() { return !isKernelType(KERNEL_TYPE_AIV_ONLY, KERNEL_TYPE_MIX_AIV_1_0); }
-inline bool hasVectorCores() { return !isKernelType(KERNEL_TYPE_AIC_ONLY, KERNEL_TYPE_MIX_AIC_1_0); }
+
+constexpr Mix mixOf(KernelMetaType type) {
+    const bool isCubeOnly = type == KERNEL_TYPE_AIC_ONLY || type == KERNEL_TYPE_MIX_AIC_1_0;
+    return isCubeOnly                        ? Mix{1, 0}
+           : type == KERNEL_TYPE_MIX_AIC_1_1 ? Mix{1, 1}
+           : type == KERNEL_TYPE_MIX_AIC_1_2 ? Mix{1, 2}
+                                             : Mix{};
+}
+
+// Whether a call for the cube has anything to do. On a vector core the toolkit's does nothing.
+ASCBUILD_REFUSED("a call for cube cores")
+inline bool cubeWorks(Site site) {
+#if __NPU_ARCH__ == 2201 || __NPU_ARCH__ == 3510
+    if (running->mix.cubes == 0 && runningTypes() == 0) {
+        unsupported("a call for cube cores in a kernel that declares no type, such as KERNEL_TYPE_MIX_AIC_1_2", site);
+    }
+    if (running->mix.cubes == 0) {
+        running->remark({"discouraged", false,
+                         "this call does nothing, since the kernel's type starts no cube core; declare one that does",
+                         site});
+    }
+    return onCube();
+#else
+    unsupported("the cube unit of this SoC", site);
+#endif
+}
 
 }  // namespace ascbuild

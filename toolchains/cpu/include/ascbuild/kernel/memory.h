@@ -98,4 +98,60 @@ T* aligned(T* address, Site site, uint32_t alignment = kBlockBytes) {
     return address;
 }
 
+// The same for any of a core's memories.
+
+constexpr const char* nameOf(Space space) {
+    constexpr const char* names[] = {"UB", "L1", "L0A", "L0B", "L0C", "bias", "fixpipe", "global memory"};
+    return names[static_cast<int>(space)];
+}
+
+inline Space spaceOf(const void* address) { return running->spaceOf(address); }
+inline uint8_t* memoryStart(Space space) { return space == Space::Ub ? core().ub : running->memory(space); }
+inline uint32_t memoryBytes(Space space) { return space == Space::Ub ? running->ubBytes : running->memoryBytes(space); }
+
+inline int64_t offsetIn(Space space, const void* address) {
+    return static_cast<const uint8_t*>(address) - memoryStart(space);
+}
+
+template <class T>
+const T* readIn(Space space, const T* address, uint64_t count, Pipe pipe, Site site) {
+    running->access(space, Use::Read, pipe, address, count * sizeof(T), site);
+    return address;
+}
+
+template <class T>
+T* writeIn(Space space, T* address, uint64_t count, Pipe pipe, Site site) {
+    running->access(space, Use::Write, pipe, address, count * sizeof(T), site);
+    return address;
+}
+
+template <class T>
+T* alignedIn(Space space, T* address, uint32_t alignment, Site site) {
+    if (const int64_t offset = offsetIn(space, address); offset % alignment != 0) {
+        running->stop(space == Space::Ub ? "ub-misaligned" : "misaligned", {nameOf(space), offset}, site,
+                      "%s offset %ld is not a multiple of %u bytes", nameOf(space), offset, alignment);
+    }
+    return address;
+}
+
+// Where an address that a cube core has in UB lies for one of its vector cores.
+template <class T>
+T* ubOfVector(T* address, uint32_t subBlock, Site site) {
+    if (subBlock >= vectorsPerCube()) {
+        fault(
+            "bad-argument", site,
+            "this goes to the UB of vector core %u, but the kernel's type gives a cube core %u; declare __mix__(1, 2)",
+            subBlock, vectorsPerCube());
+    }
+    return reinterpret_cast<T*>(running->ubOfVector(subBlock) + ubOffset(address));
+}
+
+// While one lives, accesses to L0C are those of an Mmad or a Fixpipe with that unit flag, by which the two take turns.
+class UnitFlag {
+public:
+    explicit UnitFlag(uint8_t mode) { core().unitFlag = mode; }
+    ~UnitFlag() { core().unitFlag = 0; }
+    UnitFlag(const UnitFlag&) = delete;
+};
+
 }  // namespace ascbuild

@@ -11,11 +11,18 @@
 #define __gm__
 #define __ubuf__
 #define __local_mem__
+#define __cbuf__
+#define __ca__
+#define __cb__
+#define __cc__
+#define __fbuf__
+#define __biasbuf__
 #define __simd_vf__
 #define __simd_callee__
 #define __simt_vf__
 #define __simt_callee__
 #define __vector__
+#define __disable_kernel_type_autoinfer__
 #define __schedmode__(...)
 #define __kfc_workspace__
 #define __align__(bytes) __attribute__((aligned(bytes)))

@@ -42,7 +42,8 @@ enum class Ordering : uint8_t {
     WaitFlag,
     Drain,
     DrainAll,
-    // The two halves of a meeting with other cores: they learn what pipe `from` has done, and pipe `to` waits for them.
+    // The two halves of a meeting with other cores: they learn what pipe `from` has done, and pipe `to` waits for all
+    // that have arrived with the same signal, which is the launch's.
     Arrive,
     Meet,
     // The core has waited for word from another through global memory, so what the cores have done so far comes first.
@@ -101,6 +102,7 @@ enum class Tenure : uint8_t { Begin, GiveOut, End };
 
 // What a kernel sees of its core.
 struct CoreContext {
+    // In a mixed kernel the vector cores come first, and then the cube cores.
     uint32_t index;
     uint8_t* ub;
     // The user's call into a framework of ours, to blame when a site lies in our own headers.
@@ -118,6 +120,19 @@ struct CoreContext {
     Site cSite{nullptr, 0};
     // How many there have been, which tells apart those from one line.
     uint32_t cCalls = 0;
+    bool isCube = false;
+    // The AI core that it is part of, its place among the cores of its kind there, and how many those are.
+    uint32_t block = 0, subBlock = 0, subBlocks = 1;
+    // That of the Mmad or Fixpipe whose accesses are being announced.
+    uint8_t unitFlag = 0;
+};
+
+// Whom a flag between cores joins. The values are the modes of CrossCoreSetFlag.
+enum class FlagMode : uint8_t { OneKind = 0, VectorsOfBlock = 1, WholeBlock = 2, CubeAndOneVector = 4 };
+
+// The cores that each block of a launch has.
+struct Mix {
+    uint8_t cubes = 0, vectors = 1;
 };
 
 // No more cores than this are alive together.
@@ -139,7 +154,8 @@ struct Context {
     CoreContext* core;
     const Routines* routines;
 
-    // The start of one of the core's memories, or null if its kind has none such.
+    // The start of one of the core's memories. For one that only the other kind of core has, it gets a dummy, which
+    // nobody observes; but the vector cores of a mixed kernel get the L1 of their cube core.
     uint8_t* (*memory)(Space);
     // The owner's copy of the object at `initial`, made when it first asks.
     void* (*state)(Owner, const void* initial, uint32_t bytes);
@@ -168,10 +184,22 @@ struct Context {
     bool (*wait)(bool (*ready)(void* closure), void* closure);
     // Where the outermost frame of the running core or thread ends.
     const void* (*stackEnd)();
+
+    Mix mix;
+    uint32_t (*memoryBytes)(Space);
+    // Global, unless the address is in or near one of the memories that the core can name.
+    Space (*spaceOf)(const void* address);
+    // For a cube core.
+    uint8_t* (*ubOfVector)(uint32_t subBlock);
+    void (*setFlag)(FlagMode, uint16_t id, Pipe, Site);
+    void (*waitFlag)(FlagMode, uint16_t id, Pipe, Site);
 };
 
 // A kernel library exports one of these as `ascbuild_kernel`. It runs one core.
 using KernelFunction = void (*)(Context*);
+
+// With cube cores it exports one of these as `ascbuild_mix`, and `ascbuild_cube_kernel` if their code is another.
+using MixFunction = Mix (*)(uint64_t tilingKey);
 
 // And one of these as `ascbuild_registers`: its names, for `Context::state`, of what outlasts a kernel on its core.
 struct Registers {

@@ -1,4 +1,4 @@
-// LocalTensor and GlobalTensor: views of UB and of global memory.
+// LocalTensor and GlobalTensor: views of a core's memories and of global memory.
 #pragma once
 
 #include <ascbuild/kernel/classic/shape_info.h>
@@ -34,8 +34,11 @@ enum class TPosition : uint8_t {
     SPM,
     SHM = SPM,
     TSCM,
+    C2PIPE2GM,
+    C2PIPE2LOCAL,
     MAX,
 };
+enum class Hardware : uint8_t { GM, UB, L1, L0A, L0B, L0C, BIAS, FIXBUF, MAX };
 using QuePosition = TPosition;
 using TTagType = int32_t;
 
@@ -52,6 +55,33 @@ using PrimT = T;
 
 }  // namespace AscendC
 
+namespace ascbuild {
+
+constexpr Space spaceAt(AscendC::TPosition position) {
+    using AscendC::TPosition;
+    if (position >= TPosition::VECIN && position <= TPosition::VECCALC) {
+        return Space::Ub;
+    }
+    // The older SoCs keep two of the cube's positions in UB.
+    constexpr Space c1 = classic::kHasCubeCores ? Space::L1 : Space::Ub;
+    constexpr Space co2 = classic::kIs310p ? Space::Ub : Space::Global;
+    constexpr Space spaces[] = {Space::Global,  Space::L1, Space::L0A, Space::L1, Space::L0B, c1,        Space::Bias,
+                                Space::L0C,     co2,       Space::Ub,  Space::Ub, Space::Ub,  Space::L1, Space::L1,
+                                Space::Fixpipe, Space::Ub, Space::Ub};
+    return spaces[static_cast<int>(position)];
+}
+
+}  // namespace ascbuild
+
+namespace AscendC {
+
+constexpr Hardware GetPhyType(TPosition position) {
+    const ascbuild::Space space = ascbuild::spaceAt(position);
+    return space == ascbuild::Space::Global ? Hardware::GM : static_cast<Hardware>(static_cast<int>(space) + 1);
+}
+
+}  // namespace AscendC
+
 namespace ascbuild::classic {
 
 template <class T, AscendC::TPosition position, class Layout>
@@ -61,17 +91,21 @@ struct PlainTrait {
     using type = T;
 };
 
-inline void checkPlacement(AscendC::TPosition position, uint64_t address, uint64_t bytes, Site site) {
+// The whole memory in which a tensor is placed by its address.
+inline Extent placement(AscendC::TPosition position, uint64_t address, uint64_t bytes, Site site) {
     using AscendC::TPosition;
-    // The older SoCs keep two of the cube's positions in UB.
-    const bool isCubes = position > TPosition::GM && position < TPosition::VECIN &&
-                         !(position == TPosition::C1 && (kIs310b || kIs310p)) &&
-                         !(position == TPosition::CO2 && kIs310p);
-    if (isCubes || position == TPosition::SPM || position == TPosition::TSCM) {
+    const Space space = spaceAt(position);
+    if (!kHasCubeCores && space != Space::Ub && position != TPosition::GM) {
         unsupported("a LocalTensor outside UB", site);
     }
-    const uint64_t capacity = larger(running->ubBytes, AscendC::TOTAL_UB_SIZE);
     ASCBUILD_CONSTRAINTS(LocalTensor, any)
+    if (space == Space::Ub) {
+        const uint64_t capacity = larger(running->ubBytes, AscendC::TOTAL_UB_SIZE);
+        ASCBUILD_CONSTRAINTS(LocalTensor, ub)
+    } else {
+        ASCBUILD_CONSTRAINTS(LocalTensor, cube)
+    }
+    return {memoryStart(space), memoryBytes(space), nullptr};
 }
 
 }  // namespace ascbuild::classic
@@ -93,9 +127,8 @@ public:
     LocalTensor(TPosition position, uint32_t address, uint32_t count, ascbuild::Site site = ascbuild::Site::here())
         : bytes_(count * sizeof(T) >> kPacking),
           position_(position),
-          address_(ascbuild::core().ub + address),
-          extent_{ascbuild::core().ub, ascbuild::running->ubBytes, nullptr} {
-        ascbuild::classic::checkPlacement(position, address, count * sizeof(T) >> kPacking, site);
+          extent_(ascbuild::classic::placement(position, address, count * sizeof(T) >> kPacking, site)) {
+        address_ = extent_.begin + address;
     }
 
     // As on the device, an integer that the kernel casts to a pointer.
@@ -238,3 +271,12 @@ private:
 };
 
 }  // namespace AscendC
+
+namespace ascbuild {
+
+template <class T>
+Space spaceOf(const AscendC::LocalTensor<T>& tensor) {
+    return spaceAt(static_cast<AscendC::TPosition>(tensor.GetPosition()));
+}
+
+}  // namespace ascbuild

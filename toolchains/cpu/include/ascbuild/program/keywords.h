@@ -11,6 +11,12 @@
 #undef __simt_callee__
 #undef __ubuf__
 #undef __local_mem__
+#undef __cbuf__
+#undef __ca__
+#undef __cb__
+#undef __cc__
+#undef __fbuf__
+#undef __biasbuf__
 #undef __kfc_workspace__
 #define __global__ __global__
 #define __aicore__ __aicore__
@@ -22,6 +28,12 @@
 #define __simt_callee__ __simt_callee__
 #define __ubuf__ __ubuf__
 #define __local_mem__ __ubuf__
+#define __cbuf__ __cbuf__
+#define __ca__ __ca__
+#define __cb__ __cb__
+#define __cc__ __cc__
+#define __fbuf__ __fbuf__
+#define __biasbuf__ __biasbuf__
 #define __kfc_workspace__ __kfc_workspace__
 
 #if __NPU_ARCH__ == 3510

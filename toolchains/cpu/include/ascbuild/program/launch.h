@@ -4,6 +4,7 @@
 
 #include <exception>
 #include <type_traits>
+#include <typeinfo>
 
 #include <ascbuild/kernel/classic/leftovers.h>
 #include <ascbuild/kernel/declared_arrays.h>
@@ -136,6 +137,34 @@ PointerArgument asPointer(const T& argument) {
     }
 }
 
+// A source is compiled a second time if its code for cube cores is another. Of that object, only these are ever made,
+// since the translator drops its other initialisers. See ascbuild/builder/translator/sides.py.
+struct CubeSide {
+    // It lies in a state, since those are all that the two objects share.
+    static const CubeSide*& newest() { return initialState<const CubeSide*>; }
+
+    CubeSide(const char* kernel, KernelFunction run, size_t closureBytes)
+        : kernel(kernel), run(run), closureBytes(closureBytes), older(std::exchange(newest(), this)) {}
+
+    // Null if an #if has left the kernel out, or has given it other parameters.
+    static KernelFunction find(const char* kernel, size_t closureBytes) {
+        const CubeSide* side = newest();
+        while (side && __builtin_strcmp(side->kernel, kernel) != 0) {
+            side = side->older;
+        }
+        return side && side->closureBytes == closureBytes ? side->run : nullptr;
+    }
+
+    // The name of a type that the kernel declares, and so of one instance of it.
+    const char* kernel;
+    KernelFunction run;
+    size_t closureBytes;
+    const CubeSide* older;
+};
+
+// For which cores a source is being compiled.
+enum class Side { Both, Vector, Cube };
+
 // Sources with and without --enable-simt, or watched and not, may be linked together.
 namespace {
 
@@ -152,8 +181,8 @@ inline Grid gridOf(const Settings& settings) {
 #endif
 
 // `arguments` has an entry for each of the kernel's, with no address unless it is a pointer.
-inline void submit(Closure* closure, KernelFunction run, void (*release)(void*), PointerArgument* arguments,
-                   uint32_t count) {
+inline void submit(Closure* closure, KernelFunction run, KernelFunction runOnCube, void (*release)(void*),
+                   PointerArgument* arguments, uint32_t count) {
     const auto& [kernel, settings] = *closure;
     uint32_t pointers = 0;
     for (uint32_t position = 0; position < count; ++position) {
@@ -167,10 +196,23 @@ inline void submit(Closure* closure, KernelFunction run, void (*release)(void*),
     const uint32_t blocks = settings.blocks[0];
 #endif
     const auto dynamicBytes = static_cast<uint32_t>(smaller<uint64_t>(settings.dynamicUbBytes, UINT32_MAX));
-    const Submission submission{
-        kernel.name,     settings.site,     blocks,    dynamicBytes, settings.stream,     run,
-        closure,         release,           arguments, pointers,     &ascbuild_registers, kIsWatched,
-        kernel.autoSync, kernel.cleansAtEnd};
+    const Mix mix = kernel.types ? mixOf(static_cast<KernelMetaType>(__builtin_ctz(kernel.types))) : Mix{};
+    const Submission submission{kernel.name,
+                                settings.site,
+                                blocks,
+                                dynamicBytes,
+                                settings.stream,
+                                run,
+                                closure,
+                                release,
+                                arguments,
+                                pointers,
+                                &ascbuild_registers,
+                                kIsWatched,
+                                kernel.autoSync,
+                                kernel.cleansAtEnd,
+                                mix,
+                                runOnCube};
     ascbuild_submit(&submission);
 }
 
@@ -193,9 +235,17 @@ struct ClosureOf : Closure {
     static void release(void* closure) { delete static_cast<ClosureOf*>(static_cast<Closure*>(closure)); }
 };
 
+// See cube_side.h.
+template <class Tag, class Held>
+void listCubeSide();
+
 // All that a kernel does when it is called. `body` holds a copy of the parameters.
-template <class Body, class... Parameters>
+template <Side side = Side::Both, class Tag = void, class Body, class... Parameters>
 void enter(const Kernel& kernel, Body body, const Parameters&... parameters) {
+    using Held = ClosureOf<Body>;
+    if constexpr (side == Side::Cube) {
+        listCubeSide<Tag, Held>();
+    }
     if (isOnCore()) {
         return body();
     }
@@ -207,8 +257,14 @@ void enter(const Kernel& kernel, Body body, const Parameters&... parameters) {
         return refuse("of this launch and its kernel, only one is compiled with --enable-simt", settings->site);
     }
     PointerArgument arguments[] = {asPointer(parameters)..., {}};
-    using Held = ClosureOf<Body>;
-    submit(new Held{{kernel, *settings}, body}, Held::run, Held::release, arguments, sizeof...(Parameters));
+    KernelFunction runOnCube = Held::run;
+    if constexpr (side == Side::Vector) {
+        if (!(runOnCube = CubeSide::find(typeid(Tag).name(), sizeof(Held)))) {
+            return refuse("an #if leaves this kernel out of the code for cube cores, or changes its parameters there",
+                          settings->site);
+        }
+    }
+    submit(new Held{{kernel, *settings}, body}, Held::run, runOnCube, Held::release, arguments, sizeof...(Parameters));
 }
 
 }  // namespace

@@ -37,6 +37,9 @@ struct Submission {
     // The device compiler's options of these names.
     bool autoSync;
     bool cleansAtEnd;
+    Mix mix;
+    // As `kernel`, for cube cores.
+    KernelFunction cubeKernel;
 };
 
 }  // namespace ascbuild::program

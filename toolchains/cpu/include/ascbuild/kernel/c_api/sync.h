@@ -14,6 +14,19 @@ inline void announceTo(pipe_t pipe, pipe_t one, pipe_t other, int32_t id, Site s
     classic::drain(pipe, site);
 }
 
+inline void requireOnePipe(pipe_t pipe, Site site) {
+    if (!classic::isOnePipe(pipe)) {
+        fault("bad-argument", site, "%s", "name one pipe, and not PIPE_ALL");
+    }
+}
+
+inline void checkArrival(uint8_t mode, pipe_t pipe, Site site) {
+    requireOnePipe(pipe, site);
+    if (mode != 4) {
+        ASCBUILD_CONSTRAINTS(asc_sync_inter_arrive, any)
+    }
+}
+
 template <pipe_t pipe>
 struct PipeTag {
     static constexpr pipe_t value = pipe;
@@ -22,6 +35,7 @@ struct PipeTag {
 // The C API takes a pipe as a constant argument, where the C++ API takes a template argument.
 template <class Action>
 void onPipe(pipe_t pipe, Site site, Action action) {
+    requireOnePipe(pipe, site);
     switch (pipe) {
         case PIPE_S:
             return action(PipeTag<PIPE_S>{});
@@ -31,8 +45,12 @@ void onPipe(pipe_t pipe, Site site, Action action) {
             return action(PipeTag<PIPE_MTE2>{});
         case PIPE_MTE3:
             return action(PipeTag<PIPE_MTE3>{});
+        case PIPE_M:
+            return action(PipeTag<PIPE_M>{});
+        case PIPE_MTE1:
+            return action(PipeTag<PIPE_MTE1>{});
         default:
-            fault("bad-argument", site, "%s", "name one pipe of a vector core: PIPE_S, PIPE_V, PIPE_MTE2 or PIPE_MTE3");
+            return action(PipeTag<PIPE_FIX>{});
     }
 }
 
@@ -77,39 +95,27 @@ inline void asc_sync_mte3(int32_t id, ASCBUILD_C_SITE) {
     announceTo(PIPE_MTE3, PIPE_MTE2, PIPE_V, id, site);
 }
 
-template <uint8_t mode = 0>
-void asc_sync_inter_arrive(pipe_t pipe, uint16_t id, ASCBUILD_C_SITE) {
-    const Call call("asc_sync_inter_arrive", site);
-    ASCBUILD_CONSTRAINTS(asc_sync_inter_arrive, any)
-    c_api::onPipe(pipe, site, [=](auto tag) {
-        if constexpr (decltype(tag)::value != PIPE_S) {
-            AscendC::CrossCoreSetFlag<mode, decltype(tag)::value>(id, site);
-        }
-    });
-}
-
-// Before ascend950 the pipe is ignored.
-template <uint8_t mode = 0>
-void asc_sync_inter_wait(pipe_t pipe, uint16_t id, ASCBUILD_C_SITE) {
-    const Call call("asc_sync_inter_wait", site);
-    c_api::onPipe(kIs950 ? pipe : PIPE_S, site,
-                  [=](auto tag) { AscendC::CrossCoreWaitFlag<mode, decltype(tag)::value>(id, site); });
-}
-
-#define ASCBUILD_WITHIN_CORE(name)                                                                    \
-    template <class Id>                                                                               \
-    void name(pipe_t, Id) {                                                                           \
-        static_assert(never<Id>, "ascbuild does not implement " #name ", a flag within one AI core"); \
+// Before ascend950 a wait ignores its pipe.
+#define ASCBUILD_CORE_FLAG(name, flagMode)                          \
+    template <uint8_t mode = flagMode>                              \
+    void name##_arrive(pipe_t pipe, uint16_t id, ASCBUILD_C_SITE) { \
+        const Call call(#name "_arrive", site);                     \
+        checkArrival(mode, pipe, site);                             \
+        classic::setCoreFlag(mode, pipe, id, site);                 \
+    }                                                               \
+    template <uint8_t mode = flagMode>                              \
+    void name##_wait(pipe_t pipe, uint16_t id, ASCBUILD_C_SITE) {   \
+        const Call call(#name "_wait", site);                       \
+        requireOnePipe(kIs950 ? pipe : PIPE_S, site);               \
+        classic::waitCoreFlag(mode, pipe, id, site);                \
     }
-ASCBUILD_WITHIN_CORE(asc_sync_block_arrive)
-ASCBUILD_WITHIN_CORE(asc_sync_block_wait)
-ASCBUILD_WITHIN_CORE(asc_sync_subblock_arrive)
-ASCBUILD_WITHIN_CORE(asc_sync_subblock_wait)
+ASCBUILD_CORE_FLAG(asc_sync_inter, 0)
+ASCBUILD_CORE_FLAG(asc_sync_subblock, 1)
+ASCBUILD_CORE_FLAG(asc_sync_block, 2)
 #if __NPU_ARCH__ == 3510
-ASCBUILD_WITHIN_CORE(asc_sync_intra_arrive)
-ASCBUILD_WITHIN_CORE(asc_sync_intra_wait)
+ASCBUILD_CORE_FLAG(asc_sync_intra, 4)
 #endif
-#undef ASCBUILD_WITHIN_CORE
+#undef ASCBUILD_CORE_FLAG
 
 #if __NPU_ARCH__ == 3510
 template <int = 0>

@@ -24,7 +24,7 @@ inline void asc_init() {
     classic::maskRegister() = {};
 }
 
-inline int64_t asc_get_block_idx() { return AscendC::GetBlockIdx(); }
+inline int64_t asc_get_block_idx() { return ::get_block_idx(); }
 inline int64_t asc_get_block_num() { return AscendC::GetBlockNum(); }
 inline int64_t asc_get_sub_block_id() { return AscendC::GetSubBlockIdx(); }
 inline int64_t asc_get_sub_block_num() { return AscendC::GetSubBlockNum(); }

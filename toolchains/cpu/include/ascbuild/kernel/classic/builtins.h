@@ -6,7 +6,10 @@
 #include <ascbuild/kernel/classic/tuple.h>
 #include <ascbuild/kernel/core.h>
 
-inline int64_t get_block_idx() { return AscendC::GetBlockIdx(); }
+// Unlike GetBlockIdx, it is the same on both vector cores of an AI core.
+inline int64_t get_block_idx() {
+    return ascbuild::core().subBlocks == 1 ? AscendC::GetBlockIdx() : ascbuild::core().block;
+}
 inline int64_t get_block_num() { return AscendC::GetBlockNum(); }
 inline int64_t get_subblockid() { return AscendC::GetSubBlockIdx(); }
 inline int64_t get_subblockdim() { return AscendC::GetSubBlockNum(); }

@@ -21,6 +21,7 @@ constexpr bool kIs310p = true;
 constexpr bool kIs310p = false;
 #endif
 constexpr bool kIs910 = !kIs950 && !kIs310b && !kIs310p;
+constexpr bool kHasCubeCores = kIs910 || kIs950;
 
 }  // namespace ascbuild::classic
 
@@ -71,6 +72,11 @@ constexpr uint64_t MASK_PLACEHOLDER = 0;
 constexpr uint64_t MASK_PLACEHOLDER_LIST[2] = {0, 0};
 
 constexpr uint32_t TOTAL_UB_SIZE = (ascbuild::classic::kIs910 ? 192 : ascbuild::classic::kIs310p ? 256 : 248) * 1024;
+#if __NPU_ARCH__ == 2201 || __NPU_ARCH__ == 3510
+constexpr uint32_t TOTAL_L1_SIZE = 512 * 1024 - (ascbuild::classic::kIs910 ? 128 : 0);
+constexpr uint32_t TOTAL_L0A_SIZE = 64 * 1024, TOTAL_L0B_SIZE = 64 * 1024;
+constexpr uint32_t TOTAL_L0C_SIZE = (ascbuild::classic::kIs910 ? 128 : 256) * 1024;
+#endif
 constexpr int32_t TOTAL_VEC_LOCAL_SIZE = (ascbuild::classic::kIs910 || ascbuild::classic::kIs310b ? 184 : 248) * 1024;
 constexpr uint32_t TMP_UB_OFFSET = (ascbuild::classic::kIs910 ? 184 : 248) * 1024, TMP_UB_SIZE = 8 * 1024;
 

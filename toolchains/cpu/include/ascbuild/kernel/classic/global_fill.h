@@ -46,6 +46,9 @@ inline void fillThroughUb(uint64_t bytes, uint64_t pattern, uint32_t most, Site 
 template <class T>
 void fillGlobal(T* dst, uint64_t count, T value, uint32_t scratchBytes, Site site) {
     using Bits = Unsigned<sizeof(T)>;
+    if (onCube()) {
+        return;
+    }
     fillThroughUb(count * sizeof(T), bitCast<Bits>(value) * (~uint64_t{0} / static_cast<Bits>(-1)), scratchBytes, site);
     T* elements = writeGlobal(dst, count, Pipe::Mte3, site);
     for (uint64_t i = 0; i < count; ++i) {

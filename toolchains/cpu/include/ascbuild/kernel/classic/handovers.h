@@ -64,6 +64,9 @@ template <bool isAIVOnly = true>
 void IBSet(const GlobalTensor<int32_t>& words, const LocalTensor<int32_t>& scratch, int32_t block, int32_t event,
            ascbuild::Site site = ascbuild::Site::here()) {
     using namespace ascbuild;
+    if (onCube()) {
+        return;
+    }
     int32_t& word = classic::eventWord<isAIVOnly>(words, scratch, block, event, site);
     if (!waitUntil([&] { return word == 0; })) {
         fault(
@@ -81,6 +84,9 @@ template <bool isAIVOnly = true>
 void IBWait(const GlobalTensor<int32_t>& words, const LocalTensor<int32_t>& scratch, int32_t block, int32_t event,
             ascbuild::Site site = ascbuild::Site::here()) {
     using namespace ascbuild;
+    if (onCube()) {
+        return;
+    }
     int32_t& word = classic::eventWord<isAIVOnly>(words, scratch, block, event, site);
     if (!classic::heed([&] { return word == 1; }, site)) {
         fault("deadlock", site, "IBWait for block %d and event %d has no IBSet with the same two", block, event);
@@ -94,6 +100,9 @@ template <class Turns = ascbuild::classic::Turns>
 void InitDetermineComputeWorkspace(const GlobalTensor<int32_t>& words, const LocalTensor<int32_t>& scratch,
                                    ascbuild::Site site = ascbuild::Site::here()) {
     using namespace ascbuild;
+    if (onCube()) {
+        return;
+    }
     ASCBUILD_CONSTRAINTS(InitDetermineComputeWorkspace, any)
     *writeUb(classic::roundIn(scratch, site), 1, Pipe::Scalar, site) = 1;
     if (GetBlockIdx() == 0) {
@@ -108,6 +117,9 @@ template <class Turns = ascbuild::classic::Turns>
 void WaitPreBlock(const GlobalTensor<int32_t>& words, const LocalTensor<int32_t>& scratch,
                   ascbuild::Site site = ascbuild::Site::here()) {
     using namespace ascbuild;
+    if (onCube()) {
+        return;
+    }
     ASCBUILD_CONSTRAINTS(WaitPreBlock, any)
     const int32_t round = *readUb(classic::roundIn(scratch, site), 1, Pipe::Scalar, site);
     const int64_t own = GetBlockIdx();
@@ -122,6 +134,9 @@ template <class Turns = ascbuild::classic::Turns>
 void NotifyNextBlock(const GlobalTensor<int32_t>& words, const LocalTensor<int32_t>& scratch,
                      ascbuild::Site site = ascbuild::Site::here()) {
     using namespace ascbuild;
+    if (onCube()) {
+        return;
+    }
     ASCBUILD_CONSTRAINTS(NotifyNextBlock, any)
     int32_t* const counter = classic::roundIn(scratch, site);
     const int32_t round = *readUb(counter, 1, Pipe::Scalar, site);

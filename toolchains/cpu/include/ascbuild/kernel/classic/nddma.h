@@ -107,6 +107,9 @@ inline void readThroughCache(const void* row, uint32_t elementBytes, uint64_t co
 template <class T, uint8_t rank>
 void copyDimension(int axis, T* dst, const T* src, const AscendC::MultiCopyParams<T, rank>& params,
                    const AscendC::NdDmaConfig& config, Site site) {
+    if (onCube()) {
+        return;
+    }
     const auto& loops = params.loopInfo;
     const int64_t size = loops.loopSize[axis];
     const int64_t left = padOf(config.loopLpSize, loops.loopLpSize[axis]);

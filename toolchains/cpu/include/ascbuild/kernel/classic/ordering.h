@@ -3,7 +3,7 @@
 // observers what a device would guarantee.
 #pragma once
 
-#include <ascbuild/kernel/memory.h>
+#include <ascbuild/kernel/classic/constants.h>
 
 enum pipe_t { PIPE_S, PIPE_V, PIPE_M, PIPE_MTE1, PIPE_MTE2, PIPE_MTE3, PIPE_ALL, PIPE_FIX = 10 };
 
@@ -14,13 +14,25 @@ struct Route {
     pipe_t to;
 };
 
+constexpr int kPipeCount = 7;
+
+constexpr bool isOnePipe(pipe_t pipe) { return pipe < PIPE_ALL || pipe == PIPE_FIX; }
+constexpr int numberOf(pipe_t pipe) { return pipe == PIPE_FIX ? static_cast<int>(Pipe::Fix) : pipe; }
+constexpr Pipe pipeOf(pipe_t pipe) { return static_cast<Pipe>(numberOf(pipe)); }
+static_assert(pipeOf(PIPE_MTE3) == Pipe::Mte3);
+
+// The toolkit drops most synchronisation of a pipe that only the other kind of core has.
+inline bool hasPipe(pipe_t pipe) {
+    if (onCube()) {
+        return pipe != PIPE_V && !(kIs950 && pipe == PIPE_MTE3);
+    }
+    return !kHasCubeCores || (pipe != PIPE_M && pipe != PIPE_MTE1 && pipe != PIPE_FIX);
+}
+
 // The simulator ignores an ordering with a pipe that the core lacks, since nothing runs there.
 inline void order(Ordering ordering, Route route, uint32_t* signal, Site site) {
-    static_assert(PIPE_MTE3 == static_cast<int>(Pipe::Mte3));
-    const auto isOne = [](pipe_t pipe) { return pipe < PIPE_ALL || pipe == PIPE_FIX; };
-    const auto ours = [](pipe_t pipe) { return pipe == PIPE_FIX ? Pipe::Fix : static_cast<Pipe>(pipe); };
-    if (isOne(route.from) && isOne(route.to)) {
-        running->order(ordering, ours(route.from), ours(route.to), signal, site);
+    if (isOnePipe(route.from) && isOnePipe(route.to)) {
+        running->order(ordering, pipeOf(route.from), pipeOf(route.to), signal, site);
     }
 }
 
@@ -50,12 +62,14 @@ constexpr int32_t kEventIds = 8;
 
 // The flags that a TPipe has given out, with a bit for each ID of each route.
 struct EventIds {
-    uint8_t taken[PIPE_ALL][PIPE_ALL];
+    uint8_t takenBits[kPipeCount][kPipeCount];
     // Those of them that a queue has set.
-    uint8_t queued[PIPE_ALL][PIPE_ALL];
+    uint8_t queuedBits[kPipeCount][kPipeCount];
 
+    uint8_t& taken(Route route) { return takenBits[numberOf(route.from)][numberOf(route.to)]; }
+    uint8_t& queued(Route route) { return queuedBits[numberOf(route.from)][numberOf(route.to)]; }
     // kEventIds if there is none.
-    int32_t firstFree(Route route) const { return __builtin_ctz(~taken[route.from][route.to]); }
+    int32_t firstFree(Route route) { return __builtin_ctz(~taken(route)); }
 };
 
 // What `pipe` did so far comes before what it does next.
@@ -67,30 +81,38 @@ inline void drain(pipe_t pipe, Site site) {
     }
 }
 
+enum class Party : uint8_t { Vectors, Cubes, Both };
+
 struct Meetings {
-    uint32_t arrived;
-    uint64_t held;
+    struct Series {
+        uint32_t arrived;
+        uint64_t held;
+        // A core may come to the next meeting before another has left this one.
+        uint32_t signals[2];
+    } ofParty[3];
 };
 
-// What `cores` cores did so far comes before what any of them does next.
-inline void meet(uint32_t cores, Site site) {
-    Meetings* const meetings = &launchState<Meetings>();
-    drain(PIPE_ALL, site);
-    Signal& signal = coreState<Signal>();
-    signal.raise({PIPE_S, PIPE_S}, site, Ordering::Arrive);
-    const uint64_t held = meetings->held;
-    if (++meetings->arrived == cores) {
-        *meetings = {0, held + 1};
-    } else if (!waitUntil([=] { return meetings->held != held; })) {
+// What `cores` cores did so far on one pipe, or on all, comes before what any of them does next on another.
+inline void meet(uint32_t cores, Site site, Party party = Party::Vectors, Route route = {PIPE_ALL, PIPE_ALL}) {
+    Meetings::Series* const series = &launchState<Meetings>().ofParty[static_cast<int>(party)];
+    drain(route.from, site);
+    const uint64_t held = series->held;
+    uint32_t* const signal = &series->signals[held % 2];
+    order(Ordering::Arrive, {route.from == PIPE_ALL ? PIPE_S : route.from, PIPE_S}, signal, site);
+    if (++series->arrived == cores) {
+        series->arrived = 0;
+        ++series->held;
+    } else if (!waitUntil([=] { return series->held != held; })) {
         fault("deadlock", site,
               "SyncAll waits for %u cores, but only %u reach it; call it on every core, and launch no more blocks than "
               "there are cores",
-              cores, meetings->arrived);
+              cores, series->arrived);
     }
-    signal.take({PIPE_S, PIPE_S}, site, Ordering::Meet);
+    order(Ordering::Meet, {PIPE_S, route.to == PIPE_ALL ? PIPE_S : route.to}, signal, site);
 }
 
-// For each flag between cores, how many times this core has set it and not yet waited for it, and where it last did.
+// For each flag between all cores of a kind, how many times this core has set it and not yet waited for it, and where
+// it last did.
 struct UnmetFlags {
     static constexpr uint16_t kCount = 16;
     // The hardware SyncAll of vector cores goes through this one.
@@ -104,53 +126,5 @@ struct UnmetFlags {
 
 // The device ignores all but the low four bits of an ID.
 inline UnmetFlags::Flag& unmetFlag(uint16_t id) { return coreState<UnmetFlags>().all[id % UnmetFlags::kCount]; }
-
-// A meeting of all cores in two halves, between which a core goes on working.
-class CoreFlag {
-public:
-    void set(pipe_t pipe, Site site) {
-        Own& own = own_[core().index];
-        own.pipe = pipe;
-        own.signal.raise({pipe, PIPE_S}, site, Ordering::Arrive);
-        ++own.sets;
-    }
-
-    void wait(pipe_t held, Site site) {
-        Own& own = own_[core().index];
-        const uint32_t round = ++own.waits;
-        const auto late = [=] {
-            uint32_t index = 0;
-            while (index < running->coreCount && own_[index].sets >= round) {
-                ++index;
-            }
-            return index;
-        };
-        if (!waitUntil([=] { return late() == running->coreCount; })) {
-            fault("deadlock", site, "CrossCoreWaitFlag waits for core %u, which does not set the flag", late());
-        }
-        own.signal.take({own.pipe, held}, site, Ordering::Meet);
-    }
-
-private:
-    struct Own {
-        Signal signal;
-        pipe_t pipe;
-        uint32_t sets, waits;
-    };
-
-    Own own_[kMaxSlots] = {};
-};
-
-// A template, so that only a kernel that uses them has them.
-template <class = void>
-CoreFlag& coreFlag(uint16_t id, Site site) {
-    struct Flags {
-        CoreFlag all[UnmetFlags::kCount];
-    };
-    if (running->coreCount > kMaxSlots) {
-        unsupported("flags between more blocks than a chip has cores", site);
-    }
-    return launchState<Flags>().all[id % UnmetFlags::kCount];
-}
 
 }  // namespace ascbuild::classic

@@ -1,4 +1,4 @@
-// TPipe and TBufPool, which share out UB and event IDs.
+// TPipe and TBufPool, which share out a core's memories and event IDs.
 #pragma once
 
 #include <ascbuild/kernel/classic/leftovers.h>
@@ -9,7 +9,7 @@
 
 namespace ascbuild::classic {
 
-// A stretch of UB, given out from its start in whole blocks.
+// A stretch of one memory, given out from its start in whole blocks. A TPipe's is UB, and it has all the others too.
 class Arena {
 public:
     ~Arena() {
@@ -21,10 +21,17 @@ public:
     template <TPosition from, TPosition to, int32_t depth, auto mask>
     bool InitBuffer(AscendC::TQueBind<from, to, depth, mask>& queue, Fitted<uint8_t> count, uint32_t bytes,
                     Site site = Site::here()) {
-        queueBuffers_ += count;
+        constexpr TPosition home = homeOf(from, to);
+        queueBuffers_ += isInUb(home) * count;
         ASCBUILD_CONSTRAINTS(TPipe_InitBuffer, queue)
         queue = {};
-        queue.ring_.assign(carve(count, bytes, true, site), count);
+        if constexpr (home == TPosition::TSCM) {
+            const uint64_t all = count * alignUp<uint64_t>(bytes, kBlockBytes);
+            uint8_t* const start = reserveTscm(all, AscendC::TQueConfig::isShared(mask), site);
+            queue.ring_.assign(record(start, count, bytes, true, site), count);
+        } else {
+            queue.ring_.assign(carve<spaceAt(home)>(count, bytes, true, site), count);
+        }
         return true;
     }
 
@@ -37,19 +44,19 @@ public:
         ASCBUILD_CONSTRAINTS(TPipe_InitBuffer, any)
         queue = {};
         queue.ring_.assign(buffers_ + used_, count);
-        (placeAt(used_++, places.first, places.rest.first, true, site), ...);
+        (placeAt(used_++, places.first, places.rest.first, true, site, spaceAt(homeOf(from, to))), ...);
         return true;
     }
 
     template <TPosition position>
     bool InitBuffer(AscendC::TBuf<position>& scratch, uint32_t bytes, Site site = Site::here()) {
-        scratch.extent_ = carve(1, bytes, false, site)->extent();
+        scratch.extent_ = carve<spaceAt(position)>(1, bytes, false, site)->extent();
         return true;
     }
 
     bool InitBufPool(Arena& pool, uint32_t bytes, Site site = Site::here()) {
-        const uint32_t start = reserve(bytes, site);
-        pool.cover(start, next_);
+        const uint32_t start = pool.space_ == space_ ? reserve(bytes, site) : reserveApart(pool.space_, bytes, site);
+        pool.cover(start, start + alignUp(bytes, kBlockBytes));
         return true;
     }
 
@@ -76,6 +83,7 @@ protected:
         start_ = next_ = start;
         end_ = end;
         used_ = queueBuffers_ = 0;
+        apart_ = {};
         running->view(nullptr, {});
     }
 
@@ -83,43 +91,109 @@ protected:
         bytes = alignUp(bytes, unit);
         own(Tenure::GiveOut, site);
         if (bytes > end_ - next_) {
-            fault("ub-exhausted", site, "%lu bytes of UB are asked for, but only %u of %u are left; %s", bytes,
-                  end_ - next_, end_ - start_,
-                  end_ == 0 ? "give the pool its bytes with InitBufPool" : "use smaller tiles");
+            exhaust(space_, bytes, end_ - next_, end_ - start_, site);
         }
         next_ += bytes;
-        noteGivenOut(next_, site);
-        running->reserve(Space::Ub, next_);
+        if (space_ == Space::Ub) {
+            noteGivenOut(next_, site);
+        }
+        running->reserve(space_, next_);
         return next_ - bytes;
     }
 
-    ASCBUILD_NATIVE(checks_only) void own(Tenure tenure, Site site) const { running->own(tenure, this, site); }
+    ASCBUILD_NATIVE(checks_only) void own(Tenure tenure, Site site) const {
+        if (space_ == Space::Ub) {
+            running->own(tenure, this, site);
+        }
+    }
 
     // For a buffer whose address the kernel chooses.
-    Extent placeAt(uint32_t index, uint64_t address, uint64_t bytes, bool inQueue, Site site) {
+    Extent placeAt(uint32_t index, uint64_t address, uint64_t bytes, bool inQueue, Site site, Space space = Space::Ub) {
         bytes = alignUp(bytes, kBlockBytes);
         ASCBUILD_CONSTRAINTS(TPipe_InitBuffer, placed)
-        running->reserve(Space::Ub, address + bytes);
-        buffers_[index] = {{core().ub + address, static_cast<uint32_t>(bytes), !inQueue, site}, inQueue};
+        running->reserve(space, address + bytes);
+        buffers_[index] = {{memoryStart(space) + address, static_cast<uint32_t>(bytes), !inQueue, site}, inQueue};
         return buffers_[index].extent();
     }
 
     uint32_t maxBuffers_ = kMaxBuffers;
+    Space space_ = Space::Ub;
+    bool isPipe_ = false;
 
 private:
     template <TPosition, uint32_t>
     friend class CustomPool;
 
+    [[noreturn]] static void exhaust(Space space, uint64_t bytes, uint32_t left, uint32_t all, Site site) {
+        fault(space == Space::Ub ? "ub-exhausted" : "memory-exhausted", site,
+              "%lu bytes of %s are asked for, but only %u of %u are left; %s", bytes, nameOf(space), left, all,
+              all == 0 ? "give the pool its bytes with InitBufPool" : "use smaller tiles");
+    }
+
+    [[noreturn]] void refuse(Space space, Site site) const {
+        fault("bad-argument", site, "this pool lies in %s, and cannot give out %s; use a pool at that position",
+              nameOf(space_), nameOf(space));
+    }
+
+    // Gives the end of that room.
+    uint32_t roomApart(Space space, uint64_t bytes, Site site) const {
+        if (!isPipe_) {
+            refuse(space, site);
+        }
+        const uint32_t end = memoryBytes(space) - (space == Space::L1 ? apart_.tscm : 0);
+        const uint32_t left = end - apart_.next[static_cast<int>(space)];
+        if (bytes > left) {
+            exhaust(space, bytes, left, memoryBytes(space), site);
+        }
+        return end;
+    }
+
+    uint32_t reserveApart(Space space, uint64_t bytes, Site site) {
+        bytes = alignUp(bytes, kBlockBytes);
+        roomApart(space, bytes, site);
+        uint32_t& next = apart_.next[static_cast<int>(space)];
+        running->reserve(space, next += bytes);
+        return next - bytes;
+    }
+
+    // From the end of L1 down, with a part for each vector core.
+    uint8_t* reserveTscm(uint64_t bytes, bool isShared, Site site) {
+        const uint64_t all = bytes * (isShared ? 1 : core().subBlocks);
+        const uint32_t end = roomApart(Space::L1, all, site);
+        apart_.tscm += all;
+        return memoryStart(Space::L1) + end - all + (isShared ? 0 : bytes * core().subBlock);
+    }
+
+    template <Space space>
     Buffer* carve(uint32_t count, uint32_t bytes, bool inQueue, Site site) {
+        const uint64_t all = count * alignUp<uint64_t>(bytes, kBlockBytes);
+        if constexpr (space == Space::Ub) {
+            if (space_ != Space::Ub) {
+                refuse(space, site);
+            }
+            return record(core().ub + reserve(all, site), count, bytes, inQueue, site);
+        } else {
+            const uint32_t start = space == space_ ? reserve(all, site) : reserveApart(space, all, site);
+            return record(memoryStart(space) + start, count, bytes, inQueue, site);
+        }
+    }
+
+    Buffer* record(uint8_t* address, uint32_t count, uint32_t bytes, bool inQueue, Site site) {
         ASCBUILD_CONSTRAINTS(TPipe_InitBuffer, any)
-        const uint64_t each = alignUp<uint64_t>(bytes, kBlockBytes);
-        uint8_t* address = core().ub + reserve(count * each, site);
+        const uint32_t each = alignUp(bytes, kBlockBytes);
         for (uint32_t i = 0; i < count; ++i) {
-            buffers_[used_++] = {{address + i * each, static_cast<uint32_t>(each), !inQueue, site}, inQueue};
+            buffers_[used_++] = {{address + i * each, each, !inQueue, site}, inQueue};
         }
         return buffers_ + used_ - count;
     }
 
+    // What a TPipe has given out of the cube's memories.
+    struct Apart {
+        uint32_t next[static_cast<int>(Space::Global)];
+        uint32_t tscm;
+    };
+
+    Apart apart_ = {};
     uint32_t start_ = 0;
     uint32_t next_ = 0;
     uint32_t end_ = 0;
@@ -130,13 +204,13 @@ private:
 
 // A LocalMemAllocator's tensors may outlive it, so the core keeps their records, of the latest ones.
 template <class = void>
-Extent allot(uint32_t start, uint32_t end, Site site) {
+Extent allot(Space space, uint32_t start, uint32_t end, Site site) {
     struct Allotments {
         uint8_t next;
         Allotment all[256];
     };
     Allotments& known = coreState<Allotments>();
-    Allotment& allotment = known.all[known.next++] = {core().ub + start, end - start, true, site};
+    Allotment& allotment = known.all[known.next++] = {memoryStart(space) + start, end - start, true, site};
     return {allotment.address, allotment.bytes, &allotment};
 }
 
@@ -146,11 +220,15 @@ namespace AscendC {
 
 template <TPosition position, uint32_t bufferCount = 4>
 class TBufPool : public ascbuild::classic::Arena {
-    static_assert(ascbuild::classic::isInUb(position), "ascbuild does not implement TBufPool outside UB");
+    static_assert(ascbuild::classic::isInUb(position) || ascbuild::classic::kHasCubeCores,
+                  "ascbuild does not implement TBufPool outside UB on this SoC");
     ASCBUILD_CONSTRAINTS(TBufPool, any)
 
 public:
-    TBufPool() { maxBuffers_ = bufferCount; }
+    TBufPool() {
+        maxBuffers_ = bufferCount;
+        space_ = ascbuild::spaceAt(position);
+    }
 };
 
 class TPipe : public ascbuild::classic::Arena {
@@ -159,21 +237,27 @@ class TPipe : public ascbuild::classic::Arena {
 
 public:
     TPipe(Site site = Site::here()) {
+        isPipe_ = true;
         InitSocState();
         Init(site);
     }
-    ~TPipe() { ascbuild::classic::drain(PIPE_ALL, Site::here()); }
+    ~TPipe() {
+        ascbuild::classic::drain(PIPE_ALL, Site::here());
+        keepLoadFlags(false, Site::here());
+    }
 
     void Init(Site site = Site::here()) {
         own(ascbuild::Tenure::Begin, site);
         cover(ascbuild::firstFreeUb(), ascbuild::running->ubBytes);
         ascbuild::coreState<EventIds>() = {};
         ascbuild::coreState<TPipe*>() = this;
+        keepLoadFlags(true, site);
     }
     void Reset(Site site = Site::here()) {
         Arena::Reset(site);
         InitSocState();
         ascbuild::coreState<EventIds>() = {};
+        keepLoadFlags(true, site);
     }
     void Destroy(Site site = Site::here()) {
         ascbuild::classic::drain(PIPE_ALL, site);
@@ -185,10 +269,11 @@ public:
     void DestroyWithoutPipeAll() {
         cover(ascbuild::firstFreeUb(), ascbuild::running->ubBytes);
         own(ascbuild::Tenure::End, Site::here());
+        keepLoadFlags(false, Site::here());
     }
 
     TEventID FetchEventID(HardEvent event, Site site = Site::here()) {
-        ascbuild::classic::requireOwnPipes(ascbuild::classic::routeOf(event), site);
+        ascbuild::classic::requireTwoPipes(ascbuild::classic::routeOf(event), site);
         const int32_t id = ascbuild::coreState<EventIds>().firstFree(ascbuild::classic::routeOf(event));
         ASCBUILD_CONSTRAINTS(TPipe_AllocEventID, any)
         return id;
@@ -206,7 +291,7 @@ public:
     template <HardEvent event>
     void ReleaseEventID(TEventID id, Site site = Site::here()) {
         ASCBUILD_CONSTRAINTS(TPipe_ReleaseEventID, any)
-        ascbuild::classic::requireOwnPipes(ascbuild::classic::routeOf(event), site);
+        ascbuild::classic::requireTwoPipes(ascbuild::classic::routeOf(event), site);
         if ((takenIds(event) >> id & 1) == 0) {
             ascbuild::warn("discouraged", "this event ID is not taken; release only one from AllocEventID, and once",
                            site);
@@ -216,9 +301,23 @@ public:
 
 private:
     static uint8_t& takenIds(HardEvent event) {
-        const ascbuild::classic::Route route = ascbuild::classic::routeOf(event);
-        return ascbuild::coreState<EventIds>().taken[route.from][route.to];
+        return ascbuild::coreState<EventIds>().taken(ascbuild::classic::routeOf(event));
     }
+
+    // On a cube core it keeps the first three IDs of M_MTE1 for Matmul, and their flags set.
+    ASCBUILD_NATIVE(checks_only) void keepLoadFlags(bool keeps, Site site) {
+        if (ascbuild::isOnCore() && ascbuild::onCube()) {
+            constexpr ascbuild::classic::Route route{PIPE_M, PIPE_MTE1};
+            for (int32_t id = 0; id < 3 && keeps != hasLoadFlags_; ++id) {
+                auto& flag = ascbuild::classic::flag(route, id, site);
+                keeps ? flag.raise(route, site) : void(flag.take(route, site, ascbuild::Ordering::WaitFlag));
+            }
+            takenIds(HardEvent::M_MTE1) = keeps ? 7 : 0;
+            hasLoadFlags_ = keeps;
+        }
+    }
+
+    bool hasLoadFlags_ = false;
 };
 
 }  // namespace AscendC
@@ -227,18 +326,24 @@ inline AscendC::TPipe* GetTPipePtr() { return ascbuild::coreState<AscendC::TPipe
 
 namespace AscendC {
 
-enum class Hardware : uint8_t { GM, UB, L1, L0A, L0B, L0C, BIAS, FIXBUF, MAX };
-
 // For kernels that do without a TPipe.
 template <Hardware memory = Hardware::UB>
 class LocalMemAllocator : private ascbuild::classic::Arena {
     using Site = ascbuild::Site;
-    static_assert(memory == Hardware::UB, "ascbuild does not implement LocalMemAllocator outside UB");
+    static_assert(memory == Hardware::UB || ascbuild::classic::kHasCubeCores,
+                  "ascbuild does not implement LocalMemAllocator outside UB on this SoC");
+    static_assert(memory != Hardware::GM && memory != Hardware::MAX,
+                  "a LocalMemAllocator takes one of a core's memories");
+    // By Hardware.
+    static constexpr TPosition kPositions[] = {TPosition::GM, TPosition::VECCALC, TPosition::A1, TPosition::A2,
+                                               TPosition::B2, TPosition::CO1,     TPosition::C2, TPosition::C2PIPE2GM};
+    static constexpr TPosition kUsual = kPositions[static_cast<int>(memory)];
 
 public:
     LocalMemAllocator(Site site = Site::here()) {
+        space_ = ascbuild::spaceAt(kUsual);
         own(ascbuild::Tenure::Begin, site);
-        cover(ascbuild::firstFreeUb(), ascbuild::running->ubBytes);
+        cover(memory == Hardware::UB ? ascbuild::firstFreeUb() : 0, ascbuild::memoryBytes(space_));
     }
 
     uint32_t GetCurAddr() const { return next(); }
@@ -250,7 +355,7 @@ public:
         // As in the toolkit, nothing is rounded up, so the next tensor may start off a block's boundary.
         const uint32_t start = reserve(bytes, site, 1);
         const ascbuild::Extent extent =
-            ascbuild::classic::allot(start, ascbuild::alignUp(next(), ascbuild::kBlockBytes), site);
+            ascbuild::classic::allot(space_, start, ascbuild::alignUp(next(), ascbuild::kBlockBytes), site);
         return LocalTensor<T>(position, extent.begin, bytes, extent);
     }
     template <TPosition position, class T, uint32_t count>
@@ -259,7 +364,7 @@ public:
     }
     template <class T>
     LocalTensor<T> Alloc(uint32_t count, Site site = Site::here()) {
-        return Alloc<TPosition::VECCALC, T>(count, site);
+        return Alloc<kUsual, T>(count, site);
     }
     template <class T, uint32_t count>
     LocalTensor<T> Alloc(Site site = Site::here()) {

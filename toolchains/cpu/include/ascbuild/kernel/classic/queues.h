@@ -26,8 +26,8 @@ public:
                       kEventIds);
             }
             idBit_ = 1 << id;
-            ids.taken[route.from][route.to] |= idBit_;
-            ids.queued[route.from][route.to] |= idBit_;
+            ids.taken(route) |= idBit_;
+            ids.queued(route) |= idBit_;
         }
         route_ = route;
         signal_.raise(route, site);
@@ -41,8 +41,8 @@ public:
     void giveUpId() {
         if (!kIs950 && idBit_ != 0) {
             EventIds& ids = coreState<EventIds>();
-            ids.taken[route_.from][route_.to] &= ~idBit_;
-            ids.queued[route_.from][route_.to] &= ~idBit_;
+            ids.taken(route_) &= ~idBit_;
+            ids.queued(route_) &= ~idBit_;
             idBit_ = 0;
         }
     }
@@ -76,10 +76,41 @@ constexpr bool isThroughUb(TPosition from, TPosition to) {
     return (isInUb(from) && (isInUb(to) || to == TPosition::GM)) || (from == TPosition::GM && isInUb(to));
 }
 
+// Of the two positions of a queue, that of its buffers.
+constexpr TPosition homeOf(TPosition from, TPosition to) { return spaceAt(to) == Space::Global ? from : to; }
+
+// Where the data of a TQue at that position comes from, and where it goes.
+constexpr TPosition sourceOf(TPosition position) {
+    const Space space = spaceAt(position);
+    if (position == TPosition::VECIN || space == Space::L1) {
+        return TPosition::GM;
+    }
+    return space == Space::Ub || space == Space::L0C ? position : TPosition::A1;
+}
+constexpr TPosition targetOf(TPosition position) {
+    return position == TPosition::VECOUT ? TPosition::GM : position == TPosition::CO1 ? TPosition::CO2 : position;
+}
+
 // The pipe that fills a buffer going from one position to another, and the pipe that then uses it. The toolkit does not
 // tell UB's positions apart, so a queue between any two of them joins the copy engines, even at VECCALC.
 constexpr Route routeOf(TPosition from, TPosition to) {
-    return {to == TPosition::GM ? PIPE_V : PIPE_MTE2, from == TPosition::GM ? PIPE_V : PIPE_MTE3};
+    const Space source = spaceAt(from), target = spaceAt(to);
+    if (source == Space::L0C) {
+        return {PIPE_M, PIPE_FIX};
+    }
+    if (source == Space::L0A || source == Space::L0B) {
+        return {PIPE_M, PIPE_V};
+    }
+    if (source == Space::L1) {
+        return {PIPE_MTE1, target == Space::Ub ? PIPE_V : target == Space::Fixpipe ? PIPE_FIX : PIPE_M};
+    }
+    if (target == Space::L1) {
+        return {source == Space::Ub ? PIPE_MTE3 : PIPE_MTE2, PIPE_MTE1};
+    }
+    if (target != Space::Ub && target != Space::Global) {
+        return {PIPE_MTE2, PIPE_M};
+    }
+    return {target == Space::Global ? PIPE_V : PIPE_MTE2, source == Space::Global ? PIPE_V : PIPE_MTE3};
 }
 
 // The part of a queue that depends on neither its positions nor its depth.
@@ -168,7 +199,8 @@ public:
                   call);
         }
         if (!buffer->allocated) {
-            running->stop("queue-misuse", {"UB", ubOffset(buffer->address)}, site,
+            const Space space = spaceOf(buffer->address);
+            running->stop("queue-misuse", {nameOf(space), offsetIn(space, buffer->address)}, site,
                           "%s of a tensor that has already been freed; take another from AllocTensor", call);
         }
         // The toolkit's debug build stops at both. On a device, a queue of the same kind gives the same signals.
@@ -193,7 +225,7 @@ class Arena;
 
 namespace AscendC {
 
-// Apart from the first two, these only let the device compiler drop bookkeeping.
+// Apart from the first three, these only let the device compiler drop bookkeeping.
 struct TQueConfig {
     bool nd2nz = false;
     bool nz2nd = false;
@@ -221,6 +253,13 @@ struct TQueConfig {
     static constexpr bool convertsLayout(Bits mask) {
         return (mask & 3) != 0;
     }
+
+    // Whether the two vector cores of an AI core have the same buffers at TSCM.
+    static constexpr bool isShared(const TQueConfig* config) { return config->scmBlockGroup; }
+    template <class Bits, ascbuild::EnableIf<ascbuild::isInteger<Bits>> = 0>
+    static constexpr bool isShared(Bits mask) {
+        return (mask & 4) != 0;
+    }
 };
 
 using TBufHandle = uint8_t*;
@@ -231,10 +270,13 @@ class ASCBUILD_REFUSED("a hand-written kernel that moves tiles through queues") 
     using Site = ascbuild::Site;
     using Buffer = ascbuild::classic::Buffer;
     using Route = ascbuild::classic::Route;
-    static_assert((from == TPosition::GM || ascbuild::classic::isInUb(from)) &&
-                      (to == TPosition::GM || ascbuild::classic::isInUb(to)),
-                  "ascbuild does not implement queues at the cube unit's positions");
-    static_assert(!TQueConfig::convertsLayout(mask),
+    static constexpr TPosition kHome = ascbuild::classic::homeOf(from, to);
+    static_assert(ascbuild::classic::kHasCubeCores || ((from == TPosition::GM || ascbuild::classic::isInUb(from)) &&
+                                                       (to == TPosition::GM || ascbuild::classic::isInUb(to))),
+                  "ascbuild does not implement queues at the cube unit's positions on this SoC");
+    static_assert(from != TPosition::SPM && to != TPosition::SPM && from != TPosition::CO2,
+                  "ascbuild does not implement queues at SPM or CO2");
+    static_assert(!TQueConfig::convertsLayout(mask) || !ascbuild::classic::isInUb(kHome),
                   "ascbuild does not implement queues that convert between ND and NZ");
 
 public:
@@ -344,7 +386,7 @@ private:
 
     template <class T>
     static LocalTensor<T> view(Buffer* buffer) {
-        LocalTensor<T> tensor(to == TPosition::GM ? from : to, buffer->address, buffer->bytes, buffer->extent());
+        LocalTensor<T> tensor(kHome, buffer->address, buffer->bytes, buffer->extent());
         tensor.SetUserTag(buffer->tag);
         return tensor;
     }
@@ -356,12 +398,19 @@ private:
 };
 
 template <TPosition position, int32_t depth, auto mask = 0>
-class TQue : public TQueBind<position == TPosition::VECIN ? TPosition::GM : position,
-                             position == TPosition::VECOUT ? TPosition::GM : position, depth, mask> {};
+class TQue
+    : public TQueBind<ascbuild::classic::sourceOf(position), ascbuild::classic::targetOf(position), depth, mask> {
+    static_assert(position != TPosition::CO2, "ascbuild does not implement queues at SPM or CO2");
+};
+
+template <TPosition from, int32_t depth = 1, auto mask = 0>
+using TSCM = TQueBind<from, TPosition::TSCM, depth, mask>;
 
 template <TPosition position = TPosition::LCM>
 class TBuf {
-    static_assert(ascbuild::classic::isInUb(position), "ascbuild does not implement TBuf outside UB");
+    static_assert(ascbuild::classic::isInUb(position) ||
+                      (ascbuild::classic::kHasCubeCores && GetPhyType(position) != Hardware::GM),
+                  "ascbuild does not implement TBuf at this position on this SoC");
 
 public:
     template <class T>

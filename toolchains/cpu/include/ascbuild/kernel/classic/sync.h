@@ -21,7 +21,6 @@ enum class HardEvent : uint8_t {
     ASCBUILD_EVENTS(V, MTE3),
     ASCBUILD_EVENTS(MTE2, MTE3),
     ASCBUILD_EVENT(V, V),
-    // Kernels for both kinds of core name these too.
     ASCBUILD_EVENTS(MTE2, MTE1),
     ASCBUILD_EVENTS(MTE1, M),
     ASCBUILD_EVENTS(M, V),
@@ -67,18 +66,53 @@ inline bool mayMeet([[maybe_unused]] Site site) {
 #endif
 }
 
-inline void requireOwnPipes(Route route, Site site) {
-    if (route.from >= PIPE_ALL || route.to >= PIPE_ALL) {
-        unsupported("a flag for a pipe that a vector core lacks", site);
+inline void requireTwoPipes(Route route, Site site) {
+    if (!isOnePipe(route.from) || !isOnePipe(route.to)) {
+        fault("bad-argument", site, "%s", "a flag goes from one pipe to one other; to wait for all, use PipeBarrier");
     }
 }
 
 inline Signal& flag(Route route, int32_t id, Site site) {
     struct Flags {
-        Signal signals[PIPE_ALL][PIPE_ALL][kEventIds];
+        Signal signals[kPipeCount][kPipeCount][kEventIds];
     };
-    requireOwnPipes(route, site);
-    return coreState<Flags>().signals[route.from][route.to][id];
+    requireTwoPipes(route, site);
+    return coreState<Flags>().signals[numberOf(route.from)][numberOf(route.to)][id];
+}
+
+inline void checkFlagMode(uint8_t mode, Site site) {
+    if (mode != 0 && running->mix.cubes == 0 && runningTypes() == 0) {
+        unsupported("a flag within an AI core in a kernel that declares no type, such as KERNEL_TYPE_MIX_AIC_1_2",
+                    site);
+    }
+    ASCBUILD_CONSTRAINTS(CrossCoreSetFlag, mode)
+}
+
+inline void setCoreFlag(uint8_t mode, pipe_t pipe, uint16_t id, Site site) {
+    if (kIs950 && !hasPipe(pipe)) {
+        return;
+    }
+    auto& unmet = unmetFlag(id);
+    ASCBUILD_CONSTRAINTS(CrossCoreSetFlag, running)
+    checkFlagMode(mode, site);
+    if (mode != 4 && id >= UnmetFlags::kCount) {
+        warn("discouraged", "only the low four bits of a flag's ID count; use one from 0 to 15", site);
+    }
+    if (mode == 0) {
+        unmet = {unmet.count + 1, site};
+    }
+    running->setFlag(static_cast<FlagMode>(mode), id, hasPipe(pipe) ? pipeOf(pipe) : Pipe::Scalar, site);
+}
+
+// ascend950 holds up the pipe that is named. Earlier chips hold up the scalar pipe, and so all of them.
+inline void waitCoreFlag(uint8_t mode, pipe_t pipe, uint16_t id, Site site) {
+    if (kIs950 && !hasPipe(pipe)) {
+        return;
+    }
+    ASCBUILD_CONSTRAINTS(CrossCoreWaitFlag, running)
+    checkFlagMode(kIs950 ? mode : 0, site);
+    unmetFlag(id).count -= mode != 4 && unmetFlag(id).count > 0;
+    running->waitFlag(static_cast<FlagMode>(mode), id, kIs950 ? pipeOf(pipe) : Pipe::Scalar, site);
 }
 
 }  // namespace ascbuild::classic
@@ -86,8 +120,11 @@ inline Signal& flag(Route route, int32_t id, Site site) {
 inline void set_flag(pipe_t from, pipe_t to, int32_t id, ascbuild::Site site = ascbuild::Site::here()) {
     using namespace ascbuild::classic;
     ASCBUILD_CONSTRAINTS(SetFlag, any)
+    if (!hasPipe(from) || !hasPipe(to)) {
+        return;
+    }
     flag({from, to}, id, site).raise({from, to}, site, ascbuild::Ordering::SetFlag);
-    if (!kIs950 && ascbuild::coreState<EventIds>().queued[from][to] >> id & 1) {
+    if (!kIs950 && ascbuild::coreState<EventIds>().queued({from, to}) >> id & 1) {
         ascbuild::warn("discouraged",
                        "a queue has set the flag of this event ID too, so a wait may end early; "
                        "take the ID from FetchEventID just before",
@@ -96,11 +133,13 @@ inline void set_flag(pipe_t from, pipe_t to, int32_t id, ascbuild::Site site = a
 }
 
 inline void wait_flag(pipe_t from, pipe_t to, int32_t id, ascbuild::Site site = ascbuild::Site::here()) {
+    using namespace ascbuild::classic;
     ASCBUILD_CONSTRAINTS(WaitFlag, any)
-    static constexpr const char* names[] = {"S", "V", "M", "MTE1", "MTE2", "MTE3"};
-    if (!ascbuild::classic::flag({from, to}, id, site).take({from, to}, site, ascbuild::Ordering::WaitFlag)) {
-        ascbuild::fault("deadlock", site, "WaitFlag on %s_%s with event ID %d has no SetFlag before it", names[from],
-                        names[to], id);
+    static constexpr const char* names[] = {"S", "V", "M", "MTE1", "MTE2", "MTE3", "FIX"};
+    if (hasPipe(from) && hasPipe(to) &&
+        !flag({from, to}, id, site).take({from, to}, site, ascbuild::Ordering::WaitFlag)) {
+        ascbuild::fault("deadlock", site, "WaitFlag on %s_%s with event ID %d has no SetFlag before it",
+                        names[numberOf(from)], names[numberOf(to)], id);
     }
 }
 
@@ -150,10 +189,24 @@ void DataSyncBarrier(ascbuild::Site site = ascbuild::Site::here()) {
     ascbuild::classic::drain(PIPE_ALL, site);
 }
 
-template <bool isAIVOnly = true>
+struct SyncAllConfig {
+    pipe_t triggerPipe;
+    pipe_t waitPipe;
+};
+inline constexpr SyncAllConfig DEFAULT_SYNC_ALL_CONFIG = {PIPE_ALL, PIPE_ALL};
+
+template <bool isAIVOnly = true, const SyncAllConfig& config = DEFAULT_SYNC_ALL_CONFIG>
 void SyncAll(ascbuild::Site site = ascbuild::Site::here()) {
+    using namespace ascbuild::classic;
     ASCBUILD_CONSTRAINTS(SyncAll, hardware)
-    ascbuild::classic::meet(GetBlockNum(), site);
+    const ascbuild::Mix mix = ascbuild::running->mix;
+    if (!isAIVOnly && mix.cubes != 0) {
+        meet(GetBlockNum() * (1 + mix.vectors), site, Party::Both);
+    } else if (!ascbuild::onCube()) {
+        meet(GetBlockNum() * GetTaskRatio(), site, Party::Vectors, {config.triggerPipe, config.waitPipe});
+    } else if (!kIs950) {
+        meet(GetBlockNum(), site, Party::Cubes);
+    }
 }
 
 // The device counts arrivals in a block of `counters` for each core, through `scratch`. We count them ourselves.
@@ -161,8 +214,12 @@ template <bool isAIVOnly = true>
 void SyncAll(const GlobalTensor<int32_t>& counters, const LocalTensor<int32_t>& scratch, int32_t usedCores = 0,
              ascbuild::Site site = ascbuild::Site::here()) {
     using namespace ascbuild;
+    if (onCube()) {
+        return;
+    }
     ASCBUILD_CONSTRAINTS(SyncAll, software)
-    const uint32_t cores = usedCores == 0 ? GetBlockNum() : usedCores, step = kBlockBytes / sizeof(int32_t);
+    const uint32_t all = GetBlockNum() * (isAIVOnly ? 1 : GetTaskRatio());
+    const uint32_t cores = usedCores == 0 ? all : usedCores, step = kBlockBytes / sizeof(int32_t);
     classic::meet(cores, site);
     const int32_t* const counts = readGlobal(counters.data(), cores * step, Pipe::Mte2, site);
     leave(writeUb(aligned(scratch.data(), site), cores * step, Pipe::Mte2, site), cores * step, Left::Spoiled,
@@ -178,23 +235,14 @@ void SyncAll(const GlobalTensor<int32_t>& counters, const LocalTensor<int32_t>& 
 
 template <uint8_t mode, pipe_t pipe>
 void CrossCoreSetFlag(uint16_t id, ascbuild::Site site = ascbuild::Site::here()) {
-    static_assert(mode == 0, "ascbuild does not implement CrossCoreSetFlag within one AI core (modes 1, 2 and 4)");
-    auto& unmet = ascbuild::classic::unmetFlag(id);
     ASCBUILD_CONSTRAINTS(CrossCoreSetFlag, any)
-    if (id >= ascbuild::classic::UnmetFlags::kCount) {
-        ascbuild::warn("discouraged", "only the low four bits of a flag's ID count; use one from 0 to 15", site);
-    }
-    unmet = {unmet.count + 1, site};
-    ascbuild::classic::coreFlag(id, site).set(pipe, site);
+    ascbuild::classic::setCoreFlag(mode, pipe, id, site);
 }
 
-// ascend950 holds up the pipe that is named. Earlier chips hold up the scalar pipe, and so all of them.
 template <uint8_t mode = 0, pipe_t pipe = PIPE_S>
 void CrossCoreWaitFlag(uint16_t id, ascbuild::Site site = ascbuild::Site::here()) {
-    static_assert(mode == 0, "ascbuild does not implement CrossCoreWaitFlag within one AI core (modes 1, 2 and 4)");
     ASCBUILD_CONSTRAINTS(CrossCoreWaitFlag, any)
-    --ascbuild::classic::unmetFlag(id).count;
-    ascbuild::classic::coreFlag(id, site).wait(__NPU_ARCH__ == 3510 ? pipe : PIPE_S, site);
+    ascbuild::classic::waitCoreFlag(mode, pipe, id, site);
 }
 
 // These two let a kernel overlap its neighbours only once they are fused into a SuperKernel.
@@ -209,7 +257,7 @@ enum class EngineType : int32_t { AIC = 1, AIV };
 
 template <EngineType engine, auto function, class... Arguments>
 void Async(Arguments... arguments) {
-    if constexpr (static_cast<int32_t>(engine) == g_coreType) {
+    if ((engine == EngineType::AIC) == ascbuild::onCube()) {
         function(arguments...);
     }
 }

@@ -180,11 +180,15 @@ inline void copyOut(void* dst, const void* src, const Rows& rows, const CopyStat
 }  // namespace routine
 
 [[gnu::noinline]] inline void copyIn(void* dst, const void* src, const Rows& rows, const Padding& padding, Site site) {
-    ASCBUILD_ROUTINE(copyIn)(dst, src, rows, padding, coreState<CopyState>(), site);
+    if (!onCube()) {
+        ASCBUILD_ROUTINE(copyIn)(dst, src, rows, padding, coreState<CopyState>(), site);
+    }
 }
 
 [[gnu::noinline]] inline void copyOut(void* dst, const void* src, const Rows& rows, Site site) {
-    ASCBUILD_ROUTINE(copyOut)(dst, src, rows, coreState<CopyState>(), control(), site);
+    if (!onCube()) {
+        ASCBUILD_ROUTINE(copyOut)(dst, src, rows, coreState<CopyState>(), control(), site);
+    }
 }
 
 // The device copies from the first block on, so it overwrites a source that lies just below before it has read it.

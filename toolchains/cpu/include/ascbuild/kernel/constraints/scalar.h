@@ -4,9 +4,11 @@
 
 #include <ascbuild/kernel/constraints.h>
 
-#define ASCBUILD_RULE_scalar_static_tensor_0(call) ASCBUILD_REQUIRE((position != TPosition::GM && position != TPosition::MAX), "bad-argument", call ": GM and MAX are no places in a core; use VECIN, VECOUT or VECCALC")
+#define ASCBUILD_RULE_scalar_static_tensor_0(call) ASCBUILD_REQUIRE((space != Space::Global && position != TPosition::MAX), "bad-argument", call ": GM and MAX are no places in a core; use VECIN, VECOUT or VECCALC")
 #define ASCBUILD_RULE_scalar_static_tensor_1(call) ASCBUILD_REQUIRE((address % 32 == 0), "ub-misaligned", call ": the address %ld is not a multiple of 32 bytes; round it up", static_cast<long>(address))
 #define ASCBUILD_RULE_scalar_static_tensor_2(call) ASCBUILD_REQUIRE((address + bytes <= capacity), "ub-out-of-bounds", call ": %ld bytes from address %ld pass the end of UB, at %ld; the size counts elements", static_cast<long>(bytes), static_cast<long>(address), static_cast<long>(capacity))
+#define ASCBUILD_RULE_scalar_static_tensor_3(call) ASCBUILD_REQUIRE((address % 32 == 0), "misaligned", call ": the address %ld is not a multiple of 32 bytes; round it up", static_cast<long>(address))
+#define ASCBUILD_RULE_scalar_static_tensor_4(call) ASCBUILD_REQUIRE((address <= memoryBytes(space)), "memory-exhausted", call ": the address %ld lies past the end of its memory, at %ld; use smaller tiles", static_cast<long>(address), static_cast<long>(memoryBytes(space)))
 #define ASCBUILD_RULE_scalar_control_bits_0(call) static_assert(0 <= first && first <= last && last < 64, call ": it takes a range of bits from 0 to 63, the lower one first");
 #define ASCBUILD_RULE_scalar_control_fields_0(call) static_assert(::ascbuild::classic::Control::isField(first, last), call ": a kernel may set bit 48, and on ascend950 also bits 6 to 10, or one of 45, 50, 53, 59 and 60");
 #define ASCBUILD_RULE_scalar_control_value_0(call) ASCBUILD_REQUIRE((value >> (last - first) >> 1 == 0), "bad-argument", call ": %ld does not fit in bits %ld to %ld, and would set others; pass only the field's own value", static_cast<long>(value), static_cast<long>(first), static_cast<long>(last))
@@ -33,7 +35,9 @@
 #define ASCBUILD_RULE_scalar_tuple_0(call) static_assert(sizeof...(Rest) < 64, call ": it holds at most 64 values; nest tuples");
 #define ASCBUILD_RULE_scalar_tuple_1(call) static_assert(!::ascbuild::classic::isArray<First>, call ": it cannot hold an array; hold a pointer");
 
-#define ASCBUILD_CONSTRAINTS_LocalTensor_any ASCBUILD_RULE_scalar_static_tensor_0("LocalTensor") ASCBUILD_RULE_scalar_static_tensor_1("LocalTensor") ASCBUILD_RULE_scalar_static_tensor_2("LocalTensor")
+#define ASCBUILD_CONSTRAINTS_LocalTensor_any ASCBUILD_RULE_scalar_static_tensor_0("LocalTensor")
+#define ASCBUILD_CONSTRAINTS_LocalTensor_ub ASCBUILD_RULE_scalar_static_tensor_1("LocalTensor") ASCBUILD_RULE_scalar_static_tensor_2("LocalTensor")
+#define ASCBUILD_CONSTRAINTS_LocalTensor_cube ASCBUILD_RULE_scalar_static_tensor_3("LocalTensor") ASCBUILD_RULE_scalar_static_tensor_4("LocalTensor")
 #define ASCBUILD_CONSTRAINTS_GetCtrlSpr_bits ASCBUILD_RULE_scalar_control_bits_0("GetCtrlSpr")
 #define ASCBUILD_CONSTRAINTS_SetCtrlSpr_bits ASCBUILD_RULE_scalar_control_bits_0("SetCtrlSpr")
 #define ASCBUILD_CONSTRAINTS_ResetCtrlSpr_bits ASCBUILD_RULE_scalar_control_bits_0("ResetCtrlSpr")
