@@ -7,6 +7,7 @@
 
 #include <ascbuild/kernel/classic/repeats.h>
 #include <ascbuild/kernel/classic/transfer.h>
+#include <ascbuild/kernel/cube/transfers.h>
 #include <ascbuild/kernel/loops.h>
 
 #include "products.h"
@@ -37,9 +38,9 @@ const Compute* loopsForThisCpu(LoopList<Loops...>) {
 
 inline const Routines* routines() {
     using namespace classic;
-    static const Routines all{routine::execute,     routine::announce,     routine::move,
-                              routine::copyIn,      routine::copyOut,      loopsForThisCpu(shared::Loops{}),
-                              products::ofFloats(), products::ofIntegers()};
+    static const Routines all{routine::execute,     routine::announce,      routine::move,
+                              routine::copyIn,      routine::copyOut,       loopsForThisCpu(shared::Loops{}),
+                              products::ofFloats(), products::ofIntegers(), cube::routine::copyBlocks};
     return &all;
 }
 

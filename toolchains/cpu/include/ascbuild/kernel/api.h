@@ -7,6 +7,9 @@
 
 #include <ascbuild/kernel/classic/api.h>
 #include <ascbuild/kernel/math/api.h>
+#ifndef ASCBUILD_INTERPRETED
+#include <ascbuild/kernel/cube/api.h>
+#endif
 #if __NPU_ARCH__ == 3510
 #include <ascbuild/kernel/reg/api.h>
 #include <ascbuild/kernel/simt/api.h>

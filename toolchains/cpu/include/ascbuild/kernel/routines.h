@@ -21,6 +21,10 @@ struct Padding;
 struct Rows;
 }  // namespace classic
 
+namespace cube {
+struct BlockCopy;
+}
+
 // Applies `function` to `count` lanes, which is a multiple of kLaneGroup or else is rounded up to one. vectors[0] is
 // the result, and the sources follow. A source is either the result itself or apart from it.
 using Compute = void (*)(const void* function, void* const* vectors, uint32_t count);
@@ -40,6 +44,7 @@ struct Routines {
     const Compute* loops;
     Product<float> multiplyFloats;
     Product<int32_t> multiplyIntegers;
+    void (*copyBlocks)(const cube::BlockCopy&, Site);
 };
 
 }  // namespace ascbuild

@@ -8,6 +8,8 @@
 #else
 
 #include <ascbuild/kernel/c_api/copies.h>
+#include <ascbuild/kernel/c_api/cube/loads.h>
+#include <ascbuild/kernel/c_api/cube/products.h>
 #include <ascbuild/kernel/c_api/memory/sort.h>
 #include <ascbuild/kernel/c_api/memory/transpose.h>
 #include <ascbuild/kernel/c_api/scalar.h>

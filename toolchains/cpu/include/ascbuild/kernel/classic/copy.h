@@ -2,6 +2,7 @@
 #pragma once
 
 #include <ascbuild/kernel/classic/transfer.h>
+#include <ascbuild/kernel/cube/transfers.h>
 #include <ascbuild/kernel/tensor.h>
 
 namespace ascbuild::classic {
@@ -190,6 +191,7 @@ namespace AscendC {
 template <class T>
 void DataCopy(const LocalTensor<T>& dst, const GlobalTensor<T>& src, uint32_t count,
               ascbuild::Site site = ascbuild::Site::here()) {
+    ASCBUILD_CUBE_COPY(1, (count * sizeof(T) >> ascbuild::classic::kPacking<T>) / ONE_BLK_SIZE, 0, 0, true)
     ascbuild::classic::checkGlobal(src.data(), sizeof(T), site);
     ascbuild::classic::copyIn(dst.data(), src.data(), ascbuild::classic::wholeBlocks(count * sizeof(T)), {}, site);
     ascbuild::classic::dropTail(dst.data(), count * sizeof(T), site);
@@ -198,6 +200,7 @@ void DataCopy(const LocalTensor<T>& dst, const GlobalTensor<T>& src, uint32_t co
 template <class T>
 void DataCopy(const GlobalTensor<T>& dst, const LocalTensor<T>& src, uint32_t count,
               ascbuild::Site site = ascbuild::Site::here()) {
+    ASCBUILD_CUBE_COPY(1, (count * sizeof(T) >> ascbuild::classic::kPacking<T>) / ONE_BLK_SIZE, 0, 0, true)
     ascbuild::classic::checkGlobal(dst.data(), sizeof(T), site);
     ascbuild::classic::copyOut(dst.data(), src.data(), ascbuild::classic::wholeBlocks(count * sizeof(T)), site);
     ascbuild::classic::dropTail(dst.data(), count * sizeof(T), site);
@@ -206,6 +209,7 @@ void DataCopy(const GlobalTensor<T>& dst, const LocalTensor<T>& src, uint32_t co
 template <class T>
 void DataCopy(const LocalTensor<T>& dst, const LocalTensor<T>& src, uint32_t count,
               ascbuild::Site site = ascbuild::Site::here()) {
+    ASCBUILD_CUBE_COPY(1, (count * sizeof(T) >> ascbuild::classic::kPacking<T>) / ONE_BLK_SIZE, 0, 0, true)
     ascbuild::classic::checkElements(sizeof(T), site);
     ascbuild::classic::copyWithin(dst.data(), src.data(), ascbuild::classic::wholeBlocks(count * sizeof(T)), site);
     ascbuild::classic::dropTail(dst.data(), count * sizeof(T), site);
@@ -214,6 +218,7 @@ void DataCopy(const LocalTensor<T>& dst, const LocalTensor<T>& src, uint32_t cou
 template <class T>
 void DataCopy(const LocalTensor<T>& dst, const GlobalTensor<T>& src, const DataCopyParams& params,
               ascbuild::Site site = ascbuild::Site::here()) {
+    ASCBUILD_CUBE_COPY(params.blockCount, params.blockLen, params.srcStride, params.dstStride, false)
     ascbuild::classic::checkGlobal(src.data(), sizeof(T), site);
     ascbuild::classic::copyIn(dst.data(), src.data(), ascbuild::classic::rowsOf(params, site), {}, site);
 }
@@ -221,6 +226,7 @@ void DataCopy(const LocalTensor<T>& dst, const GlobalTensor<T>& src, const DataC
 template <class T>
 void DataCopy(const GlobalTensor<T>& dst, const LocalTensor<T>& src, const DataCopyParams& params,
               ascbuild::Site site = ascbuild::Site::here()) {
+    ASCBUILD_CUBE_COPY(params.blockCount, params.blockLen, params.srcStride, params.dstStride, false)
     ascbuild::classic::checkGlobal(dst.data(), sizeof(T), site);
     ascbuild::classic::copyOut(dst.data(), src.data(), ascbuild::classic::rowsOf(params, site), site);
 }
@@ -228,6 +234,7 @@ void DataCopy(const GlobalTensor<T>& dst, const LocalTensor<T>& src, const DataC
 template <class T>
 void DataCopy(const LocalTensor<T>& dst, const LocalTensor<T>& src, const DataCopyParams& params,
               ascbuild::Site site = ascbuild::Site::here()) {
+    ASCBUILD_CUBE_COPY(params.blockCount, params.blockLen, params.srcStride, params.dstStride, false)
     ascbuild::classic::checkElements(sizeof(T), site);
     ascbuild::classic::copyWithin(dst.data(), src.data(), ascbuild::classic::rowsOf(params, site), site);
 }

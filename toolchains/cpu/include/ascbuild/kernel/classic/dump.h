@@ -58,6 +58,8 @@ void DumpAccChkPoint(const Tensor& tensor, uint32_t label, uint32_t offset, uint
 ASCBUILD_DUMP(asc_dump)
 ASCBUILD_DUMP(asc_dump_gm)
 ASCBUILD_DUMP(asc_dump_ubuf)
+ASCBUILD_DUMP(asc_dump_l1buf)
+ASCBUILD_DUMP(asc_dump_cbuf)
 #undef ASCBUILD_DUMP
 
 #if __NPU_ARCH__ == 3510

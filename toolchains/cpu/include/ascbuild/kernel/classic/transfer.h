@@ -118,6 +118,11 @@ void forEachRow(const AscendC::LoopModeParams& loops, void* dst, const void* src
 ASCBUILD_NATIVE(copy_in)
 inline void copyIn(void* dst, const void* src, const Rows& rows, const Padding& padding, const CopyState& state,
                    Site site) {
+    // A cube core has no UB, and only it fills L1.
+    const Space space = spaceOf(dst) == Space::L1 ? Space::L1 : Space::Ub;
+    if (onCube() != (space == Space::L1)) {
+        return;
+    }
     const auto* padValue = reinterpret_cast<const uint8_t*>(&state.padValue);
     const auto& loops = state.loops[static_cast<int>(AscendC::DataCopyMVType::OUT_TO_UB)];
     checkTurns(loops, rows, padding.left + rows.bytes + padding.right, site);
@@ -125,13 +130,13 @@ inline void copyIn(void* dst, const void* src, const Rows& rows, const Padding& 
     uint8_t* spoiledEnd = static_cast<uint8_t*>(dst);
     forEachRow(loops, dst, src, rows, [&](uint8_t* to, const uint8_t* from, uint32_t row) {
         if (row == 0) {
-            aligned(to, site);
+            alignedIn(space, to, kBlockBytes, site);
         }
         const uint64_t end = padding.left + rows.bytes;
         const bool pads = !padding.compact || row + 1 == rows.count;
         const uint64_t padded = pads ? alignUp(ubOffset(to + end + padding.right), kBlockBytes) - ubOffset(to) : end;
         readGlobal(from, rows.bytes, Pipe::Mte2, site);
-        writeUb(to, padded, Pipe::Mte2, site);
+        writeIn(space, to, padded, Pipe::Mte2, site);
         __builtin_memcpy(to + padding.left, from, rows.bytes);
         const uint8_t* filler = padding.usesPadValue ? padValue : to;
         for (uint64_t i = 0; i < padding.left; ++i) {
@@ -153,12 +158,13 @@ inline void copyIn(void* dst, const void* src, const Rows& rows, const Padding& 
 }
 
 // The register gives the type, whatever the tensors hold.
-inline void storeGlobal(uint8_t* dst, const uint8_t* src, uint64_t bytes, const Control& control, Site site) {
+inline void storeGlobal(uint8_t* dst, const uint8_t* src, uint64_t bytes, const Control& control, Pipe pipe,
+                        Site site) {
     const uint64_t type = control.get(Control::AtomicType, 3);
     if (type == 0) {
-        __builtin_memcpy(writeGlobal(dst, bytes, Pipe::Mte3, site), src, bytes);
+        __builtin_memcpy(writeGlobal(dst, bytes, pipe, site), src, bytes);
     } else if (control.combiner) {
-        control.combiner(updateGlobal(dst, bytes, Pipe::Mte3, site), src, bytes);
+        control.combiner(updateGlobal(dst, bytes, pipe, site), src, bytes);
     } else {
         fault("bad-argument", site, "CTRL[8:6] is %lu, which names no atomic dtype", type);
     }
@@ -173,16 +179,14 @@ inline void copyOut(void* dst, const void* src, const Rows& rows, const CopyStat
     }
     forEachRow(loops, dst, src, rows, [&](uint8_t* to, const uint8_t* from, uint32_t row) {
         readUb(row == 0 ? aligned(from, site) : from, rows.bytes, Pipe::Mte3, site);
-        storeGlobal(to, from, rows.bytes, control, site);
+        storeGlobal(to, from, rows.bytes, control, Pipe::Mte3, site);
     });
 }
 
 }  // namespace routine
 
 [[gnu::noinline]] inline void copyIn(void* dst, const void* src, const Rows& rows, const Padding& padding, Site site) {
-    if (!onCube()) {
-        ASCBUILD_ROUTINE(copyIn)(dst, src, rows, padding, coreState<CopyState>(), site);
-    }
+    ASCBUILD_ROUTINE(copyIn)(dst, src, rows, padding, coreState<CopyState>(), site);
 }
 
 [[gnu::noinline]] inline void copyOut(void* dst, const void* src, const Rows& rows, Site site) {
