@@ -11,7 +11,8 @@ from ascbuild.builder.entry_text import rewritten
 from ascbuild.builder.places import Places, job_folders, naming_flags, own_folders, packaging_flags
 from ascbuild.builder.plan import Binary, Job, JobPlan
 from ascbuild.builder.step import Step
-from ascbuild.builder.wrappers import key_groups, wrapper_source
+from ascbuild.builder.translator.sides import cube_flags, localizing
+from ascbuild.builder.wrappers import key_groups, sides_of, wrapper_source
 from ascbuild.files import digest
 from ascbuild.operators.model import Kernel, Target, Variant
 from ascbuild.resources import CPU_INCLUDE, CPU_TOOLCHAIN, RESERVED, forwarding_headers, json_include
@@ -82,7 +83,7 @@ class CpuDriver:
             job = replace(job, target=replace(job.target, kernel_include_dirs=include_dirs))
         for variant, kernel in kernels.items():
             model = (may_share and kernel.compiled_as) or variant
-            groups = key_groups(kernel)
+            groups = key_groups(kernel, job.soc)
             for keys in groups:
                 stem = model.name if len(groups) == 1 else f"{model.name}.{keys[0].key}"
                 stem += ".debug" * self.for_debugger
@@ -90,8 +91,11 @@ class CpuDriver:
                 watched = library.with_suffix(".watched.so") if watches else None
                 if wrapper not in files:
                     files[wrapper] = wrapper_source(job, kernel, keys, kernel.unused_macros * may_share, entry_text)
-                    for output in filter(None, (library, watched)):
-                        steps += self._kernel_steps(job, setting, model, wrapper, output, files, output == watched)
+                    cube = library.with_suffix(".cube.o") if len(sides_of(kernel, keys[0])) == 2 else None
+                    for output in filter(None, (cube, library, watched)):
+                        steps += self._kernel_steps(
+                            job, setting, model, wrapper, output, files, output == watched, cube
+                        )
                 binaries.append(Binary(variant, tuple(key.key for key in keys), library, watched))
         outputs = {"launcher": self._launcher, "host": host_program}
         return JobPlan(files, tuple(dict.fromkeys(steps)), tuple(binaries), outputs, places=setting.places)
@@ -124,8 +128,12 @@ class CpuDriver:
         library: Path,
         files: dict[Path, str],
         watched: bool,
+        cube: Path | None,
     ) -> list[Step]:
-        """The library's step, after that of the precompiled prelude, which is added to `files`, if it can use one."""
+        """The library's step, after that of the precompiled prelude, which is added to `files`, if it can use one.
+
+        `cube` is the object with its code for cube cores, if any. It may be the `library` to make.
+        """
         family = description().families[self.compiler.family]
         flags = [*description().kernel_flags, *family.kernel_flags, *family.watch_flags * watched]
         flags += _defines(job.soc.kernel_macros)
@@ -141,9 +149,18 @@ class CpuDriver:
             files[prelude] = "#include <ascbuild/kernel/prelude.h>\n"
             aids.append(self.precompile(f"kernel headers {prelude.stem}", "kernel", prelude, flags))
             flags += ["-include", str(prelude)]
-        flags += [*_defines(variant.macros), *own, *description().library_flags]
+        flags += [*_defines(variant.macros), *own]
         label = f"{job.target.operator.name} {job.soc.name} {wrapper.stem}{' watched' * watched}"
-        step = self.compile(label, setting, wrapper, library, flags, (*job.target.kernel_include_dirs, self.spellings))
+        searched = (*job.target.kernel_include_dirs, self.spellings)
+        if library == cube:
+            flags += ["-DASCBUILD_CUBE_SIDE", *cube_flags(self.compiler.family == "clang"), "-c"]
+            step = self.compile(f"{label} for cube cores", setting, wrapper, cube, flags, searched)
+            step = replace(step, then=(localizing(str(cube)),))
+        else:
+            linked = [str(cube)] if cube else []
+            flags += description().library_flags
+            step = self.compile(label, setting, wrapper, library, flags, searched, after=linked)
+            step = replace(step, inputs=(*step.inputs, *linked))
         step = replace(step, inputs=(*step.inputs, str(job.target.entry_file)))
         return [*aids, replace(step, aid=aids[0].outputs[0]) if aids else step]
 

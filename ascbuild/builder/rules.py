@@ -4,7 +4,7 @@ import threading
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -18,7 +18,7 @@ from ascbuild.builder.places import Places, job_folders
 from ascbuild.builder.plan import Job
 from ascbuild.builder.templates import render
 from ascbuild.builder.translator.launches import without_settings
-from ascbuild.builder.wrappers import key_groups
+from ascbuild.builder.wrappers import key_groups, sides_of
 from ascbuild.errors import AscbuildError, UnsupportedError
 from ascbuild.files import digest, replacing, stamp_of
 from ascbuild.operators import Tree
@@ -42,6 +42,9 @@ class Subject:
     with_launches: tuple[Path, ...] = ()
     """The files whose launches libclang must see as plain calls."""
 
+    def for_cube(self) -> "Subject":
+        return replace(self, text=f"#include <ascbuild/kernel/cube_side.h>\n{self.text}")
+
 
 class Rules:
     """Safe to use from several threads."""
@@ -53,11 +56,13 @@ class Rules:
         self._lock = threading.Lock()
 
     def subjects(self, job: Job, kernels: Mapping[Variant, Kernel]) -> dict[Variant, list[Subject]]:
-        """A kernel for cube cores has none, since our headers lack what it calls."""
-        found = {}
+        found: dict[Variant, list[Subject]] = {}
         for variant, kernel in kernels.items():
             with suppress(UnsupportedError):
-                found[variant] = [self.subject(job, variant, kernel, keys) for keys in key_groups(kernel)]
+                for keys in key_groups(kernel, job.soc):
+                    subject = self.subject(job, variant, kernel, keys)
+                    sides = (subject.for_cube() if side == "cube" else subject for side in sides_of(kernel, keys[0]))
+                    found.setdefault(variant, []).extend(sides)
         return found
 
     @contextmanager

@@ -4,29 +4,38 @@ import ctypes
 import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
+from typing import Literal
 
 from ascbuild.builder.plan import Job
 from ascbuild.builder.templates import render
 from ascbuild.errors import UnsupportedError
+from ascbuild.kernel_types import CUBE_ONLY_TYPES
 from ascbuild.operators.model import Kernel, Target, TilingKey
+from ascbuild.socs import Soc
 
-_CUBE_KERNEL_TYPES = {"AIC_ONLY", "MIX_AIC_1_0", "MIX_AIC_1_1", "MIX_AIC_1_2"}
+Side = Literal["vector", "cube"]
+
 # With its zero, a multiple of 8 bytes long, so that the size follows it at once.
 _SIZE_TAG = "ascbuild tiling struct:"
 
 
-def key_groups(kernel: Kernel) -> list[list[TilingKey]]:
-    """Keys share a library unless the preprocessor tells them apart."""
-    groups: dict[int | str | None, list[TilingKey]] = {}
+def key_groups(kernel: Kernel, soc: Soc) -> list[list[TilingKey]]:
+    """Keys share a library unless the preprocessor tells them apart, or they run on other cores."""
+    groups: dict[object, list[TilingKey]] = {}
     for key in kernel.keys:
-        if key.kernel_type not in _CUBE_KERNEL_TYPES:
+        if soc.split_cores or not kernel.cube_type(key):
             struct = None if kernel.names_its_structs else kernel.struct_read_under(key)
-            groups.setdefault(key.key if kernel.reads_key_macro else struct, []).append(key)
+            groups.setdefault((key.key if kernel.reads_key_macro else struct, kernel.cube_type(key)), []).append(key)
     if kernel.keys and not groups:
-        raise UnsupportedError(
-            f"the kernel's type is {kernel.keys[0].kernel_type}, and the cpu toolchain has no cube cores"
-        )
+        raise UnsupportedError(f"the kernel's type is {kernel.keys[0].kernel_type}, and {soc.name} has no cube cores")
     return list(groups.values())
+
+
+def sides_of(kernel: Kernel, key: TilingKey) -> tuple[Side, ...]:
+    """What its library is compiled for. Code that does not ask serves both kinds of core."""
+    if not (kernel.asks_for_side and (kind := kernel.cube_type(key))):
+        return ("vector",)
+    return ("cube",) if kind in CUBE_ONLY_TYPES else ("vector", "cube")
 
 
 def entry_symbol(target: Target) -> str:
@@ -68,4 +77,6 @@ def wrapper_source(
         has_all_keys=len(keys) == len(kernel.keys),
         barred_macros=barred_macros,
         reads_key_macro=kernel.reads_key_macro,
+        cube_type=kernel.cube_type(keys[0]),
+        sides=sides_of(kernel, keys[0]),
     )

@@ -7,10 +7,11 @@ from dataclasses import replace
 from pathlib import Path
 
 from ascbuild.errors import OperatorError, UnsupportedError
+from ascbuild.kernel_types import ASKS_FOR_SIDE, inferred_type
 from ascbuild.operators.enumerators import HOST_MACROS
 from ascbuild.operators.key_templates import DECIMAL, KeyTemplate, UnexpandedMacroError
 from ascbuild.operators.model import Kernel, Target, TilingField, TilingKey, TilingStruct, Variant
-from ascbuild.socs import Soc
+from ascbuild.socs import Soc, foreign_arch_folders
 from ascbuild.source import Dag, Message, Preprocessed, Reader, TilingStructs
 from ascbuild.source.scan import type_words
 
@@ -41,6 +42,10 @@ class Kernels:
         files = reader.closure([target.entry_file], target.kernel_include_dirs)
         words = {word for file in files for word in reader.scan(file).type_words}
         self._words = (*words, *type_words(" ".join(target.kernel_options)))
+        foreign = foreign_arch_folders(soc)
+        own = (file for file in files if file == target.entry_file or foreign.isdisjoint(file.parent.parts))
+        self._inferred = inferred_type({sign for file in own for sign in reader.scan(file).core_signs})
+        self._asks_for_side = any(ASKS_FOR_SIDE in reader.scan(file).core_signs for file in files)
         self._read: dict[Variant, Kernel] = {}
         self._alike: dict[tuple[tuple[str, str], ...], list[Variant]] = defaultdict(list)
         for variant in target.variants:
@@ -53,6 +58,8 @@ class Kernels:
     def of(self, variant: Variant) -> Kernel:
         kernel = self._kernel(variant)
         model = next(one for one in self._peers(variant) if self._kernel(one).keys == kernel.keys)
+        if self._soc.split_cores:
+            kernel = replace(kernel, inferred_type=self._inferred, asks_for_side=self._asks_for_side)
         return replace(kernel, compiled_as=model, unused_macros=self._differing[self._used_macros(variant)])
 
     def _used_macros(self, variant: Variant) -> tuple[tuple[str, str], ...]:

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from ascbuild.dtypes import DTYPES
+from ascbuild.kernel_types import CUBE_TYPES
 from ascbuild.source.facts import TilingField as TilingField
 
 Presence = Literal["required", "optional", "dynamic"]
@@ -209,6 +210,15 @@ class Kernel:
     """The source never uses plain `GET_TILING_DATA`, so keys with different structs can share a compile."""
     selected_structs: tuple[str, ...] = ()
     """From `ASCENDC_TPL_TILING_STRUCT_SEL`, which counts only beside a default struct."""
+    inferred_type: str | None = None
+    """For keys that have none, if the source has calls for cube cores."""
+    asks_for_side: bool = False
+    """Its code for cube cores is another than that for vector cores."""
+
+    def cube_type(self, key: TilingKey) -> str | None:
+        """The key's kernel type, if that has cube cores."""
+        kind = key.kernel_type or self.inferred_type
+        return kind if kind in CUBE_TYPES else None
 
     def struct_read_under(self, key: TilingKey) -> str | None:
         """What `GET_TILING_DATA` reads. It follows the key only for structs that host code registers."""

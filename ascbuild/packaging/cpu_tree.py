@@ -23,4 +23,4 @@ def add_cpu_tree(contents: Contents, built_jobs: Sequence[BuiltJob]) -> None:
         declared = {key.key for kernel in built.kernels.values() for key in kernel.keys}
         if cube := sorted(declared - {key for kernel in kernels for key in kernel.keys}):
             part = f"tiling keys {', '.join(map(str, cube))} on {soc}"
-            contents.left_out.append(LeftOut(name, part, "the cpu toolchain has no cube cores"))
+            contents.left_out.append(LeftOut(name, part, f"{soc} has no cube cores"))

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Literal, TypeVar
 
 import msgspec
 
-from ascbuild import reads, records
+from ascbuild import kernel_types, reads, records
 from ascbuild.files import digest, write_file
 from ascbuild.includes import header_reads
 from ascbuild.reads import Reads, Seen
@@ -210,7 +210,9 @@ class Reader:
 
     @cached_property
     def _version(self) -> str:
-        files = sorted([*Path(__file__).parent.rglob("*.py"), *READER_INCLUDE.rglob("*.h")])
+        files = sorted(
+            [*Path(__file__).parent.rglob("*.py"), *READER_INCLUDE.rglob("*.h"), Path(kernel_types.__file__)]
+        )
         return digest(repr(list(map(reads.hash_of, files))))
 
     @cached_property

@@ -5,6 +5,8 @@ from collections.abc import Iterable
 
 import msgspec
 
+from ascbuild.kernel_types import signs_in
+
 # Patterns start with a literal where they can, which makes the search several times as fast.
 _COMMENT_OR_STRING = re.compile(r'(//[^\r\n]*|/\*[^*]*\*+(?:[^/*][^*]*\*+)*/|"[^"\\\n]*(?:\\.[^"\\\n]*)*")')
 _INCLUDE = re.compile(r'#[ \t]*include[ \t]*["<]([^">\n]+)')
@@ -70,6 +72,8 @@ class Scan(msgspec.Struct, frozen=True, omit_defaults=True):
     """It has an ASSERT where no statement can stand, which a build for the device expands to nothing."""
     type_words: tuple[str, ...] = ()
     """Each starts the name of any dtype or format macro that the file can reach, by pasting or by an unseen include."""
+    core_signs: tuple[str, ...] = ()
+    """See `kernel_types`."""
 
 
 def _without_comments(source: bytes) -> str:
@@ -101,6 +105,7 @@ def scan_text(source: bytes) -> Scan:
         uses_structs=_unique(name for pattern in _USES_STRUCTS for name in pattern.findall(text)),
         needs_empty_assert="ASSERT" in text and _needs_empty_assert(text),
         type_words=("",) if _COMPUTED_INCLUDE.search(text) else type_words(text),
+        core_signs=signs_in(text),
     )
 
 

@@ -10,7 +10,7 @@ import pytest
 from ascbuild import OperatorError, Project
 from ascbuild.source.rules import checker
 from tests.support.programs import need
-from tests.support.projects import ascbuild, edit, write_scale
+from tests.support.projects import ascbuild, edit, refuse_early, write_scale
 
 MENDED, BROKEN = "static_cast<T>(factor)", "static_cast<T>(factor) * static_cast<T>(1)"
 SAYS = "scale/op_kernel/compute.h:5: error: ascend910b cannot compute with a scalar half"
@@ -93,7 +93,7 @@ def test_the_device_compilers_verdict_stands_and_ours_only_explains_it(project, 
 def test_an_editor_warns_of_what_clang_can_see(project, header, soc, lines):
     need("clang++")
     # It is turned down before anything is compiled, and gets its entries all the same.
-    edit(header.with_name("scale.cpp"), "AIV_ONLY", "AIC_ONLY")
+    refuse_early(header.with_name("scale.cpp"))
     project.compile(toolchain="cpu", socs=soc)
     header.write_text("""#include "kernel_operator.h"
         struct Shape { virtual int Sides(); };

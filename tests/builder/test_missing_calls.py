@@ -33,7 +33,6 @@ MISSING = {
     "Ops::Base::BroadcastTilingParams().inStride;": "BroadcastTilingParams::inStride",
     "Ops::Base::MurmurHash(1);": "MurmurHash",
     "aclInit(0);": "aclInit",
-    "int size = AscendC::TOTAL_L1_SIZE;": "TOTAL_L1_SIZE",
     "asc_copy_l12fb(1);": "asc_copy_l12fb",
     '\n#include "lib/hccl/hccl.h"\n': "lib/hccl/hccl.h",
     '\n#include "matmul/tiling.h"\n': "matmul/tiling.h",

@@ -9,7 +9,7 @@ import pytest
 
 from ascbuild import Project
 from tests.support.programs import need
-from tests.support.projects import OPS, edit
+from tests.support.projects import OPS, edit, refuse_early
 
 
 @pytest.fixture
@@ -51,9 +51,8 @@ def test_clangd_reads_a_new_operator_and_sees_a_mistake_in_it(project):
 def test_a_kernel_that_cannot_be_built_has_entries_for_each_soc_and_others_keep_theirs(project):
     shutil.copy(OPS / ".clangd", project.root)
     folder = shutil.copytree(OPS / "sinh", project.root / "sinh")
-    # The cpu toolchain turns a cube kernel down before it compiles anything.
     for name in ("sinh.cpp", "sinh_apt.cpp"):
-        edit(folder / "op_kernel" / name, "AIV_ONLY", "AIC_ONLY")
+        refuse_early(folder / "op_kernel" / name)
     for soc in ("ascend910b", "ascend950"):
         assert project.compile(toolchain="cpu", socs=soc).exit_status == 3
     found = entries(project)

@@ -123,6 +123,12 @@ def edit(file, old, new):
     return text[: text.index(old)].count("\n") + 1
 
 
+def refuse_early(entry_file):
+    """The cpu toolchain then turns the kernel down before it compiles anything."""
+    text = entry_file.read_text().replace("TPipe", "Pipe")
+    entry_file.write_text(f'{text}#include "c_api/asc_simd.h"\n__ubuf__ int given[1] = {{1}};\n')
+
+
 @dataclass(frozen=True)
 class Finished:
     status: int

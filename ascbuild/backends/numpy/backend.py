@@ -76,8 +76,7 @@ class _Operator:
             return Execution(empty, tiled=tiled)
         if tiling.key not in keys:
             return Execution({}, (missing_key(tiling.key, keys),), tiling.key, tiled=tiled)
-        kernel_type = keys[tiling.key].kernel_type or ""
-        if "AIC" in kernel_type.split("_"):
+        if kernel_type := self.sources.keys(job, variant).cube_type(keys[tiling.key]):
             raise UnsupportedError(f"tiling key {tiling.key} is a {kernel_type} kernel, and needs cube cores")
         check_blocks(job.target, tiling.block_dim)
         kernel = self.sources.kernel(job, variant, keys[tiling.key])

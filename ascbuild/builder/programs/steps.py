@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
-from ascbuild import reads
+from ascbuild import kernel_types, reads
 from ascbuild.builder.cmake.installation import PACKAGE_DIR
 from ascbuild.builder.compiler import description
 from ascbuild.builder.cpu import SIMT_ARCH, CpuDriver, Setting
@@ -129,7 +129,8 @@ class Steps:
 
     @cached_property
     def _translator_version(self) -> str:
-        return repr([reads.hash_of(file) for file in reads.files_below(str(_TRANSLATOR))])
+        files = (*reads.files_below(str(_TRANSLATOR)), kernel_types.__file__)
+        return repr([reads.hash_of(file) for file in files])
 
     def link(self, label: str, setting: Setting, parts: Sequence[Step], flags: Sequence[str], output: Path) -> Step:
         """`parts` make objects and our libraries, which it finds from wherever the build directory lies."""

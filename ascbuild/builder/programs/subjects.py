@@ -13,7 +13,12 @@ _PROBE = "#ifndef ASCBUILD_NO_DEVICE_RULES\n__aicore__ void ascbuild_entries(__g
 
 
 def subjects_of(units: Iterable[PlannedUnit], soc: Soc, places: Places) -> list[Subject]:
-    return [_subject(one, soc, places) for one in units if one.unit.language == "asc"]
+    subjects = []
+    for one in units:
+        if one.unit.language == "asc":
+            subject = _subject(one, soc, places)
+            subjects += [subject, *[subject.for_cube()] * (one.survey.has_cube_side and soc.split_cores)]
+    return subjects
 
 
 def _subject(planned: PlannedUnit, soc: Soc, places: Places) -> Subject:

@@ -10,8 +10,10 @@ from ascbuild.builder.cpu import THREADS
 from ascbuild.builder.programs.options import Options
 from ascbuild.errors import OperatorError
 from ascbuild.includes import INCLUDE, IncludeScanner
+from ascbuild.kernel_types import ASKS_FOR_SIDE, inferred_type, signs_in
 from ascbuild.resources import forwarding_headers
 
+_CUBE_KERNEL = re.compile(rb"__cube__|__mix__\s*\(\s*1|KERNEL_TYPE_(?:MIX_)?AIC_")
 _STUB_HEADER = re.compile(r"aclrtlaunch_\w+\.h")
 
 
@@ -26,6 +28,8 @@ class Survey:
     uses_host_api: bool
     """That of tiling, which is a library of its own."""
     stub_headers: tuple[str, ...]
+    has_cube_side: bool
+    """It has code that only cube cores compile."""
 
 
 def survey(source: Path, options: Options, scanner: IncludeScanner) -> Survey:
@@ -35,6 +39,7 @@ def survey(source: Path, options: Options, scanner: IncludeScanner) -> Survey:
     files = map(Path, scanner.reached(starts, tuple(map(str, options.include_dirs))))
     texts = {file: reads.read(file) for file in files}
     included = {os.fsdecode(quoted or angled) for text in texts.values() for _, quoted, angled in INCLUDE.findall(text)}
+    signs = signs_in((whole := b"\n".join(texts.values())).decode(errors="replace"))
     return Survey(
         tuple(texts),
         tuple(file for file, text in texts.items() if b"<<<" in text),
@@ -42,4 +47,5 @@ def survey(source: Path, options: Options, scanner: IncludeScanner) -> Survey:
         any(b"volatile" in text for text in texts.values()),
         any("ascbuild/host/" in forwarding_headers().get(name, "") for name in included),
         tuple(sorted(filter(_STUB_HEADER.fullmatch, included))),
+        ASKS_FOR_SIDE in signs and bool(_CUBE_KERNEL.search(whole) or inferred_type(signs)),
     )

@@ -16,6 +16,7 @@ from ascbuild.builder.translator.kernels import KernelOptions, types_of
 from ascbuild.builder.translator.preprocessed import ENCODING, MARKER, Preprocessed, SourceError
 from ascbuild.builder.translator.stubs import header
 from ascbuild.builder.translator.translation import translate
+from ascbuild.kernel_types import ASKS_FOR_SIDE, CUBE_ONLY_TYPES, CUBE_TYPES
 
 _MACRO = re.compile(r"^#(?:undef|define) (\w+)", re.MULTILINE)
 # What `-dI` leaves of an include that the preprocessor followed, and the marker of the file that it found.
@@ -68,14 +69,14 @@ def _compile(options: argparse.Namespace) -> None:
     kernels = KernelOptions(options.split_cores, options.auto_sync, options.cleans_at_end, options.workspace_from_end)
     source = _read(options)
     types = set(types_of(source, kernels).values())
-    if types.isdisjoint(sides.CUBE_TYPES) or not sides.asks_for_side(source.texts):
+    if types.isdisjoint(CUBE_TYPES) or ASKS_FOR_SIDE not in sides.signs_of(source, in_comments=True):
         _build(options, source, kernels, options.output)
         return
     listed = source.files
     for_cube = _read(options, "-include", f"{options.ours[0]}/ascbuild/program/cube_side.h")
     if options.depfile:
         _extend_rule(Path(options.depfile), listed - for_cube.files)
-    if types <= sides.CUBE_ONLY_TYPES:
+    if types <= CUBE_ONLY_TYPES:
         _build(options, for_cube, kernels, options.output)
         return
     kernels = kernels._replace(source_id=zlib.crc32(" ".join(source.tokens.words).encode(ENCODING)))

@@ -4,8 +4,9 @@ from typing import NamedTuple
 
 from ascbuild.builder.translator.outline import ATTRIBUTES, Function
 from ascbuild.builder.translator.preprocessed import Preprocessed
-from ascbuild.builder.translator.sides import CUBE_TYPES, inferred_type
+from ascbuild.builder.translator.sides import signs_of
 from ascbuild.builder.translator.tokens import Tokens
+from ascbuild.kernel_types import CUBE_TYPES, inferred_type
 
 _TYPE_DECLARATION = "__ascbuild_kernel_type"
 _MIXES = {
@@ -87,7 +88,7 @@ def types_of(source: Preprocessed, options: KernelOptions) -> dict[Function, str
         kind = _type_of(source, kernel, next(iter(own or for_all), None)) if options.has_split_cores else None
         if options.has_split_cores and kind is None and len(kernels) == 1:
             # The device compiler infers a type only for a source's one kernel.
-            kind = inferred_type(source.texts)
+            kind = inferred_type(signs_of(source, in_comments=False))
         types[kernel] = kind
     return types
 

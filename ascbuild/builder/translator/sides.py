@@ -4,32 +4,16 @@ Both objects go into one binary, so all symbols of the cube's become local, but 
 """
 
 import re
-from collections.abc import Sequence
 
-CUBE_ONLY_TYPES = {"AIC_ONLY", "MIX_AIC_1_0"}
-CUBE_TYPES = {*CUBE_ONLY_TYPES, "MIX_AIC_1_1", "MIX_AIC_1_2"}
+from ascbuild.builder.translator.preprocessed import ENCODING, Preprocessed
+from ascbuild.kernel_types import signs_in
 
-_SIDE = re.compile(rb"ASCEND_IS_|g_coreType|SPLIT_CORE_|__DAV_\w*(?:CUBE|VEC)__")
-_COMMENT = re.compile(rb"//[^\n]*|/\*.*?\*/", re.DOTALL)
-_SERVED = re.compile(rb"\bREGIST_MATMUL_OBJ")
-_CUBE_WORK = re.compile(rb"\b(?:Mmad|Fixpipe|LoadData|MatmulImpl|asc_mmad|REGIST_MATMUL_OBJ)\w*\s*[<(]")
-_VECTOR_WORK = re.compile(rb"\b(?:VECIN|VECOUT|VECCALC|__ubuf__|ASCEND_IS_AIV|Hardware::UB)\b")
-_CUBE_ALONE = re.compile(rb"#\s*define\s+ASCENDC_CUBE_ONLY")
+_COMMENT = re.compile(r"//[^\n]*|/\*.*?\*/", re.DOTALL)
 
 
-def asks_for_side(texts: Sequence[bytes]) -> bool:
-    return any(map(_SIDE.search, texts))
-
-
-def inferred_type(texts: Sequence[bytes]) -> str | None:
-    """For a kernel that declares none. The toolkit goes by the instructions in its binary, and we by its calls."""
-    if not any(map(_CUBE_WORK.search, texts)):
-        return None
-    code = _COMMENT.sub(b"", b"\n".join(texts))
-    if not _CUBE_WORK.search(code):
-        return None
-    has_clients = _SERVED.search(code) and not _CUBE_ALONE.search(code)
-    return "MIX_AIC_1_2" if has_clients or _VECTOR_WORK.search(code) else "AIC_ONLY"
+def signs_of(source: Preprocessed, *, in_comments: bool) -> tuple[str, ...]:
+    text = b"\n".join(source.texts).decode(ENCODING)
+    return signs_in(text if in_comments else _COMMENT.sub("", text))
 
 
 def cube_flags(is_clang: bool) -> list[str]:

@@ -43,7 +43,7 @@ void observeWriters(sim::Launch& launch, const Record& record) {
     sim::Task task = readTask(request, device, kernel, settings.number("blocks"));
     task.tilingKey = settings.number("key");
     if (void* const mixOf = dlsym(library, "ascbuild_mix")) {
-        task.mix = reinterpret_cast<MixFunction>(mixOf)(task.tilingKey);
+        task.mix = reinterpret_cast<MixFunction>(mixOf)();
     }
     if (void* const cubeKernel = dlsym(library, "ascbuild_cube_kernel")) {
         task.cubeKernel = reinterpret_cast<KernelFunction>(cubeKernel);

@@ -199,7 +199,7 @@ struct Context {
 using KernelFunction = void (*)(Context*);
 
 // With cube cores it exports one of these as `ascbuild_mix`, and `ascbuild_cube_kernel` if their code is another.
-using MixFunction = Mix (*)(uint64_t tilingKey);
+using MixFunction = Mix (*)();
 
 // And one of these as `ascbuild_registers`: its names, for `Context::state`, of what outlasts a kernel on its core.
 struct Registers {
