@@ -47,6 +47,7 @@ def kernel_names():
     names = set()
     for arch in 3510, 2201:
         arguments = ["-xc++", "-std=c++17", f"-I{CPU_INCLUDE}", f"-D__NPU_ARCH__={arch}"]
+        arguments += ["-include", str(CPU_INCLUDE / "ascbuild/kernel/matmul/api.h")]
         header = CPU_INCLUDE / "ascbuild/kernel/c_api/api.h"
         unit = cindex.Index.create().parse(str(header), arguments, options=options)
         assert [each.spelling for each in unit.diagnostics if each.severity >= each.Error] == []

@@ -1,7 +1,8 @@
-// What `tiling/tiling_api.h` brings. The tiling functions of matmul and convolution are absent.
+// What `tiling/tiling_api.h` brings. The tiling functions of convolution are absent.
 #pragma once
 
 #include <ascbuild/host/graph.h>
+#include <ascbuild/host/matmul_tiling.h>
 #include <ascbuild/host/movement_tilings.h>
 #include <ascbuild/host/normalization_tilings.h>
 #include <ascbuild/host/platform_info.h>
@@ -10,6 +11,5 @@
 #include <ascbuild/host/softmax_tilings.h>
 #include <ascbuild/host/tiling_data.h>
 
-// Operators name these in using-directives, whether or not they call anything in them.
+// Operators name this in using-directives, whether or not they call anything in it.
 namespace AscendC {}
-namespace matmul_tiling {}
