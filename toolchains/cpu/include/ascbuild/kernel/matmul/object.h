@@ -133,9 +133,10 @@ public:
         product_.setup.quantVector = Place::of(parameters, Pipe::Fix, site);
     }
 
-    void SetHF32(bool rounds = false, int32_t tiesAway = 0) {
+    // The mode is that of SetHF32TransMode.
+    void SetHF32(bool rounds = false, int32_t transMode = 0) {
         product_.setup.roundsToHf32 = rounds;
-        product_.setup.hf32TiesAway = tiesAway == 1;
+        product_.setup.hf32Mode = transMode == 1;
     }
 
     void SetUserDefInfo(uint64_t tiling) { product_.setup.callbackWords[0] = tiling; }

@@ -43,7 +43,7 @@ struct Operand {
     Matrix positions;
     CopyIn copyIn = nullptr;
     uint64_t copyInWords[2] = {};
-    bool roundsToHf32 = false, hf32TiesAway = false;
+    bool roundsToHf32 = false, hf32Mode = false;
 };
 
 template <class Sum>
@@ -105,9 +105,8 @@ private:
             readDense(tile, part, lineStep, termStep, site);
         }
         if constexpr (isSame<Sum, float>) {
-            const int64_t count = (operand.isLeft ? part.rows : termStep) * part.columns;
-            for (int64_t i = 0; i < count && operand.roundsToHf32; ++i) {
-                tile[i] = cube::toHf32(tile[i], operand.hf32TiesAway);
+            if (operand.roundsToHf32) {
+                cube::roundToHf32(tile, (operand.isLeft ? part.rows : termStep) * part.columns, operand.hf32Mode);
             }
         }
         if (operand.scales.place.start) {

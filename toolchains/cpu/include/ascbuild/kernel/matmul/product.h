@@ -229,7 +229,7 @@ private:
         constant_ = setup.constantA;
         operand.constant = isLeft && setup.hasConstantA ? &constant_ : nullptr;
         operand.roundsToHf32 = setup.roundsToHf32 && kind_.a.bits == 32;
-        operand.hf32TiesAway = setup.hf32TiesAway;
+        operand.hf32Mode = setup.hf32Mode;
         tiles.restart(isLeft ? setup.m : setup.n, isLeft ? setup.tiling.baseM : setup.tiling.baseN, setup.k, tileTerms_,
                       site);
         // The device takes it out of UB at once.

@@ -59,7 +59,7 @@ struct Setup {
     uint64_t quantScalar = 0, callbackWords[2] = {};
     bool hasConstantA = false, hasQuantScalar = false;
     float constantA = 0;
-    bool roundsToHf32 = false, hf32TiesAway = false;
+    bool roundsToHf32 = false, hf32Mode = false;
 };
 
 // The axes of a tensor of batches, in the order of TCubeTiling. Each matrix is [s][d].
@@ -161,7 +161,8 @@ void checkTiling(const Kind<Sum>& kind, const Setup& setup) {
     const int64_t bytesInL1 = inL1(kind.a, tiling.depthA1 * bytesOfA) +
                               inL1(kind.b, tiling.depthB1 * bytesOfB / (kind.b.isSparse ? 2 : 1)) +
                               (setup.bias.start ? inL1(kind.bias, baseN * kind.bias.bits / 8) : 0);
-    const int64_t unitOfK = !setup.a.isTransposed && setup.b.isTransposed ? smaller(kind.a.strip(), kFractal) : kFractal;
+    const bool hasRowsOfK = !setup.a.isTransposed && setup.b.isTransposed;
+    const int64_t unitOfK = kind.a.hasScales ? 64 : hasRowsOfK ? smaller(kind.a.strip(), kFractal) : kFractal;
     const auto isOneOrTwo = [](int64_t depth, int64_t step) { return step > 0 && (depth == step || depth == 2 * step); };
     const auto roundsOfK = [&](int64_t step) { return divideUp<int64_t>(setup.k, baseK * step); };
     ASCBUILD_CONSTRAINTS(TCubeTiling, any)

@@ -2,17 +2,15 @@
 #pragma once
 
 #include <ascbuild/kernel/api.h>
+#include <ascbuild/kernel/cube/mmad.h>
 #include <ascbuild/kernel/matmul/config.h>
 
 namespace ascbuild::matmul {
 
 enum class Policy { Plain, Scaled, NBuffer33, Upper, Lower, SplitRows, SplitColumns };
 
-template <class T>
-inline constexpr int kBits = 8 * sizeof(T) >> classic::kPacking<T>;
-
-template <class T>
-using SumOf = Conditional<isOneOf<T, int8_t, int4b_t>, int32_t, float>;
+using cube::kBits;
+using cube::SumOf;
 
 template <class Type, class = void>
 inline constexpr bool hasScales = false;
