@@ -35,8 +35,8 @@ def fractals(matrix, width):
 def launch(program, kernel, mode, shape, a, b, c, extra=(0,), **changes):
     m, n, k = shape
     tiling = dict.fromkeys(("usedCoreNum", "depthA1", "depthB1", "stepM", "stepN", "stepKa", "stepKb"), 1)
-    tiling |= dict(M=m, N=n, Ka=k, Kb=k, singleCoreM=m, singleCoreN=n, singleCoreK=k, baseM=16, baseN=32, baseK=64)
-    tiling |= changes
+    tiling |= {"M": m, "N": n, "Ka": k, "Kb": k, "singleCoreM": m, "singleCoreN": n, "singleCoreK": k}
+    tiling |= {"baseM": 16, "baseN": 32, "baseK": 64} | changes
     assert set(tiling) <= set(FIELDS)
     arrays = {"a": a, "b": b, "c": c, "extra": extra, "tiling": np.int32([tiling.get(name, 0) for name in FIELDS])}
     for name, array in arrays.items():
@@ -99,7 +99,11 @@ def test_a_vector_core_gets_the_blocks(program, mode):
 
 @pytest.mark.parametrize(
     ("mode", "kind", "line"),
-    [(EARLY, "missing-sync", "// fetched"), (NEVER_ENDS, "deadlock", "// waited"), (SMALL, "ub-out-of-bounds", "// taken")],
+    [
+        (EARLY, "missing-sync", "// fetched"),
+        (NEVER_ENDS, "deadlock", "// waited"),
+        (SMALL, "ub-out-of-bounds", "// taken"),
+    ],
 )
 def test_a_vector_cores_mistakes(program, mode, kind, line):
     ending = launch(program, "doubled", mode, (48, 32, 40), numbers(48, 40), numbers(40, 32), np.zeros((48, 32), "f4"))
@@ -151,7 +155,8 @@ def test_our_tilings_cover_the_product_and_fit_the_core(program):
         t["baseM"] * t["baseK"] * bits // 8 * t["dbL0A"] <= 65536,
         t["baseN"] * t["baseK"] * bits // 8 * t["dbL0B"] <= 65536,
         (t["baseM"] * t["baseN"] * 4 * t["dbL0C"] <= 131072) & (t["baseN"] * 4 <= 1024),
-        np.isin(t["depthA1"] / t["stepM"] / t["stepKa"], (1, 2)) & np.isin(t["depthB1"] / t["stepN"] / t["stepKb"], (1, 2)),
+        np.isin(t["depthA1"] / t["stepM"] / t["stepKa"], (1, 2))
+        & np.isin(t["depthB1"] / t["stepN"] / t["stepKb"], (1, 2)),
         (t["baseM"] * t["depthA1"] + t["baseN"] * t["depthB1"]) * t["baseK"] * bits // 8 + t["baseN"] * 4 <= 524288,
     ]
     assert [(number, requests[np.argmin(holds)]) for number, holds in enumerate(rules) if not holds.all()] == []

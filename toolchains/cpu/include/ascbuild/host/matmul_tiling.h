@@ -177,14 +177,14 @@ public:
 
 }  // namespace matmul_tiling
 
-#define ASCBUILD_BUFFER_SIZES(Name)                                                                \
+#define ASCBUILD_BUFFER_SIZES(Name)                                                                  \
     inline int32_t Name(optiling::TCubeTiling& tiling, matmul_tiling::SysTilingTempBufSize& sizes) { \
-        sizes = {tiling.get_shareUbSize(), tiling.get_shareL1Size(), tiling.get_shareL0CSize()};   \
-        return 0;                                                                                  \
-    }                                                                                              \
-    inline int32_t Name##V2(::TCubeTiling& tiling, matmul_tiling::SysTilingTempBufSize& sizes) {   \
-        sizes = {tiling.shareUbSize, tiling.shareL1Size, tiling.shareL0CSize};                     \
-        return 0;                                                                                  \
+        sizes = {tiling.get_shareUbSize(), tiling.get_shareL1Size(), tiling.get_shareL0CSize()};     \
+        return 0;                                                                                    \
+    }                                                                                                \
+    inline int32_t Name##V2(::TCubeTiling& tiling, matmul_tiling::SysTilingTempBufSize& sizes) {     \
+        sizes = {tiling.shareUbSize, tiling.shareL1Size, tiling.shareL0CSize};                       \
+        return 0;                                                                                    \
     }
 ASCBUILD_BUFFER_SIZES(MatmulGetTmpBufSize)
 ASCBUILD_BUFFER_SIZES(MultiCoreMatmulGetTmpBufSize)

@@ -156,8 +156,8 @@ private:
         for (; mostM >= kFractal; mostN > mostM ? mostN /= 2 : mostM /= 2) {
             tiling.baseM = baseOf(request_.m, tiling.singleCoreM, unitOfM(), mostM);
             tiling.baseN = baseOf(request_.n, tiling.singleCoreN, unitOfN(), mostN);
-            const int64_t twoInL0 =
-                smaller(request_.l0a * 4 / request_.a.bits / tiling.baseM, request_.l0b * 4 / request_.b.bits / tiling.baseN);
+            const int64_t twoInL0 = smaller(request_.l0a * 4 / request_.a.bits / tiling.baseM,
+                                            request_.l0b * 4 / request_.b.bits / tiling.baseN);
             for (int32_t mostK = larger<int32_t>(twoInL0, unitOfK()); mostK >= unitOfK(); mostK /= 2) {
                 tiling.baseK = baseOf(request_.k, tiling.singleCoreK, unitOfK(), mostK);
                 if (blocksFit()) {
@@ -194,7 +194,8 @@ private:
         tiling.shareL0CSize = bytesOfSums();
         tiling.batchM = tiling.batchN = tiling.singleBatchM = tiling.singleBatchN = 1;
         tiling.mxTypePara = request_.hasScales ? 0x01010101 : 0;
-        return bytes() <= request_.l1 && (request_.schedule != Schedule::N_BUFFER_33 || larger(step, tiling.stepM) <= kNBuffers);
+        return bytes() <= request_.l1 &&
+               (request_.schedule != Schedule::N_BUFFER_33 || larger(step, tiling.stepM) <= kNBuffers);
     }
 
     const MatmulRequest& request_;

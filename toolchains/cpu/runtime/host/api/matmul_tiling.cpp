@@ -82,7 +82,8 @@ MatmulApiTilingBase::MatmulApiTilingBase(const platform_ascendc::PlatformAscendC
 
 MatmulApiTilingBase::MatmulApiTilingBase(const PlatformInfo& platform) {
     uint64_t biasTable = 0;
-    platform_ascendc::PlatformAscendCManager::GetInstance()->GetCoreMemSize(platform_ascendc::CoreMemType::BT, biasTable);
+    platform_ascendc::PlatformAscendCManager::GetInstance()->GetCoreMemSize(platform_ascendc::CoreMemType::BT,
+                                                                            biasTable);
     request_.l1 = platform.l1Size;
     request_.l0a = platform.l0ASize;
     request_.l0b = platform.l0BSize;

@@ -1,12 +1,20 @@
 // The Matmul API, as `lib/matmul_intf.h` gives it.
 #pragma once
 
+#include <ascbuild/kernel/api.h>
+
+namespace matmul {
+using namespace AscendC;
+}
+
+// Vector kernels often include this and use nothing of it. The numpy backend runs only those.
+#ifndef ASCBUILD_INTERPRETED
 #include <ascbuild/kernel/matmul/on_cube.h>
 #include <ascbuild/kernel/matmul/on_vector.h>
 
 #undef ASCBUILD_HERE
 
-#define ASCBUILD_MATMUL_TEMPLATE                                                                             \
+#define ASCBUILD_MATMUL_TEMPLATE                                                                                 \
     template <class A_TYPE, class B_TYPE, class C_TYPE, class BIAS_TYPE = C_TYPE, const auto& MM_CFG = CFG_NORM, \
               class MM_CB = MatmulCallBackFunc<>, MATMUL_POLICY_DEFAULT_OF(MatmulPolicy)>
 #define ASCBUILD_MATMUL_ARGUMENTS A_TYPE, B_TYPE, C_TYPE, BIAS_TYPE, MM_CFG, MM_CB
@@ -33,10 +41,6 @@ using Matmul = MatmulClient<ASCBUILD_MATMUL_ARGUMENTS, MATMUL_POLICY>;
 #undef ASCBUILD_MATMUL_ARGUMENTS
 #undef ASCBUILD_MATMUL_POLICY
 
-namespace matmul {
-using namespace AscendC;
-}
-
 namespace ascbuild::matmul {
 
 template <class Object>
@@ -60,10 +64,11 @@ bool enrol(Site site, Object& object, const ::TCubeTiling* tiling, Rest&&... res
 
 }  // namespace ascbuild::matmul
 
-#define REGIST_MATMUL_OBJ(pipe, workspace, ...)                                                           \
-    if (static_cast<void>(pipe), static_cast<void>(workspace),                                            \
+#define REGIST_MATMUL_OBJ(pipe, workspace, ...)                              \
+    if (static_cast<void>(pipe), static_cast<void>(workspace),               \
         !::ascbuild::matmul::enrol(::ascbuild::Site::here(), __VA_ARGS__)) { \
-        return;                                                                                           \
+        return;                                                              \
     }
 #define REGIST_MATMUL_OBJ_STATIC REGIST_MATMUL_OBJ
 #define REGIST_CUBE_OBJ REGIST_MATMUL_OBJ
+#endif

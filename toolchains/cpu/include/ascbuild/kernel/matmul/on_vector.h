@@ -269,8 +269,8 @@ private:
         const Setup& setup = product_.setup;
         handOver(PIPE_S, PIPE_FIX, site);
         handOver(PIPE_MTE3, PIPE_FIX, site);
-        const Place* const places[] = {&setup.a.place, &setup.b.place, &setup.a.scales, &setup.b.scales, &setup.bias,
-                                       &setup.quantVector};
+        const Place* const places[] = {&setup.a.place,  &setup.b.place, &setup.a.scales,
+                                       &setup.b.scales, &setup.bias,    &setup.quantVector};
         for (const Place* place : places) {
             if (place->space == Space::L1) {
                 handOver(PIPE_MTE2, PIPE_FIX, site);

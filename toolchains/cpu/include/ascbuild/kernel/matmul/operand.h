@@ -138,11 +138,13 @@ private:
         });
     }
 
-    // Has the kernel's own function copy one block to L1, as fractals. It goes to the end, which a TPipe gives out last.
+    // Has the kernel's own function copy one block to L1, as fractals. It goes to the end, which a TPipe gives out
+    // last.
     [[gnu::noinline]] Matrix callBack(const Window& part, Window& stored, Site site) const {
         const int32_t bits = operand.matrix.bits, strip = 8 * kBlockBytes / bits;
         const int32_t height = alignUp(stored.rows, kFractal);
-        const uint32_t bytes = alignUp(stored.rows, larger(strip, kFractal)) * alignUp(stored.columns, strip) * bits / 8;
+        const uint32_t bytes =
+            alignUp(stored.rows, larger(strip, kFractal)) * alignUp(stored.columns, strip) * bits / 8;
         const AscendC::LocalTensor<int8_t> block(AscendC::TPosition::A1, memoryBytes(Space::L1) - bytes, bytes, site);
         const int32_t across = part.row / tileLines_, along = part.column / tileTerms_;
         const auto [tiling, data] = operand.copyInWords;

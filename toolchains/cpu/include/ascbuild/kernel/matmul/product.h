@@ -169,7 +169,8 @@ public:
         const Description& type = kind_.c;
         const bool isPadded = type.format != CubeFormat::ND || (space != Space::Global && !type.interleavesBatches());
         const int64_t width = alignUp(setup.tiling.singleCoreN, !isPadded ? 1 : larger(type.strip(), stripOfC()));
-        return axesOfC().startOf(type.layout, number, width * (type.interleavesBatches() ? 1 : setup.tiling.singleCoreM));
+        return axesOfC().startOf(type.layout, number,
+                                 width * (type.interleavesBatches() ? 1 : setup.tiling.singleCoreM));
     }
 
     void computeBatch(const Batch& batch, const Target& target, Site site) {
@@ -310,7 +311,8 @@ private:
         if (vector.start) {
             const int64_t bytes = block_.columns * sizeof(uint64_t);
             vector.use();
-            __builtin_memcpy(parameters, vector.announce(Use::Read, block_.column * sizeof(uint64_t), bytes, site), bytes);
+            __builtin_memcpy(parameters, vector.announce(Use::Read, block_.column * sizeof(uint64_t), bytes, site),
+                             bytes);
         }
         return parameters;
     }
@@ -322,7 +324,8 @@ private:
         const uint64_t* const parameters = readParameters(from.column + from.columns + kFractal, site);
         Sum* const line = line_.reserve(larger(to.rows, to.columns), site);
         const auto finish = [&](int64_t index, int32_t outer, int32_t inner, int32_t count) {
-            const int32_t row = from.row + (isSwapped ? inner : outer), column = from.column + (isSwapped ? outer : inner);
+            const int32_t row = from.row + (isSwapped ? inner : outer),
+                          column = from.column + (isSwapped ? outer : inner);
             const Sum* sums = sums_.data() + row * width + column;
             if (isSwapped || row >= block_.rows || column + count > block_.columns) {
                 for (int32_t i = 0; i < count; ++i) {

@@ -16,8 +16,14 @@ struct Description {
 
     template <class Type>
     static constexpr Description of() {
-        Description type{Type::pos,    Type::format,  Type::format, Type::layout, kBits<typename Type::T>,
-                         Type::isTrans, matmul::hasScales<Type>, matmul::isSparse<Type>};
+        Description type{Type::pos,
+                         Type::format,
+                         Type::format,
+                         Type::layout,
+                         kBits<typename Type::T>,
+                         Type::isTrans,
+                         matmul::hasScales<Type>,
+                         matmul::isSparse<Type>};
         if constexpr (matmul::hasScales<Type>) {
             type.scaleFormat = Type::scaleFormat;
         }
@@ -163,7 +169,9 @@ void checkTiling(const Kind<Sum>& kind, const Setup& setup) {
                               (setup.bias.start ? inL1(kind.bias, baseN * kind.bias.bits / 8) : 0);
     const bool hasRowsOfK = !setup.a.isTransposed && setup.b.isTransposed;
     const int64_t unitOfK = kind.a.hasScales ? 64 : hasRowsOfK ? smaller(kind.a.strip(), kFractal) : kFractal;
-    const auto isOneOrTwo = [](int64_t depth, int64_t step) { return step > 0 && (depth == step || depth == 2 * step); };
+    const auto isOneOrTwo = [](int64_t depth, int64_t step) {
+        return step > 0 && (depth == step || depth == 2 * step);
+    };
     const auto roundsOfK = [&](int64_t step) { return divideUp<int64_t>(setup.k, baseK * step); };
     ASCBUILD_CONSTRAINTS(TCubeTiling, any)
 }
