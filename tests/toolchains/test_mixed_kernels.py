@@ -35,7 +35,7 @@ def line_of(name):
     ],
 )
 def test_each_kind_of_core_runs_its_own_side(program, kernel, told):
-    assert program.output(kernel, "sound", 2).split("\n")[:2] == ["made once", f"{told} "]
+    assert program.output(kernel, "sound", 2).split("\n")[:3] == ["made once", f"{told} ", f"{len(told.split())} told"]
 
 
 @pytest.mark.parametrize(
@@ -63,6 +63,7 @@ def test_a_sound_kernel_has_no_finding(program, kernel, case, blocks, value):
         ("product", "no_m", "missing-sync", "MTE1_M"),
         ("product", "no_fix", "missing-sync", "M_FIX"),
         ("product", "one_unit_flag", "missing-sync", "M_FIX"),
+        ("product", "two_owners", "queue-misuse", "the same memory"),
         ("queued", "exhausted", "memory-exhausted", "of L0A"),
         ("queued", "freed", "use-after-free", "after its FreeTensor"),
         ("fused", "no_flag", "core-race", "cube core 0"),
@@ -90,6 +91,8 @@ def test_a_cube_core_of_ascend950_writes_to_the_ub_of_its_vector_cores(build_pro
     assert program.output("direct", "sound", 2).endswith("17 to 17\n")
     (race,) = program.run("direct", "early_ub", 1).findings
     assert (race.kind, race.line, race.tensor) == ("core-race", line_of("early_ub"), "UB")
+    overrun = program.run("direct", "short_ub", 1).findings[0]
+    assert (overrun.kind, overrun.line) == ("ub-out-of-bounds", line_of("short_ub"))
 
 
 @pytest.mark.parametrize(

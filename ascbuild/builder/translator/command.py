@@ -86,7 +86,7 @@ def _compile(options: argparse.Namespace) -> None:
         _build(options, for_cube, kernels._replace(side="Cube"), cube)
         # The host's objects are made once, by the vector side.
         once = (f"--remove-section={name}" for name in (".init_array", ".fini_array"))
-        _run(sides.localizing(cube, *once), "")
+        _run(sides.localizing(cube, *once, *sides.sharing(_run(["nm", "-P", cube], ""))), "")
         _run(["ld", "-r", vector, cube, "-o", options.output], "")
 
 

@@ -29,3 +29,9 @@ def localizing(object_file: str, *options: str) -> tuple[str, ...]:
         "--keep-global-symbol=ascbuild_cube_kernel",
     )
     return "objcopy", "--remove-section=.group", *kept, *options, object_file
+
+
+def sharing(symbols: str) -> list[str]:
+    """Options for that, by which both sides have the same `__gm__` variables. `symbols` is as `nm -P` lists them."""
+    variables = re.findall(r"^(\S+) [BD] ", symbols, re.MULTILINE)
+    return [f"--{option}-symbol={name}" for name in variables for option in ("keep-global", "weaken")]

@@ -29,9 +29,11 @@ public:
         if (!own) {
             own = owned_.make<checker::CoreChecker>(notebook_, core);
             caches_[core.slot] = owned_.make<checker::DataCache>(visitors_, *own);
-            owners_[core.slot] = owned_.make<checker::Owners>(*own);
         }
-        owners_[core.slot]->clear();
+        for (checker::Owners*& owners : owners_[core.slot]) {
+            owners = owners ? owners : owned_.make<checker::Owners>(*own);
+            owners->clear();
+        }
         own->start();
     }
 
@@ -77,8 +79,8 @@ public:
 
     void onRemark(const Core& core, const Remark& remark) override { cores_[core.slot]->remark(remark); }
 
-    void onTenure(const Core& core, Tenure tenure, const void* owner, Site site) override {
-        owners_[core.slot]->follow(tenure, owner, site);
+    void onTenure(const Core& core, Tenure tenure, Space space, const void* owner, Site site) override {
+        owners_[core.slot][indexOf(space)]->follow(tenure, owner, site);
     }
 
     void onOrder(const Core& core, const Order& order) override {
@@ -186,7 +188,7 @@ private:
     Reference reference_{nullptr, nullptr, {Use::Read, Pipe::Scalar, nullptr, 0, kNowhere}, 0};
     checker::CoreChecker* cores_[kMaxSlots] = {};
     checker::DataCache* caches_[kMaxSlots] = {};
-    checker::Owners* owners_[kMaxSlots] = {};
+    checker::Owners* owners_[kMaxSlots][kMemories] = {};
     const Registers* registers_ = nullptr;
     std::vector<checker::RegionChecker*> regions_;
     Owned owned_;

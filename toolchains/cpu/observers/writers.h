@@ -31,7 +31,7 @@ public:
         if (region.start != start_ || !access.writes()) {
             return;
         }
-        const bool isCopy = access.pipe == Pipe::Mte3 || access.pipe == Pipe::Fix;
+        const bool isCopy = isCopyOut(access.pipe);
         Tile& tile = tiles_[core.slot];
         tile.number += isCopy && std::exchange(tile.isOver, false);
         const size_t first = (access.address - start_) / width_;

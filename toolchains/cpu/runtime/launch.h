@@ -520,9 +520,9 @@ private:
         }
     }
 
-    static void own(Tenure tenure, const void* owner, Site site) {
+    static void own(Tenure tenure, Space space, const void* owner, Site site) {
         if (const Core* const core = turn()) {
-            current()->tell(&Observer::onTenure, *core, tenure, owner, site);
+            current()->tell(&Observer::onTenure, *core, tenure, space, owner, site);
         }
     }
 

@@ -42,7 +42,7 @@ public:
                         Site) {}
     virtual void onCache(const Core&, CacheStep, const uint8_t* /*address*/) {}
     virtual void onRemark(const Core&, const Remark&) {}
-    virtual void onTenure(const Core&, Tenure, const void* /*owner*/, Site) {}
+    virtual void onTenure(const Core&, Tenure, Space, const void* /*owner*/, Site) {}
     // The kernel has shared out that memory up to byte `end`.
     virtual void onReserve(const Core&, const Memory&, uint32_t /*end*/) {}
     // An access has raised a signal. True if this observer protected that page, and the kernel can now go on.

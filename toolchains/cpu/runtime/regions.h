@@ -7,6 +7,8 @@
 
 namespace ascbuild::sim {
 
+constexpr bool isCopyOut(Pipe pipe) { return pipe == Pipe::Mte3 || pipe == Pipe::Fix; }
+
 struct Access {
     Use use;
     Pipe pipe;
@@ -23,7 +25,7 @@ struct Access {
     const uint8_t* end() const { return address + bytes; }
     bool writes() const { return use == Use::Write || use == Use::Atomic; }
     // An atomic copy gives the kernel nothing back.
-    bool observes() const { return use != Use::Write && pipe != Pipe::Mte3 && pipe != Pipe::Fix; }
+    bool observes() const { return use != Use::Write && !(use == Use::Atomic && isCopyOut(pipe)); }
     // A plain load or store of a SIMT thread, which no call announced.
     bool isRaw() const { return site.line == 0; }
     // Of a register load, only the first lane is surely used.

@@ -53,7 +53,11 @@ public:
             log.start(*this, memory);
             shadow.hasGuests = true;
         }
-        if (buffers.admits(notebook_, memory, access, place)) {
+        // A cube core's tensors in UB lie in its dummy.
+        const Memory& named = core.memory(memory.space);
+        Access asNamed = access;
+        asNamed.address = named.start + (access.address - memory.start);
+        if (buffers.admits(notebook_, named, asNamed, place)) {
             checkOrder(memory, log, access, place);
             checkOthers(memory, shadow, access, place);
         }

@@ -337,7 +337,7 @@ private:
         // A plain load is how a thread or the scalar unit looks at what others update atomically.
         const bool isAtomicLoad = (other.atomic || access.use == Use::Atomic) &&
                                   (writes ? other.pipe : access.pipe) != Pipe::Mte2 &&
-                                  (writes ? access.pipe : other.pipe) != Pipe::Mte3;
+                                  !isCopyOut(writes ? access.pipe : other.pipe);
         if (isFlagAmiss(other, core)) {
             race(other, writes ? "reads" : "writes", byte, place, core);
         } else if (!isAtomicLoad && notebook_.isNewNote("exposed", &reader)) {

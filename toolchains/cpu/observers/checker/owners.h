@@ -1,5 +1,5 @@
-// A TPipe or a LocalMemAllocator shares out all of UB, so a core may have only one at a time. One that never gives out
-// a byte does no harm around another.
+// A TPipe or a LocalMemAllocator shares out all of a memory, which may so have only one at a time. One that never gives
+// out a byte does no harm around another.
 #pragma once
 
 #include "core.h"
@@ -56,10 +56,11 @@ private:
     }
 
     void clash(Site newer, Site older) {
-        core_.remark({"queue-misuse", true,
-                      "this shares out the same UB as the TPipe or LocalMemAllocator in use at {there}; keep one, or "
-                      "Destroy the first",
-                      newer, older});
+        core_.remark(
+            {"queue-misuse", true,
+             "this shares out the same memory as the TPipe or LocalMemAllocator in use at {there}; keep one, or "
+             "Destroy the first",
+             newer, older});
     }
 
     CoreChecker& core_;

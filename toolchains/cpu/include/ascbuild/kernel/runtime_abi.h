@@ -97,7 +97,7 @@ struct Remark {
     Site there{nullptr, 0};
 };
 
-// What a TPipe or a LocalMemAllocator does with UB, all of which it takes for its own.
+// What a TPipe or a LocalMemAllocator does with a memory, all of which it takes for its own.
 enum class Tenure : uint8_t { Begin, GiveOut, End };
 
 // What a kernel sees of its core.
@@ -174,7 +174,7 @@ struct Context {
     void (*pass)(Milestone, uint64_t value, Site);
     void (*cache)(CacheStep, const void* address);
     void (*remark)(const Remark&);
-    void (*own)(Tenure, const void* owner, Site);
+    void (*own)(Tenure, Space, const void* owner, Site);
     // Records a finding and ends the launch.
     void (*stop)(const char* kind, Spot, Site, const char* format, ...) __attribute__((noreturn, format(printf, 4, 5)));
     // Runs `body` once per index, as SIMT threads that take turns only where they wait.

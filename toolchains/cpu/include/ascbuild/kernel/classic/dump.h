@@ -4,6 +4,9 @@
 #include <ascbuild/kernel/classic/debug.h>
 #include <ascbuild/kernel/classic/shape_info.h>
 #include <ascbuild/kernel/tensor.h>
+#if __NPU_ARCH__ == 3510
+#include <ascbuild/kernel/simt/float8.h>
+#endif
 
 namespace ascbuild::classic {
 
@@ -11,14 +14,23 @@ namespace ascbuild::classic {
 template <class T>
 void dump(const T* values, uint32_t label, uint32_t count, const AscendC::ShapeInfo& shape, Site site) {
     ASCBUILD_CONSTRAINTS(DumpTensor, elements)
+    // A dummy has nothing to show.
+    if (const Space space = spaceOf(values);
+        space != Space::Global && space != Space::L1 && (space == Space::Ub) == onCube()) {
+        return;
+    }
     if (count * sizeof(T) > 30 * 1024) {
         warn("discouraged", "by default the device prints nothing of a dump of over 30 KB; dump it in parts", site);
     }
     const uint32_t width = shape.shapeDim ? larger(shape.shape[shape.shapeDim - 1], 1) : count;
-    __builtin_printf("DumpTensor: desc=%u, core=%u\n", label, core().index);
+    __builtin_printf("DumpTensor: desc=%u, %score=%ld\n", label, onCube() ? "cube " : "", AscendC::GetBlockIdx());
     for (uint32_t i = 0; i < count; ++i) {
         if constexpr (isInteger<T>) {
             __builtin_printf(isSignedInteger<T> ? "%ld" : "%lu", static_cast<int64_t>(values[i]));
+#if __NPU_ARCH__ == 3510
+        } else if constexpr (isSame<T, hifloat8_t>) {
+            __builtin_printf("%.9g", simt::HiFloat8::decode(bitCast<uint8_t>(values[i])));
+#endif
         } else {
             __builtin_printf("%.9g", static_cast<float>(values[i]));
         }

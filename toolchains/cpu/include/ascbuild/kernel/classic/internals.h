@@ -4,13 +4,50 @@
 #include <ascbuild/kernel/classic/builtins.h>
 #include <ascbuild/kernel/classic/copy.h>
 #include <ascbuild/kernel/classic/rearrange.h>
+#include <ascbuild/kernel/classic/sync.h>
 
 // The toolkit's TopK leaves these in the global scope.
 namespace {
 constexpr uint32_t TWO = 2, THREE = 3, FOUR = 4, EIGHT = 8, SIXTEEN = 16;
 }  // namespace
 
+#if __NPU_ARCH__ == 2201 || __NPU_ARCH__ == 3510
+// The compiler's own forms of the flags between cores. Bits 4 and 5 of a message are its mode, and 8 to 11 its ID.
+inline void ffts_cross_core_sync(pipe_t pipe, uint64_t message, ascbuild::Site site = ascbuild::Site::here()) {
+    ascbuild::classic::setCoreFlag(message >> 4 & 3, pipe, message >> 8 & 15, site);
+}
+inline void wait_flag_dev(pipe_t pipe, int64_t id, ascbuild::Site site = ascbuild::Site::here()) {
+    ascbuild::classic::waitCoreFlag(0, pipe, id, site);
+}
+inline void wait_flag_dev(int64_t id, ascbuild::Site site = ascbuild::Site::here()) { wait_flag_dev(PIPE_S, id, site); }
+#if __NPU_ARCH__ == 3510
+inline void set_intra_block(pipe_t pipe, uint64_t id, ascbuild::Site site = ascbuild::Site::here()) {
+    ascbuild::classic::setCoreFlag(4, pipe, id, site);
+}
+inline void wait_intra_block(pipe_t pipe, uint64_t id, ascbuild::Site site = ascbuild::Site::here()) {
+    ascbuild::classic::waitCoreFlag(4, pipe, id, site);
+}
+#endif
+
 namespace AscendC {
+
+constexpr uint16_t GetffstMsg(uint16_t mode, uint16_t id) { return 1 | (mode & 3) << 4 | (id & 15) << 8; }
+
+template <pipe_t pipe>
+void NotifyEvent(uint16_t id, ascbuild::Site site = ascbuild::Site::here()) {
+    ascbuild::classic::setCoreFlag(2, pipe, id, site);
+}
+template <pipe_t pipe = PIPE_S>
+void WaitEvent(uint16_t id, ascbuild::Site site = ascbuild::Site::here()) {
+    ascbuild::classic::waitCoreFlag(0, pipe, id, site);
+}
+
+}  // namespace AscendC
+#endif
+
+namespace AscendC {
+
+inline void SetSysWorkspaceForce(uint8_t* workspace) { SetSysWorkspace(workspace); }
 
 struct AscendCUtils {
     static int64_t GetRsvdCnt() { return get_rsvd_cnt(); }

@@ -101,11 +101,7 @@ protected:
         return next_ - bytes;
     }
 
-    ASCBUILD_NATIVE(checks_only) void own(Tenure tenure, Site site) const {
-        if (space_ == Space::Ub) {
-            running->own(tenure, this, site);
-        }
-    }
+    ASCBUILD_NATIVE(checks_only) void own(Tenure tenure, Site site) const { running->own(tenure, space_, this, site); }
 
     // For a buffer whose address the kernel chooses.
     Extent placeAt(uint32_t index, uint64_t address, uint64_t bytes, bool inQueue, Site site, Space space = Space::Ub) {
