@@ -33,13 +33,13 @@ namespace AscendC {
 
 constexpr uint16_t GetffstMsg(uint16_t mode, uint16_t id) { return 1 | (mode & 3) << 4 | (id & 15) << 8; }
 
-template <pipe_t pipe>
+template <pipe_t pipe, uint8_t mode = 2>
 void NotifyEvent(uint16_t id, ascbuild::Site site = ascbuild::Site::here()) {
-    ascbuild::classic::setCoreFlag(2, pipe, id, site);
+    ascbuild::classic::setCoreFlag(mode, pipe, id, site);
 }
-template <pipe_t pipe = PIPE_S>
+template <pipe_t pipe = PIPE_S, uint8_t mode = 0>
 void WaitEvent(uint16_t id, ascbuild::Site site = ascbuild::Site::here()) {
-    ascbuild::classic::waitCoreFlag(0, pipe, id, site);
+    ascbuild::classic::waitCoreFlag(mode, pipe, id, site);
 }
 
 }  // namespace AscendC
