@@ -22,29 +22,29 @@ namespace mine { struct Helper {}; } template <int> struct Float16 { Float16(int
 """
 MISSING = {
     "constexpr long INT_MAX = 7;": "constants named like the macros of <climits>",
-    "AscendC::Mmad(1);": "Mmad",
-    "using namespace AscendC; Fixpipe(T{});": "Fixpipe",
-    "using namespace AscendC; LoadData<T>(T{});": "LoadData",
-    "AscendC::MmadParams params;": "MmadParams",
-    "using namespace AscendC; FixpipeParamsV220 params;": "FixpipeParamsV220",
+    "AscendC::Gemm(1);": "Gemm",
+    "using namespace AscendC; Conv2D(T{});": "Conv2D",
+    "using namespace AscendC; LoadDataUnzip<T>(T{});": "LoadDataUnzip",
+    "AscendC::GemmTiling params;": "GemmTiling",
+    "using namespace AscendC; LoadImageToLocalParams params;": "LoadImageToLocalParams",
     "AscendC::LocalTensor<T>().ToFile();": "LocalTensor::ToFile",
     "auto event = AscendC::HardEvent::M_MTE1;": "HardEvent::M_MTE1",
     "void entry(); entry<<<8, nullptr, nullptr>>>();": "kernel launches with <<<...>>>",
     "Ops::Base::BroadcastTilingParams().inStride;": "BroadcastTilingParams::inStride",
     "Ops::Base::MurmurHash(1);": "MurmurHash",
     "aclInit(0);": "aclInit",
-    "asc_copy_l12fb(1);": "asc_copy_l12fb",
+    "asc_load_image_to_cbuf(1);": "asc_load_image_to_cbuf",
     '\n#include "lib/hccl/hccl.h"\n': "lib/hccl/hccl.h",
     '\n#include "matmul/tiling.h"\n': "matmul/tiling.h",
     '\n#include "impl/dav_c220/kernel_operator_mm_impl.h"\n': "impl/dav_c220/kernel_operator_mm_impl.h",
     "Float16<1> x(1); auto y = x ? 0 : x;": "?: between a 16-bit float and a number of another type",
 }
 MISTAKES = [
-    "AscendC::Mmadd(1);",
+    "AscendC::Gemmm(1);",
     "Add(1);",
-    "mine::Mmad(1);",
+    "mine::Gemm(1);",
     "mine::Helper().ToFile();",
-    "AscendC::MicroAPI::Mmad(1);",
+    "AscendC::MicroAPI::Gemm(1);",
     '\n#include "lib/matmul/matmull.h"\n',
     '\n#include "matmul.h"\n',
     '\n#include "impl/mine.h"\n',
@@ -78,8 +78,8 @@ def test_any_other_name_is_the_user_s_error(explained, body):
 
 def test_a_test_run_ranks_what_is_missing(tmp_path, build_dir):
     calls = {
-        "first": "AscendC::Mmad(y); AscendC::Fixpipe(y);",
-        "second": "AscendC::Mmad(y);",
+        "first": "AscendC::Gemm(y); AscendC::Conv2D(y);",
+        "second": "AscendC::Gemm(y);",
         "third": "AscendC::SetCtrlSpr<53, 53>(1);",
     }
     for name, call in calls.items():
@@ -102,9 +102,9 @@ def test_a_test_run_ranks_what_is_missing(tmp_path, build_dir):
     done = ascbuild(*command, "--json")
     assert done.status == 3
     assert done.json["missing_calls"] == [
-        {"name": "Mmad", "operators": ["first", "second"]},
-        {"name": "Fixpipe", "operators": ["first"]},
+        {"name": "Gemm", "operators": ["first", "second"]},
+        {"name": "Conv2D", "operators": ["first"]},
         {"name": "saturating integer arithmetic (CTRL[53])", "operators": ["third"]},
     ]
     lines = [line.split() for line in ascbuild(*command).out.splitlines()]
-    assert lines[lines.index(["NOT", "IMPLEMENTED", "BLOCKS", "OPERATORS"]) + 1] == ["Mmad", "2", "first,", "second"]
+    assert lines[lines.index(["NOT", "IMPLEMENTED", "BLOCKS", "OPERATORS"]) + 1] == ["Gemm", "2", "first,", "second"]

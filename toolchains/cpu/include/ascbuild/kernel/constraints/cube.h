@@ -39,7 +39,7 @@
 #define ASCBUILD_RULE_cube_fixpipe_2(call) ASCBUILD_REQUIRE((u.to == Space::Global || u.to == Space::L1 || (kIs950 && u.to == Space::Ub)), "bad-argument", call ": it leads to global memory, L1 or, on ascend950, UB")
 #define ASCBUILD_RULE_cube_fixpipe_3(call) if constexpr (::ascbuild::classic::kIs910) { ASCBUILD_REQUIRE((u.to != Space::L1 || u.mode != NoQuant), "bad-argument", call ": on this SoC what goes to L1 must be converted; set quantPre") }
 #define ASCBUILD_RULE_cube_fixpipe_4(call) ASCBUILD_REQUIRE((kIs950 || u.layout != CO2Layout::COLUMN_MAJOR), "bad-argument", call ": this SoC does not turn NZ into DN")
-#define ASCBUILD_RULE_cube_fixpipe_5(call) ASCBUILD_REQUIRE((u.n <= 4095), "bad-argument", call ": nSize is %ld, over the limit of 4095", static_cast<long>(u.n))
+#define ASCBUILD_RULE_cube_fixpipe_5(call) ASCBUILD_REQUIRE((u.n <= kMostColumns), "bad-argument", call ": nSize is %ld, over the limit of 4095", static_cast<long>(u.n))
 #define ASCBUILD_RULE_cube_fixpipe_6(call) if constexpr (::ascbuild::classic::kIs910) { ASCBUILD_REQUIRE((u.layout == CO2Layout::NZ || u.m <= 8192), "bad-argument", call ": mSize is %ld, over the limit of 8192", static_cast<long>(u.m)) }
 #define ASCBUILD_RULE_cube_fixpipe_7(call) ASCBUILD_REQUIRE((u.layout != CO2Layout::NZ || u.n % (u.splitsChannels ? 8 : 16) == 0), "bad-argument", call ": nSize is %ld; for NZ make it a multiple of 16, or of 8 if channels are split", static_cast<long>(u.n))
 #define ASCBUILD_RULE_cube_fixpipe_8(call) ASCBUILD_REQUIRE((u.dstStride != 0), "bad-argument", call ": dstStride is 0; give the distance between rows, or for NZ between strips")

@@ -161,6 +161,12 @@ void DataCopy(const LocalTensor<T>& dst, const LocalTensor<T>& src, const Nd2NzP
     }
 }
 
+template <class T, class Params>
+void DataCopyPad(const LocalTensor<T>&, const LocalTensor<T>&, const Params&, const Nd2NzParams&,
+                 ascbuild::Site site = ascbuild::Site::here()) {
+    ascbuild::unsupported("DataCopyPad from UB to L1", site);
+}
+
 template <class T, class U, ascbuild::EnableIf<!ascbuild::isSame<T, U>> = 0>
 void DataCopy(const LocalTensor<T>& dst, const LocalTensor<U>& src, const DataCopyParams& params,
               ascbuild::Site site = ascbuild::Site::here()) {

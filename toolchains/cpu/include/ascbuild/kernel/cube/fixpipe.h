@@ -10,6 +10,8 @@ namespace ascbuild::cube {
 
 using AscendC::CO2Layout;
 
+constexpr uint32_t kMostColumns = 4095;
+
 struct FixpipeRegisters {
     AscendC::Nz2NdParams matrices;
     // For NZ to DN, the rows of L0C from one that is taken to the next.
@@ -126,12 +128,15 @@ inline void unload(const Unloading& u, Converter converter, Site site) {
     expectIn(Space::L0C, u.src, kSumRowBytes, "the source", site);
     expectIn(u.to, u.dst, kBlockBytes, "the destination", site);
     Conversion how{u.mode, u.relu, registers.parameter, nullptr, classic::control().floatsSaturate()};
+    // Those in L1 are fetched first, so the result may replace them.
+    uint64_t parameters[kMostColumns];
     if (isByColumn(u.mode)) {
         const Space space = u.parametersInL1 ? Space::L1 : Space::Fixpipe;
         const auto* const buffered = reinterpret_cast<uint64_t*>(memoryStart(Space::Fixpipe) + registers.parameters);
-        how.parameters = u.parametersInL1 ? u.parametersInL1 : buffered;
-        expectIn(space, how.parameters, kBlockBytes, "the tensor of quantisation parameters", site);
-        readIn(space, how.parameters, u.n, Pipe::Fix, site);
+        const uint64_t* const given = u.parametersInL1 ? u.parametersInL1 : buffered;
+        expectIn(space, given, kBlockBytes, "the tensor of quantisation parameters", site);
+        __builtin_memcpy(parameters, readIn(space, given, u.n, Pipe::Fix, site), u.n * sizeof *given);
+        how.parameters = parameters;
     }
     for (uint64_t matrix = 0; matrix < matrices; ++matrix) {
         Unloading part = u;

@@ -3,6 +3,17 @@
 
 #include <ascbuild/kernel/c_api/copies.h>
 
+// The form of a call that has so many parameters.
+#define ASCBUILD_C_LEFT_OUT(name, count, form)                                         \
+    template <class... Given, EnableIf<sizeof...(Given) == count> = 0>                 \
+    void name(Given...) {                                                              \
+        static_assert(never<Given...>, "ascbuild does not implement " #name " " form); \
+    }                                                                                  \
+    template <class... Given, EnableIf<sizeof...(Given) == count> = 0>                 \
+    void name##_sync(Given... given) {                                                 \
+        name(given...);                                                                \
+    }
+
 union asc_fill_value_config {
     uint64_t config = 0;
     struct {
@@ -89,6 +100,8 @@ ASCBUILD_C_WITH_SYNC(asc_copy_gm2l1, (int = 0),
                      if (padding != 0 || count > 1)
                          unsupported("asc_copy_gm2l1 with padding, or of several bursts", site);
                      cube::copyBlocks({Space::L1, dst, Space::Global, src, count, length, 0, 0}, site))
+
+ASCBUILD_C_LEFT_OUT(asc_copy_gm2l1, 9, "of fractals")
 
 inline void asc_set_gm2l1_nz_para(uint64_t config) { coreState<StripRegister>() = bitCast<StripRegister>(config); }
 

@@ -57,6 +57,8 @@ ASCBUILD_C_WITH_SYNC(asc_copy_l12l0b_sparse, (int = 0),
 #endif
 ASCBUILD_C_LOADS(asc_copy_l12l0a, Space::L0A)
 ASCBUILD_C_LOADS(asc_copy_l12l0b, Space::L0B)
+ASCBUILD_C_LEFT_OUT(asc_copy_l12l0a, 17, "of an image")
+ASCBUILD_C_LEFT_OUT(asc_copy_l12l0b, 17, "of an image")
 #undef ASCBUILD_C_LOADS
 #undef ASCBUILD_C_RECTANGLE
 #undef ASCBUILD_C_SERIES

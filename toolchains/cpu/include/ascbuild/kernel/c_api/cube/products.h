@@ -44,6 +44,7 @@ namespace exported {
          bool startsFromBias, bool startsFromZero),                                                        \
         multiply(cube::Weights::weights, c, a, b, {m, n, k, unitFlag, startsFromBias, startsFromZero}, option, site))
 ASCBUILD_C_MMAD(asc_mmad, Plain)
+ASCBUILD_C_LEFT_OUT(asc_mmad, 13, "with offsets")
 
 #if __NPU_ARCH__ == 3510
 ASCBUILD_C_MMAD(asc_mmad_mx, Scaled)
@@ -88,6 +89,7 @@ inline void asc_set_l0c_copy_params(uint16_t matrices, uint16_t srcStride, uint1
     AscendC::SetFixpipeNz2ndFlag(matrices, srcStride, dstStride);
 }
 #endif
+ASCBUILD_C_LEFT_OUT(asc_copy_l0c2l1, 18, "with steps after quantisation")
 #undef ASCBUILD_C_UNLOAD
 #undef ASCBUILD_C_MMAD
 
