@@ -74,7 +74,7 @@ class Project:
     def new(
         self, name: str, *, kind: str | None = None, socs: Names = (), prototype: StrPath | None = None
     ) -> Sequence[Path]:
-        """Write an elementwise, reduce, simt or queue operator, or a program, into a new folder, and return its files.
+        """Write an elementwise, reduce, simt, queue or matmul operator, or a program, and return its files.
 
         With `prototype`, msopgen's JSON file or a cann-bench proto.yaml, it has those parameters and no arithmetic.
         """

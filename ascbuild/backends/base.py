@@ -50,6 +50,8 @@ class Execution:
     stats: Stats | None = None
     warnings: tuple[Finding, ...] = ()
     """Unlike findings, these do not fail a case."""
+    used_cube: bool = False
+    """The kernel has cube cores, so its results are long sums in an order of their own."""
     tiled: Tiled | None = field(default=None, compare=False)
     trace: Callable[[Mapping[str, int]], dict[str, Writers]] | None = field(default=None, compare=False)
     """Launches again to see who writes some outputs. For each, it takes the flat place of the element to ask about."""

@@ -14,7 +14,7 @@ Kind = Annotated[
     options.choice(
         "--kind",
         "KIND",
-        "elementwise reduce simt queue program",
+        "elementwise reduce simt queue matmul program",
         "What to write (default: the first for the SoC)",
     ),
 ]
@@ -24,7 +24,7 @@ From = Annotated[
 ]
 Socs = Annotated[
     list[str] | None,
-    options.soc_option("Default: the project's, else ascend950, or ascend910b for queue, program and --from."),
+    options.soc_option("Default: the project's, else ascend950, or ascend910b for queue, matmul, program and --from."),
 ]
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from ascbuild.backends.call import Array
 from ascbuild.dtypes import ALIASES
 from ascbuild.errors import OperatorError, RequestError, unknown_name
-from ascbuild.testing.differences import Differences, mean_magnitude
+from ascbuild.testing.differences import Differences, mean_magnitude, usual_magnitude
 from ascbuild.testing.results import Errors
 
 
@@ -27,6 +27,8 @@ class _Limits(NamedTuple):
 
 _ATOL_IN_RTOLS = 4
 _LARGEST_SHARE = 0.25
+# Of the usual size of a sum. In float32, 65,536 terms drift by a fifth of this, and 16 of them weigh 200 times it.
+_DRIFT_OF_SUMS = 2**-14
 _FLOAT32 = _Limits(2**-10, 2**-16, 0.01, 2**-13, 1e-4)
 _NARROW_FLOATS = {
     "float16": _Limits(2**-9, 2**-9, 0.1, 2**-10, 1e-3, 2**-24),
@@ -45,6 +47,7 @@ class Standard:
     closeness: tuple[float | None, ...] = (None, None, None)
     probe: Callable[[float], float] = lambda rtol: 0
     """Gives the output's scale from other calls of the golden. Asked only where that can change the verdict."""
+    has_long_sums: bool = False
 
 
 class _Objection(NamedTuple):
@@ -71,6 +74,7 @@ def _strict(differences: Differences, limits: _Limits, standard: Standard) -> _O
         if request.get("standard") == "binary_equal":
             return _binary_equal(differences)
         rtol, atol = (min(getattr(limits, key), float(request.get(key, 1))) for key in ("rtol", "atol"))
+        most_drift = float(request.get("atol", np.inf))
     except (AttributeError, TypeError, ValueError):
         example = "{'rtol': 1e-5, 'atol': 0}"
         raise OperatorError(f"the golden's tolerance for {dtype} must be like {example}, not {request!r}") from None
@@ -81,6 +85,8 @@ def _strict(differences: Differences, limits: _Limits, standard: Standard) -> _O
         if _over(differences, rtol, scaled).any():
             scaled = max(scaled, share * standard.probe(limits.rtol))
         atol = min(atol, scaled)
+    if standard.has_long_sums:
+        atol = max(atol, min(_DRIFT_OF_SUMS * usual_magnitude(differences.golden), most_drift))
     return _Objection(f"rtol {rtol:.3g}, atol {atol:.3g}", _over(differences, rtol, atol))
 
 

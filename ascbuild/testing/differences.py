@@ -78,11 +78,19 @@ def widened(values: Array) -> Array:
     return values.astype(complex if values.dtype.kind == "c" else float)
 
 
+def _magnitudes(values: Array) -> Array:
+    sizes = np.abs(widened(values))
+    return np.asarray(sizes[np.isfinite(sizes) & (sizes > 0)])
+
+
 def mean_magnitude(values: Array) -> float:
     """Of those that are finite and not zero."""
-    sizes = np.abs(widened(values))
-    sizes = sizes[np.isfinite(sizes) & (sizes > 0)]
-    return float(sizes.mean()) if sizes.size else 0.0
+    return float(sizes.mean()) if (sizes := _magnitudes(values)).size else 0.0
+
+
+def usual_magnitude(values: Array) -> float:
+    """Their upper quartile, which neither a few huge ones nor the half that an activation shrinks can move far."""
+    return float(np.quantile(sizes, 0.75)) if (sizes := _magnitudes(values)).size else 0.0
 
 
 def _steps(first: Array, second: Array) -> Array:

@@ -248,7 +248,7 @@ class Judge:
                 if (expected := tensors[count + position]) is not None:
                     closeness = case.closeness.get(list_name(name), (None, None, None))
                     probe = partial(probed_scale, golden, case, call, position, count)
-                    standard = Standard(self.method, golden.hooks.tolerances, closeness, probe)
+                    standard = Standard(self.method, golden.hooks.tolerances, closeness, probe, execution.used_cube)
                     verdicts.append(compare(name, tensors[position], expected, standard, inputs))
                     compared[position] = compared[position]._replace(wrong=verdicts[-1].wrong)
             objections = [verdict.objection for verdict in verdicts if verdict.objection]
@@ -271,7 +271,8 @@ class Judge:
             actual = execution.outputs[name]
             # A raw file keeps no shape, so a script has no reason to get that right.
             wanted = expected.reshape(actual.shape) if expected.size == actual.size else expected
-            verdicts.append(compare(name, actual, wanted, Standard(self.method), recorded.inputs))
+            standard = Standard(self.method, has_long_sums=execution.used_cube)
+            verdicts.append(compare(name, actual, wanted, standard, recorded.inputs))
             compared.append(Compared(name, actual, wanted)._replace(wrong=verdicts[-1].wrong))
         errors = Errors.combined(verdict.errors for verdict in verdicts)
         if objections := [verdict.objection for verdict in verdicts if verdict.objection]:

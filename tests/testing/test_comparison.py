@@ -102,3 +102,17 @@ def test_errors_are_measured_in_three_ways():
 def test_a_bool_that_is_neither_0_nor_1_is_shown_as_its_byte():
     objection, *_ = compare("y", np.array([1, 2], np.uint8).view(bool), np.ones(2, bool), Standard(), {})
     assert "y[1] = the byte 2, which is no bool, expected True" in objection
+
+
+def test_a_cubes_long_sums_may_drift_but_not_lose_terms():
+    terms = np.random.default_rng(0).uniform(-1, 1, (65536, 200)).astype(np.float32)
+    exact, in_order = terms.sum(0, np.float64), terms.sum(0)
+    exact[0], in_order[0] = 0, np.median(np.abs(in_order - exact))
+
+    def objection(actual, **standard):
+        return compare("y", actual, exact, Standard(**standard), {}).objection
+
+    assert objection(in_order)
+    assert not objection(in_order, has_long_sums=True)
+    assert objection(in_order, has_long_sums=True, requests={"float32": {"atol": 1e-6}})
+    assert objection(in_order - terms[:16].sum(0), has_long_sums=True)

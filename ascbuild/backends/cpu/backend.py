@@ -105,6 +105,7 @@ class _Operator:
             built_keys=keys,
             stats=launched.stats,
             warnings=launched.warnings,
+            used_cube=self.built.uses_cube(variant, tiling.key),
             tiled=tiled,
             trace=partial(_trace, launcher, request, launched, results, places),
         )

@@ -138,6 +138,7 @@ class _Operator:
             times,
             kernel.keys,
             warnings=warnings,
+            used_cube=self.built.uses_cube(call.signature.variant, tiling.key),
             tiled=tiled,
         )
 

@@ -144,14 +144,20 @@ protected:
     ::TCubeTiling chosen_;
 };
 
+#define ASCBUILD_CONSTRUCTORS(Name)                                                                                    \
+    ASCBUILD_REFUSED("Matmul's tiling") Name() {}                                                                      \
+    ASCBUILD_REFUSED("Matmul's tiling") explicit Name(const PlatformInfo& platform) : MatmulApiTilingBase(platform) {} \
+    ASCBUILD_REFUSED("Matmul's tiling")                                                                                \
+    explicit Name(const platform_ascendc::PlatformAscendC& platform) : MatmulApiTilingBase(platform) {}
+
 class MatmulApiTiling : public MatmulApiTilingBase {
 public:
-    using MatmulApiTilingBase::MatmulApiTilingBase;
+    ASCBUILD_CONSTRUCTORS(MatmulApiTiling)
 };
 
 class MultiCoreMatmulTiling : public MatmulApiTilingBase {
 public:
-    using MatmulApiTilingBase::MatmulApiTilingBase;
+    ASCBUILD_CONSTRUCTORS(MultiCoreMatmulTiling)
 
     int32_t SetDim(int32_t cores);
     int32_t SetSingleShape(int32_t m = -1, int32_t n = -1, int32_t k = -1);
@@ -167,13 +173,15 @@ public:
 // It plans for one core, so the batches are not split.
 class BatchMatmulTiling : public MatmulApiTilingBase {
 public:
-    using MatmulApiTilingBase::MatmulApiTilingBase;
+    ASCBUILD_CONSTRUCTORS(BatchMatmulTiling)
 
     int32_t GetCoreNum(int32_t& all, int32_t& alongM, int32_t& alongN, int32_t& batchM, int32_t& batchN) const {
         batchM = batchN = 1;
         return CountCores(all, alongM, alongN);
     }
 };
+
+#undef ASCBUILD_CONSTRUCTORS
 
 }  // namespace matmul_tiling
 
