@@ -6,14 +6,17 @@ Both objects go into one binary, so all symbols of the cube's become local, but 
 import re
 
 from ascbuild.builder.translator.preprocessed import ENCODING, Preprocessed
-from ascbuild.kernel_types import signs_in
+from ascbuild.kernel_types import NO_CLIENTS, signs_in
 
 _COMMENT = re.compile(r"//[^\n]*|/\*.*?\*/", re.DOTALL)
 
 
-def signs_of(source: Preprocessed, *, in_comments: bool) -> tuple[str, ...]:
+def signs_of(source: Preprocessed, *, in_comments: bool) -> set[str]:
+    """Of its text as written, since an `#if` may keep some for the other side."""
     text = b"\n".join(source.texts).decode(ENCODING)
-    return signs_in(text if in_comments else _COMMENT.sub("", text))
+    signs = set(signs_in(text if in_comments else _COMMENT.sub("", text))) - {NO_CLIENTS}
+    # kernel/matmul/api.h shows whether the macro was in force.
+    return signs | ({NO_CLIENTS} if "using Matmul = MatmulImpl<" in source.tokens.text else set())
 
 
 def cube_flags(is_clang: bool) -> list[str]:

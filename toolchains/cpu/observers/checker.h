@@ -119,6 +119,7 @@ public:
 
     void onCoreFinish(const Core& core) override {
         settleReference();
+        cores_[core.slot]->settleRewrites();
         cores_[core.slot]->pipes.finish();
         if (registers_) {
             checker::findLeftovers(*registers_, *cores_[core.slot]);

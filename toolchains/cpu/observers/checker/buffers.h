@@ -41,7 +41,7 @@ public:
     bool admits(Notebook& notebook, const Memory& memory, const Access& access, Place& place) {
         accessed_ = true;
         const View* owner = access.address == stray_ ? &strayOwner_ : containing(access.address);
-        if (const View* previous = runsOnFrom(access, place, owner)) {
+        if (const View* previous = runsOnFrom(memory, access, place, owner)) {
             owner = previous;
         }
         if (owner == nullptr && notebook.launch.core()->isOfGrid) {
@@ -98,11 +98,12 @@ private:
     }
 
     // The buffer that a copy's rows, a call's repeats or a register loop have just run out of, if any.
-    const View* runsOnFrom(const Access& access, Place& place, const View* landing) const {
+    const View* runsOnFrom(const Memory& memory, const Access& access, Place& place, const View* landing) const {
         const uint8_t*& previousEnd = place.ubEnd[access.writes()];
         const bool isSameRun = std::exchange(place.viewBatch[access.writes()], batch_) == batch_;
         const bool isCopy = access.pipe >= Pipe::Mte1;
-        if (isSameRun && previousEnd && (isCopy ? access.address >= previousEnd : access.address == previousEnd)) {
+        if (isSameRun && previousEnd && memory.holds(previousEnd - 1) &&
+            (isCopy ? access.address >= previousEnd : access.address == previousEnd)) {
             const View* previous = containing(previousEnd - 1);
             if (previous && previous != landing && (!landing || landing->batch < previous->batch)) {
                 return previous;

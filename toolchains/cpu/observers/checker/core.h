@@ -75,7 +75,23 @@ public:
         written.note(omission);
     }
 
+    // Once the writes that it has announced have happened.
+    void settleRewrites() {
+        for (const Rewrite& one : rewrites_) {
+            const Spot spot = one.memory->spot(one.block);
+            if (std::memcmp(one.before, one.block, kBlock) != 0 && notebook_.isNew("core-race", one.place)) {
+                Launch& launch = notebook_.launch;
+                launch.report({"core-race",
+                               "the other vector core writes other values to these bytes of L1, at {there}; give each "
+                               "its own part",
+                               launch.coreIndex(), spot, one.place->trail, one.earlier->trail});
+            }
+        }
+        rewrites_.clear();
+    }
+
     void order(const Order& order) {
+        settleRewrites();
         phase += order.ordering == Ordering::Meet;
         pipes.order(order);
     }
@@ -111,6 +127,14 @@ private:
     struct History {
         uint32_t latest;
         uint32_t* blocks;
+    };
+
+    // A block of L1 that both vector cores write. That does no harm if they write the same.
+    struct Rewrite {
+        const Memory* memory;
+        const uint8_t* block;
+        const Place *place, *earlier;
+        uint8_t before[kBlock] = {};
     };
 
     // What one core has done to one memory.
@@ -212,8 +236,14 @@ private:
         for (size_t block = (access.address - memory.start) / kBlock; memory.start + block * kBlock < access.end();
              ++block) {
             const Event& event = other.pipes[blocks[block]];
-            if (blocks[block] > completed && event.begin < access.end() && access.address < event.end &&
-                notebook_.isNew("core-race", &place)) {
+            if (blocks[block] <= completed || event.begin >= access.end() || access.address >= event.end) {
+                continue;
+            }
+            if (event.wrote && access.writes() && !core.isCube && !other.core.isCube) {
+                Rewrite& rewrite =
+                    rewrites_.emplace_back(Rewrite{&memory, memory.start + block * kBlock, &place, event.place});
+                std::memcpy(rewrite.before, rewrite.block, kBlock);
+            } else if (notebook_.isNew("core-race", &place)) {
                 const Spot spot = memory.spot(std::max<const uint8_t*>(memory.start + block * kBlock, access.address));
                 const char* const pipe = kPipeNames[indexOf(event.pipe)];
                 const std::string message =
@@ -250,6 +280,7 @@ private:
     // Each is made for the first block that uses its memory, and cleared for each later one.
     Shadow* shadows_[kMemories] = {};
     Shadow* inUse_[kMemories] = {};
+    std::vector<Rewrite> rewrites_;
     Owned owned_;
 };
 

@@ -91,14 +91,19 @@ struct PlainTrait {
     using type = T;
 };
 
-// The whole memory in which a tensor is placed by its address.
-inline Extent placement(AscendC::TPosition position, uint64_t address, uint64_t bytes, Site site) {
+// The whole memory in which a tensor is placed by its address, which becomes an offset there.
+inline Extent placement(AscendC::TPosition position, uint32_t& address, uint64_t bytes, Site site) {
     using AscendC::TPosition;
     const Space space = spaceAt(position);
     if (!kHasCubeCores && space != Space::Ub && position != TPosition::GM) {
         unsupported("a LocalTensor outside UB", site);
     }
     ASCBUILD_CONSTRAINTS(LocalTensor, any)
+    if (address > memoryBytes(space)) {
+        // It may be the low half of what GetPhyAddr gave, which on a device is an offset.
+        const uint32_t offset = address - static_cast<uint32_t>(reinterpret_cast<uint64_t>(memoryStart(space)));
+        address = offset <= memoryBytes(space) ? offset : address;
+    }
     if (space == Space::Ub) {
         const uint64_t capacity = larger(running->ubBytes, AscendC::TOTAL_UB_SIZE);
         ASCBUILD_CONSTRAINTS(LocalTensor, ub)

@@ -322,6 +322,13 @@ inline AscendC::TPipe* GetTPipePtr() { return ascbuild::coreState<AscendC::TPipe
 
 namespace AscendC {
 
+constexpr TPosition GetDefaultPosition(Hardware memory) {
+    constexpr TPosition positions[] = {TPosition::GM, TPosition::VECCALC,   TPosition::A1,
+                                       TPosition::A2, TPosition::B2,        TPosition::CO1,
+                                       TPosition::C2, TPosition::C2PIPE2GM, TPosition::MAX};
+    return positions[static_cast<int>(memory)];
+}
+
 // For kernels that do without a TPipe.
 template <Hardware memory = Hardware::UB>
 class LocalMemAllocator : private ascbuild::classic::Arena {
@@ -330,10 +337,7 @@ class LocalMemAllocator : private ascbuild::classic::Arena {
                   "ascbuild does not implement LocalMemAllocator outside UB on this SoC");
     static_assert(memory != Hardware::GM && memory != Hardware::MAX,
                   "a LocalMemAllocator takes one of a core's memories");
-    // By Hardware.
-    static constexpr TPosition kPositions[] = {TPosition::GM, TPosition::VECCALC, TPosition::A1, TPosition::A2,
-                                               TPosition::B2, TPosition::CO1,     TPosition::C2, TPosition::C2PIPE2GM};
-    static constexpr TPosition kUsual = kPositions[static_cast<int>(memory)];
+    static constexpr TPosition kUsual = GetDefaultPosition(memory);
 
 public:
     LocalMemAllocator(Site site = Site::here()) {
