@@ -25,8 +25,8 @@ def is_950(program):
     return program.built.recipe.soc.name == "ascend950"
 
 
-def launch(program, kernel, shape, a, b, like, extra=np.zeros(1), fault="None"):
-    for name, values in {"a": a, "b": b, "extra": extra}.items():
+def launch(program, kernel, shape, a, b, like, extra=None, fault="None"):
+    for name, values in {"a": a, "b": b, "extra": a if extra is None else extra}.items():
         values.tofile(program.folder / f"{name}.bin")
     return program.run(kernel, *shape, like.nbytes, FAULTS.index(fault))
 

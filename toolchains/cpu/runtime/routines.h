@@ -40,7 +40,7 @@ inline const Routines* routines() {
     using namespace classic;
     static const Routines all{routine::execute,     routine::announce,      routine::move,
                               routine::copyIn,      routine::copyOut,       loopsForThisCpu(shared::Loops{}),
-                              products::ofFloats(), products::ofIntegers(), cube::routine::copyBlocks};
+                              products::ofFloats(), products::ofIntegers(), cube::routine::copyTensors};
     return &all;
 }
 

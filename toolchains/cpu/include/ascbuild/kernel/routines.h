@@ -22,7 +22,7 @@ struct Rows;
 }  // namespace classic
 
 namespace cube {
-struct BlockCopy;
+struct TensorCopy;
 }
 
 // Applies `function` to `count` lanes, which is a multiple of kLaneGroup or else is rounded up to one. vectors[0] is
@@ -44,7 +44,7 @@ struct Routines {
     const Compute* loops;
     Product<float> multiplyFloats;
     Product<int32_t> multiplyIntegers;
-    void (*copyBlocks)(const cube::BlockCopy&, Site);
+    void (*copyTensors)(const cube::TensorCopy&, Site);
 };
 
 }  // namespace ascbuild

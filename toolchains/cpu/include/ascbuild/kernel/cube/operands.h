@@ -19,8 +19,12 @@ inline constexpr uint32_t kBits = 8 * sizeof(T) >> classic::kPacking<T>;
 constexpr uint32_t widthOf(uint32_t bits) { return 8 * kBlockBytes / bits; }
 
 template <template <class> class Tensor, class T>
-uint8_t* bytesOf(const Tensor<T>& tensor) {
-    return tensor.template ReinterpretCast<uint8_t>().data();
+[[gnu::always_inline]] inline uint8_t* bytesOf(const Tensor<T>& tensor) {
+    if constexpr (kBits<T> < 8) {
+        return tensor.template ReinterpretCast<uint8_t>().data();
+    } else {
+        return (uint8_t*)tensor.data();
+    }
 }
 
 // An address that is in no memory of the core is left for the access, which reports it as out of bounds.

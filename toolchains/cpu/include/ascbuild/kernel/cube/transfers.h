@@ -24,6 +24,21 @@ struct BlockCopy {
     bool isForTscm = false;
 };
 
+using AscendC::TPosition;
+
+// A DataCopy. If it `isCounted`, its length is in blocks whatever the destination.
+struct TensorCopy {
+    TPosition to;
+    void* dst;
+    TPosition from;
+    const void* src;
+    bool is950;
+    uint32_t count;
+    uint64_t length;
+    uint32_t srcGap, dstGap;
+    bool isCounted;
+};
+
 namespace routine {
 
 inline Pipe pipeOf(const BlockCopy& copy, Site site) {
@@ -61,37 +76,40 @@ inline void copyBlocks(const BlockCopy& copy, Site site) {
     }
 }
 
+inline void copyTensors(const TensorCopy& copy, Site site) {
+    const Space to = spaceAt(copy.to), from = spaceAt(copy.from);
+    const uint32_t unit = burstUnit(to, copy.is950);
+    if (from == Space::L1 && (to == Space::Ub || (copy.is950 && to == Space::Global)) && onCube()) {
+        fault("bad-argument", site, "on this SoC DataCopy does not lead from L1 to %s", nameOf(to));
+    }
+    const uint32_t length = copy.isCounted ? copy.length / (unit / kBlockBytes) : copy.length;
+    copyBlocks(
+        {to, copy.dst, from, copy.src, copy.count, length, copy.srcGap, copy.dstGap, unit, copy.to == TPosition::TSCM},
+        site);
+}
+
 }  // namespace routine
 
-inline void copyBlocks(const BlockCopy& copy, Site site) { ASCBUILD_ROUTINE(copyBlocks)(copy, site); }
-
-using AscendC::TPosition;
+using routine::copyBlocks;
 
 template <class T>
-TPosition positionOf(const AscendC::LocalTensor<T>& tensor) {
+[[gnu::always_inline]] inline TPosition positionOf(const AscendC::LocalTensor<T>& tensor) {
     return static_cast<TPosition>(tensor.GetPosition());
 }
 
 template <class T>
-constexpr TPosition positionOf(const AscendC::GlobalTensor<T>&) {
+[[gnu::always_inline]] constexpr TPosition positionOf(const AscendC::GlobalTensor<T>&) {
     return TPosition::GM;
 }
 
-inline bool isCubes(TPosition position) { return spaceAt(position) != Space::Ub && position != TPosition::GM; }
-
-// A DataCopy of tensors. If it `isCounted`, its length is in blocks whatever the destination.
-[[gnu::noinline]] inline void copyTensors(TPosition to, void* dst, TPosition from, const void* src, uint32_t count,
-                                          uint32_t length, uint32_t srcGap, uint32_t dstGap, bool isCounted,
-                                          Site site) {
-    const Space target = spaceAt(to), source = spaceAt(from);
-    const uint32_t unit = burstUnit(target, kIs950);
-    if (source == Space::L1 && (target == Space::Ub || (kIs950 && target == Space::Global)) && onCube()) {
-        fault("bad-argument", site, "on this SoC DataCopy does not lead from L1 to %s", nameOf(target));
+// A bit for each position in a memory of the cube.
+constexpr uint32_t kCubesPositions = [] {
+    uint32_t bits = 0;
+    for (int position = 1; position < static_cast<int>(TPosition::MAX); ++position) {
+        bits |= (spaceAt(static_cast<TPosition>(position)) != Space::Ub) << position;
     }
-    copyBlocks({target, dst, source, src, count, isCounted ? length / (unit / kBlockBytes) : length, srcGap, dstGap,
-                unit, to == TPosition::TSCM},
-               site);
-}
+    return bits;
+}();
 
 }  // namespace ascbuild::cube
 
@@ -99,10 +117,10 @@ inline bool isCubes(TPosition position) { return spaceAt(position) != Space::Ub 
 #ifdef ASCBUILD_INTERPRETED
 #define ASCBUILD_CUBE_COPY(...)
 #else
-#define ASCBUILD_CUBE_COPY(...)                                                                                        \
-    namespace cube = ::ascbuild::cube;                                                                                 \
-    if (cube::isCubes(cube::positionOf(dst)) || cube::isCubes(cube::positionOf(src))) {                                \
-        return cube::copyTensors(cube::positionOf(dst), cube::bytesOf(dst), cube::positionOf(src), cube::bytesOf(src), \
-                                 __VA_ARGS__, site);                                                                   \
+#define ASCBUILD_CUBE_COPY(...)                                                                                  \
+    using namespace ::ascbuild::cube;                                                                            \
+    if (const TPosition to = positionOf(dst), from = positionOf(src);                                            \
+        kCubesPositions & (1 << static_cast<int>(to) | 1 << static_cast<int>(from))) {                           \
+        return ASCBUILD_ROUTINE(copyTensors)({to, bytesOf(dst), from, bytesOf(src), kIs950, __VA_ARGS__}, site); \
     }
 #endif
