@@ -109,9 +109,8 @@ class Workspace:
             with suppress(RequestError):
                 if name in (operator.name for operator in self.tree.select([name])):
                     continue
-            if name not in (
-                names := [*(one.name for one in self.tree.operators), *(p.name for p in self.tree.programs)]
-            ):
+            names = [one.name for one in self.tree.operators] + [one.name for one in self.tree.programs]
+            if name not in names:
                 messages.append(f"[operators.{name}] has no effect: {unknown_name('operator', name, names)}")
         return messages
 

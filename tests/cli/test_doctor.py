@@ -110,11 +110,9 @@ def test_a_failure_is_reported_without_the_secrets_that_a_tool_printed(selftest,
     assert socket.gethostname() in ("localhost", "npu") or f"on {socket.gethostname()}" not in report
 
 
-def test_a_chip_with_no_kind_is_not_a_pass(selftest):
+def test_a_learners_board_is_tested_too(selftest):
     done, report = selftest(STANDIN_CHIP="Ascend310P3")
-    assert (done.status, steps(done)) == (3, [])
-    assert done.json["error"].endswith("supports Ascend310P3")
-    assert done.json["error"] in report
+    assert (done.status, {kind for kind, _, _ in steps(done)}) == (0, {"queue", "runtime"}), report
 
 
 def test_the_npu_is_never_replaced_by_the_cpu(tmp_path):

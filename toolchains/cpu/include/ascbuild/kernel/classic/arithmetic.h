@@ -36,6 +36,18 @@ struct AddProduct {
     }
 };
 
+// The documents do not say how Axpy rounds. Tests that run on these chips expect the bits of a Muls and an Add.
+struct AddScaled {
+    template <class T, class U>
+    T operator()(T dst, U a, U b) const {
+#if __NPU_ARCH__ == 2201
+        return Add{}(Mul{}(T(a), T(b)), dst);
+#else
+        return AddProduct{}(dst, a, b);
+#endif
+    }
+};
+
 struct ScaleThenAdd {
     template <class T>
     T operator()(T dst, T a, T b) const {
@@ -271,7 +283,7 @@ void Axpy(const LocalTensor<T>& dst, const LocalTensor<U>& src, ascbuild::NoDedu
     const auto source = classic::operand(src);
     ASCBUILD_CONSTRAINTS(Axpy, counted)
     classic::calculate(
-        lanes, site, [=](T sum, U value) { return classic::fused::AddProduct{}(sum, value, scalar); }, result, result,
+        lanes, site, [=](T sum, U value) { return classic::fused::AddScaled{}(sum, value, scalar); }, result, result,
         source);
 }
 
@@ -285,7 +297,7 @@ void Axpy(const LocalTensor<T>& dst, const LocalTensor<U>& src, ascbuild::NoDedu
     const auto source = classic::operand(src, {params.srcBlkStride, params.srcRepStride});
     ASCBUILD_CONSTRAINTS(Axpy, masked)
     classic::calculate(
-        lanes, site, [=](T sum, U value) { return classic::fused::AddProduct{}(sum, value, scalar); }, result,
+        lanes, site, [=](T sum, U value) { return classic::fused::AddScaled{}(sum, value, scalar); }, result,
         classic::accumulating(result), source);
 }
 

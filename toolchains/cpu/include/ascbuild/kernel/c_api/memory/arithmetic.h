@@ -39,7 +39,7 @@ void addScaled(const VectorCall& call, To* dst, From* src, From scalar) {
     const auto result = call.operand(0, dst);
     classic::calculate(
         call.lanes(widthOf<To>()), call.site,
-        [=](To sum, From value) { return classic::fused::AddProduct{}(sum, value, scalar); }, result,
+        [=](To sum, From value) { return classic::fused::AddScaled{}(sum, value, scalar); }, result,
         classic::accumulating(result), call.operand(1, src));
 }
 
