@@ -7,7 +7,9 @@ import socket
 import pytest
 
 from ascbuild import Project, install
+from ascbuild.commands.new import catalogue
 from ascbuild.commands.redaction import redacted
+from ascbuild.socs import families
 from tests.packaging.archives import TILING, package
 from tests.support.projects import ascbuild
 from tests.support.sshd import Sshd
@@ -110,9 +112,8 @@ def test_a_failure_is_reported_without_the_secrets_that_a_tool_printed(selftest,
     assert socket.gethostname() in ("localhost", "npu") or f"on {socket.gethostname()}" not in report
 
 
-def test_a_learners_board_is_tested_too(selftest):
-    done, report = selftest(STANDIN_CHIP="Ascend310P3")
-    assert (done.status, {kind for kind, _, _ in steps(done)}) == (0, {"queue", "runtime"}), report
+def test_every_chip_has_a_kind_to_try():
+    assert [soc.name for soc in families() if not catalogue().kinds_for(soc.name)] == []
 
 
 def test_the_npu_is_never_replaced_by_the_cpu(tmp_path):

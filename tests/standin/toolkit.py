@@ -114,7 +114,6 @@ def _python_package(site, is_new):
 
 def _headers(root, is_new, atvoss):
     shutil.copytree(CPU_INCLUDE, root / "include")
-    _write(root / "include/acl/acl.h", (HERE / "acl.h").read_text())
     shutil.copy(HERE / "device.h", root / "include/standin_device.h")
     for spelling, includes in forwarding_headers().items():
         if spelling.startswith(("atvoss/", "op_kernel/")):
@@ -125,6 +124,7 @@ def _headers(root, is_new, atvoss):
             place = f"{CPU}/tikcpp/tikcfw" if "<ascbuild/kernel/" in includes else "include"
         if place:
             _write(root / place / spelling, _HOST_HEADER.format(includes=includes))
+    _write(root / "include/acl/acl.h", (HERE / "acl.h").read_text())
     with (root / "include/register/tilingdata_base.h").open("a") as header:
         header.write((HERE / "tiling_reflection.h").read_text())
     with (root / "include/register/op_def_registry.h").open("a") as header:

@@ -48,6 +48,7 @@ def kernel_names():
     for arch in 3510, 2201:
         arguments = ["-xc++", "-std=c++17", f"-I{CPU_INCLUDE}", f"-D__NPU_ARCH__={arch}"]
         header = CPU_INCLUDE / "ascbuild/kernel/c_api/api.h"
+        arguments += [f"-include{CPU_INCLUDE}/ascbuild/kernel/simt/groups.h"] * (arch == 3510)
         unit = cindex.Index.create().parse(str(header), arguments, options=options)
         assert [each.spelling for each in unit.diagnostics if each.severity >= each.Error] == []
         names.update(declared(unit.cursor))
