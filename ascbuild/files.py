@@ -6,7 +6,7 @@ import re
 import time
 import uuid
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from ascbuild import inventory, signals
@@ -41,14 +41,43 @@ def replacing(path: Path) -> Iterator[Path]:
 def write_file(path: Path | str, content: str | bytes) -> bool:
     """Write by rename. False if the file already has this content, and is left untouched."""
     data = os.fsencode(content)
-    # Each build checks a thousand generated headers, and pathlib would take most of that time.
-    if os.path.isfile(path):  # noqa: PTH113
-        with open(path, "rb", buffering=0) as stream:  # noqa: PTH123
-            if stream.read() == data:
-                return False
+    if _holds(path, data):
+        return False
     with replacing(Path(path)) as temporary:
         temporary.write_bytes(data)
     return True
+
+
+def write_files(files: Iterable[tuple[Path | str, str | bytes]]) -> bool:
+    """For generated sources, which come through here before each use. False if all already have their content.
+
+    A new build directory takes thousands, so new ones are written in place. The next call mends one that was cut short.
+    """
+    stale = {os.fspath(path): data for path, text in files if not _holds(path, data := os.fsencode(text))}
+    absent = [name for name in stale if not os.path.lexists(name)]
+    inventory.claim_absent(absent)
+    # What fails here is tried again below, where an error names its file.
+    with suppress(OSError):
+        for folder in dict.fromkeys(map(os.path.dirname, absent)):
+            os.makedirs(folder, exist_ok=True)  # noqa: PTH103
+        for name in absent:
+            with suppress(FileExistsError), open(name, "xb", buffering=0) as stream:  # noqa: PTH123
+                stream.write(stale[name])
+    for name, data in stale.items():
+        write_file(name, data)
+    return bool(stale)
+
+
+def _holds(path: Path | str, data: bytes) -> bool:
+    """Each build checks a thousand generated headers, and Python's file objects would take most of that time."""
+    try:
+        descriptor = os.open(path, os.O_RDONLY | os.O_NONBLOCK)
+        try:
+            return os.read(descriptor, len(data) + 1) == data
+        finally:
+            os.close(descriptor)
+    except OSError:
+        return False
 
 
 def read_limited(path: Path, label: str, limit: int) -> bytes:

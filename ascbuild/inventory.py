@@ -7,8 +7,10 @@ A path is listed before it is written: a crash then leaves a name without a file
 import errno
 import os
 import re
-from collections.abc import Iterator, Set
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Set
 from contextlib import contextmanager, suppress
+from functools import cache
 from pathlib import Path
 
 NAME = ".ascbuild-folder"
@@ -37,6 +39,17 @@ def claim(path: Path) -> None:
         if listed.startswith(_entry(NAME)) and not path.is_dir():
             raise FileExistsError(errno.EEXIST, "ascbuild did not make this file, and needs its name; move it", path)
     _append(top, [name])
+
+
+def claim_absent(paths: Iterable[str]) -> None:
+    """As `claim`, for many at once, where nothing is yet."""
+    top_of = cache(lambda folder: _build_dir_of(Path(folder, NAME)))
+    names = defaultdict[Path, list[str]](list)
+    for path in paths:
+        if top := top_of(path.rpartition("/")[0]):
+            names[top].append(path.removeprefix(f"{top}/"))
+    for top, some in names.items():
+        _append(top, some)
 
 
 def discard(folder: Path, sparing: Set[Path] = frozenset()) -> None:

@@ -8,7 +8,9 @@ from contextlib import suppress
 import numpy as np
 import pytest
 
+from ascbuild import inventory
 from ascbuild.builder.cache_space import CacheSpace
+from ascbuild.files import write_files
 from tests.support.projects import ascbuild, write_scale
 from tests.support.sshd import Sshd
 
@@ -148,6 +150,20 @@ def test_a_file_under_a_name_that_ascbuild_needs_is_kept(tmp_path):
     done = ascbuild("compile", *FEW, "--toolchain", "cpu", cwd=tmp_path)
     assert done.status == 3 and f"{mine}: ascbuild did not make this file" in done.err
     assert mine.read_text() == "mine"
+
+
+def test_generated_sources_are_listed_mended_and_never_replace_the_users(tmp_path):
+    inventory.start(top := tmp_path / "build")
+    files = {top / "a/one.h": "one", top / "a/b/two.h": "two", top / "empty.h": ""}
+    assert write_files(files.items()) and not write_files(files.items())
+    for damage in ("tw", "two more"):
+        (top / "a/b/two.h").write_text(damage)
+        assert write_files(files.items()) and {path: path.read_text() for path in files} == files
+    (mine := top / "a/mine.h").write_text("mine")
+    with pytest.raises(FileExistsError, match="did not make this file"):
+        write_files([(top / "new.h", "new"), (mine, "ours")])
+    inventory.discard(top)
+    assert (files_in(top), mine.read_text()) == ({mine}, "mine")
 
 
 def test_the_cache_evicts_only_its_own(tmp_path):

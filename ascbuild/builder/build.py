@@ -27,7 +27,7 @@ from ascbuild.builder.step import Step
 from ascbuild.builder.wrappers import argument_count
 from ascbuild.capacity import default_jobs
 from ascbuild.errors import AscbuildError, OperatorError, UnavailableError
-from ascbuild.files import let_settle, write_file
+from ascbuild.files import let_settle, write_files
 from ascbuild.includes import IncludeScanner
 from ascbuild.operators import Tree
 from ascbuild.operators.model import Kernel, TilingKey, Variant
@@ -170,7 +170,7 @@ class Builder:
             for stage in plan.stages:
                 inventory.discard(stage, sparing=plan.files.keys())
             # A header as young as a step's start would count as edited while the step ran.
-            if sum(write_file(path, text) for path, text in plan.files.items()) and self.scons:
+            if write_files(plan.files.items()) and self.scons:
                 let_settle()
             scons = self.scons or SCons(self.folder, self.parallel or default_jobs())
             outcomes = execute(plan.steps, self.tree.root, scons, self.timeout, self.progress, self.mirror)

@@ -18,7 +18,7 @@ from ascbuild.builder.cpu import SPELLINGS
 from ascbuild.builder.templates import render
 from ascbuild.builder.wrappers import wrapper_source
 from ascbuild.errors import AscbuildError
-from ascbuild.files import digest, write_file
+from ascbuild.files import digest, write_file, write_files
 from ascbuild.includes import IncludeScanner
 from ascbuild.operators.model import Kernel, TilingKey
 from ascbuild.resources import CPU_INCLUDE, RESERVED, forwarding_headers, json_include
@@ -42,8 +42,7 @@ def write_compile_commands(jobs: Sequence[BuiltJob], build_dir: Path) -> list[Pa
     While the paths that it returns stay as they are, so does all that was written.
     """
     database, folder = build_dir / "compile_commands.json", build_dir / "editor"
-    for name, text in forwarding_headers().items():
-        write_file(f"{build_dir}/{SPELLINGS}/{name}", text)
+    write_files((f"{build_dir}/{SPELLINGS}/{name}", text) for name, text in forwarding_headers().items())
     try:
         old = {entry.file: entry for entry in msgspec.json.decode(database.read_bytes(), type=list[_Entry])}
     except (OSError, msgspec.DecodeError):

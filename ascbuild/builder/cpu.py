@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 
 from ascbuild.builder.compiler import Compiler, description
@@ -149,8 +149,7 @@ class CpuDriver:
 
     @cached_property
     def support_files(self) -> dict[Path, str]:
-        files = {self.spellings / name: text for name, text in forwarding_headers().items()}
-        return files | {self._host_prelude: "#include <ascbuild/host/prelude.h>\n"}
+        return _forwarders(self.spellings) | {self._host_prelude: "#include <ascbuild/host/prelude.h>\n"}
 
     @cached_property
     def _support_steps(self) -> list[Step]:
@@ -231,6 +230,12 @@ class CpuDriver:
     def step(self, label: str, setting: Setting, argv: tuple[str, ...], inputs: tuple[str, ...], output: Path) -> Step:
         tool = self.compiler.identity(argv)
         return Step(label, argv, inputs, (str(output),), tool, places=setting.places, is_shared=setting.is_shared)
+
+
+@lru_cache(4)
+def _forwarders(folder: Path) -> dict[Path, str]:
+    """Making a thousand paths takes a good part of a call that builds nothing."""
+    return {folder / name: text for name, text in forwarding_headers().items()}
 
 
 def _defines(macros: Mapping[str, str]) -> list[str]:

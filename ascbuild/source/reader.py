@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Literal, TypeVar
 import msgspec
 
 from ascbuild import reads, records
-from ascbuild.files import digest, write_file
+from ascbuild.files import digest, write_files
 from ascbuild.includes import header_reads
 from ascbuild.reads import Reads, Seen
 from ascbuild.resources import CPU_INCLUDE, READER_INCLUDE, RESERVED, forwarding_headers
@@ -166,8 +166,7 @@ class Reader:
         """The folder whose headers lead from an include's spelling to one of ours, now that they are written."""
         name, headers = _forwarders(purpose)
         if purpose not in self._written:
-            for spelling, includes in headers.items():
-                write_file(self.folder / name / spelling, includes)
+            write_files((f"{self.folder}/{name}/{spelling}", includes) for spelling, includes in headers.items())
             self._written.add(purpose)
         return self.folder / name
 
