@@ -107,9 +107,8 @@ class _Operator:
             indices = range(first, min(first + _CORES_AT_ONCE, tiling.block_dim))
             cores = Cores(deadline, indices, ub_bytes, list(filter(None, data)), elements)
             cores.printed = printed
-            kernel.enter(
-                cores, Ref(arguments, 0), tiling.block_dim, Address(cores.ub, 0), ub_bytes, Address(workspace, 0)
-            )
+            memories = Address(cores.ub, 0), ub_bytes, Address(workspace, 0)
+            kernel.enter(cores, Ref(arguments, 0), tiling.key, tiling.block_dim, *memories)
 
 
 def _tensors(arguments: Sequence[Argument]) -> list[Any]:
