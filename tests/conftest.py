@@ -15,6 +15,34 @@ from tests.support.projects import REPOSITORY
 signal.signal(signal.SIGINT, signal.default_int_handler)
 # Many containers set this, and each of hundreds of child processes would then compile ascbuild again.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+# NumPy would otherwise start threads that no test uses, and that a fork does not keep.
+os.environ["OPENBLAS_NUM_THREADS"] = "1"
+
+# One that started late would leave the other CPUs idle at the end. The first three build what later files share: the
+# programs' runtime, the stand-in, and the runtime of the compiler that logs. Two workers must not both set out to.
+LONG_FILES = [
+    "builder/test_programs.py",
+    "backends/test_npu_commands.py",
+    "builder/test_incremental.py",
+    "cluster/test_spreading.py",
+    "builder/test_always_clean.py",
+    "builder/test_cann_builds.py",
+    "backends/test_numpy_ops.py",
+    "test_ops.py",
+    "cli/test_new.py",
+    "test_docs.py",
+    "hosts/test_remote_npu.py",
+    "hosts/test_remote_cpu.py",
+    "test_user_files.py",
+    "testing/test_search.py",
+    "cluster/test_mishaps.py",
+    "builder/test_mishaps.py",
+    "backends/test_numpy_agreement.py",
+    "testing/test_runner.py",
+    "testing/test_updates.py",
+    "testing/test_proof.py",
+    "test_wheel.py",
+]
 
 
 def pytest_xdist_auto_num_workers():
@@ -22,9 +50,17 @@ def pytest_xdist_auto_num_workers():
     return default_jobs() + 1
 
 
+def pytest_collection_modifyitems(items):
+    """Workers take whole files, in this order."""
+    if "PYTEST_XDIST_WORKER" in os.environ:
+        ranks = {REPOSITORY / "tests" / name: rank for rank, name in enumerate(LONG_FILES)}
+        items.sort(key=lambda item: ranks.get(item.path, len(ranks)))
+
+
 def pytest_collection_finish():
     """Modules and tests are never garbage, and tests that read C++ make the collector run often."""
     gc.freeze()
+    gc.set_threshold(20_000)
 
 
 @pytest.fixture(scope="session")
@@ -41,7 +77,7 @@ def shared_cache():
     """One cache for all tests, and never the user's. A test that asserts which steps ran must not use it."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("ASCBUILD_CACHE_DIR", str(REPOSITORY / ".pytest_cache/ascbuild"))
-        patch.setenv("ASCBUILD_CACHE_SIZE", "1G")
+        patch.setenv("ASCBUILD_CACHE_SIZE", "2G")
         yield
 
 

@@ -7,12 +7,13 @@ import pytest
 from ascbuild import Project
 from tests.support.projects import OPS, ascbuild, edit
 
+# Each with one of the operator's own cases that must notice.
 PLANTED = {
-    "zeros_like": ("arch35/zeros_like_dag.h", "MAKE_CONST(T, 0)", "MAKE_CONST(T, 1)"),
-    "reduce_nansum": ("arch35/reduce_nansum_dag.h", "MAKE_CONST(float, 0)", "MAKE_CONST(float, 1)"),
-    "sigmoid": ("arch35/sigmoid_dag.h", "Duplicate(one, 1.0f)", "Duplicate(one, 1.001f)"),
-    "sinh": ("sinh_compute.h", "0.6931471806f", "0.6931f"),
-    "threshold": ("threshold_apt.cpp", "1.0f : 0.0f", "1.0f : 0.001f"),
+    "zeros_like": ("arch35/zeros_like_dag.h", "MAKE_CONST(T, 0)", "MAKE_CONST(T, 1)", "one_element"),
+    "reduce_nansum": ("arch35/reduce_nansum_dag.h", "MAKE_CONST(float, 0)", "MAKE_CONST(float, 1)", "only_nan"),
+    "sigmoid": ("arch35/sigmoid_dag.h", "Duplicate(one, 1.0f)", "Duplicate(one, 1.001f)", "tail"),
+    "sinh": ("sinh_compute.h", "0.6931471806f", "0.6931f", "wide"),
+    "threshold": ("threshold_apt.cpp", "1.0f : 0.0f", "1.0f : 0.001f", "default_threshold"),
 }
 
 
@@ -25,11 +26,12 @@ def test_the_operator_passes_in_every_dtype(op, soc, build_dir):
 
 @pytest.mark.parametrize("op", PLANTED)
 def test_a_planted_constant_fails(op, tmp_path, build_dir):
-    file, right, wrong = PLANTED[op]
+    file, right, wrong, case = PLANTED[op]
     edit(shutil.copytree(OPS / op, tmp_path / op) / "op_kernel" / file, right, wrong)
-    done = ascbuild("test", "--root", tmp_path, "--build-dir", build_dir, "--dtype", "float32", "--json")
+    chosen = ("--dtype", "float32", "-k", f"float32_{case}")
+    done = ascbuild("test", "--root", tmp_path, "--build-dir", build_dir, *chosen, "--json")
     assert done.status == 1
-    assert {result["status"] for result in done.json["results"]} - {"passed"} == {"failed"}
+    assert {result["status"] for result in done.json["results"]} == {"failed"}
     assert any("worst: y" in result["message"] for result in done.json["results"])
 
 

@@ -24,7 +24,9 @@ MUTATIONS = {
 
 
 def test_auto_takes_numpy_says_so_and_passes_every_operator(build_dir):
-    done = ascbuild("test", "--root", OPS, "--build-dir", build_dir, "--json", "-j1", **NO_COMPILER)
+    """Each dtype costs a parse of each key, so the others are left to .ci/run."""
+    options = ("--build-dir", build_dir, "--dtype", "float32", "--json", "-j1")
+    done = ascbuild("test", "--root", OPS, *options, **NO_COMPILER)
     assert done.status == 0, done.out
     assert done.json["backend"] == "numpy"
     assert "backend numpy: no CANN toolkit, and no C++ compiler on PATH" in done.err

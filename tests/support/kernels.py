@@ -31,6 +31,8 @@ extern "C" __attribute__((visibility("default"))) void ascbuild_kernel(ascbuild:
 }
 """
 
+_SUIT_PRECOMPILED = {"-O1", "-fsyntax-only"}
+
 
 class CompileError(Exception):
     pass
@@ -101,7 +103,7 @@ class KernelBuilder:
         library = folder / "build/kernel.so"
         family = description().families[self.compiler.family]
         prelude = self.support / f"prelude/{soc.name}.h"
-        precompiled = ["-include", prelude] if prelude.exists() and not flags else []
+        precompiled = ["-include", prelude] if prelude.exists() and set(flags) <= _SUIT_PRECOMPILED else []
         flags = [*description().kernel_flags, *family.kernel_flags, *description().library_flags, *flags]
         self.compile(*flags, *precompiled, *macros, folder / "build/wrapper.cpp", "-o", library)
         if watched:

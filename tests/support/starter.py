@@ -8,26 +8,17 @@ import gc
 import importlib
 import json
 import os
+import pkgutil
 import queue
+import re
 import runpy
 import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
-_PRELOADED = ["ascbuild.cli.app", "ascbuild.cli.values", "ascbuild.project", "ascbuild.commands.run"]
-_PRELOADED += [
-    "ascbuild.commands.test",
-    "ascbuild.commands.package",
-    "ascbuild.commands.doctor",
-    "ascbuild.hosts.ssh.host",
-]
-_PRELOADED += [
-    "ascbuild.pipeline.toolchains",
-    "ascbuild.backends.numpy.backend",
-    "ascbuild.source.definitions",
-    "ml_dtypes",
-]
+_LIBRARIES = ["filelock", "ml_dtypes", "nlohmann_json", "rich.console", "rich.table"]
+_TEMPLATE_FOLDERS = ("cpu/templates/", "cann/templates/", "reader/")
 
 
 class Starters:
@@ -64,6 +55,26 @@ def _read_at_start(environment):
     return {name: value for name, value in environment.items() if name.startswith(("PYTHON", "LC_", "LANG", "LD_"))}
 
 
+def _warm_up():
+    """Imports and reads what is the same for every command. Dask is slow to load, and its tests cannot use a fork."""
+    import ascbuild
+    from ascbuild.builder import compiler, templates
+    from ascbuild.resources import forwarding_headers
+
+    for module in pkgutil.walk_packages(ascbuild.__path__, "ascbuild."):
+        if not re.search("__main__|cluster", module.name):
+            importlib.import_module(module.name)
+    for name in _LIBRARIES:
+        importlib.import_module(name)
+    for name in templates._environment().list_templates(["j2"]):
+        if name.startswith(_TEMPLATE_FOLDERS):
+            templates._environment().get_template(name)
+    compiler.description()
+    forwarding_headers()
+    # A command may have another $TMPDIR.
+    tempfile.tempdir = None
+
+
 def _fork_for_each_request():
     """Returns only in a child, with its request."""
     for line in sys.stdin:
@@ -74,8 +85,7 @@ def _fork_for_each_request():
 
 
 if __name__ == "__main__":
-    for module in _PRELOADED:
-        importlib.import_module(module)
+    _warm_up()
     gc.freeze()
     sys.argv[1:], folder, environment, streams = _fork_for_each_request()
     for descriptor, name in enumerate([os.devnull, *streams]):
