@@ -82,6 +82,9 @@ RESULTS = {
     + STORE % ("fresh", 128): np.add(*WEIGHED.reshape(2, 2, 128).swapaxes(0, 1)),
     QUARTERS + "h.SetValue(133, 99); WholeReduceMax(as<half>(fresh), h, 128, 2, 1, 1, 8); half* got = (half*)out; "
     "GetReduceRepeatMaxMinSpr(got[0], got[1])": np.uint16([np.float16(99).view("u2"), 133]),
+    # On this SoC the product is rounded before it is added.
+    LOAD + "auto f = as<float>(ub); Cast(f, ub, RoundMode::CAST_NONE, 256); Axpy(f, f, -0.9f, 256)"
+    + STORE % ("ub", 256): np.float32(X) * np.float32(-0.9) + np.float32(X),
     "Backwards pool; pool.Init(); bench.pipe.InitBufPool(pool, 256); TBuf<> first; TQue<TPosition::VECIN, 1> queue; "
     "pool.InitBuffer(first, 1, 64); pool.InitBuffer(queue, 2, 96); place(queue, out, first.Get<Int>())":
         np.int32([160, 64, 24]),
