@@ -24,6 +24,7 @@ from ascbuild.builder.report import Artifact, CompileReport, Failure, RemoteWork
 from ascbuild.builder.rules import Rules, as_error, as_log
 from ascbuild.builder.scons import SCons
 from ascbuild.builder.step import Step
+from ascbuild.builder.ub_variables import variable_in_ub
 from ascbuild.builder.wrappers import argument_count
 from ascbuild.capacity import default_jobs
 from ascbuild.errors import AscbuildError, OperatorError, UnavailableError
@@ -224,7 +225,8 @@ class Builder:
             kernels = {variant: read(variant) for variant in job.variants}
             with reads.on_behalf_of(job.target.operator.path):
                 drops = self.tree.reader.needs_empty_assert([job.target.entry_file], job.target.kernel_include_dirs)
-            return BuiltJob(job, kernels, driver.plan(replace(job, drops_asserts=drops), kernels))
+                variable = variable_in_ub(self.tree.reader, job.target)
+            return BuiltJob(job, kernels, driver.plan(replace(job, drops_asserts=drops, ub_variable=variable), kernels))
         except (OperatorError, UnavailableError) as error:
             return _unplanned(job, error)
 

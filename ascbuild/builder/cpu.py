@@ -1,24 +1,28 @@
 """The CPU driver: the operator's own sources, compiled against our implementation of the Ascend C headers."""
 
 import re
+import sys
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from pathlib import Path
 
+from ascbuild import reads
 from ascbuild.builder.compiler import Compiler, description
 from ascbuild.builder.entry_text import rewritten
 from ascbuild.builder.places import Places, job_folders, naming_flags, own_folders, packaging_flags
 from ascbuild.builder.plan import Binary, Job, JobPlan
 from ascbuild.builder.step import Step
 from ascbuild.builder.wrappers import key_groups, wrapper_source
+from ascbuild.errors import UnsupportedError
 from ascbuild.files import digest
 from ascbuild.operators.model import Kernel, Target, Variant
-from ascbuild.resources import CPU_INCLUDE, CPU_TOOLCHAIN, RESERVED, forwarding_headers, json_include
+from ascbuild.resources import CPU_INCLUDE, CPU_TOOLCHAIN, PACKAGE, RESERVED, forwarding_headers, json_include
 
 SPELLINGS = "cpu/support/include"
 """Where a build directory has the forwarding headers."""
 SIMT_ARCH = 3510
+_TRANSLATOR = PACKAGE / "builder/translator"
 _KERNEL_SUFFIXES = (".h", ".hpp", ".cpp", ".cc", ".asc")
 _MACRO_FLAG = re.compile("-[DU]")
 # Any other option may bring in a file or a folder that no depfile tells of.
@@ -135,17 +139,69 @@ class CpuDriver:
             # gdb must find the sources by the names in the library.
             setting = replace(setting, places=Places(), naming=())
         aids = []
+        own += ["-DASCBUILD_DECLARES_ARRAYS"] * bool(job.ub_variable)
         # Clang would take a precompiled header that the operator's own macros should have changed.
         if self._is_local and not own:
             prelude = self.support / "prelude" / f"{job.soc.name}{'-watched' * watched}.h"
             files[prelude] = "#include <ascbuild/kernel/prelude.h>\n"
             aids.append(self.precompile(f"kernel headers {prelude.stem}", "kernel", prelude, flags))
             flags += ["-include", str(prelude)]
-        flags += [*_defines(variant.macros), *own, *description().library_flags]
+        flags += [*_defines(variant.macros), *own]
         label = f"{job.target.operator.name} {job.soc.name} {wrapper.stem}{' watched' * watched}"
-        step = self.compile(label, setting, wrapper, library, flags, (*job.target.kernel_include_dirs, self.spellings))
+        searched = (*job.target.kernel_include_dirs, self.spellings)
+        if job.ub_variable:
+            return self._translated_steps(job, label, setting, wrapper, library, flags, searched)
+        step = self.compile(label, setting, wrapper, library, [*flags, *description().library_flags], searched)
         step = replace(step, inputs=(*step.inputs, str(job.target.entry_file)))
         return [*aids, replace(step, aid=aids[0].outputs[0]) if aids else step]
+
+    def _translated_steps(
+        self,
+        job: Job,
+        label: str,
+        setting: Setting,
+        wrapper: Path,
+        library: Path,
+        flags: Sequence[str],
+        searched: Sequence[Path],
+    ) -> list[Step]:
+        if not self._is_local:
+            raise UnsupportedError(
+                f"{job.ub_variable}: ascbuild does not implement this __ubuf__ variable on another machine's CPU; "
+                "drop --remote"
+            )
+        output, headers = library.with_suffix(".o"), CPU_INCLUDE / "ascbuild"
+        # The translator compiles preprocessed text, for which -Wp has no effect.
+        flags = [flag.removeprefix("-Wp,") for flag in flags]
+        options = ["--prelude", str(headers / "kernel/prelude.h"), "--macros", str(headers / "program/keywords.h")]
+        step = self.translate(label, setting, wrapper, output, options, flags, searched)
+        step = replace(step, inputs=(*step.inputs, str(job.target.entry_file)))
+        argv = (*self.compiler.command, str(output), *job.settings.flags, *description().library_flags, *setting.naming)
+        return [step, self.step(f"{label} link", setting, (*argv, "-o", str(library)), (str(output),), library)]
+
+    def translate(
+        self,
+        label: str,
+        setting: Setting,
+        source: Path,
+        output: Path,
+        options: Sequence[str],
+        flags: Sequence[str],
+        include_dirs: Sequence[Path],
+    ) -> Step:
+        """It makes an object. The `options` are the translator's, and the `flags` the compiler's."""
+        search_dirs, depfile = tuple(dict.fromkeys(map(str, (*include_dirs, CPU_INCLUDE)))), f"{output}.d"
+        argv = (sys.executable, "-I", "-S", str(_TRANSLATOR), "--source", str(source), "--output", str(output))
+        argv += (*options, *["--clang"] * (self.compiler.family == "clang"), "--depfile", depfile)
+        argv += ("--ours", str(CPU_INCLUDE), "--ours", str(self.spellings), "--", *self.compiler.argv, *flags)
+        argv += (*setting.naming, *(f"-I{folder}" for folder in search_dirs))
+        step = self.step(label, setting, argv, (str(source),), output)
+        tool = digest(step.tool + self._translator_version)
+        return replace(step, tool=tool, depfile=depfile, search_dirs=search_dirs, system_dirs=self.system_dirs)
+
+    @cached_property
+    def _translator_version(self) -> str:
+        return repr([reads.hash_of(file) for file in reads.files_below(str(_TRANSLATOR))])
 
     @cached_property
     def support_files(self) -> dict[Path, str]:

@@ -7,13 +7,10 @@ one file, not preprocessed.
 import re
 from pathlib import Path
 
-from ascbuild.builder.translator.arrays import rewrite_arrays
 from ascbuild.builder.translator.choices import SIXTEEN_BITS, type_choices
 from ascbuild.builder.translator.launches import launches_in
 from ascbuild.builder.translator.outline import Outline
-from ascbuild.builder.translator.preprocessed import Preprocessed, SourceError
 from ascbuild.builder.translator.tokens import Tokens
-from ascbuild.errors import UnsupportedError
 
 _RUNTIME_NAME = re.compile(r"acl(?:rt)?[A-Z]")
 
@@ -23,24 +20,11 @@ def rewritten(file: Path) -> str | None:
     original = text = file.read_text(encoding="utf-8-sig", errors="replace")
     if "<<<" in text:
         text = _without_launches(_without_runtime(text))
-    if "c_api/" in text and "TPipe" not in text:
-        text = _with_arrays_in_ub(file, text)
     if "?" in text and SIXTEEN_BITS.search(text):
         tokens = Tokens(text)
         type_choices(tokens, range(len(tokens)))
         text = tokens.edited()
     return None if text == original else text
-
-
-def _with_arrays_in_ub(file: Path, text: str) -> str:
-    """The C API's calls take them. Other operators only hand small ones to their threads, for which a stack will do."""
-    marker = '# 1 "entry"\n'
-    source = Preprocessed(marker + text, ())
-    try:
-        rewrite_arrays(source)
-    except SourceError as error:
-        raise UnsupportedError(f"{file}:{error.line}: {error.message}") from None
-    return source.tokens.edited().removeprefix(marker)
 
 
 def _without_launches(text: str) -> str:

@@ -23,6 +23,8 @@ class Job:
     """The tree's root, when the binaries will ship: they must then hold no path of this machine."""
     drops_asserts: bool = False
     """On the CPU, ASSERT must expand to nothing, as it does for the device."""
+    ub_variable: str = ""
+    """The file and line of one that needs the translator on the CPU."""
 
     @property
     def identity(self) -> tuple[str, str, str, str]:

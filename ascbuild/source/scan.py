@@ -14,7 +14,11 @@ _VALUE_READS = re.compile(r"InputsDataDependency\s*\(\s*\{([^}]*)\}")
 _LAST_WORD = re.compile(r"(\w+)\s*(?:,|$)")
 _TILING_TEMPLATE = re.compile(r'TILING_TEMPLATE\w*\s*\(\s*"?(\w+)')
 _ENTRY = re.compile(r"__global__[^;{}]*?\bvoid\s+(\w+)\s*\(")
-_MAIN = re.compile(r"main(?<![\w.>:]main)\s*\([^()]*\)\s*(?:try\s*|->\s*\w+\s*)?\{")
+_PATTERNS = {
+    "main": re.compile(r"main(?<![\w.>:]main)\s*\([^()]*\)\s*(?:try\s*|->\s*\w+\s*)?\{"),
+    "entry_body": re.compile(r"__global__[^;{}]*\{"),
+    "ub_variable": re.compile(r"__ubuf__(?:[^;(){}*&]|\(\w+\))*[\[;]|__ubuf__(?<=[ \t]__ubuf__)[ \t]*\r?$", re.M),
+}
 _ENTRY_PARAMETERS = re.compile(r"__global__[^;{}]*?\bvoid\s+[\w#]+\s*\(([^(){};]*)\)")
 _MACRO = re.compile(r"#[ \t]*define[ \t]+(\w+)(?:\(([^)]*)\))?((?:\\\r?\n|[^\n])*)")
 _PASTED_NAME = re.compile(r"__global__[^;{}]*?\bvoid[\s\\]+(\w+(?:\s*##\s*\w+)*)\s*\(")
@@ -83,7 +87,10 @@ def scan_text(source: bytes) -> Scan:
     registered = _REGISTERS.findall(text)
     return Scan(
         includes=_unique(_INCLUDE.findall(text)),
-        marks=(*(mark for mark, word in _MARKS.items() if word in text), *["main"] * bool(_MAIN.search(text))),
+        marks=(
+            *(mark for mark, word in _MARKS.items() if word in text),
+            *(mark for mark, pattern in _PATTERNS.items() if pattern.search(text)),
+        ),
         entries=_unique(_ENTRY.findall(text)),
         entry_macros=_entry_macros(text) if "__global__" in text else (),
         takes_values=_takes_values(text),

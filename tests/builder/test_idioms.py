@@ -134,3 +134,46 @@ def test_the_arrays_of_an_operator_that_uses_the_c_api_lie_in_ub(run, folder):
     kernel.write_text(f"{original[:start]}if (GetBlockIdx() > 0) return;\n{body}")
     done = run("test", "--shape", "40", "--json")
     assert (done.status, [result["status"] for result in done.json["results"]]) == (0, ["passed"])
+
+
+THREADS = """#pragma once
+#include "kernel_operator.h"
+__ubuf__ float factor[1];
+__simt_vf__ __aicore__ inline void Reverse(__gm__ float* x, __ubuf__ float* kept, __gm__ float* y) {
+    __ubuf__ float shared[40];
+    const uint32_t own = threadIdx.x;
+    shared[39 - own] = kept[own] = x[39 - own];
+    AscendC::Simt::ThreadBarrier();
+    y[own] = (shared[own] + kept[39 - own]) / 2 * factor[0];
+}
+"""
+STARTS_THREADS = """    if (GetBlockIdx() > 0) return;
+    factor[0] = data.factor;
+    TPipe pipe;
+    TBuf<> kept;
+    pipe.InitBuffer(kept, 160);
+    auto* const room = (__ubuf__ float*)kept.Get<float>().GetPhyAddr();
+    Simt::VF_CALL<Reverse>(Simt::Dim3(40), (__gm__ float*)x, room, (__gm__ float*)y);
+}
+"""
+
+
+def test_an_operators_threads_share_the_arrays_that_a_header_declares(tmp_path, build_dir, folder):
+    kernel = folder / "op_kernel/scale.cpp"
+    kernel.write_text(kernel.read_text().partition("    TPipe pipe;")[0] + STARTS_THREADS)
+    (folder / "op_kernel/compute.h").write_text(THREADS)
+    edit(
+        folder / "op_host/scale_tiling.cpp",
+        "context->SetTilingKey",
+        "context->SetLocalMemorySize(160); context->SetTilingKey",
+    )
+    options = ("--soc", "ascend950", "--dtype", "float32", "--shape", "40", "--json", "--build-dir", build_dir)
+
+    def results(*more):
+        return [
+            (one["status"], one["message"]) for one in ascbuild("test", *options, *more, cwd=tmp_path).json["results"]
+        ]
+
+    assert results() == [("passed", "")]
+    ((status, message),) = results("--backend", "numpy")
+    assert (status, "compute.h:3: the numpy backend" in message) == ("unsupported", True)

@@ -11,6 +11,7 @@ from ascbuild.builder.missing import missing_name
 from ascbuild.builder.plan import Job
 from ascbuild.builder.rules import Rules, as_error
 from ascbuild.builder.templates import render
+from ascbuild.builder.ub_variables import variable_in_ub
 from ascbuild.errors import AscbuildError, OperatorError, UnsupportedError
 from ascbuild.files import shown
 from ascbuild.operators import Tree
@@ -67,6 +68,10 @@ class Sources:
     def kernel(self, job: Job, variant: Variant, key: TilingKey) -> Linked:
         def read() -> Linked:
             target, kernel = job.target, self.keys(job, variant)
+            if variable := variable_in_ub(self._tree.reader, target):
+                raise UnsupportedError(
+                    f"{self.place(variable)}the numpy backend has no __ubuf__ variables; {ELSEWHERE}"
+                )
             macros = kernel_macros(target, variant, job.soc)
             if kernel.reads_key_macro:
                 macros["TILING_KEY_VAR"] = f"{key.key}UL"

@@ -1,5 +1,6 @@
 """From a recipe to the files and steps that build it for the CPU."""
 
+import json
 import re
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -77,6 +78,8 @@ class Planner:
             return ProgramPlan(
                 tuple(units), (*steps, *parts), next(iter(objects), executable), tuple(objects), setting.places
             )
+        # With it, a program that is started by hand gives its findings their lines.
+        self.steps.files[Path(f"{executable}.places")] = json.dumps(setting.places.pairs)
         libraries = [self.steps.runtime, *[self.steps.atomics] * is_watched]
         libraries += [self.steps.host_api] if any(one.survey.uses_host_api for one in units) else []
         flags = [*library_flags(recipe.libraries), *dict.fromkeys(f for one in units for f in one.options.flags)]

@@ -7,7 +7,6 @@ from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
-from ascbuild import reads
 from ascbuild.builder.cmake.installation import PACKAGE_DIR
 from ascbuild.builder.compiler import description
 from ascbuild.builder.cpu import SIMT_ARCH, CpuDriver, Setting
@@ -15,13 +14,10 @@ from ascbuild.builder.programs.options import Options, macro_flags, macro_header
 from ascbuild.builder.programs.recipe import Unit
 from ascbuild.builder.step import Step
 from ascbuild.errors import OperatorError
-from ascbuild.files import digest
 from ascbuild.platform_figures import platforms_header
 from ascbuild.resources import CPU_INCLUDE, CPU_TOOLCHAIN, PACKAGE, json_include
 from ascbuild.socs import Soc
 from ascbuild.source.rules.table import PURE_SIMT
-
-_TRANSLATOR = PACKAGE / "builder/translator"
 
 
 class Steps:
@@ -81,26 +77,18 @@ class Steps:
         macros, host_macros = output.with_suffix(".macros.h"), self.folder / f"{soc.name}-host.h"
         self.files[macros] = macro_header(options.macros)
         self.files[host_macros] = macro_header({**dict.fromkeys(_device_macros(soc)), "__NPU_HOST__": "1"})
-        search_dirs = tuple(dict.fromkeys(map(str, (*options.include_dirs, self._driver.spellings, CPU_INCLUDE))))
-        depfile, outputs = f"{output}.d", [str(output), *[str(stubs_of(output))] * bool(unit.stubs)]
-        argv = [sys.executable, "-I", "-S", str(_TRANSLATOR), "--source", str(unit.source), "--output", str(output)]
-        argv += ["--prelude", str(prelude), "--macros", str(macros)]
-        argv += ["--host-macros", str(host_macros)] * options.runs_host_code
-        argv += ["--ours", str(CPU_INCLUDE), "--ours", str(self._driver.spellings), "--depfile", depfile]
-        argv += [*self._translator_options(soc, unit, options), *["--stubs", outputs[-1]] * bool(unit.stubs)]
-        argv += ["--", *self._compiler.argv, *flags, *own, *setting.naming]
-        argv += [*(f"-I{folder}" for folder in search_dirs), f"-idirafter{json_include()}"]
-        step = Step(
-            label,
-            tuple(argv),
-            (str(unit.source), str(macros), str(host_macros)),
-            tuple(outputs),
-            digest(self._compiler.identity(argv) + self._translator_version),
-            depfile,
-            (*search_dirs, str(json_include())),
-            self._driver.system_dirs,
-            places=setting.places,
-            is_shared=setting.is_shared,
+        stubs = [str(stubs_of(output))] * bool(unit.stubs)
+        words = ["--prelude", str(prelude), "--macros", str(macros), *["--stubs", *stubs] * bool(stubs)]
+        words += ["--host-macros", str(host_macros)] * options.runs_host_code
+        words += self._translator_options(soc, unit, options)
+        flags += [*own, f"-idirafter{json_include()}"]
+        searched = (*options.include_dirs, self._driver.spellings)
+        step = self._driver.translate(label, setting, unit.source, output, words, flags, searched)
+        step = replace(
+            step,
+            inputs=(*step.inputs, str(macros), str(host_macros)),
+            outputs=(*step.outputs, *stubs),
+            search_dirs=(*step.search_dirs, str(json_include())),
             aid=aids[0].outputs[0] if aids else None,
         )
         return [*aids, step]
@@ -115,7 +103,6 @@ class Steps:
 
     def _translator_options(self, soc: Soc, unit: Unit, options: Options) -> list[str]:
         switches = {
-            "--clang": self._compiler.family == "clang",
             "--split-cores": soc.split_cores,
             "--auto-sync": options.auto_sync,
             "--cleans-at-end": options.cleans_at_end,
@@ -124,10 +111,6 @@ class Steps:
         if unit.stubs and options.macros.get("HAVE_WORKSPACE") is not None:
             words.append(f"--workspace-from-end={1 + (options.macros.get('HAVE_TILING') is not None)}")
         return words + [word for header in options.includes for word in ("--include", header)]
-
-    @cached_property
-    def _translator_version(self) -> str:
-        return repr([reads.hash_of(file) for file in reads.files_below(str(_TRANSLATOR))])
 
     def link(self, label: str, setting: Setting, parts: Sequence[Step], flags: Sequence[str], output: Path) -> Step:
         """`parts` make objects and our libraries, which it finds from wherever the build directory lies."""

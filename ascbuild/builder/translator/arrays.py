@@ -37,6 +37,11 @@ def rewrite_arrays(source: Preprocessed) -> None:
                         _bind(tokens, user, name)
 
 
+def declarations(tokens: Tokens) -> Iterator[range]:
+    """Of the objects that lie in UB."""
+    return (found.whole for keyword in tokens.find("__ubuf__") if (found := _statement(tokens, keyword)))
+
+
 def _statement(tokens: Tokens, keyword: int) -> _Statement | None:
     """The declaration that has this keyword among its specifiers, if it declares an object that lies in UB."""
     first = keyword

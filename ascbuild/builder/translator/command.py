@@ -12,7 +12,7 @@ from ascbuild.builder.translator.host_pass import merged
 from ascbuild.builder.translator.kernels import KernelOptions
 from ascbuild.builder.translator.preprocessed import ENCODING, MARKER, Preprocessed, SourceError
 from ascbuild.builder.translator.stubs import header
-from ascbuild.builder.translator.translation import translate
+from ascbuild.builder.translator.translation import translate, with_arrays_in_ub
 
 _MACRO = re.compile(r"^#(?:undef|define) (\w+)", re.MULTILINE)
 # What `-dI` leaves of an include that the preprocessor followed, and the marker of the file that it found.
@@ -46,8 +46,9 @@ def main(arguments: Sequence[str]) -> int:
 
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="ascbuild's translator", allow_abbrev=False)
-    for name in ("source", "output", "prelude", "chip"):
+    for name in ("source", "output", "prelude"):
         parser.add_argument(f"--{name}", required=True)
+    parser.add_argument("--chip", help="a program's. An operator has none, and only its arrays are rewritten")
     parser.add_argument("--macros", required=True, help="a header that follows the prelude")
     parser.add_argument("--host-macros", help="one that follows it in the host's pass, if host code is to run")
     parser.add_argument("--ours", action="append", default=[], help="a folder of headers that are not rewritten")
@@ -63,8 +64,11 @@ def _parser() -> argparse.ArgumentParser:
 
 def _compile(options: argparse.Namespace) -> None:
     kernels = KernelOptions(options.split_cores, options.auto_sync, options.cleans_at_end, options.workspace_from_end)
-    text, stubs = translate(_read(options), kernels, has_stubs=bool(options.stubs))
-    text += f'\nextern "C" const char ascbuild_chip[] = "{options.chip}";\n'
+    if options.chip:
+        text, stubs = translate(_read(options), kernels, has_stubs=bool(options.stubs))
+        text += f'\nextern "C" const char ascbuild_chip[] = "{options.chip}";\n'
+    else:
+        text, stubs = with_arrays_in_ub(_read(options)), []
     language = ["-x", "c++-cpp-output"]
     if options.clang:
         # It reads a precompiled header only with the macros in it, which must not expand a second time.

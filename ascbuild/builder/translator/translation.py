@@ -21,9 +21,7 @@ _KEYWORD = re.compile(rf"({LITERAL})|\b(?:{'|'.join(_KEYWORDS)})\b")
 def translate(source: Preprocessed, options: KernelOptions, *, has_stubs: bool) -> tuple[str, list[str]]:
     """The text, and the declarations of its kernels' stubs."""
     tokens = source.tokens
-    for index, word in enumerate(tokens.words):
-        if word in _KEYWORDS:
-            tokens.erase([index])
+    _erase_keywords(source)
     rewrite_kernels(source, options)
     for index, word in enumerate(tokens.words):
         if word in KEYWORDS_WITH_ARGUMENTS:
@@ -40,6 +38,17 @@ def translate(source: Preprocessed, options: KernelOptions, *, has_stubs: bool) 
             if function.is_device or SIXTEEN_BITS.search(" ".join(tokens.words[function.first : function.last])):
                 type_choices(tokens, function.inside)
     return _without_keywords_in_ours(tokens.edited(), source), stubs
+
+
+def with_arrays_in_ub(source: Preprocessed) -> str:
+    """For an operator, whose entry is called as it is."""
+    _erase_keywords(source)
+    rewrite_arrays(source)
+    return _without_keywords_in_ours(source.tokens.edited(), source)
+
+
+def _erase_keywords(source: Preprocessed) -> None:
+    source.tokens.erase(index for index, word in enumerate(source.tokens.words) if word in _KEYWORDS)
 
 
 def _without_keywords_in_ours(text: str, source: Preprocessed) -> str:

@@ -34,12 +34,18 @@ public:
     // arrays, whose sizes declared_arrays.h checks.
     void onLocalAccess(const Core& core, const Memory& memory, const Access& access) override {
         if (access.end() > memory.start + limit_ && access.writes() && memory.space == Space::Ub && !overrun_.kind &&
-            core.caller.line == 0 && !core.isOfGrid) {
+            core.caller.line == 0 && !core.isOfGrid && isUnclaimed(core, access.end() - memory.start)) {
             noteOverrun(memory, access);
         }
     }
 
 private:
+    // Tiling claims what follows the declared arrays.
+    bool isUnclaimed(const Core& core, size_t end) const {
+        return end > mostBytes_ ||
+               (end > limit_ + core.arraysBelow && (core.arraysFrom == 0 || end <= core.arraysFrom));
+    }
+
     // It is a fault only in a launch that starts threads, before or after.
     __attribute__((noinline)) void noteOverrun(const Memory& ub, const Access& access) {
         const char* const message = launch_.keep(

@@ -73,7 +73,14 @@ public:
 
     __attribute__((noinline)) uint8_t* addDynamic(const void* key, Site site) {
         dynamicGaps_ = hasDynamicBegun_ ? dynamicGaps_ : gaps();
-        return add(key, dynamicStart() + dynamicGaps_, dynamicBytes_, site);
+        const uint32_t start = dynamicStart();
+#ifdef ASCBUILD_PROGRAM
+        return add(key, start + dynamicGaps_, dynamicBytes_, site);
+#else
+        // An operator's tiling gives the size, which observers/thread_cache.h checks.
+        running->reserve(Space::Ub, capacity());
+        return add(key, start, capacity() - start, site);
+#endif
     }
 
 private:
@@ -101,6 +108,8 @@ private:
         }
         uint8_t* const address = core().ub + offset;
         Array& array = arrays_[count_++] = {key, {address, bytes, true, site}};
+        core().arraysBelow = alignedUp(low_, kBlockBytes);
+        core().arraysFrom = high_;
         running->reserve(Space::Ub, larger(low_, usedEnd_));
         running->view(address, {address, bytes, &array.allotment});
         return address;

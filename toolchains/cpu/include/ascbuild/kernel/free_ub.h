@@ -2,13 +2,13 @@
 #pragma once
 
 #include <ascbuild/kernel/core.h>
-#ifdef ASCBUILD_PROGRAM
+#if defined(ASCBUILD_PROGRAM) || defined(ASCBUILD_DECLARES_ARRAYS)
 #include <ascbuild/kernel/declared_arrays.h>
 #endif
 
 namespace ascbuild {
 
-#if defined(ASCBUILD_PROGRAM) && __NPU_ARCH__ == 3510
+#if (defined(ASCBUILD_PROGRAM) || defined(ASCBUILD_DECLARES_ARRAYS)) && __NPU_ARCH__ == 3510
 inline uint32_t firstFreeUb() { return coreState<DeclaredUb>().dynamicStart(); }
 inline void noteGivenOut(uint32_t end, Site site) { coreState<DeclaredUb>().giveOut(end, site); }
 #else

@@ -113,6 +113,8 @@ struct CoreContext {
     bool hasFenced = false;
     // It runs a block of a pure SIMT grid, which has no scalar code, and no UB but what the kernel declares.
     bool isOfGrid = false;
+    // Declared arrays lie in UB below the one and from the other, which is zero while none does.
+    uint32_t arraysBelow = 0, arraysFrom = 0;
     // The call of the C API that is under way, if any, and the place of the latest. Auto sync takes no part in those.
     const char* cCall = nullptr;
     Site cSite{nullptr, 0};

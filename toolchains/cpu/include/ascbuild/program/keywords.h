@@ -35,5 +35,7 @@
 #define __launch_bounds__(...) __launch_bounds__(__VA_ARGS__)
 #endif
 
+#ifdef ASCBUILD_PROGRAM
 #undef KERNEL_TASK_TYPE_DEFAULT
 #define KERNEL_TASK_TYPE_DEFAULT(type) __ascbuild_kernel_type(type)
+#endif
