@@ -14,7 +14,7 @@ _QUOTES = str.maketrans("\N{LEFT SINGLE QUOTATION MARK}\N{RIGHT SINGLE QUOTATION
 _NOT_IMPLEMENTED = re.compile(r".*?ascbuild does not implement ([^\"\n]*)")
 _NO_HEADER = re.compile(r"(.+): No such file or directory|'(.+)' file not found")
 _LAUNCH = re.compile(r"\w\s*<<<")
-_RUNTIME_NAME = re.compile(r"acl(rt)?[A-Z]")
+_RUNTIME_NAME = re.compile(r"acl(rt|prof)?[A-Z]|ACL_PROF_")
 _HOST_HEADER = re.compile(
     r"(acl|aclnn|aclnnop|hccl|ge|graph|register|exe_graph|runtime|tensor_api|c_api|aicpu|catlass|pto|torch|torch_npu"
     r"|ATen|c10|pybind11|tensorflow)/|aclnn_\w+\.h|aicpu_api\.h"

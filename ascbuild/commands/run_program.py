@@ -105,7 +105,7 @@ def recipe_for(
 ) -> Recipe:
     """Of the default scenario, unless the variables choose another."""
     check_variables(variables)
-    if variables and not program.is_project:
+    if variables and not program.project:
         raise RequestError(f"-D sets a CMake variable, and no project builds {program.path.name}; use `flags`")
     scenario = max(find_scenarios(program, variables), key=lambda one: one.is_default)
     (chip,) = socs_for(workspace, program, [soc] if soc else [], True)

@@ -9,6 +9,11 @@ from pathlib import PurePosixPath
 from ascbuild.operators.programs import READMES, Program, text_of
 
 MAKER, VERIFIER = "gen_data.py", "verify_result.py"
+# A folder may have other names for them.
+_VERIFIES = re.compile(r"(?i).*(?:verif|check|compar).*\.py")
+_MAKES = re.compile(r"(?i)(?:.*_)?(?:gen|golden).*\.py")
+_WITH_DEFAULT = re.compile(r"\$\{(\w+):?[-=]([^}]*)\}")
+_EXAMPLE = re.compile(r"(?m)^\s*(?:(?:ba)?sh +|\./)run\.sh((?: +\w[\w.]*)+) *$")
 _FENCE = re.compile(r"(?m)^[ \t>]*```+[ \t]*(\w*).*\n")
 _SHELLS = ("", "bash", "sh", "shell", "console")
 _ASSIGNMENT = re.compile(r"([A-Za-z_]\w*)=(.*)", re.DOTALL)
@@ -29,29 +34,42 @@ class Instructions:
     """The comment beside each variable."""
     variables: dict[str, str] = field(default_factory=dict)
     """CMake's."""
-    scripts: dict[str, Words] = field(default_factory=dict)
-    """The arguments of MAKER and VERIFIER."""
+    scripts: dict[str, list[Words]] = field(default_factory=dict)
+    """The calls of MAKER and of VERIFIER, each a script's name and its arguments."""
     runs: list[Words] = field(default_factory=list)
     """Each an executable's name and its arguments."""
     is_in_build_folder: bool = True
+    open_role: str = ""
+    """MAKER or VERIFIER, if the last command was one of its calls."""
 
 
 def read_instructions(program: Program) -> list[Instructions]:
     """The blocks that run something, from the first file that has any."""
-    if not program.is_project:
+    if program.is_lone:
         return []
-    for name in (*READMES, "run.sh"):
-        text = text_of(program.home / name)
-        blocks = map(_read_block, [text] if name.endswith(".sh") else _shell_blocks(text))
-        if found := _joined(list(blocks)):
+    readmes = [text_of(program.home / name) for name in READMES]
+    for text in readmes:
+        if found := _joined([_read_block(body, {}) for body in _shell_blocks(text)]):
             return found
-    return []
+    script = text_of(program.home / "run.sh")
+    # After a `shift`, a position no longer says which argument it is.
+    example = None if re.search(r"\bshift\b", script) else _EXAMPLE.search("\n".join(readmes))
+    block = _read_block(script, {str(n): word for n, word in enumerate(example[1].split() if example else (), 1)})
+    return [block] if block.runs or block.scripts else []
 
 
 def expanded(words: Sequence[str], shell: Mapping[str, str]) -> Words | None:
     """None if a variable has no known value."""
-    done = tuple(_VARIABLE.sub(lambda found: shell.get(found[1] or found[2], found[0]), word) for word in words)
+    done = tuple(_substituted(word, shell) for word in words)
     return None if any("$" in word for word in done) else done
+
+
+def _substituted(word: str, shell: Mapping[str, str]) -> str:
+    def value(found: re.Match[str]) -> str:
+        name = found[1] or found[2]
+        return _substituted(shell[name], {n: v for n, v in shell.items() if n != name}) if name in shell else found[0]
+
+    return _VARIABLE.sub(value, word)
 
 
 def _shell_blocks(markdown: str) -> Iterator[str]:
@@ -71,15 +89,19 @@ def _joined(blocks: Sequence[Instructions]) -> list[Instructions]:
     return whole
 
 
-def _read_block(text: str) -> Instructions:
-    block = Instructions()
+def _read_block(text: str, positions: dict[str, str]) -> Instructions:
+    block = Instructions(shell=positions)
     for line in text.replace("\\\n", " ").splitlines():
         for words in _commands(line):
+            words = tuple(
+                _WITH_DEFAULT.sub(lambda one: f"${{{one[1]}}}" if one[1] in block.shell else one[2], word)
+                for word in words
+            )
             while words and (found := _ASSIGNMENT.fullmatch(words[0])):
                 block.shell.setdefault(found[1], found[2])
                 block.remarks.setdefault(found[1], line.partition("#")[2])
                 words = words[1:]
-            if words:
+            if words and words[0] != "echo":
                 _read_command(block, words[0], words[1:])
     return block
 
@@ -94,7 +116,7 @@ def _commands(line: str) -> Iterator[Words]:
         return
     words, is_redirected = list[str](), False
     for token in (*tokens, ";"):
-        if token and not token.strip(";&|"):
+        if token and not token.strip(";&|()"):
             yield tuple(words[words[:1] == ["export"] :])
             words, is_redirected = [], False
         elif token and not token.strip("<>&"):
@@ -104,13 +126,29 @@ def _commands(line: str) -> Iterator[Words]:
 
 
 def _read_command(block: Instructions, word: str, arguments: Words) -> None:
-    command = PurePosixPath(word)
+    command, last_role = PurePosixPath(word), block.open_role
+    block.open_role = ""
     if command.name == "cmake":
         found = filter(None, map(_DEFINITION.fullmatch, arguments))
         block.variables |= {one[1]: one[2] for one in found if not _OURS.match(one[1])}
     elif command.name.startswith("python") and arguments:
-        if (script := PurePosixPath(arguments[0])).name in (MAKER, VERIFIER):
-            block.scripts.setdefault(script.name, arguments[1:])
-            block.is_in_build_folder = script.parts[0] == ".."
+        _read_script(block, PurePosixPath(arguments[0]), arguments[1:], last_role)
     elif word.startswith("./") and not command.suffix and (command.name, *arguments) not in block.runs:
         block.runs.append((command.name, *arguments))
+        if len(command.parts) > 1 and not block.scripts:
+            block.is_in_build_folder = False
+
+
+def _read_script(block: Instructions, script: PurePosixPath, arguments: Words, last_role: str) -> None:
+    """Calls in a row all count, as for several outputs. A later one belongs to another case, or another branch."""
+    role, pattern = (VERIFIER, _VERIFIES) if block.runs else (MAKER, _MAKES)
+    if script.name in (MAKER, VERIFIER):
+        role = script.name
+    elif not pattern.fullmatch(script.name):
+        return
+    calls = block.scripts.setdefault(role, [])
+    if script.name == role:
+        calls[:] = [call for call in calls if call[0] == role]
+    if not calls or (role == last_role and script.name == calls[0][0]):
+        calls.append((script.name, *arguments))
+        block.open_role, block.is_in_build_folder = role, script.parts[0] == ".."

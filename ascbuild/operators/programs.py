@@ -17,10 +17,15 @@ PROJECT_FILE = "CMakeLists.txt"
 READMES = ("README.md", "README_en.md", "readme.md")
 # As in project/src/host/main.cpp.
 _DEEPEST_SOURCE = 3
+_RUNS_ALL = ("run.sh", "scripts/gen_data.py")
 _COMMENT = re.compile(r"#[^\n]*")
 _PROJECT = re.compile(r"(?i)\bproject\s*\(")
 _NAMES_NO_FILE = re.compile(r"(?i)\bGLOB|aux_source_directory|\}\.(?:asc|cpp|cc)\b")
 _BUILDS_KERNELS = re.compile(r"(?i)\bascendc_library\s*\(|\w\.asc\b")
+_OLDEST_COMPILER = re.compile(r"\bCCE\b|\bccec\b")
+_LATER_TOOLS = re.compile(r"\bASC\b|ascendc_library|ascendc\.cmake|npu_lib")
+# Those that the toolkits of that time had.
+_OLDEST_SOCS = ("ascend910b", "ascend910_93", "ascend310p", "ascend310b")
 _ARCH = re.compile(r"dav-(\d{4})\b(?! not| *不)")
 _DEFAULT_ARCH = re.compile(r"(?i:set)\s*\(\s*CMAKE_ASC_ARCHITECTURES[^\n]*|--npu-arch=dav-\d+")
 _ARCH_ROW = re.compile(r"(?m)^\s*\|[ `]*CMAKE_ASC_ARCHITECTURES[ `]*\|[^|\n]*")
@@ -37,11 +42,19 @@ class Program:
     socs: tuple[str, ...]
     """Those that its CMakeLists.txt and README name, the default first. Empty if they name none."""
     sources: tuple[Path, ...]
-    is_project: bool
+    home: Path
+    """Where its README and scripts lie."""
+    project: Path | None = None
+    """The folder that CMake configures. For a file, that of a larger project."""
 
     @property
-    def home(self) -> Path:
-        return self.path if self.is_project else self.path.parent
+    def is_file(self) -> bool:
+        return self.path != self.home
+
+    @property
+    def is_lone(self) -> bool:
+        """Its folder may hold anything else too."""
+        return self.is_file and not self.project
 
 
 def find_programs(folders: Sequence[Folder], reader: Reader) -> list[Program]:
@@ -55,23 +68,34 @@ def find_programs(folders: Sequence[Folder], reader: Reader) -> list[Program]:
 
 def program_of(file: Path, reader: Reader) -> Program:
     """The project that builds the file, or else the file with those kernels beside it that it may launch."""
-    for home in file.parents[:_DEEPEST_SOURCE]:
-        if _PROJECT.search(text := project_text(home)):
-            below = [project_text(folder) for folder in file.parents if folder.is_relative_to(home)]
-            if any(file.name in one or _NAMES_NO_FILE.search(one) for one in below):
-                return Program(home.name, home, _socs(home, text), tuple(_project_sources(home)), True)
-            break
+    lists = [folder for folder in file.parents[:_DEEPEST_SOURCE] if project_text(folder)]
+    home = next((folder for folder in lists if _PROJECT.search(project_text(folder))), None)
+    lists = lists[: lists.index(home) + 1] if home else lists
+    if home and _OLDEST_COMPILER.search(text := project_text(home)) and not _LATER_TOOLS.search(text):
+        # Its CMake files only drive a compiler that toolkits no longer have, for every source beside the main one.
+        return Program(home.name, home, _OLDEST_SOCS, (file, *_without_main(file.parent, reader)), home)
+    if not any(file.name in text or _NAMES_NO_FILE.search(text) for text in map(_with_included, lists)):
+        return lone_program(file, reader)
+    if home and (home == lists[0] or _has(home, *_RUNS_ALL) or not _has(lists[0], *READMES, "scripts")):
+        return Program(home.name, home, _socs(home, project_text(home)), tuple(_project_sources(home)), home, home)
+    if top := _project_above(lists[0]):
+        name = lists[0].name if file.stem == "main" else file.stem
+        socs = _families(_ARCH.findall(project_text(lists[0])))
+        return Program(name, file, tuple(socs), lone_program(file, reader).sources, lists[0], top)
     return lone_program(file, reader)
 
 
 def lone_program(file: Path, reader: Reader) -> Program:
+    """It also takes the sources that are named like its headers."""
     reached = reader.closure([file], ())
-    if any("entry" in reader.scan(one).marks for one in reached):
-        return Program(file.stem, file, (), (file,), False)
-    beside = [one for one in list_sources(file.parent, recursive=False) if is_source(one) and one not in reached]
-    marks = {one: reader.scan(one).marks for one in beside}
-    kernels = [one for one in beside if "main" not in marks[one] and ("entry" in marks[one] or one.suffix == ".asc")]
-    return Program(file.stem, file, (), (file, *kernels), False)
+    has_kernel = any("entry_body" in reader.scan(one).marks for one in reached)
+
+    def is_needed(source: Path) -> bool:
+        is_kernel = "entry" in reader.scan(source).marks or source.suffix == ".asc"
+        return (is_kernel and not has_kernel) or source.with_suffix("") in [one.with_suffix("") for one in reached[1:]]
+
+    others = [one for one in _without_main(file.parent, reader) if one not in reached and one != file]
+    return Program(file.stem, file, (), (file, *filter(is_needed, others)), file.parent)
 
 
 def matching(programs: Sequence[Program], pattern: str, root: Path) -> list[Program]:
@@ -92,6 +116,35 @@ def text_of(file: Path) -> str:
 
 def project_text(folder: Path) -> str:
     return _COMMENT.sub("", text_of(folder / PROJECT_FILE))
+
+
+def _has(folder: Path, *names: str) -> bool:
+    return any(reads.exists(folder / name) for name in names)
+
+
+def _with_included(folder: Path) -> str:
+    text = project_text(folder)
+    names = re.findall(r'(?i)\binclude\s*\(\s*"?(?:\$\{\w+\}/)?([\w./-]+\.cmake)', text)
+    return text + "".join(_COMMENT.sub("", text_of(folder / name)) for name in names)
+
+
+def _project_above(folder: Path) -> Path | None:
+    """The one that adds the folder, step by step. The vendor's operator trees need CANN to configure."""
+    below = folder
+    for above in folder.parents:
+        if text := project_text(above):
+            if "add_subdirectory" not in text.lower() or not (below.name in text or _NAMES_NO_FILE.search(text)):
+                return None
+            if _PROJECT.search(text):
+                return None if _has(above, "cmake/opbuild.cmake") else above
+            below = above
+        if _has(above, ".git"):
+            break
+    return None
+
+
+def _without_main(folder: Path, reader: Reader) -> list[Path]:
+    return [one for one in list_sources(folder, recursive=False) if is_source(one) and not _is_main(one, reader)]
 
 
 def _loose_sources(folder: Folder, reader: Reader) -> list[Path]:
@@ -128,9 +181,12 @@ def _project_sources(folder: Path, depth: int = _DEEPEST_SOURCE) -> Iterator[Pat
 
 def _socs(home: Path, project: str) -> tuple[str, ...]:
     rows = [row for name in READMES for row in _ARCH_ROW.findall(text_of(home / name))]
-    archs = [int(arch) for line in (*_DEFAULT_ARCH.findall(project), *rows) for arch in _ARCH.findall(line)]
-    # Of two families with one arch, the older is the commoner.
-    names = [soc.name for arch in archs for soc in reversed(families()) if soc.npu_arch == arch]
+    names = _families([arch for line in (*_DEFAULT_ARCH.findall(project), *rows) for arch in _ARCH.findall(line)])
     known = set(map(str.lower, chip_names())) - {"ascend910b"}
     names += [find_soc(chip).name for chip in _DEFAULT_CHIP.findall(project) if chip.lower() in known]
     return tuple(dict.fromkeys(names))
+
+
+def _families(archs: Sequence[str]) -> list[str]:
+    """Of two with one arch, the older is the commoner."""
+    return list(dict.fromkeys(soc.name for arch in archs for soc in reversed(families()) if soc.npu_arch == int(arch)))

@@ -25,20 +25,19 @@ class Scenario:
     """CMake's."""
     runs: tuple[Words, ...]
     """Each an executable's name and its arguments."""
-    maker: Words | None
-    """The arguments of gen_data.py. None where the folder does not give them, as for the next."""
-    verifier: Words | None
+    makers: tuple[Words, ...]
+    """Each a script's name and its arguments. Empty where the folder does not give them, as for the next."""
+    verifiers: tuple[Words, ...]
     is_in_build_folder: bool
     is_default: bool
 
     def for_arch(self, arch: int) -> "Scenario":
         """The instructions name the default arch, where a script needs to know it."""
 
-        def changed(words: Words) -> Words:
-            return tuple(re.sub(r"\bdav-\d{4}$", f"dav-{arch}", word) for word in words)
+        def changed(calls: Sequence[Words]) -> tuple[Words, ...]:
+            return tuple(tuple(re.sub(r"\bdav-\d{4}$", f"dav-{arch}", word) for word in call) for call in calls)
 
-        maker, verifier = (words and changed(words) for words in (self.maker, self.verifier))
-        return replace(self, runs=tuple(map(changed, self.runs)), maker=maker, verifier=verifier)
+        return replace(self, runs=changed(self.runs), makers=changed(self.makers), verifiers=changed(self.verifiers))
 
 
 def find_script(program: Program, name: str) -> Path | None:
@@ -53,7 +52,7 @@ def find_scenarios(program: Program, given: Mapping[str, str]) -> list[Scenario]
     found: dict[object, Scenario] = {}
     for position, block in enumerate(agreeing or blocks):
         for scenario in _spread(program, block, given):
-            key = (scenario.variables, scenario.maker)
+            key = (scenario.variables, scenario.makers)
             first = found.setdefault(key, replace(scenario, is_default=scenario.is_default and not position))
             found[key] = replace(first, runs=tuple(dict.fromkeys((*first.runs, *scenario.runs))))
     return _named(list(found.values()))
@@ -61,8 +60,10 @@ def find_scenarios(program: Program, given: Mapping[str, str]) -> list[Scenario]
 
 def _conventional(program: Program) -> Instructions:
     """With no instructions, a script's scenario option follows CMake's scenario variable."""
-    block = Instructions()
-    if not (program.is_project and (found := _CMAKE_SCENARIO.search(text := project_text(program.home)))):
+    # A script that goes by its own place makes its files in the program's folder.
+    maker = find_script(program, MAKER)
+    block = Instructions(is_in_build_folder=not (maker and "__file__" in text_of(maker)))
+    if not (program.project and (found := _CMAKE_SCENARIO.search(text := project_text(program.home)))):
         return block
     name = found[1]
     default = re.search(rf'(?i:set)\s*\(\s*{name}\s+"?(\d+)', text)
@@ -71,7 +72,7 @@ def _conventional(program: Program) -> Instructions:
         for script in (MAKER, VERIFIER):
             if option := next(_scenario_options(program, script), None):
                 files = ("output/output.bin", "output/golden.bin") * (script == VERIFIER)
-                block.scripts[script] = (*files, *[option[0]] * option[0].startswith("-"), f"${name}")
+                block.scripts[script] = [(script, *files, *[option[0]] * option[0].startswith("-"), f"${name}")]
     return block
 
 
@@ -87,18 +88,32 @@ def _spread(program: Program, block: Instructions, given: Mapping[str, str]) -> 
     for value in values if shell.get(axis) in values else [shell.get(axis, "")]:
         known = shell | {axis: value}
         variables = {name: words[0] for name, text in block.variables.items() if (words := expanded([text], known))}
-        maker, verifier = (expanded(block.scripts[s], known) if s in block.scripts else None for s in (MAKER, VERIFIER))
-        runs = tuple(filter(None, (expanded(run, known) for run in block.runs)))
+        makers, verifiers = (
+            tuple(call for call in _known(block.scripts.get(role, ()), known) if find_script(program, call[0]))
+            for role in (MAKER, VERIFIER)
+        )
+        runs = _known(block.runs, known)
         name = f"{axis}={value}" if axis else ""
         items = tuple(sorted((variables | dict(given)).items()))
-        yield Scenario(name, items, runs, maker, verifier, block.is_in_build_folder, value == shell.get(axis, ""))
+        yield Scenario(name, items, runs, makers, verifiers, block.is_in_build_folder, value == shell.get(axis, ""))
+
+
+def _known(calls: Sequence[Words], shell: Mapping[str, str]) -> tuple[Words, ...]:
+    """Those whose arguments all have values. An executable's name may lack one."""
+    return tuple(
+        (*(expanded([name], shell) or [name]), *words)
+        for name, *arguments in calls
+        if (words := expanded(arguments, shell)) is not None
+    )
 
 
 def _with_variable(block: Instructions) -> Instructions:
     """Where a block spells its scenario's number out, a variable takes its place."""
     for name, value in block.variables.items():
         if value.isdecimal() and _SCENARIO.search(name) and name not in block.shell:
-            scripts = {script: _with_option(words, value, f"${name}") for script, words in block.scripts.items()}
+            scripts = {
+                role: [_with_option(call, value, f"${name}") for call in calls] for role, calls in block.scripts.items()
+            }
             variables = block.variables | {name: f"${name}"}
             return replace(block, shell=block.shell | {name: value}, variables=variables, scripts=scripts)
     return block
@@ -166,6 +181,10 @@ def _named(scenarios: Sequence[Scenario]) -> list[Scenario]:
     for one in scenarios:
         words = dict.fromkeys([one.name, *(f"{n}={v}" for n, v in one.variables if (n, v) not in shared)])
         name = " ".join(filter(None, words))
-        name = " ".join(filter(None, (name, *(one.maker or ())))) if name in named else name
+        name = (
+            " ".join(filter(None, (name, *(word for call in one.makers for word in call[1:]))))
+            if name in named
+            else name
+        )
         named.setdefault(name, replace(one, name=name))
     return list(named.values())

@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from ascbuild.builder.plan import Job
 from ascbuild.builder.programs.recipe import Recipe, Unit
@@ -20,6 +21,9 @@ from ascbuild.pipeline.sharding import Shard
 from ascbuild.pipeline.workspace import NotOfferedError, Workspace
 from ascbuild.settings import Settings
 from ascbuild.socs import Soc, families, find_soc
+
+if TYPE_CHECKING:
+    from ascbuild.builder.cmake.evaluation import Evaluation
 
 _THREAD_CODE = re.compile(r"\bthreadIdx\b|simt_api/")
 _CORE_CODE = re.compile(r"__(?:vector|cube|mix|sim[dt]_vf)__|kernel_operator\.h|c_api/")
@@ -73,7 +77,7 @@ def select(workspace: Workspace, patterns: Sequence[str], variables: Mapping[str
         ops = [one for one in patterns if not found.get(one) or _names_operators(workspace, one)]
         programs = list(dict.fromkeys(program for some in found.values() for program in some))
         chosen = Selection(ops or None, programs, all(len(some) <= 1 for some in found.values()))
-    if variables and not any(program.is_project for program in chosen.programs):
+    if variables and not any(program.project for program in chosen.programs):
         raise RequestError("-D sets a variable of a program's CMake project, and none is selected; use `flags`")
     return chosen
 
@@ -144,22 +148,22 @@ def configure(workspace: Workspace, program: Program, scenario: Scenario, soc: S
 
 def check_idle(configured: Sequence[Configured], variables: Mapping[str, str]) -> None:
     """A mistyped variable would leave the default in its place."""
-    projects = [one for one in configured if one.program.is_project and not one.error]
+    projects = [one for one in configured if one.program.project and not one.error]
     for name in variables if projects else ():
         if all(name in one.idle for one in projects):
             raise RequestError(projects[0].idle[name])
 
 
 def _evaluated(workspace: Workspace, blank: Configured, soc: Soc | None) -> Configured:
-    from ascbuild.builder.cmake.evaluation import evaluate
-
     program = blank.program
-    if program.is_project:
-        found = evaluate(program.home, workspace.build_dir, soc, dict(blank.scenario.variables))
+    if found := _evaluation(workspace, blank, soc):
         for warning in found.warnings if blank.scenario.is_default else ():
             workspace.progress.note(f"warning: {with_shown_paths(warning, workspace.tree.root)}")
-        recipes = tuple(one for one in found.recipes if one.has_main)
-        blank = replace(blank, idle=found.idle, files={one.relative_to(found.folder): one for one in found.written})
+        folder = found.folder / program.home.relative_to(program.project or program.home)
+        files = {one.relative_to(folder): one for one in found.written if one.is_relative_to(folder)}
+        beside = tuple(one for one in files.values() if one.parent == folder)
+        recipes = tuple(replace(one, beside=beside) for one in found.recipes if one.has_main)
+        blank = replace(blank, idle=found.idle, files=files)
     else:
         recipes = (_lone_recipe(workspace, program, blank.soc),)
     if not recipes:
@@ -175,6 +179,27 @@ def _evaluated(workspace: Workspace, blank: Configured, soc: Soc | None) -> Conf
     return replace(blank, scenario=blank.scenario.for_arch(chip.npu_arch), soc=chip, recipes=recipes)
 
 
+def _evaluation(workspace: Workspace, blank: Configured, soc: Soc | None) -> "Evaluation | None":
+    """None if no project builds it. A file still builds by itself where the project around it does not."""
+    from ascbuild.builder.cmake.evaluation import evaluate
+
+    program, variables = blank.program, dict(blank.scenario.variables)
+    if not program.project:
+        return None
+    if not program.is_file:
+        return evaluate(program.project, workspace.build_dir, soc, variables)
+    try:
+        found = evaluate(program.project, workspace.build_dir, blank.soc, variables, only=program.path)
+    except (OperatorError, UnavailableError) as error:
+        reason = with_shown_paths(str(error).partition("\n")[0], workspace.tree.root)
+    else:
+        if found.recipes:
+            return found
+        reason = f"it does not build this file for {blank.soc.name}"
+    workspace.progress.note(f"{blank.label} is built without its CMake project: {reason}")
+    return None
+
+
 def thread_options(workspace: Workspace, sources: Sequence[Path]) -> tuple[str, ...]:
     """With no project to give `--enable-simt`, code that has only threads gets it."""
     text = "".join(map(text_of, workspace.tree.reader.closure(sources, ())))
@@ -183,7 +208,10 @@ def thread_options(workspace: Workspace, sources: Sequence[Path]) -> tuple[str, 
 
 def _lone_recipe(workspace: Workspace, program: Program, soc: Soc) -> Recipe:
     options = thread_options(workspace, program.sources)
-    units = tuple(Unit(source, "asc", options=options) for source in program.sources)
+    reader, (main, *others) = workspace.tree.reader, program.sources
+    has_stubs = any("stub_header" in reader.scan(file).marks for file in reader.closure([main], ()))
+    kernels = (Unit(source, "asc", options=options, stubs=program.name * has_stubs) for source in others)
+    units = (Unit(main, "asc", options=options), *kernels)
     return Recipe(program.name, program.home, soc, units, flavour=digest(program.path.name)[:8])
 
 

@@ -154,10 +154,11 @@ def _gap(result: CaseResult) -> Unverified:
 
 def _runs(one: Configured, built: Sequence[BuiltProgram]) -> Iterator[tuple[str, BuiltProgram | None, Words]]:
     """Each executable runs as the instructions say, and otherwise once, with no arguments."""
+    is_only = len(built) == 1 and not one.program.is_file
     runs = [
         (executable, words)
         for executable in built
-        for words in [run for run in one.scenario.runs if run[0] == executable.recipe.name or len(built) == 1]
+        for words in [run for run in one.scenario.runs if run[0] == executable.recipe.name or is_only]
         or [(executable.recipe.name,)]
     ]
     for executable, words in runs:

@@ -3,6 +3,7 @@
 import pytest
 
 from ascbuild import Project, RequestError
+from ascbuild.operators.instructions import MAKER, VERIFIER
 from ascbuild.operators.scenarios import find_scenarios
 from tests.support.projects import ascbuild, write_scale
 
@@ -68,7 +69,8 @@ README = """# A sample
 
 
 def scenarios(folder, files, **given):
-    write(folder, {"demo.asc": KERNEL + MAIN, "CMakeLists.txt": PROJECT.format("demo.asc")} | files)
+    scripts = {f"scripts/{name}": "\n" for name in (MAKER, VERIFIER)}
+    write(folder, {"demo.asc": KERNEL + MAIN, "CMakeLists.txt": PROJECT.format("demo.asc")} | scripts | files)
     return find_scenarios(Project(folder).list().programs[0], given)
 
 
@@ -88,10 +90,11 @@ def scenarios(folder, files, **given):
 def test_scenarios_come_from_whatever_lists_them(tmp_path, cmake, table, maker, remark, values):
     files = {"README.md": README.format(remark=remark, table=table), "scripts/gen_data.py": maker + "\n"}
     found = scenarios(tmp_path, files | {"CMakeLists.txt": PROJECT.format("demo.asc") + cmake})
-    assert [(one.name, one.variables, one.maker, one.runs, one.is_default) for one in found] == [
-        (f"SCENARIO_NUM={n}", (("SCENARIO_NUM", n),), (f"--mode={n}",), (("demo", "a b", n),), n == "2") for n in values
+    assert [(one.name, one.variables, one.makers, one.runs, one.is_default) for one in found] == [
+        (f"SCENARIO_NUM={n}", (("SCENARIO_NUM", n),), ((MAKER, f"--mode={n}"),), (("demo", "a b", n),), n == "2")
+        for n in values
     ]
-    assert found[0].verifier == ("output/y.bin", "output/golden.bin")
+    assert found[0].verifiers == ((VERIFIER, "output/y.bin", "output/golden.bin"),)
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "gbk"])
@@ -103,19 +106,19 @@ def test_a_readme_as_windows_saves_it_reads_the_same(tmp_path, encoding):
 
 def test_a_given_variable_chooses_one_scenario_and_reaches_the_scripts(tmp_path):
     (one,) = scenarios(tmp_path, {"README.md": README.format(remark="1-4", table="")}, SCENARIO_NUM="7")
-    assert (one.variables, one.maker) == ((("SCENARIO_NUM", "7"),), ("--mode=7",))
+    assert (one.variables, one.makers) == ((("SCENARIO_NUM", "7"),), ((MAKER, "--mode=7"),))
 
 
 def test_each_block_of_a_readme_is_a_scenario(tmp_path):
     block = "```bash\ncmake {} ..\npython3 ../scripts/gen_data.py {}\n./demo\n```\n"
     files = {"README.md": block.format("", "") + block.format("-DFAST=ON", "--fast") + block.format("", "")}
-    assert [(one.name, one.maker) for one in scenarios(tmp_path, files)] == [("", ()), ("FAST=ON", ("--fast",))]
-    assert [one.maker for one in scenarios(tmp_path, files, FAST="ON")] == [("--fast",)]
+    assert [(one.name, one.makers[0][1:]) for one in scenarios(tmp_path, files)] == [("", ()), ("FAST=ON", ("--fast",))]
+    assert [one.makers for one in scenarios(tmp_path, files, FAST="ON")] == [((MAKER, "--fast"),)]
 
 
 def test_a_script_is_told_the_arch_that_is_tested(tmp_path):
     (one,) = scenarios(tmp_path, {"README.md": "```sh\npython ../scripts/gen_data.py --arch=dav-2201\n./demo\n```"})
-    assert one.for_arch(3510).maker == ("--arch=dav-3510",)
+    assert one.for_arch(3510).makers == ((MAKER, "--arch=dav-3510"),)
 
 
 def test_a_run_script_serves_where_there_is_no_readme(tmp_path):
@@ -129,6 +132,37 @@ def test_with_no_instructions_a_scripts_option_follows_cmakes_variable(tmp_path)
         "CMakeLists.txt": PROJECT.format("demo.asc") + "add_definitions(-DN=${SCENARIO_NUM})",
         "scripts/gen_data.py": 'parser.add_argument("-scenarioNum", choices=(0, 1))\n',
     }
-    assert [(one.variables, one.maker) for one in scenarios(tmp_path, files)] == [
+    assert [(one.variables, one.makers[0][1:]) for one in scenarios(tmp_path, files)] == [
         ((("SCENARIO_NUM", n),), ("-scenarioNum", n)) for n in "01"
     ]
+
+
+def test_calls_of_a_script_in_a_row_all_count(tmp_path):
+    script = """python3 scripts/gen_data.py 1
+    echo next
+    python3 scripts/gen_data.py 2
+    ./demo
+    python3 scripts/verify_result.py a
+    python3 scripts/verify_result.py b
+    if false; then python3 scripts/verify_result.py other; fi
+    """
+    (one,) = scenarios(tmp_path, {"run.sh": script})
+    assert (one.makers, one.verifiers) == (((MAKER, "1"), (MAKER, "2")), ((VERIFIER, "a"), (VERIFIER, "b")))
+
+
+def test_a_run_script_takes_its_values_from_its_defaults_and_from_the_readmes_example(tmp_path):
+    script = """WIDTH="${WIDTH:-4}"; KIND=$2
+    python3 check_machine.py
+    python3 gen_inputs.py $WIDTH $KIND
+    (export LD_LIBRARY_PATH=`pwd` && ./${UNKNOWN}_npu $KIND)
+    python3 "${HERE}/compare.py"
+    """
+    files = dict.fromkeys(("check_machine.py", "gen_inputs.py", "compare.py"), "\n")
+    (one,) = scenarios(
+        tmp_path, files | {"run.sh": script, "README.md": "bash run.sh [MODE] [KIND]\nbash run.sh cpu wide"}
+    )
+    assert (one.makers, one.runs[0][1:], one.verifiers) == (
+        (("gen_inputs.py", "4", "wide"),),
+        ("wide",),
+        (("compare.py",),),
+    )

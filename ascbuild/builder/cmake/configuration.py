@@ -183,6 +183,8 @@ class _Run:
         (temporary := self._folder / ".tmp").mkdir()
         environment = {name: value for name, value in os.environ.items() if not _IGNORED_ENVIRONMENT.fullmatch(name)}
         environment |= dict.fromkeys(_TOOLKIT_NAMES, str(PACKAGE_DIR)) | {"TMPDIR": str(temporary), "NO_COLOR": "1"}
+        environment["ASCENDC_CMAKE_DIR"] = str(PACKAGE_DIR / "compiler/tikcpp/ascendc_kernel_cmake")
+        environment |= {name: cache[name] for name in ("SOC_VERSION",) if name in cache}
         environment["CMAKE_PREFIX_PATH"] = f"{PACKAGE_DIR}:{environment.get('CMAKE_PREFIX_PATH', '')}"
         for language, names in (("C", ("gcc", "clang", "cc")), ("CXX", ("g++", "clang++", "c++"))):
             environment[f"ASCBUILD_{language}_COMPILER"] = next(filter(None, map(shutil.which, names)), program)

@@ -10,6 +10,7 @@ from ascbuild import reads
 from ascbuild.builder.cmake.chips import chip_of, is_chip_option, presets_for
 from ascbuild.builder.cmake.configuration import configure
 from ascbuild.builder.cmake.failures import ConfigureError
+from ascbuild.builder.cmake.installation import PACKAGE_DIR
 from ascbuild.builder.cmake.targets import CMakeTarget, Source
 from ascbuild.builder.cmake.variables import Variable, check_names
 from ascbuild.builder.programs.recipe import Recipe, Unit
@@ -21,6 +22,8 @@ __all__ = ["ConfigureError", "Evaluation", "OtherSocError", "Variable", "evaluat
 
 # How a project that makes bisheng its C++ compiler says that a source is Ascend C.
 _ASC_OPTION = re.compile(r"(?:^| )(?:-x ?(?:asc|cce)|--asc-aicore-lang|--cce-aicore-lang)(?= |$)")
+_OWN_ARCH = re.compile(rb"\bNPU_ARCH\b")
+_PRUNING = PACKAGE_DIR / "evaluation/pruning.cmake"
 _OLDER_RUN_MODE = re.compile(rb"\bRUN_MODE\b")
 
 
@@ -42,8 +45,13 @@ class Evaluation:
     """The files that it put there, such as a copy of acl.json."""
 
 
-def evaluate(project: Path, build_dir: Path, soc: Soc | None, variables: Mapping[str, str]) -> Evaluation:
-    """With no `soc`, the project's own arch counts. CMake starts only if something that it looked at has changed."""
+def evaluate(
+    project: Path, build_dir: Path, soc: Soc | None, variables: Mapping[str, str], only: Path | None = None
+) -> Evaluation:
+    """With no `soc`, the project's own arch counts. CMake starts only if something that it looked at has changed.
+
+    With `only`, a source, the recipes are those that have it, and the project's other folders need not configure.
+    """
     check_names(variables)
     project = project.resolve()
     if not reads.is_file(top_file := project / "CMakeLists.txt"):
@@ -52,7 +60,12 @@ def evaluate(project: Path, build_dir: Path, soc: Soc | None, variables: Mapping
     # Its mode `cpu`, which some have as their default, is for the toolkit's debugger.
     if _OLDER_RUN_MODE.search(text := reads.read(top_file)) and (b"SOC_VERSION" in text or b"ASCEND" in text):
         presets["RUN_MODE"] = "npu"
+    if soc and _OWN_ARCH.search(text) and b"dav-" in text:
+        presets["NPU_ARCH"] = f"dav-{soc.npu_arch}"
     configured = configure(project, build_dir.resolve(), presets, variables)
+    if configured.fault and only:
+        pruning = {"CMAKE_PROJECT_TOP_LEVEL_INCLUDES": str(_PRUNING), "ASCBUILD_ONLY": str(only.parent)}
+        configured = configure(project, build_dir.resolve(), presets | pruning, variables)
     if configured.fault:
         raise configured.fault.error()
 
@@ -60,6 +73,9 @@ def evaluate(project: Path, build_dir: Path, soc: Soc | None, variables: Mapping
     parts = {name: _with_linked(target, by_name) for name, target in by_name.items()}
     linked = {name for target in configured.targets for name in target.linked}
     flavour = digest(repr(sorted(variables.items())))[:12] if variables else ""
+    if only:
+        real = only.resolve()
+        by_name = {name: one for name, one in by_name.items() if any(source.real == real for source in one.sources)}
     recipes = [
         _recipe(parts[name], project, soc, flavour)
         for name, target in by_name.items()

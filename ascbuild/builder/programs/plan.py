@@ -1,10 +1,12 @@
 """From a recipe to the files and steps that build it for the CPU."""
 
 import json
+import os
 import re
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from ascbuild import reads
 from ascbuild.builder.compiler import description
 from ascbuild.builder.cpu import SIMT_ARCH, CpuDriver, Setting
 from ascbuild.builder.places import Places
@@ -80,6 +82,8 @@ class Planner:
             )
         # With it, a program that is started by hand gives its findings their lines.
         self.steps.files[Path(f"{executable}.places")] = json.dumps(setting.places.pairs)
+        for file in (one for one in recipe.beside if one.name != executable.name):
+            self.steps.files[executable.with_name(file.name)] = os.fsdecode(reads.read(file))
         libraries = [self.steps.runtime, *[self.steps.atomics] * is_watched]
         libraries += [self.steps.host_api] if any(one.survey.uses_host_api for one in units) else []
         flags = [*library_flags(recipe.libraries), *dict.fromkeys(f for one in units for f in one.options.flags)]

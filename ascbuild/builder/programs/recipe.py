@@ -37,3 +37,5 @@ class Recipe:
     """Tells apart the builds of one project under different CMake variables, and can be a folder's name."""
     has_main: bool = True
     """If not, it is only kernels, which are compiled and not linked into anything that runs."""
+    beside: tuple[Path, ...] = ()
+    """The files that its project puts beside the executable, where the program may look for them."""

@@ -8,12 +8,27 @@ from pathlib import Path
 
 from ascbuild.errors import RequestError
 from ascbuild.files import Stamp, stamp_of
-from ascbuild.operators.programs import Program
+from ascbuild.operators.programs import Program, text_of
 
 MOST_BYTES = 1 << 30
 GOLDEN = re.compile(r"(?i)golden|expect(?:ed)?")
 # A lone file may lie anywhere, as in a home folder.
 _DATA_FOLDERS = ("scripts", "input", "output", "data")
+
+
+def place(temporary: Path, program: Program, top: Path) -> Path:
+    """Where the copy goes. Scripts that go by their own place find links to the rest of the tree around it."""
+    home = program.home
+    scripts = (*home.glob("*.py"), *home.glob("scripts/*.py"))
+    if program.is_lone or not home.is_relative_to(top) or not any("__file__" in text_of(one) for one in scripts):
+        return temporary / home.name
+    for folder in (one for one in home.parents if one.is_relative_to(top)):
+        (copy := temporary / "tree" / folder.relative_to(top)).mkdir(parents=True, exist_ok=True)
+        for entry in folder.iterdir():
+            # What is written there must stay in the copy.
+            if not home.is_relative_to(entry) and not entry.name.startswith((".", "build", "input", "out")):
+                (copy / entry.name).symlink_to(entry)
+    return temporary / "tree" / home.relative_to(top)
 
 
 def fill(scratch: Path, program: Program, working: Path, provided: Mapping[Path, Path]) -> None:
@@ -51,12 +66,12 @@ def _own_files(program: Program) -> Iterator[Path]:
             one
             for one in folders
             if not one.startswith((".", "__pycache__"))
-            and (one in _DATA_FOLDERS if is_top and not program.is_project else not _is_build(folder / one))
+            and (one in _DATA_FOLDERS if is_top and program.is_lone else not _is_build(folder / one))
         ]
         for file in (folder / one for one in names if not one.startswith(".")):
             is_result = any(part.startswith("out") for part in file.relative_to(program.home).parts[:-1])
             is_result |= file.name.startswith("out") and file.suffix == ".bin"
-            is_wanted = program.is_project or not is_top or file.suffix in (".bin", ".py", ".txt", ".json", ".npy")
+            is_wanted = not program.is_lone or not is_top or file.suffix in (".bin", ".py", ".txt", ".json", ".npy")
             if is_wanted and file.is_file() and (not is_result or GOLDEN.search(file.name)):
                 yield file
 

@@ -1,5 +1,6 @@
 """One run of a program between its folder's scripts, and the verdict on it."""
 
+import re
 import tempfile
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
@@ -12,7 +13,7 @@ from ascbuild.backends.programs import Ending, Invocation
 from ascbuild.errors import OperatorError
 from ascbuild.files import shown
 from ascbuild.operators.instructions import MAKER, VERIFIER
-from ascbuild.operators.programs import Program
+from ascbuild.operators.programs import Program, text_of
 from ascbuild.operators.scenarios import Scenario, find_script
 from ascbuild.testing.golden_processes import GoldenProcesses
 from ascbuild.testing.programs import result_files, scratch
@@ -25,6 +26,7 @@ _NO_EVIDENCE = (
     "it ran to its end, and nothing says whether its result is right; have it print `test pass!` or `test failed!`, "
     f"or add scripts/{VERIFIER}"
 )
+_RUNS_COMMAND = re.compile(r"\b(?:system|popen)\s*\(")
 _SHOWN_LINES = 6
 
 
@@ -49,8 +51,8 @@ class Trial:
 
     def judge(self, run: Callable[[Invocation], Ending]) -> Verdict:
         with tempfile.TemporaryDirectory(prefix="ascbuild-") as name:
-            copy = Path(name).resolve() / self.program.home.name
-            working = copy / "build" if self.scenario.is_in_build_folder and self.program.is_project else copy
+            copy = scratch.place(Path(name).resolve(), self.program, self._top)
+            working = copy / "build" if self.scenario.is_in_build_folder and not self.program.is_lone else copy
             scratch.fill(copy, self.program, working, self.provided)
             dtypes = self._make_data(copy, working)
             before = scratch.stamps(copy)
@@ -65,27 +67,43 @@ class Trial:
             return Verdict("uncompared", "it launched no kernel, so its result says nothing of one", ending)
         return Verdict(status, message, ending)
 
+    @property
+    def _top(self) -> Path:
+        """Of the user's tree: the repository, or else the root."""
+        home = self.program.home
+        top = next((folder for folder in (home, *home.parents) if (folder / ".git").exists()), home)
+        return self.root if top.is_relative_to(self.root) else top
+
+    def _is_ours_to_run(self, name: str) -> bool:
+        """Whether the folder has that script, and the program does not run it itself."""
+        home = self.program.home
+        if not find_script(self.program, name):
+            return False
+        texts = map(text_of, (*self.program.sources, *home.glob("*.h"), *home.glob("*/*.h")))
+        return not any(_RUNS_COMMAND.search(text) and re.search(rf'/{name}[ "]', text) for text in texts)
+
     def _make_data(self, copy: Path, working: Path) -> Mapping[Path, np.dtype]:
-        if not (script := find_script(self.program, MAKER)):
-            return {}
-        end = self._run(script, self.scenario.maker or (), copy, working, watch=True)
-        if end.problem:
-            raise OperatorError(_with_printed(end.problem, end))
-        return end.dtypes
+        dtypes = {}
+        for call in self.scenario.makers or [(MAKER,)] * self._is_ours_to_run(MAKER):
+            end = self._run(call, copy, working, watch=True)
+            if end.problem:
+                raise OperatorError(_with_printed(end.problem, end))
+            dtypes |= end.dtypes
+        return dtypes
 
     def _verify(
         self, copy: Path, working: Path, outputs: Sequence[Path], pairs: Sequence[tuple[Path, Path]], ending: Ending
     ) -> tuple[Status, str] | None:
         """None if there is no script, or if it would accept anything."""
-        if not (script := find_script(self.program, VERIFIER)):
+        if not (self.scenario.verifiers or self._is_ours_to_run(VERIFIER)):
             return None
-        given = self.scenario.verifier
-        calls = [given] if given is not None else [tuple(map(str, pair)) for pair in pairs] or [()]
+        calls = self.scenario.verifiers or [(VERIFIER, *map(str, pair)) for pair in pairs] or [(VERIFIER,)]
 
         def objection() -> str | None:
-            for end in (self._run(script, arguments, copy, working) for arguments in calls):
-                if end.problem or stated_failure(end.printed):
-                    return _with_printed(end.problem or f"{shown(script, self.root)} finds the result wrong", end)
+            for call in calls:
+                if (end := self._run(call, copy, working)).problem or stated_failure(end.printed):
+                    script = shown(self._script(call), self.root)
+                    return _with_printed(end.problem or f"{script} finds the result wrong", end)
             return None
 
         if message := objection():
@@ -98,10 +116,16 @@ class Trial:
         finally:
             result_files.spoil(results)
 
-    def _run(self, script: Path, arguments: Sequence[str], copy: Path, working: Path, watch: bool = False) -> ScriptEnd:
+    def _script(self, call: Sequence[str]) -> Path:
+        script = find_script(self.program, call[0])
+        assert script
+        return script
+
+    def _run(self, call: Sequence[str], copy: Path, working: Path, watch: bool = False) -> ScriptEnd:
+        script = self._script(call)
         file = UserFile(copy / script.relative_to(self.program.home), shown(script, self.root), self.timeout)
         with self.processes.apart(file) as apart:
-            return apart.call(file, run_script, file, arguments, working, copy, self.root, self.seed, watch)
+            return apart.call(file, run_script, file, call[1:], working, copy, self._top, self.seed, watch)
 
 
 def _compare(pairs: Sequence[tuple[Path, Path]], dtypes: Mapping[Path, np.dtype], ending: Ending) -> tuple[Status, str]:

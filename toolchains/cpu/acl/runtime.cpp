@@ -4,6 +4,7 @@
 #include "api/devices.cpp"
 #include "api/launches.cpp"
 #include "api/memory.cpp"
+#include "api/profiling.cpp"
 #include "api/streams.cpp"
 #include "host_faults.h"
 
