@@ -1,11 +1,12 @@
 """Tells a compiler error about a part of Ascend C that the CPU headers lack from one about a user's mistake."""
 
 import re
+from difflib import get_close_matches
 from functools import cache
 
 import msgspec
 
-from ascbuild.resources import CPU_TOOLCHAIN, table_reader
+from ascbuild.resources import CPU_INCLUDE, CPU_TOOLCHAIN, table_reader
 
 API_TABLE = CPU_TOOLCHAIN / "api.toml"
 
@@ -102,7 +103,7 @@ def _missing(message: str) -> str | None:
 def _look_up(name: str, owner: str | None) -> str | None:
     implemented, missing = _names()
     if owner is None and _RUNTIME_NAME.match(name):
-        return name
+        return None if name in runtime_names() or _is_misspelled(name) else name
     if owner is None:
         spellings = (scope + name for scope in _SCOPES.values())
         meant = next((spelling for spelling in spellings if spelling in implemented or spelling in missing), None)
@@ -114,6 +115,18 @@ def _look_up(name: str, owner: str | None) -> str | None:
         return spelling if spelling in missing else None
     is_vendors = any(prefix + scope in implemented for prefix in _SCOPES.values())
     return f"{scope}::{name}" if is_vendors and f".{name}" in missing else None
+
+
+def _is_misspelled(name: str) -> bool:
+    """By a letter. The runtime's own names differ by more, or as Get and Set do, or by a digit."""
+    near = get_close_matches(name, runtime_names(), cutoff=1 - 1.1 / len(name))
+    return any(abs(len(one) - len(name)) <= 1 and one[:8] == name[:8] for one in near) and name.isalpha()
+
+
+@cache
+def runtime_names() -> frozenset[str]:
+    texts = (header.read_text() for header in (CPU_INCLUDE / "ascbuild/acl").glob("*.h"))
+    return frozenset(name for text in texts for name in re.findall(r"\b(?:acl|ACL_)\w+", re.sub("//.*", "", text)))
 
 
 @cache

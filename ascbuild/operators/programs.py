@@ -88,11 +88,11 @@ def program_of(file: Path, reader: Reader) -> Program:
 def lone_program(file: Path, reader: Reader) -> Program:
     """It also takes the sources that are named like its headers."""
     reached = reader.closure([file], ())
-    has_kernel = any("entry_body" in reader.scan(one).marks for one in reached)
+    lacks_kernel = _is_main(file, reader) and not any("entry_body" in reader.scan(one).marks for one in reached)
 
     def is_needed(source: Path) -> bool:
         is_kernel = "entry" in reader.scan(source).marks or source.suffix == ".asc"
-        return (is_kernel and not has_kernel) or source.with_suffix("") in [one.with_suffix("") for one in reached[1:]]
+        return (is_kernel and lacks_kernel) or source.with_suffix("") in [one.with_suffix("") for one in reached[1:]]
 
     others = [one for one in _without_main(file.parent, reader) if one not in reached and one != file]
     return Program(file.stem, file, (), (file, *filter(is_needed, others)), file.parent)

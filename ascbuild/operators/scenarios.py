@@ -82,7 +82,9 @@ def _spread(program: Program, block: Instructions, given: Mapping[str, str]) -> 
     shell = block.shell | {name: value for name, value in given.items() if name in block.shell}
     chosen = {text.strip("${}"): given[name] for name, text in block.variables.items() if name in given and "$" in text}
     shell |= chosen
-    axis = next((name for name, value in block.shell.items() if value.isdecimal() and _SCENARIO.search(name)), "")
+    used = re.findall(r"\$\{?(\w+)", repr((block.variables, block.scripts, block.runs)))
+    numbers = (name for name, value in block.shell.items() if value.isdecimal() and name in used)
+    axis = next(filter(_SCENARIO.search, numbers), "")
     is_open = axis and axis not in given and axis not in chosen
     values = _values(program, axis, block) if is_open else []
     for value in values if shell.get(axis) in values else [shell.get(axis, "")]:

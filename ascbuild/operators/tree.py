@@ -22,6 +22,7 @@ from ascbuild.operators.model import Kernel, Operator, Problem, Target, Variant
 from ascbuild.operators.parts import Parts
 from ascbuild.operators.programs import Program, find_programs, matching
 from ascbuild.operators.repository import Repository
+from ascbuild.resources import PACKAGE
 from ascbuild.socs import Soc, families
 from ascbuild.source import Dag, Reader
 from ascbuild.source.ahead import reading_ahead
@@ -92,7 +93,8 @@ class Tree:
             records.look_at_ourselves()
             return _Listing(self.operators, self.problems, self.programs)
 
-        return records.remembered(self.reader.folder / f"listing-{digest(str(self.root))[:16]}", _Listing, read)
+        file = self.reader.folder / f"listing-{digest(str(self.root))[:16]}"
+        return records.remembered(file, _Listing, read, digest(str(PACKAGE)))
 
     def select(self, patterns: Sequence[str]) -> list[Operator]:
         """The operators that names, types, paths or globs stand for; all of them if there are no patterns."""

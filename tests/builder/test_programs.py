@@ -328,6 +328,17 @@ REFUSED = {
     ),
     "header": ('#include "acl/acl_rt_compile.h"', UnsupportedError, "does not implement acl/acl_rt_compile.h"),
     "host's header": ('#ifndef __NPU_ARCH__\n#include "his.h"\n#endif', OperatorError, "main.asc:2: error: "),
+    "no acl.h": (
+        "void f() { aclInit(0); aclFinalize(); }",
+        OperatorError,
+        ':1: error: aclInit is not declared; add #include "acl/acl.h"',
+    ),
+    "misspelled": ('#include "acl/acl.h"\nvoid f() { aclrtDestoryStream(0); }', OperatorError, "aclrtDestroyStream"),
+    "open brace": (
+        "\n__global__ __vector__ void k() { if (true) {}",
+        OperatorError,
+        ":2: error: this { is never closed",
+    ),
     "own header": ('#include "mine.h"', OperatorError, "mine.h"),
 }
 

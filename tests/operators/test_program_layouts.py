@@ -25,6 +25,10 @@ int main() {{
 LAUNCH = "mark<<<1, nullptr, nullptr>>>((uint8_t*)y)"
 SAYS = 'puts(value == 7 ? "test pass" : "test failed")'
 SEVEN = "#define VALUE 7\n"
+NAMESAKES = """int Add(const int a, int) { return a; }
+__aicore__ inline int Add(int first, int second) { return first + second; }
+#define VALUE Add(3, 4)
+"""
 DECLARED = """#ifdef __CCE_KT_TEST__
 extern "C" __global__ __aicore__ void mark(GM_ADDR y);
 #endif
@@ -39,7 +43,7 @@ OLDEST = {
     "oldest/main.cpp": MAIN.format(
         head=DECLARED, launch="Start(y)", report='fprintf(fopen("output/y.txt", "w"), "%d", value)'
     ),
-    "oldest/mark.cpp": f"{SEVEN}{KERNEL}void Start(void* y) {{ {LAUNCH}; }}\n",
+    "oldest/mark.cpp": f"{NAMESAKES}{KERNEL}void Start(void* y) {{ {LAUNCH}; }}\n",
     "oldest/run.sh": "(true && ./${NAME}_npu)\npython3 scripts/check.py seven\npython3 scripts/check.py second\n",
     "oldest/scripts/check.py": CHECK,
     "reference/seven": "7",

@@ -2,6 +2,7 @@
 
 import os
 import re
+from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -34,6 +35,8 @@ def survey(source: Path, options: Options, scanner: IncludeScanner) -> Survey:
     starts = [str(source), *(name for name in options.includes if name.startswith("/") and reads.is_file(name))]
     files = map(Path, scanner.reached(starts, tuple(map(str, options.include_dirs))))
     texts = {file: reads.read(file) for file in files}
+    for file in (file for file, text in texts.items() if text.startswith((BOM_UTF16_LE, BOM_UTF16_BE))):
+        raise OperatorError(f"{file} is saved as UTF-16, which no compiler reads; save it as UTF-8")
     included = {os.fsdecode(quoted or angled) for text in texts.values() for _, quoted, angled in INCLUDE.findall(text)}
     return Survey(
         tuple(texts),

@@ -8,6 +8,7 @@ from ascbuild.builder.translator.choices import SIXTEEN_BITS, type_choices
 from ascbuild.builder.translator.kernels import KernelOptions, rewrite_kernels
 from ascbuild.builder.translator.launches import rewrite_launches
 from ascbuild.builder.translator.lookups import declare_called_templates
+from ascbuild.builder.translator.namesakes import rename_namesakes
 from ascbuild.builder.translator.outline import DEVICE_KEYWORDS, KEYWORDS_WITH_ARGUMENTS
 from ascbuild.builder.translator.preprocessed import MARKER, Preprocessed, path_of
 from ascbuild.builder.translator.stubs import add_stubs
@@ -21,7 +22,11 @@ _KEYWORD = re.compile(rf"({LITERAL})|\b(?:{'|'.join(_KEYWORDS)})\b")
 def translate(source: Preprocessed, options: KernelOptions, *, has_stubs: bool) -> tuple[str, list[str]]:
     """The text, and the declarations of its kernels' stubs."""
     tokens = source.tokens
+    # The compiler would blame what is written around a kernel's body.
+    for brace in (index for index in tokens.find("{") if tokens.partner(index) == index):
+        raise source.error(brace, "this { is never closed; a } is missing somewhere after it")
     _erase_keywords(source)
+    rename_namesakes(source)
     rewrite_kernels(source, options)
     for index, word in enumerate(tokens.words):
         if word in KEYWORDS_WITH_ARGUMENTS:

@@ -2,6 +2,7 @@
 
 import gc
 import os
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -16,6 +17,7 @@ from ascbuild.source.syntax import body_of, pattern_of
 from ascbuild.source.unit import Unit
 
 _PROBE = "ascbuild_entries"
+_REDEFINED = re.compile(r"(?:redefinition|(?:inline|static) declaration) of '(\w+)'")
 # Only a template's arguments are below a name.
 _UNEVALUATED = (
     Kind.NAME,
@@ -34,9 +36,13 @@ def breaches_in(unit: Unit, soc: str, *, is_pure_simt: bool = False) -> list[Bre
     walk, rules = Walk(unit), table().rules
     found: dict[tuple[str, int], str] = {}
     order = list(rules)
+    # bisheng lets the host and the device each have a function, of which libclang keeps only the first.
+    namesakes = {name for error in unit.errors for name in _REDEFINED.findall(error.text)}
     for name, node, site, names in sorted(walk.sightings, key=lambda sighting: order.index(sighting.rule)):
         rule = rules[name]
         if is_pure_simt and name not in table().pure_simt:
+            continue
+        if name in ("host-call", "device-call") and names[0] in namesakes:
             continue
         if rule.holds(soc, site.code) and (not rule.if_emitted or (site.is_live and site.function in walk.emitted)):
             found.setdefault((node.file, node.cursor.location.line), rule.says.format(*names, soc=soc))
