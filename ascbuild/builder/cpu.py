@@ -191,7 +191,8 @@ class CpuDriver:
     ) -> Step:
         """It makes an object. The `options` are the translator's, and the `flags` the compiler's."""
         search_dirs, depfile = tuple(dict.fromkeys(map(str, (*include_dirs, CPU_INCLUDE)))), f"{output}.d"
-        argv = (sys.executable, "-I", "-S", str(_TRANSLATOR), "--source", str(source), "--output", str(output))
+        argv: tuple[str, ...] = (sys.executable, "-I", "-S", str(_TRANSLATOR), "--source", str(source))
+        argv += ("--output", str(output))
         argv += (*options, *["--clang"] * (self.compiler.family == "clang"), "--depfile", depfile)
         argv += ("--ours", str(CPU_INCLUDE), "--ours", str(self.spellings), "--", *self.compiler.argv, *flags)
         argv += (*setting.naming, *(f"-I{folder}" for folder in search_dirs))

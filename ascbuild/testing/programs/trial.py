@@ -83,7 +83,7 @@ class Trial:
         return not any(_RUNS_COMMAND.search(text) and re.search(rf'/{name}[ "]', text) for text in texts)
 
     def _make_data(self, copy: Path, working: Path) -> Mapping[Path, np.dtype]:
-        dtypes = {}
+        dtypes: dict[Path, np.dtype] = {}
         for call in self.scenario.makers or [(MAKER,)] * self._is_ours_to_run(MAKER):
             end = self._run(call, copy, working, watch=True)
             if end.problem:
