@@ -121,8 +121,8 @@ def build_dir(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def build_program(build_dir, shared_cache, tmp_path_factory):
+def build_program(shared_cache, tmp_path_factory):
     """Builds Ascend C source text, with its `main`, into a `tests.support.whole_programs.Program`."""
     from tests.support.whole_programs import ProgramBuilder
 
-    return ProgramBuilder(build_dir.resolve() / "programs", tmp_path_factory)
+    return ProgramBuilder(tmp_path_factory.mktemp("构建 程序").resolve(), tmp_path_factory)

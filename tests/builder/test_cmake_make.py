@@ -1,5 +1,6 @@
 """A user's own `cmake && make && ./demo`, with no CANN and one variable."""
 
+import os
 import shutil
 import subprocess
 
@@ -50,7 +51,9 @@ target_link_libraries(demo PRIVATE kernels tiling_api $ENV{ASCEND_HOME_PATH}/lib
 
 
 def run(*argv, folder):
-    done = subprocess.run(argv, cwd=folder, env=environment(), capture_output=True, text=True)
+    # CMake would choose `c++`, and under that name the shared cache has no runtime.
+    variables = environment(CXX=os.environ.get("CXX", "g++"))
+    done = subprocess.run(argv, cwd=folder, env=variables, capture_output=True, text=True)
     return done.returncode, done.stdout + done.stderr
 
 

@@ -32,4 +32,6 @@ def compile_program(root, arguments):
     words = [word for word in words if not word.startswith((f"-I{root}", f"-L{root}"))]
     command = [sys.executable, "-m", "ascbuild.builder.programs.compiler", f"--home={root.parent}/programs", *words]
     variables = {"PYTHONPATH": str(REPOSITORY), "ASCBUILD_CACHE_DIR": str(REPOSITORY / ".pytest_cache/ascbuild")}
+    # With the g++ that may be in the toolkit's bin/, the cache would have no runtime.
+    variables["PATH"] = os.environ["PATH"].replace(f"{root}/bin:", "")
     return subprocess.run(command, env=os.environ | variables).returncode
