@@ -72,6 +72,8 @@ def _settle(steps: Sequence[Step], ledger: Ledger, space: CacheSpace) -> dict[St
         else:
             doubtful.update(step.outputs)
     wanted = {step.aid for step in steps if step not in outcomes}
+    # One that no step uses was asked for as it is.
+    wanted |= {step.outputs[0] for step in steps if step.is_aid} - {step.aid for step in steps}
     for step in steps:
         if step.outputs[0] in wanted and step in outcomes and ledger.why(step):
             del outcomes[step]

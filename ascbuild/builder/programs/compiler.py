@@ -8,7 +8,7 @@ import shlex
 import subprocess
 import sys
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Literal
@@ -147,8 +147,7 @@ class _Compiler:
             *aids, step = self._steps.ascend_object("", setting, self._soc, unit, options, stand_in, is_watched)
         else:
             step = self._steps.host_object("", setting, unit, options, stand_in)
-        # An aid is made only for a step that SCons runs.
-        self._make([replace(aid, is_aid=False, is_shared=False) for aid in aids])
+        self._make(aids)
         with TemporaryDirectory(dir=self._home) as folder:
             rule, stubs = Path(folder, "rule"), Path(folder, "stubs")
             written = {str(stand_in): str(output), str(step.depfile): str(rule), str(stubs_of(stand_in)): str(stubs)}
