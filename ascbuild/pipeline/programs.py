@@ -85,6 +85,7 @@ def _on_device(
 
 
 def _on_cpu(workspace: Workspace, choice: BackendChoice, jobs: int | None, reason: str) -> ProgramRunner:
+    from ascbuild.backends.cpu.debugger import debug_program
     from ascbuild.backends.cpu.program import run_program
 
     if not workspace.host.is_local:
@@ -93,9 +94,10 @@ def _on_cpu(workspace: Workspace, choice: BackendChoice, jobs: int | None, reaso
     driver.watches_threads, driver.for_debugger = choice.check, bool(choice.gdb)
     notice = f"found {driver.compiler}; kernels run on simulated cores, not on an NPU"
     workspace.progress.note(f"backend cpu: {reason}{notice}")
-    return ProgramRunner(
-        "cpu",
-        None,
-        lambda recipes: build_recipes(builder, driver, recipes).programs,
-        lambda built, invocation: run_program(built.executable, built.recipe.soc, built.places, invocation),
-    )
+
+    def run(built: BuiltProgram, invocation: Invocation) -> Ending:
+        if choice.gdb:
+            return debug_program(built.executable, invocation)
+        return run_program(built.executable, built.recipe.soc, built.places, invocation)
+
+    return ProgramRunner("cpu", None, lambda recipes: build_recipes(builder, driver, recipes).programs, run)

@@ -1,7 +1,12 @@
 """Programs in the layouts of public repositories, built and judged."""
 
+import shutil
+import subprocess
+
+import pytest
+
 from tests.operators.test_programs import write
-from tests.support.projects import ascbuild
+from tests.support.projects import ascbuild, command_line, environment
 
 KERNEL = """#include "kernel_operator.h"
 extern "C" __global__ __aicore__ void mark(GM_ADDR y) { *(__gm__ int*)y = VALUE; }
@@ -103,3 +108,12 @@ def test_each_layout_passes_and_a_later_check_can_fail(tmp_path, build_dir):
     assert statuses() == dict.fromkeys(("host", "exported", "steps", "oldest"), ("passed", ""))
     write(tmp_path, {"reference/second": "8"})
     assert statuses("oldest")["oldest"][0] == "failed"
+
+
+@pytest.mark.skipif(not shutil.which("gdb"), reason="needs gdb")
+def test_gdb_stops_at_main_and_then_in_a_kernel(tmp_path, build_dir):
+    write(tmp_path, {"a.asc": MAIN.format(head=SEVEN + KERNEL.replace("{ ", "{\n"), launch=LAUNCH, report=SAYS)})
+    command = command_line("run", "a.asc", "--gdb", "--soc", "ascend910b", "--build-dir", build_dir)
+    typed = "break a.asc:6\ncontinue\nprint *(int*)y == 7\ndelete\ncontinue\nquit\n"
+    done = subprocess.run(command, input=typed, cwd=tmp_path, env=environment(), capture_output=True, text=True)
+    assert (done.returncode, "$1 = false" in done.stderr, "test pass" in done.stderr) == (0, True, True), done.stderr
