@@ -16,7 +16,7 @@ MAIN = """#include <cstdio>
 {head}
 int main() {{
     aclInit(nullptr);
-    aclrtSetDevice(0);
+    aclrtSetDevice(3);
     int value = 0;
     void* y;
     aclrtMalloc(&y, 4, ACL_MEM_MALLOC_HUGE_FIRST);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <mutex>
+#include <optional>
 
 #include <ascbuild/acl/runtime.h>
 
@@ -48,6 +49,8 @@ struct Process {
     // The trails of the latest calls that have destroyed a context, and finalised.
     std::string closer, finalizer;
     uint64_t calls = 0;
+    // Programs name whichever device was free on their author's machine, so ours takes the first number that is used.
+    std::optional<int32_t> deviceId;
 
     template <class T>
     T* make() {
@@ -135,13 +138,16 @@ public:
 
     bool isDevice(int64_t id) {
         constexpr int kMostDevices = 64;
-        if (id > 0 && id < kMostDevices) {
-            refuse(formatted("for device %" PRId64 ": only device 0 is simulated", id));
-        }
-        if (id != 0) {
+        if (id < 0 || id >= kMostDevices) {
             warn(ACL_ERROR_RT_INVALID_DEVICEID, formatted("there is no device %" PRId64, id));
+            return false;
         }
-        return id == 0;
+        if (id != process.deviceId.value_or(id)) {
+            refuse(formatted("for device %" PRId64 ": one device is simulated, and this program has used device %d", id,
+                             *process.deviceId));
+        }
+        process.deviceId = id;
+        return true;
     }
 
     static DeviceContext* contextIfAny() {

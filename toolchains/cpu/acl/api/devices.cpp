@@ -179,7 +179,7 @@ aclError aclrtGetDevice(int32_t* deviceId) {
         return call.fail(ACL_ERROR_RT_CONTEXT_NULL, "this thread has no device");
     }
     if (call.has(deviceId, "deviceId")) {
-        *deviceId = 0;
+        *deviceId = process.deviceId.value_or(0);
     }
     return call.error;
 }
