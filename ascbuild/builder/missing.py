@@ -15,7 +15,9 @@ _QUOTES = str.maketrans("\N{LEFT SINGLE QUOTATION MARK}\N{RIGHT SINGLE QUOTATION
 _NOT_IMPLEMENTED = re.compile(r".*?ascbuild does not implement ([^\"\n]*)")
 _NO_HEADER = re.compile(r"(.+): No such file or directory|'(.+)' file not found")
 _LAUNCH = re.compile(r"\w\s*<<<")
-_RUNTIME_NAME = re.compile(r"acl(rt|prof)?[A-Z]|ACL_PROF_")
+_RUNTIME_NAME = re.compile(
+    r"acl(rtc?|prof|mdl|nn|op|tdt|dvpp|blas|grph)?[A-Z]|ACL_(PROF|MODEL|RT|EVENT|STREAM|DEV|MEM)_"
+)
 _HOST_HEADER = re.compile(
     r"(acl|aclnn|aclnnop|hccl|ge|graph|register|exe_graph|runtime|tensor_api|c_api|aicpu|catlass|pto|torch|torch_npu"
     r"|ATen|c10|pybind11|tensorflow)/|aclnn_\w+\.h|aicpu_api\.h"
@@ -120,7 +122,7 @@ def _look_up(name: str, owner: str | None) -> str | None:
 def _is_misspelled(name: str) -> bool:
     """By a letter. The runtime's own names differ by more, or as Get and Set do, or by a digit."""
     near = get_close_matches(name, runtime_names(), cutoff=1 - 1.1 / len(name))
-    return any(abs(len(one) - len(name)) <= 1 and one[:8] == name[:8] for one in near) and name.isalpha()
+    return any(abs(len(one) - len(name)) <= 1 and one[:8] == name[:8] for one in near) and not re.search(r"\d", name)
 
 
 @cache

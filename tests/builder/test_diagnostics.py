@@ -4,7 +4,7 @@ import subprocess
 import pytest
 
 from ascbuild.builder.diagnostics import explain
-from ascbuild.builder.missing import missing_name
+from ascbuild.builder.missing import missing_in_program, missing_name
 from ascbuild.errors import OperatorError, UnsupportedError
 
 LIBRARY = """template <class T> void inner(T value) { value.missing(); }
@@ -49,3 +49,11 @@ def test_a_compiler_s_crash_is_not_the_user_s_error(tmp_path):
 
 def test_a_link_error_names_the_symbol(explained):
     assert "declared_only()" in str(explained("void declared_only(); declared_only();", types=["int"]))
+
+
+@pytest.mark.parametrize(
+    ("name", "is_ours_to_add"),
+    [("aclmdlRI", True), ("ACL_MODEL_RI_CAPTURE_MODE_GLOBAL", True), ("ACL_MEM_MALLOC_HUGE_FRIST", False)],
+)
+def test_a_part_of_the_runtime_that_we_lack_is_not_the_programs_error(name, is_ours_to_add):
+    assert missing_in_program(f"'{name}' was not declared in this scope") == (name if is_ours_to_add else None)
