@@ -24,10 +24,11 @@ from ascbuild.builder.report import Artifact, CompileReport, Failure, RemoteWork
 from ascbuild.builder.rules import Rules, as_error, as_log
 from ascbuild.builder.scons import SCons
 from ascbuild.builder.step import Step
+from ascbuild.builder.ub_variables import variable_in_ub
 from ascbuild.builder.wrappers import argument_count
 from ascbuild.capacity import default_jobs
 from ascbuild.errors import AscbuildError, OperatorError, UnavailableError
-from ascbuild.files import let_settle, write_file
+from ascbuild.files import let_settle, write_files
 from ascbuild.includes import IncludeScanner
 from ascbuild.operators import Tree
 from ascbuild.operators.model import Kernel, TilingKey, Variant
@@ -174,7 +175,7 @@ class Builder:
             for stage in plan.stages:
                 inventory.discard(stage, sparing=plan.files.keys())
             # A header as young as a step's start would count as edited while the step ran.
-            if sum(write_file(path, text) for path, text in plan.files.items()) and self.scons:
+            if write_files(plan.files.items()) and self.scons:
                 let_settle()
             scons = self.scons or SCons(self.folder, self.parallel or default_jobs())
             outcomes = execute(plan.steps, self.tree.root, scons, self.timeout, self.progress, self.mirror)
@@ -228,7 +229,8 @@ class Builder:
             kernels = {variant: read(variant) for variant in job.variants}
             with reads.on_behalf_of(job.target.operator.path):
                 drops = self.tree.reader.needs_empty_assert([job.target.entry_file], job.target.kernel_include_dirs)
-            return BuiltJob(job, kernels, driver.plan(replace(job, drops_asserts=drops), kernels))
+                variable = variable_in_ub(self.tree.reader, job.target)
+            return BuiltJob(job, kernels, driver.plan(replace(job, drops_asserts=drops, ub_variable=variable), kernels))
         except (OperatorError, UnavailableError) as error:
             return _unplanned(job, error)
 

@@ -1,11 +1,13 @@
 """The CPU driver: the operator's own sources, compiled against our implementation of the Ascend C headers."""
 
 import re
+import sys
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 
+from ascbuild import kernel_types, reads
 from ascbuild.builder.compiler import Compiler, description
 from ascbuild.builder.entry_text import rewritten
 from ascbuild.builder.places import Places, job_folders, naming_flags, own_folders, packaging_flags
@@ -13,13 +15,15 @@ from ascbuild.builder.plan import Binary, Job, JobPlan
 from ascbuild.builder.step import Step
 from ascbuild.builder.translator.sides import cube_flags, localizing
 from ascbuild.builder.wrappers import key_groups, sides_of, wrapper_source
+from ascbuild.errors import UnsupportedError
 from ascbuild.files import digest
 from ascbuild.operators.model import Kernel, Target, Variant
-from ascbuild.resources import CPU_INCLUDE, CPU_TOOLCHAIN, RESERVED, forwarding_headers, json_include
+from ascbuild.resources import CPU_INCLUDE, CPU_TOOLCHAIN, PACKAGE, RESERVED, forwarding_headers, json_include
 
 SPELLINGS = "cpu/support/include"
 """Where a build directory has the forwarding headers."""
 SIMT_ARCH = 3510
+_TRANSLATOR = PACKAGE / "builder/translator"
 _KERNEL_SUFFIXES = (".h", ".hpp", ".cpp", ".cc", ".asc")
 _MACRO_FLAG = re.compile("-[DU]")
 # Any other option may bring in a file or a folder that no depfile tells of.
@@ -143,6 +147,7 @@ class CpuDriver:
             # gdb must find the sources by the names in the library.
             setting = replace(setting, places=Places(), naming=())
         aids = []
+        own += ["-DASCBUILD_DECLARES_ARRAYS"] * bool(job.ub_variable)
         # Clang would take a precompiled header that the operator's own macros should have changed.
         if self._is_local and not own:
             prelude = self.support / "prelude" / f"{job.soc.name}{'-watched' * watched}.h"
@@ -152,6 +157,10 @@ class CpuDriver:
         flags += [*_defines(variant.macros), *own]
         label = f"{job.target.operator.name} {job.soc.name} {wrapper.stem}{' watched' * watched}"
         searched = (*job.target.kernel_include_dirs, self.spellings)
+        if job.ub_variable and cube:
+            raise UnsupportedError(f"{job.ub_variable}: ascbuild does not implement this variable in a mixed kernel")
+        if job.ub_variable:
+            return self._translated_steps(job, label, setting, wrapper, library, flags, searched)
         if library == cube:
             flags += ["-DASCBUILD_CUBE_SIDE", *cube_flags(self.compiler.family == "clang"), "-c"]
             step = self.compile(f"{label} for cube cores", setting, wrapper, cube, flags, searched)
@@ -164,10 +173,58 @@ class CpuDriver:
         step = replace(step, inputs=(*step.inputs, str(job.target.entry_file)))
         return [*aids, replace(step, aid=aids[0].outputs[0]) if aids else step]
 
+    def _translated_steps(
+        self,
+        job: Job,
+        label: str,
+        setting: Setting,
+        wrapper: Path,
+        library: Path,
+        flags: Sequence[str],
+        searched: Sequence[Path],
+    ) -> list[Step]:
+        if not self._is_local:
+            raise UnsupportedError(
+                f"{job.ub_variable}: ascbuild does not implement this __ubuf__ variable on another machine's CPU; "
+                "drop --remote"
+            )
+        output, headers = library.with_suffix(".o"), CPU_INCLUDE / "ascbuild"
+        # The translator compiles preprocessed text, for which -Wp has no effect.
+        flags = [flag.removeprefix("-Wp,") for flag in flags]
+        options = ["--prelude", str(headers / "kernel/prelude.h"), "--macros", str(headers / "program/keywords.h")]
+        step = self.translate(label, setting, wrapper, output, options, flags, searched)
+        step = replace(step, inputs=(*step.inputs, str(job.target.entry_file)))
+        argv = (*self.compiler.command, str(output), *job.settings.flags, *description().library_flags, *setting.naming)
+        return [step, self.step(f"{label} link", setting, (*argv, "-o", str(library)), (str(output),), library)]
+
+    def translate(
+        self,
+        label: str,
+        setting: Setting,
+        source: Path,
+        output: Path,
+        options: Sequence[str],
+        flags: Sequence[str],
+        include_dirs: Sequence[Path],
+    ) -> Step:
+        """It makes an object. The `options` are the translator's, and the `flags` the compiler's."""
+        search_dirs, depfile = tuple(dict.fromkeys(map(str, (*include_dirs, CPU_INCLUDE)))), f"{output}.d"
+        argv: tuple[str, ...] = (sys.executable, "-I", "-S", str(_TRANSLATOR), "--source", str(source))
+        argv += ("--output", str(output))
+        argv += (*options, *["--clang"] * (self.compiler.family == "clang"), "--depfile", depfile)
+        argv += ("--ours", str(CPU_INCLUDE), "--ours", str(self.spellings), "--", *self.compiler.argv, *flags)
+        argv += (*setting.naming, *(f"-I{folder}" for folder in search_dirs))
+        step = self.step(label, setting, argv, (str(source),), output)
+        tool = digest(step.tool + self._translator_version)
+        return replace(step, tool=tool, depfile=depfile, search_dirs=search_dirs, system_dirs=self.system_dirs)
+
+    @cached_property
+    def _translator_version(self) -> str:
+        return repr([reads.hash_of(file) for file in (*reads.files_below(str(_TRANSLATOR)), kernel_types.__file__)])
+
     @cached_property
     def support_files(self) -> dict[Path, str]:
-        files = {self.spellings / name: text for name, text in forwarding_headers().items()}
-        return files | {self._host_prelude: "#include <ascbuild/host/prelude.h>\n"}
+        return _forwarders(self.spellings) | {self._host_prelude: "#include <ascbuild/host/prelude.h>\n"}
 
     @cached_property
     def _support_steps(self) -> list[Step]:
@@ -248,6 +305,12 @@ class CpuDriver:
     def step(self, label: str, setting: Setting, argv: tuple[str, ...], inputs: tuple[str, ...], output: Path) -> Step:
         tool = self.compiler.identity(argv)
         return Step(label, argv, inputs, (str(output),), tool, places=setting.places, is_shared=setting.is_shared)
+
+
+@lru_cache(4)
+def _forwarders(folder: Path) -> dict[Path, str]:
+    """Making a thousand paths takes a good part of a call that builds nothing."""
+    return {folder / name: text for name, text in forwarding_headers().items()}
 
 
 def _defines(macros: Mapping[str, str]) -> list[str]:

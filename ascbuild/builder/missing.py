@@ -1,11 +1,12 @@
 """Tells a compiler error about a part of Ascend C that the CPU headers lack from one about a user's mistake."""
 
 import re
+from difflib import get_close_matches
 from functools import cache
 
 import msgspec
 
-from ascbuild.resources import CPU_TOOLCHAIN, table_reader
+from ascbuild.resources import CPU_INCLUDE, CPU_TOOLCHAIN, table_reader
 
 API_TABLE = CPU_TOOLCHAIN / "api.toml"
 
@@ -14,7 +15,9 @@ _QUOTES = str.maketrans("\N{LEFT SINGLE QUOTATION MARK}\N{RIGHT SINGLE QUOTATION
 _NOT_IMPLEMENTED = re.compile(r".*?ascbuild does not implement ([^\"\n]*)")
 _NO_HEADER = re.compile(r"(.+): No such file or directory|'(.+)' file not found")
 _LAUNCH = re.compile(r"\w\s*<<<")
-_RUNTIME_NAME = re.compile(r"acl(rt)?[A-Z]")
+_RUNTIME_NAME = re.compile(
+    r"acl(rtc?|prof|mdl|nn|op|tdt|dvpp|blas|grph)?[A-Z]|ACL_(PROF|MODEL|RT|EVENT|STREAM|DEV|MEM)_"
+)
 _HOST_HEADER = re.compile(
     r"(acl|aclnn|aclnnop|hccl|ge|graph|register|exe_graph|runtime|tensor_api|c_api|aicpu|catlass|pto|torch|torch_npu"
     r"|ATen|c10|pybind11|tensorflow)/|aclnn_\w+\.h|aicpu_api\.h"
@@ -102,7 +105,7 @@ def _missing(message: str) -> str | None:
 def _look_up(name: str, owner: str | None) -> str | None:
     implemented, missing = _names()
     if owner is None and _RUNTIME_NAME.match(name):
-        return name
+        return None if name in runtime_names() or _is_misspelled(name) else name
     if owner is None:
         spellings = (scope + name for scope in _SCOPES.values())
         meant = next((spelling for spelling in spellings if spelling in implemented or spelling in missing), None)
@@ -114,6 +117,18 @@ def _look_up(name: str, owner: str | None) -> str | None:
         return spelling if spelling in missing else None
     is_vendors = any(prefix + scope in implemented for prefix in _SCOPES.values())
     return f"{scope}::{name}" if is_vendors and f".{name}" in missing else None
+
+
+def _is_misspelled(name: str) -> bool:
+    """By a letter. The runtime's own names differ by more, or as Get and Set do, or by a digit."""
+    near = get_close_matches(name, runtime_names(), cutoff=1 - 1.1 / len(name))
+    return any(abs(len(one) - len(name)) <= 1 and one[:8] == name[:8] for one in near) and not re.search(r"\d", name)
+
+
+@cache
+def runtime_names() -> frozenset[str]:
+    texts = (header.read_text() for header in (CPU_INCLUDE / "ascbuild/acl").glob("*.h"))
+    return frozenset(name for text in texts for name in re.findall(r"\b(?:acl|ACL_)\w+", re.sub("//.*", "", text)))
 
 
 @cache

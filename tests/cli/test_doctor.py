@@ -7,7 +7,9 @@ import socket
 import pytest
 
 from ascbuild import Project, install
+from ascbuild.commands.new import catalogue
 from ascbuild.commands.redaction import redacted
+from ascbuild.socs import families
 from tests.packaging.archives import TILING, package
 from tests.support.projects import ascbuild
 from tests.support.sshd import Sshd
@@ -110,11 +112,8 @@ def test_a_failure_is_reported_without_the_secrets_that_a_tool_printed(selftest,
     assert socket.gethostname() in ("localhost", "npu") or f"on {socket.gethostname()}" not in report
 
 
-def test_a_chip_with_no_kind_is_not_a_pass(selftest):
-    done, report = selftest(STANDIN_CHIP="Ascend310P3")
-    assert (done.status, steps(done)) == (3, [])
-    assert done.json["error"].endswith("supports Ascend310P3")
-    assert done.json["error"] in report
+def test_every_chip_has_a_kind_to_try():
+    assert [soc.name for soc in families() if not catalogue().kinds_for(soc.name)] == []
 
 
 def test_the_npu_is_never_replaced_by_the_cpu(tmp_path):

@@ -49,6 +49,7 @@ def kernel_names():
         arguments = ["-xc++", "-std=c++17", f"-I{CPU_INCLUDE}", f"-D__NPU_ARCH__={arch}"]
         arguments += ["-include", str(CPU_INCLUDE / "ascbuild/kernel/matmul/api.h")]
         header = CPU_INCLUDE / "ascbuild/kernel/c_api/api.h"
+        arguments += [f"-include{CPU_INCLUDE}/ascbuild/kernel/simt/groups.h"] * (arch == 3510)
         unit = cindex.Index.create().parse(str(header), arguments, options=options)
         assert [each.spelling for each in unit.diagnostics if each.severity >= each.Error] == []
         names.update(declared(unit.cursor))

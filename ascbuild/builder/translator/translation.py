@@ -8,6 +8,7 @@ from ascbuild.builder.translator.choices import SIXTEEN_BITS, type_choices
 from ascbuild.builder.translator.kernels import KernelOptions, rewrite_kernels
 from ascbuild.builder.translator.launches import rewrite_launches
 from ascbuild.builder.translator.lookups import declare_called_templates
+from ascbuild.builder.translator.namesakes import rename_namesakes
 from ascbuild.builder.translator.outline import DEVICE_KEYWORDS, KEYWORDS_WITH_ARGUMENTS
 from ascbuild.builder.translator.preprocessed import MARKER, Preprocessed, path_of
 from ascbuild.builder.translator.stubs import add_stubs
@@ -20,9 +21,11 @@ _KEYWORD = re.compile(rf"({LITERAL})|\b(?:{'|'.join(_KEYWORDS)})\b")
 def translate(source: Preprocessed, options: KernelOptions, *, has_stubs: bool) -> tuple[str, list[str]]:
     """The text, and the declarations of its kernels' stubs."""
     tokens = source.tokens
-    for index, word in enumerate(tokens.words):
-        if word in _KEYWORDS:
-            tokens.erase([index])
+    # The compiler would blame what is written around a kernel's body.
+    for brace in (index for index in tokens.find("{") if tokens.partner(index) == index):
+        raise source.error(brace, "this { is never closed; a } is missing somewhere after it")
+    _erase_keywords(source)
+    rename_namesakes(source)
     rewrite_kernels(source, options)
     for index, word in enumerate(tokens.words):
         if word in KEYWORDS_WITH_ARGUMENTS:
@@ -39,6 +42,17 @@ def translate(source: Preprocessed, options: KernelOptions, *, has_stubs: bool) 
             if function.is_device or SIXTEEN_BITS.search(" ".join(tokens.words[function.first : function.last])):
                 type_choices(tokens, function.inside)
     return _without_keywords_in_ours(tokens.edited(), source), stubs
+
+
+def with_arrays_in_ub(source: Preprocessed) -> str:
+    """For an operator, whose entry is called as it is."""
+    _erase_keywords(source)
+    rewrite_arrays(source)
+    return _without_keywords_in_ours(source.tokens.edited(), source)
+
+
+def _erase_keywords(source: Preprocessed) -> None:
+    source.tokens.erase(index for index, word in enumerate(source.tokens.words) if word in _KEYWORDS)
 
 
 def _without_keywords_in_ours(text: str, source: Preprocessed) -> str:
