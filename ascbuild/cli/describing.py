@@ -35,7 +35,7 @@ _PART_NAMES = {
 
 
 def list_operators(*, common: options.Local) -> None:
-    """List the operators and programs in a tree, their parts and their SoCs.
+    """List the operators and programs in a tree, and their SoCs.
 
     Example: ascbuild list --root ops-math
     """

@@ -36,7 +36,7 @@ def new(
     root: options.Root = Path(),
     as_json: options.Json = False,
 ) -> None:
-    """Write a small, complete operator with a golden, or a program, to start from.
+    """Write a small, complete operator or program to start from.
 
     Example: ascbuild new my_op --kind queue --soc ascend910b
     """

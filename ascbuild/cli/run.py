@@ -53,7 +53,7 @@ def run(
     launch: options.Launching,
     common: options.Common,
 ) -> None:
-    """Run one operator on the given inputs, or build and run a program.
+    """Run one operator on the given inputs, or a program.
 
     Example: ascbuild run reduce_nansum -i 'x=float16[4,1000]' -i 'axes=[1]' -a keep_dims=true
     """

@@ -59,7 +59,7 @@ def check(
     launch: options.Launching,
     common: options.Common,
 ) -> None:
-    """Run operators' cases and compare with their goldens, and programs with their own checks.
+    """Run operators' cases and programs, and judge their results.
 
     Example: ascbuild test sinh --dtype float16 --shape 4,1000
     """

@@ -66,7 +66,7 @@ def offered(monkeypatch, capsys):
         ("package --driver ", DRIVERS),
         ("package --format ", FORMATS),
         ("test --compare ", METHODS),
-        ("new x --kind ", catalogue().kinds),
+        ("new x --kind ", [*catalogue().kinds, "program"]),
     ],
 )
 def test_completion_offers_what_the_api_takes(offered, line, words):
