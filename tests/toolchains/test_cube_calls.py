@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from ml_dtypes import bfloat16, float4_e2m1fn
+from ml_dtypes import bfloat16, float4_e2m1fn, float8_e4m3fn, float8_e5m2
 
 SOURCE = Path(__file__).with_name("cube_program.asc").read_text()
 FAULTS = re.findall(r"\w+", re.search(r"enum Fault : uint32_t {(.*?)}", SOURCE, re.DOTALL)[1])
@@ -126,7 +126,29 @@ def test_four_bit_elements(program):
     check(program, "Narrow", (32, 48, 128), packed[:32], packed[32:], expected, extra=scales)
 
 
+def test_scaled_8_bit_floats_or_sparse_weights(program):
+    a, b = whole(16, 64, seed=14), whole(16, 64, seed=15)
+    if is_950(program):
+        exponents = whole(32, 2, seed=16, most=2)
+        values = np.vstack([a, b]) * np.repeat(np.exp2(exponents), 32, axis=1)
+        expected, extra = (values[:16] @ values[16:].T).astype(np.float32), (exponents + 127).astype(np.uint8)
+        a, b = a.astype(float8_e4m3fn), b.astype(float8_e5m2)
+    else:
+        kept = np.sort(np.random.default_rng(17).random((16, 16, 4)).argsort()[..., :2])
+        weights, dense = b[:, :32].reshape(kept.shape), np.zeros((16, 16, 4), int)
+        np.put_along_axis(dense, kept, weights, axis=2)
+        expected = (a @ dense.reshape(16, 64).T).astype(np.int32)
+        extra = ((kept - [0, 1]).reshape(-1, 4) @ [1, 4, 16, 64]).astype(np.uint8)
+        a, b = a.astype(np.int8), weights.astype(np.int8)
+    check(program, "Compressed", (16, 16, 64), a, b, expected, extra=extra)
+
+
 def test_one_row_whose_end_is_a_constant(program):
     a, b = whole(48, seed=12), whole(32, 64, seed=13)
     expected = (b @ np.concatenate([a, np.full(16, 2)])).astype(np.float32)
     check(program, "Row", (1, 32, 64), a.astype(bfloat16), b.astype(bfloat16), expected)
+
+
+def test_the_c_api(program):
+    shape, a, b, product = halves(32, 32, 32)
+    check(program, "InC", shape, a, b, np.maximum(product, 0))

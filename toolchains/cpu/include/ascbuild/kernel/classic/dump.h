@@ -2,6 +2,7 @@
 #pragma once
 
 #include <ascbuild/kernel/classic/debug.h>
+#include <ascbuild/kernel/classic/ordering.h>
 #include <ascbuild/kernel/classic/shape_info.h>
 #include <ascbuild/kernel/tensor.h>
 #if __NPU_ARCH__ == 3510
@@ -10,7 +11,7 @@
 
 namespace ascbuild::classic {
 
-// One line for each row of the last axis. It is for debugging, so it reads without any ordering or checks.
+// One line for each row of the last axis. It is for debugging, so it reads without checks.
 template <class T>
 void dump(const T* values, uint32_t label, uint32_t count, const AscendC::ShapeInfo& shape, Site site) {
     ASCBUILD_CONSTRAINTS(DumpTensor, elements)
@@ -18,6 +19,10 @@ void dump(const T* values, uint32_t label, uint32_t count, const AscendC::ShapeI
     if (const Space space = spaceOf(values);
         space != Space::Global && space != Space::L1 && (space == Space::Ub) == onCube()) {
         return;
+    }
+    // The toolkit's waits for every pipe, and cube kernels rely on that.
+    if (onCube()) {
+        drain(PIPE_ALL, site);
     }
     if (count * sizeof(T) > 30 * 1024) {
         warn("discouraged", "by default the device prints nothing of a dump of over 30 KB; dump it in parts", site);

@@ -235,6 +235,14 @@ private:
     const uint8_t *aScales_ = nullptr, *bScales_ = nullptr;
 };
 
+// A dtype whose very name says that it has scales.
+template <class Format>
+struct WithScales : Format {};
+template <class T>
+inline constexpr bool hasScales = math::isFloat4<T>;
+template <class Format>
+inline constexpr bool hasScales<Float8<WithScales<Format>>> = true;
+
 template <class T>
 inline constexpr bool isMxElement = isFloat8<T> || math::isFloat4<T>;
 
@@ -252,7 +260,7 @@ void multiply(uint8_t* c, const uint8_t* a, const uint8_t* b, const uint8_t* bia
     if (!cubeWorks(site) || params.m == 0 || params.n == 0 || params.k == 0) {
         return;
     }
-    weights = math::isFloat4<A> ? Weights::Scaled : weights;
+    weights = hasScales<A> ? Weights::Scaled : weights;
     const bool isScaled = weights == Weights::Scaled;
     ASCBUILD_CONSTRAINTS(Mmad, any)
     if constexpr (multiplies<C, A, B>()) {
@@ -298,6 +306,9 @@ namespace AscendC {
 ASCBUILD_MMAD(Mmad, Plain)
 #if __NPU_ARCH__ == 3510
 ASCBUILD_MMAD(MmadMx, Scaled)
+
+using mx_fp8_e4m3_t = ascbuild::Float8<ascbuild::cube::WithScales<fp8_e4m3fn_t::Format>>;
+using mx_fp8_e5m2_t = ascbuild::Float8<ascbuild::cube::WithScales<fp8_e5m2_t::Format>>;
 #else
 template <class T = int32_t, class U = int8_t, ascbuild::EnableIf<ascbuild::isSame<U, int8_t>> = 0>
 void MmadWithSparse(const LocalTensor<T>& dst, const LocalTensor<U>& fm, const LocalTensor<U>& filter,
