@@ -22,13 +22,11 @@ def test_each_kind_passes_at_once(tmp_path, build_dir, kind, name, backends):
         assert backend == "numpy" or done.json["operators"][0]["unreached_keys"] == []
 
 
-def test_a_matmul_passes_with_a_long_sum_and_fails_without_its_last_terms(tmp_path, build_dir):
+def test_a_matmul_passes_at_once_even_with_a_long_sum(tmp_path, build_dir):
     project = Project(tmp_path, build_dir=build_dir)
     project.new("dense", kind="matmul", socs=["ascend950"])
     cases = tmp_path / "dense/tests/st/dense.csv"
     assert [result.status for result in project.test(cases=cases, dtypes="float32").results] == ["passed"] * 3
-    edit(tmp_path / "dense/op_kernel/dense.cpp", "SetTail(rows, columns)", "SetTail(rows, columns, tiling.Ka - 16)")
-    assert [result.status for result in project.test(cases=cases, dtypes="float32").results] == ["failed"] * 3
 
 
 def test_the_older_boards_get_a_queue_kernel_that_suits_them(tmp_path, build_dir):

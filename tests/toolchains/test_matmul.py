@@ -50,12 +50,12 @@ def result(program, kernel, mode, shape, a, b, c, *extra, **changes):
     return np.fromfile(program.folder / "c.bin", c.dtype).reshape(c.shape)
 
 
-@pytest.mark.parametrize("mode", [0, 1, 3], ids=["plain", "transposed", "added"])
+@pytest.mark.parametrize("mode", [0, 1, 3, 4], ids=["plain", "transposed", "added", "in atomic mode"])
 def test_tails_on_every_axis_and_a_bias(program, mode):
     a, b, bias, c = numbers(75, 301), numbers(301, 43), numbers(43, dtype="f4"), numbers(75, 43, dtype="f4")
     stored = (a.T, b.T) if mode == 1 else (a, b)
     got = result(program, "half", mode, (75, 43, 301), *stored, c, bias, isBias=1, singleCoreM=32, usedCoreNum=3)
-    np.testing.assert_array_equal(got, product(a, b) + bias + c * (mode == 3))
+    np.testing.assert_array_equal(got, product(a, b) + bias + c * (mode >= 3))
 
 
 @pytest.mark.parametrize(

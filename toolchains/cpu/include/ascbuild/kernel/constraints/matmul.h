@@ -44,6 +44,7 @@
 #define ASCBUILD_RULE_matmul_iterate_9(call) static_assert(C::pos == AscendC::TPosition::CO1 && C::format == CubeFormat::NZ && isSame<T, typename Base::Sum>, call ": to keep the sums in L0C, C is at CO1, in the format NZ, and float or int32_t");
 #define ASCBUILD_RULE_matmul_iterate_10(call) if constexpr (::ascbuild::classic::kIs910) { ASCBUILD_REQUIRE((sync || onCube() || workspace_.start), "bad-argument", call ": an asynchronous call keeps its blocks in a workspace; call SetWorkspace first") }
 #define ASCBUILD_RULE_matmul_iterate_11(call) if constexpr (::ascbuild::classic::kIs910) { ASCBUILD_REQUIRE((!kSharesBoth), "bad-argument", call ": with A and B both shared, this chip has only IterateAll") }
+#define ASCBUILD_RULE_matmul_iterate_12(call) ASCBUILD_REQUIRE((pipe != nullptr), "bad-argument", call ": a callback's block lies in L1, which a TPipe gives out; make one first")
 #define ASCBUILD_RULE_matmul_iterate_all_0(call) ASCBUILD_REQUIRE((isFresh), "bad-argument", call ": the product of these operands has been computed; call SetTensorA or SetTensorB before the next")
 #define ASCBUILD_RULE_matmul_iterate_all_1(call) ASCBUILD_REQUIRE((!kConfig.isPartialOutput), "bad-argument", call ": with isPartialOutput, use Iterate and GetTensorC")
 #define ASCBUILD_RULE_matmul_results_0(call) ASCBUILD_REQUIRE((!works_ ? isStarted_ || !onCube() : block_.rows > 0), "bad-argument", call ": no block has been computed; call Iterate first")
@@ -51,6 +52,7 @@
 #define ASCBUILD_RULE_matmul_results_2(call) ASCBUILD_REQUIRE((isAsked), "deadlock", call ": this waits for a result that no asynchronous call has asked for; take each once, after Iterate<false> or IterateNBatch<false>")
 #define ASCBUILD_RULE_matmul_results_3(call) ASCBUILD_REQUIRE((atomic <= 3), "bad-argument", call ": enAtomic is %ld; it is 0, or 1 to add, 2 for the maximum or 3 for the minimum", static_cast<long>(atomic))
 #define ASCBUILD_RULE_matmul_results_4(call) ASCBUILD_REQUIRE((atomic == 0 || classic::atomicTypeOf<Dst> != classic::AtomicType::None), "bad-argument", call ": this dtype of C has no atomic update")
+#define ASCBUILD_RULE_matmul_results_5(call) ASCBUILD_REQUIRE((type == static_cast<uint64_t>(classic::atomicTypeOf<Dst>)), "bad-argument", call ": the core's atomic mode is for another dtype than C's; call DisableDmaAtomic first")
 #define ASCBUILD_RULE_matmul_wait_0(call) ASCBUILD_REQUIRE((awaited_ > 0), "deadlock", call ": nothing will end this wait; the asynchronous call before it needs waitIterateAll or waitIterateBatch set to true")
 #define ASCBUILD_RULE_matmul_batches_0(call) ASCBUILD_REQUIRE((kind_.a.layout != LayoutMode::NONE && kind_.a.layout == kind_.b.layout && kind_.c.layout != LayoutMode::NONE), "bad-argument", call ": the types of A, B and C each name a LayoutMode, and those of A and B the same")
 #define ASCBUILD_RULE_matmul_batches_1(call) ASCBUILD_REQUIRE((batch.ofA > 0 && batch.ofB > 0 && count % batch.ofA == 0 && count % batch.ofB == 0), "bad-argument", call ": A has %ld matrices and B has %ld; one number must be a multiple of the other", static_cast<long>(batch.ofA), static_cast<long>(batch.ofB))
@@ -73,11 +75,13 @@
 #define ASCBUILD_CONSTRAINTS_Matmul_Iterate_block ASCBUILD_RULE_matmul_iterate_8("Matmul::Iterate")
 #define ASCBUILD_CONSTRAINTS_Matmul_Iterate_own ASCBUILD_RULE_matmul_iterate_9("Matmul::Iterate")
 #define ASCBUILD_CONSTRAINTS_Matmul_Iterate_vector ASCBUILD_RULE_matmul_iterate_10("Matmul::Iterate") ASCBUILD_RULE_matmul_iterate_11("Matmul::Iterate")
+#define ASCBUILD_CONSTRAINTS_Matmul_Iterate_callback ASCBUILD_RULE_matmul_iterate_12("Matmul::Iterate")
 #define ASCBUILD_CONSTRAINTS_Matmul_IterateAll_cube ASCBUILD_RULE_matmul_iterate_all_0("Matmul::IterateAll") ASCBUILD_RULE_matmul_iterate_all_1("Matmul::IterateAll")
 #define ASCBUILD_CONSTRAINTS_Matmul_IterateAll_vector ASCBUILD_RULE_matmul_iterate_all_0("Matmul::IterateAll") ASCBUILD_RULE_matmul_iterate_all_1("Matmul::IterateAll")
 #define ASCBUILD_CONSTRAINTS_Matmul_GetTensorC_any ASCBUILD_RULE_matmul_results_0("Matmul::GetTensorC") ASCBUILD_RULE_matmul_results_1("Matmul::GetTensorC")
 #define ASCBUILD_CONSTRAINTS_Matmul_GetTensorC_asked ASCBUILD_RULE_matmul_results_2("Matmul::GetTensorC")
 #define ASCBUILD_CONSTRAINTS_Matmul_GetTensorC_target ASCBUILD_RULE_matmul_results_3("Matmul::GetTensorC") ASCBUILD_RULE_matmul_results_4("Matmul::GetTensorC")
+#define ASCBUILD_CONSTRAINTS_Matmul_GetTensorC_mode ASCBUILD_RULE_matmul_results_5("Matmul::GetTensorC")
 #define ASCBUILD_CONSTRAINTS_Matmul_WaitIterateAll_any ASCBUILD_RULE_matmul_wait_0("Matmul::WaitIterateAll")
 #define ASCBUILD_CONSTRAINTS_Matmul_IterateBatch_any ASCBUILD_RULE_matmul_batches_0("Matmul::IterateBatch") ASCBUILD_RULE_matmul_batches_1("Matmul::IterateBatch") ASCBUILD_RULE_matmul_batches_2("Matmul::IterateBatch") ASCBUILD_RULE_matmul_batches_3("Matmul::IterateBatch") ASCBUILD_RULE_matmul_batches_4("Matmul::IterateBatch") ASCBUILD_RULE_matmul_batches_5("Matmul::IterateBatch")
 #define ASCBUILD_CONSTRAINTS_Matmul_IterateNBatch_any ASCBUILD_RULE_matmul_many_batches_0("Matmul::IterateNBatch") ASCBUILD_RULE_matmul_many_batches_1("Matmul::IterateNBatch")

@@ -164,7 +164,7 @@ struct Finish {
     // The quantisation parameter of the first, or null, and the step to that of the next.
     const uint64_t* parameters;
     int32_t step;
-    bool hasRelu;
+    bool hasRelu, saturates;
     Atomic atomic;
 };
 
@@ -185,11 +185,15 @@ template <class Source, class T>
     const auto valueAt = [&](int32_t i) -> T {
         if constexpr (canQuantize<Source, T>) {
             if (mustQuantize<Source, T> || finish.parameters) {
-                return cube::quantized<T>(sums[i], finish.parameters[i * finish.step], finish.hasRelu);
+                return cube::quantized<T>(sums[i], finish.parameters[i * finish.step], finish.hasRelu,
+                                          finish.saturates);
             }
         }
-        if constexpr (!mustQuantize<Source, T>) {
-            return T(finish.hasRelu && sums[i] < 0 ? Sum{0} : sums[i]);
+        [[maybe_unused]] const Sum kept = finish.hasRelu && sums[i] < 0 ? 0 : sums[i];
+        if constexpr (isSame<T, Sum>) {
+            return kept;
+        } else if constexpr (!mustQuantize<Source, T>) {
+            return cube::narrowed<T>(kept, finish.saturates);
         }
     };
     if constexpr (isSame<T, Sum>) {

@@ -135,8 +135,9 @@ public:
 
     // The mode is that of SetHF32TransMode.
     void SetHF32(bool rounds = false, int32_t transMode = 0) {
-        product_.setup.roundsToHf32 = rounds;
-        product_.setup.hf32Mode = transMode == 1;
+        cube::MmadModes& modes = kIsClient ? product_.setup.modes : coreState<cube::MmadModes>();
+        modes.usesHf32 = rounds;
+        modes.tiesToZero = transMode == 1;
     }
 
     void SetUserDefInfo(uint64_t tiling) { product_.setup.callbackWords[0] = tiling; }

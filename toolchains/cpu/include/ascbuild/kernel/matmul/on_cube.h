@@ -36,7 +36,7 @@ public:
 
     template <bool sync = true>
     void GetTensorC(const GlobalTensor<Dst>& c, uint8_t atomic = 0, bool isSequential = false, ASCBUILD_HERE) {
-        product_.store(Base::targetOf(Place::of(c, Pipe::Fix), atomic, isSequential, site), site);
+        product_.store(globalTarget(c, atomic, isSequential, site), site);
     }
     template <bool sync = true>
     void GetTensorC(const LocalTensor<Dst>& c, uint8_t = 0, bool isSequential = false, ASCBUILD_HERE) {
@@ -50,7 +50,7 @@ public:
     void IterateAll(const GlobalTensor<Dst>& c, uint8_t atomic = 0, bool = false, bool = false, bool = false,
                     ASCBUILD_HERE) {
         begin(site);
-        product_.computeAll(Base::targetOf(Place::of(c, Pipe::Fix), atomic, false, site), 0, false, site);
+        product_.computeAll(globalTarget(c, atomic, false, site), 0, false, site);
     }
     template <bool sync = true>
     void IterateAll(const LocalTensor<Dst>& c, uint8_t = 0, ASCBUILD_HERE) {
@@ -71,8 +71,8 @@ public:
     void IterateBatch(const GlobalTensor<Dst>& c, bool accumulates, uint8_t atomic, bool isSequential,
                       uint32_t strideA = 0, uint32_t strideB = 0, uint32_t = 0, ASCBUILD_HERE) {
         if (cubeWorks(site)) {
-            product_.computeBatch(batchOf(strideA, strideB, accumulates),
-                                  Base::targetOf(Place::of(c, Pipe::Fix), atomic, isSequential, site), site);
+            product_.computeBatch(batchOf(strideA, strideB, accumulates), globalTarget(c, atomic, isSequential, site),
+                                  site);
         }
     }
     void IterateBatch(const LocalTensor<Dst>& c, bool accumulates, uint8_t, bool isSequential, uint32_t strideA = 0,
@@ -85,6 +85,19 @@ public:
     }
 
 private:
+    // The core's own atomic mode holds, unless the call has one. That then leaves the core with none.
+    static Target globalTarget(const GlobalTensor<Dst>& c, uint8_t atomic, bool isSequential, Site site) {
+        using classic::Control;
+        Control& control = classic::control();
+        if (const uint64_t type = onCube() ? control.get(Control::AtomicType, 3) : 0; type != 0 && atomic != 0) {
+            control.set(Control::AtomicType, 3, 0);
+        } else if (type != 0) {
+            ASCBUILD_CONSTRAINTS(Matmul_GetTensorC, mode)
+            atomic = control.get(Control::AtomicOperation, 2) + 1;
+        }
+        return Base::targetOf(Place::of(c, Pipe::Fix), atomic, isSequential, site);
+    }
+
     void resume(Site site) {
         if (!product_.isStarted()) {
             product_.start(cubeWorks(site), site);

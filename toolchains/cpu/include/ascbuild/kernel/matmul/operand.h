@@ -1,6 +1,7 @@
 // A or B of one product, read tile by tile into dense matrices of sums. A has M lines and B has N, each of K terms.
 #pragma once
 
+#include <ascbuild/kernel/constraints/matmul.h>
 #include <ascbuild/kernel/matmul/matrices.h>
 
 namespace ascbuild::matmul {
@@ -43,7 +44,7 @@ struct Operand {
     Matrix positions;
     CopyIn copyIn = nullptr;
     uint64_t copyInWords[2] = {};
-    bool roundsToHf32 = false, hf32Mode = false;
+    cube::MmadModes modes;
 };
 
 template <class Sum>
@@ -105,8 +106,9 @@ private:
             readDense(tile, part, lineStep, termStep, site);
         }
         if constexpr (isSame<Sum, float>) {
-            if (operand.roundsToHf32) {
-                cube::roundToHf32(tile, (operand.isLeft ? part.rows : termStep) * part.columns, operand.hf32Mode);
+            if (operand.modes.usesHf32 && operand.matrix.bits == 32) {
+                cube::roundToHf32(tile, (operand.isLeft ? part.rows : termStep) * part.columns,
+                                  operand.modes.tiesToZero);
             }
         }
         if (operand.scales.place.start) {
@@ -138,14 +140,16 @@ private:
         });
     }
 
-    // Has the kernel's own function copy one block to L1, as fractals. It goes to the end, which a TPipe gives out
-    // last.
-    [[gnu::noinline]] Matrix callBack(const Window& part, Window& stored, Site site) const {
+    // Has the kernel's own function copy one block to L1, as fractals.
+    [[gnu::noinline]] Matrix callBack(const Window& part, Window& stored, Site site) {
         const int32_t bits = operand.matrix.bits, strip = 8 * kBlockBytes / bits;
-        const int32_t height = alignUp(stored.rows, kFractal);
-        const uint32_t bytes =
-            alignUp(stored.rows, larger(strip, kFractal)) * alignUp(stored.columns, strip) * bits / 8;
-        const AscendC::LocalTensor<int8_t> block(AscendC::TPosition::A1, memoryBytes(Space::L1) - bytes, bytes, site);
+        const int32_t height = alignUp(stored.rows, kFractal), unit = larger(strip, kFractal);
+        if (const uint32_t bytes = alignUp(tileLines_, unit) * alignUp(tileTerms_, unit) * bits / 8; bytes > staged_) {
+            AscendC::TPipe* const pipe = GetTPipePtr();
+            ASCBUILD_CONSTRAINTS(Matmul_Iterate, callback)
+            pipe->InitBuffer(staging_, staged_ = bytes, site);
+        }
+        const AscendC::LocalTensor<int8_t> block = staging_.template Get<int8_t>();
         const int32_t across = part.row / tileLines_, along = part.column / tileTerms_;
         const auto [tiling, data] = operand.copyInWords;
         handOver(PIPE_MTE1, PIPE_MTE2, site);
@@ -182,6 +186,9 @@ private:
     Scratch<Sum> values_, run_;
     // For each slot, one more than the number of the tile in it.
     Scratch<size_t> kept_;
+    // Where a callback puts its block, and the size of that.
+    AscendC::TBuf<AscendC::TPosition::A1> staging_;
+    uint32_t staged_ = 0;
 };
 
 }  // namespace ascbuild::matmul

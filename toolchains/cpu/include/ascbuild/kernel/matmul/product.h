@@ -229,8 +229,7 @@ private:
         Operand<Sum>& operand = tiles.operand = operandOf(kind_, setup, isLeft, member, site);
         constant_ = setup.constantA;
         operand.constant = isLeft && setup.hasConstantA ? &constant_ : nullptr;
-        operand.roundsToHf32 = setup.roundsToHf32 && kind_.a.bits == 32;
-        operand.hf32Mode = setup.hf32Mode;
+        operand.modes = onCube() ? coreState<cube::MmadModes>() : setup.modes;
         tiles.restart(isLeft ? setup.m : setup.n, isLeft ? setup.tiling.baseM : setup.tiling.baseN, setup.k, tileTerms_,
                       site);
         // The device takes it out of UB at once.
@@ -322,6 +321,7 @@ private:
         const bool isSwapped = kind_.c.format == CubeFormat::COLUMN_MAJOR;
         const int32_t width = paddedWidth();
         const uint64_t* const parameters = readParameters(from.column + from.columns + kFractal, site);
+        const bool saturates = onCube() && classic::control().floatsSaturate();
         Sum* const line = line_.reserve(larger(to.rows, to.columns), site);
         const auto finish = [&](int64_t index, int32_t outer, int32_t inner, int32_t count) {
             const int32_t row = from.row + (isSwapped ? inner : outer),
@@ -334,8 +334,9 @@ private:
                 }
                 sums = line;
             }
-            kind_.encode(matrix.place.start + index * matrix.bits / 8, sums, count,
-                         {parameters ? parameters + column : nullptr, !isSwapped, kind_.config.enableRelu, atomic});
+            kind_.encode(
+                matrix.place.start + index * matrix.bits / 8, sums, count,
+                {parameters ? parameters + column : nullptr, !isSwapped, kind_.config.enableRelu, saturates, atomic});
         };
         matrix.forEachRun(atomic == Atomic::None ? Use::Write : Use::Atomic,
                           isSwapped ? Window{to.column, to.columns, to.row, to.rows} : to, site, finish);

@@ -1,7 +1,6 @@
 // What a Matmul object has been told, and what follows from it about where its matrices lie.
 #pragma once
 
-#include <ascbuild/kernel/constraints/matmul.h>
 #include <ascbuild/kernel/matmul/operand.h>
 
 namespace ascbuild::matmul {
@@ -65,7 +64,8 @@ struct Setup {
     uint64_t quantScalar = 0, callbackWords[2] = {};
     bool hasConstantA = false, hasQuantScalar = false;
     float constantA = 0;
-    bool roundsToHf32 = false, hf32Mode = false;
+    // A cube core's own Matmul goes by the core's instead.
+    cube::MmadModes modes;
 };
 
 // The axes of a tensor of batches, in the order of TCubeTiling. Each matrix is [s][d].
