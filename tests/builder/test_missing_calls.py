@@ -12,7 +12,7 @@ from tests.support.projects import ascbuild, write_scale
 
 PREAMBLE = """namespace AscendC {
 template <class T> struct LocalTensor {};
-enum class HardEvent { V_S };
+enum class HardEvent { V_S }; enum class QuantMode_t { NoQuant };
 template <class T> void Add(T) {}
 namespace Reg {} namespace MicroAPI = Reg;
 #include <climits>
@@ -28,7 +28,7 @@ MISSING = {
     "AscendC::GemmTiling params;": "GemmTiling",
     "using namespace AscendC; LoadImageToLocalParams params;": "LoadImageToLocalParams",
     "AscendC::LocalTensor<T>().ToFile();": "LocalTensor::ToFile",
-    "auto event = AscendC::HardEvent::M_MTE1;": "HardEvent::M_MTE1",
+    "auto event = AscendC::QuantMode_t::VQF162B8_PRE;": "QuantMode_t::VQF162B8_PRE",
     "void entry(); entry<<<8, nullptr, nullptr>>>();": "kernel launches with <<<...>>>",
     "Ops::Base::BroadcastTilingParams().inStride;": "BroadcastTilingParams::inStride",
     "Ops::Base::MurmurHash(1);": "MurmurHash",

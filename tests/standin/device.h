@@ -68,11 +68,6 @@ struct OpSystemRunCfg {
 extern __attribute__((visibility("default"))) OpSystemRunCfg g_opSystemRunCfg;
 
 namespace AscendC {
-inline void SetSysWorkspaceForce(uint8_t* workspace) {
-    ascbuild::running->systemWorkspace = workspace;
-    ascbuild::running->userWorkspace = workspace + RESERVED_WORKSPACE;
-}
-
 #if __NPU_ARCH__ == 2002
 inline void WriteBackOverflow(uint8_t*) {}
 #endif

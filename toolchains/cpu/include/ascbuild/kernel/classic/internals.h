@@ -47,7 +47,10 @@ void WaitEvent(uint16_t id, ascbuild::Site site = ascbuild::Site::here()) {
 
 namespace AscendC {
 
-inline void SetSysWorkspaceForce(uint8_t* workspace) { SetSysWorkspace(workspace); }
+inline void SetSysWorkspaceForce(uint8_t* workspace) {
+    ascbuild::running->systemWorkspace = workspace;
+    ascbuild::running->userWorkspace = workspace + RESERVED_WORKSPACE;
+}
 
 struct AscendCUtils {
     static int64_t GetRsvdCnt() { return get_rsvd_cnt(); }
