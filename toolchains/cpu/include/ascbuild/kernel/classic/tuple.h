@@ -90,6 +90,11 @@ constexpr tuple<Elements&...> tie(Elements&... variables) {
 }
 
 template <class T>
+constexpr T&& forward(remove_reference_t<T>& value) {
+    return static_cast<T&&>(value);
+}
+
+template <class T>
 T abs(T value) {
     ASCBUILD_CONSTRAINTS(Std_abs, any)
     return ascbuild::instruction::Abs{}(value);

@@ -9,6 +9,8 @@ template <class... Sizes>
 using Shape = Std::tuple<Sizes...>;
 template <class... Steps>
 using Stride = Std::tuple<Steps...>;
+template <class... Places>
+using Coord = Std::tuple<Places...>;
 
 template <class... Sizes>
 constexpr Shape<Sizes...> MakeShape(const Sizes&... sizes) {
@@ -18,6 +20,11 @@ constexpr Shape<Sizes...> MakeShape(const Sizes&... sizes) {
 template <class... Steps>
 constexpr Stride<Steps...> MakeStride(const Steps&... steps) {
     return {steps...};
+}
+
+template <class... Places>
+constexpr Coord<Places...> MakeCoord(const Places&... places) {
+    return {places...};
 }
 
 }  // namespace AscendC
