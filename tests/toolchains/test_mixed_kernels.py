@@ -64,6 +64,7 @@ def test_a_sound_kernel_has_no_finding(program, kernel, case, blocks, value):
         ("product", "no_fix", "missing-sync", "M_FIX"),
         ("product", "one_unit_flag", "missing-sync", "M_FIX"),
         ("product", "two_owners", "queue-misuse", "the same memory"),
+        ("queued", "not_preset", "deadlock", "M_MTE1 with event ID 3"),
         ("queued", "exhausted", "memory-exhausted", "of L0A"),
         ("queued", "freed", "use-after-free", "after its FreeTensor"),
         ("fused", "no_flag", "core-race", "cube core 0"),

@@ -66,6 +66,16 @@ struct EventIds {
     // Those of them that a queue has set.
     uint8_t queuedBits[kPipeCount][kPipeCount];
 
+    // On a cube core a TPipe keeps three IDs of M_MTE1, whose flags it sets at its start and waits for at its end.
+    uint8_t preset;
+    // Those of them that the kernel has waited for itself, and so has to leave set.
+    uint8_t borrowed;
+
+    void reset() {
+        *this = {};
+        takenBits[PIPE_M][PIPE_MTE1] = preset = onCube() ? 7 : 0;
+    }
+
     uint8_t& taken(Route route) { return takenBits[numberOf(route.from)][numberOf(route.to)]; }
     uint8_t& queued(Route route) { return queuedBits[numberOf(route.from)][numberOf(route.to)]; }
     // kEventIds if there is none.

@@ -237,23 +237,18 @@ public:
         InitSocState();
         Init(site);
     }
-    ~TPipe() {
-        ascbuild::classic::drain(PIPE_ALL, Site::here());
-        keepLoadFlags(false, Site::here());
-    }
+    ~TPipe() { ascbuild::classic::drain(PIPE_ALL, Site::here()); }
 
     void Init(Site site = Site::here()) {
         own(ascbuild::Tenure::Begin, site);
         cover(ascbuild::firstFreeUb(), ascbuild::running->ubBytes);
-        ascbuild::coreState<EventIds>() = {};
+        ascbuild::coreState<EventIds>().reset();
         ascbuild::coreState<TPipe*>() = this;
-        keepLoadFlags(true, site);
     }
     void Reset(Site site = Site::here()) {
         Arena::Reset(site);
         InitSocState();
-        ascbuild::coreState<EventIds>() = {};
-        keepLoadFlags(true, site);
+        ascbuild::coreState<EventIds>().reset();
     }
     void Destroy(Site site = Site::here()) {
         ascbuild::classic::drain(PIPE_ALL, site);
@@ -265,7 +260,6 @@ public:
     void DestroyWithoutPipeAll() {
         cover(ascbuild::firstFreeUb(), ascbuild::running->ubBytes);
         own(ascbuild::Tenure::End, Site::here());
-        keepLoadFlags(false, Site::here());
     }
 
     TEventID FetchEventID(HardEvent event, Site site = Site::here()) {
@@ -299,21 +293,6 @@ private:
     static uint8_t& takenIds(HardEvent event) {
         return ascbuild::coreState<EventIds>().taken(ascbuild::classic::routeOf(event));
     }
-
-    // On a cube core it keeps the first three IDs of M_MTE1 for Matmul, and their flags set.
-    ASCBUILD_NATIVE(checks_only) void keepLoadFlags(bool keeps, Site site) {
-        if (ascbuild::isOnCore() && ascbuild::onCube()) {
-            constexpr ascbuild::classic::Route route{PIPE_M, PIPE_MTE1};
-            for (int32_t id = 0; id < 3 && keeps != hasLoadFlags_; ++id) {
-                auto& flag = ascbuild::classic::flag(route, id, site);
-                keeps ? flag.raise(route, site) : void(flag.take(route, site, ascbuild::Ordering::WaitFlag));
-            }
-            takenIds(HardEvent::M_MTE1) = keeps ? 7 : 0;
-            hasLoadFlags_ = keeps;
-        }
-    }
-
-    bool hasLoadFlags_ = false;
 };
 
 }  // namespace AscendC

@@ -123,7 +123,9 @@ inline void set_flag(pipe_t from, pipe_t to, int32_t id, ascbuild::Site site = a
     if (!hasPipe(from) || !hasPipe(to)) {
         return;
     }
-    flag({from, to}, id, site).raise({from, to}, site, ascbuild::Ordering::SetFlag);
+    const bool isOwed = from == PIPE_M && to == PIPE_MTE1 && ascbuild::coreState<EventIds>().borrowed >> id & 1;
+    flag({from, to}, id, site)
+        .raise({from, to}, site, isOwed ? ascbuild::Ordering::Raise : ascbuild::Ordering::SetFlag);
     if (!kIs950 && ascbuild::coreState<EventIds>().queued({from, to}) >> id & 1) {
         ascbuild::warn("discouraged",
                        "a queue has set the flag of this event ID too, so a wait may end early; "
@@ -138,6 +140,11 @@ inline void wait_flag(pipe_t from, pipe_t to, int32_t id, ascbuild::Site site = 
     static constexpr const char* names[] = {"S", "V", "M", "MTE1", "MTE2", "MTE3", "FIX"};
     if (hasPipe(from) && hasPipe(to) &&
         !flag({from, to}, id, site).take({from, to}, site, ascbuild::Ordering::WaitFlag)) {
+        EventIds& ids = ascbuild::coreState<EventIds>();
+        if (from == PIPE_M && to == PIPE_MTE1 && (ids.preset & ~ids.borrowed) >> id & 1) {
+            ids.borrowed |= 1 << id;
+            return;
+        }
         ascbuild::fault("deadlock", site, "WaitFlag on %s_%s with event ID %d has no SetFlag before it",
                         names[numberOf(from)], names[numberOf(to)], id);
     }
