@@ -332,7 +332,7 @@ class Project:
         soc: str | None = None,
         device: int | None = None,
     ) -> Selftest:
-        """Compile, package and launch a new operator of each kind that the chip supports, and write a report.
+        """Compile, package and launch a new operator of each vector kind for the chip, and write a report.
 
         The report, by default selftest.txt in the build directory, is meant to be attached to a bug.
         """

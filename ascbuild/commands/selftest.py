@@ -136,6 +136,8 @@ def _try_samples(samples: Session, host: Host, diagnosis: Diagnosis, request: Se
     soc = request.soc or (diagnosis.soc if backend == "npu" else None)
     trial, steps = _Trial(), []
     for kind in known.kinds_for(find_soc(soc).name) if soc else known.kinds:
+        if known.kinds[kind].has_own_shapes:
+            continue
         chip = soc or known.kinds[kind].socs[0]
         sample = _Sample(samples, kind, chip, backend, request)
         for step in trial.steps(kind, chip, compile=sample.compile, package=sample.package, launch=sample.launch):

@@ -32,7 +32,7 @@ MISSING = {
     "void entry(); entry<<<8, nullptr, nullptr>>>();": "kernel launches with <<<...>>>",
     "Ops::Base::BroadcastTilingParams().inStride;": "BroadcastTilingParams::inStride",
     "Ops::Base::MurmurHash(1);": "MurmurHash",
-    "aclInit(0);": "aclInit",
+    "aclmdlExecute(0);": "aclmdlExecute",
     "asc_load_image_to_cbuf(1);": "asc_load_image_to_cbuf",
     '\n#include "lib/hccl/hccl.h"\n': "lib/hccl/hccl.h",
     '\n#include "matmul/tiling.h"\n': "matmul/tiling.h",

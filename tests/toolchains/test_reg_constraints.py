@@ -14,7 +14,7 @@ using namespace AscendC::Reg;
 template <RoundMode round, RegLayout layout = RegLayout::ZERO>
 constexpr CastTrait how{layout, SatMode::SAT, MaskMergeMode::ZEROING, round};
 constexpr auto RINT = RoundMode::CAST_RINT;
-constexpr auto KEEP = GatherMaskMode::STORE_REG;
+constexpr auto KEEP = Reg::GatherMaskMode::STORE_REG;
 constexpr DivSpecificMode exact{MaskMergeMode::ZEROING, true};
 struct Registers {
     RegTensor<float> f, g; RegTensor<half> h; RegTensor<bfloat16_t> b; RegTensor<int32_t> i; RegTensor<uint32_t> u;

@@ -110,7 +110,7 @@ CASES = [
     (
         32,
         "ClearSpr<SpecialPurposeReg::AR>(); c = CreateMask<T, MaskPattern::M3>(); for (int i = 0; i < 2; ++i) {"
-        "LoadAlign(a, x + 64 * i); Squeeze<T, GatherMaskMode::STORE_REG>(b, a, c); StoreUnAlign(y, b, u); }"
+        "LoadAlign(a, x + 64 * i); Squeeze<T, Reg::GatherMaskMode::STORE_REG>(b, a, c); StoreUnAlign(y, b, u); }"
         "StoreUnAlignPost(y, u); y[44] = GetSpr<SpecialPurposeReg::AR>()",
         lambda x: np.r_[x[:64:3], x[64:128:3], np.uint32([176])],
     ),
