@@ -8,17 +8,10 @@ from ascbuild.pipeline.workspace import open_workspace
 from ascbuild.progress import Progress
 from ascbuild.source.symbols import symbols_of
 from tests.support.cmake_projects import count_starts, make_tiling_need_cmake, write_files
+from tests.support.notes import Notes
 from tests.support.projects import edit, write_scale
 
 HOST = "${OP}/op_host/scale_def.cpp ${OP}/op_host/scale_tiling.cpp"
-
-
-class Notes(Progress):
-    def __init__(self):
-        self.lines = []
-
-    def note(self, message):
-        self.lines.append(message)
 
 
 @pytest.fixture

@@ -1,17 +1,9 @@
 import pytest
 
 from ascbuild.hosts.ssh.host import SshHost
-from ascbuild.progress import Progress
 from ascbuild.settings import HostSettings
+from tests.support.notes import Notes
 from tests.support.sshd import Network, Sshd
-
-
-class Notes(Progress):
-    def __init__(self):
-        self.lines = []
-
-    def note(self, message):
-        self.lines.append(message)
 
 
 @pytest.fixture

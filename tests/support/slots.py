@@ -55,3 +55,11 @@ def _image(arrays):
     for row, array in zip(image, arrays, strict=False):
         row[: array.nbytes] = np.ascontiguousarray(array).reshape(-1).view(np.uint8)
     return image
+
+
+def blank(*shape, dtype="f4"):
+    return np.zeros(shape, dtype)
+
+
+def assert_close(actual, expected, tolerance=1e-5):
+    np.testing.assert_allclose(actual, np.broadcast_to(expected, actual.shape), rtol=tolerance, atol=tolerance)

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from tests.support.slots import Statements
+from tests.support.slots import Statements, assert_close, blank
 
 PREAMBLE = """
 const SoftMaxTiling plan;
@@ -45,14 +45,6 @@ ROWS = np.float64(X[:, :11])
 @pytest.fixture(scope="module")
 def run(build_kernel):
     return Statements(build_kernel, {name: f"Slots pipe; {body}" for name, body in BODIES.items()}, preamble=PREAMBLE)
-
-
-def blank(*shape, dtype="f4"):
-    return np.zeros(shape, dtype)
-
-
-def assert_close(actual, expected, tolerance=1e-5):
-    np.testing.assert_allclose(actual, np.broadcast_to(expected, actual.shape), rtol=tolerance, atol=tolerance)
 
 
 def test_softmax_leaves_out_the_padding(run):
