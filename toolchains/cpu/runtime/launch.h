@@ -205,6 +205,35 @@ private:
 
     uint32_t firstCube() const { return task.blocks * task.mix.vectors; }
 
+    // In launch_cores.h.
+    void runCores();
+    void runMixed(uint32_t firstBlock, uint32_t blocks, bool isReversed);
+    Core& coreAt(uint32_t slot, bool isCube);
+    void start(Core& core);
+    void runKernel(Core& core);
+    static void runThreads(uint32_t count, void (*body)(uint32_t, void*), void* closure);
+    static void idle();
+    static bool wait(bool (*ready)(void*), void* closure);
+    bool park(bool (*ready)(void*), void* closure);
+
+    // In launch_accesses.h.
+    static void access(Space space, Use use, Pipe pipe, const void* address, uint64_t bytes, Site site);
+    static void accessDummy(const Access& access);
+    static void rawAccess(Use use, const void* address, uint64_t bytes, const void* instruction);
+    void otherRawAccess(Use use, const uint8_t* byte, uint64_t bytes, const void* instruction);
+    static void leave(Left how, void* address, uint64_t bytes, const char* why, Site site);
+    void accessGlobal(Core& core, const Access& access);
+    void tellGlobal(const Core& core, const Region& region, const Access& access);
+    const Memory& overrun(const Memory& memory, const Access& access);
+    const Region* regionNear(const uint8_t* address) const;
+    void blame(const char* action, const uint8_t* address, Site site);
+    [[noreturn]] void stopOutside(const char* kind, const Access& access);
+
+    // In launch_orders.h.
+    static void order(Ordering ordering, Pipe from, Pipe to, uint32_t* signal, Site site);
+    static void setFlag(FlagMode mode, uint16_t id, Pipe pipe, Site site);
+    static void waitFlag(FlagMode mode, uint16_t id, Pipe pipe, Site site);
+
     template <class Event, class Declarer>
     static void subscribe(Observers& observers, Observer* observer, Event Declarer::*) {
         if (!std::is_same_v<Declarer, Observer>) {
@@ -264,73 +293,6 @@ private:
         running = &thread_;
     }
 
-    void runCores() {
-        tell(&Observer::onLaunchStart);
-        const bool hasCubes = task.mix.cubes != 0;
-        const uint32_t slots = smaller((hasCubes ? task.cubeKind : task.kind)->count, kMaxSlots);
-        // With more blocks than cores, a device too starts the later ones only as earlier ones finish.
-        const bool isReversed = task.isReversed && task.blocks <= slots;
-        if (hasCubes && task.mix.vectors != 0) {
-            for (uint32_t first = 0; first < task.blocks; first += slots) {
-                runMixed(first, smaller(slots, task.blocks - first), task.isReversed);
-            }
-        } else {
-            runTasks(task.blocks, slots, [=](uint32_t index, uint32_t slot) {
-                Core& core = coreAt(slot, hasCubes);
-                core.begin(isReversed ? task.blocks - 1 - index : index);
-                start(core);
-                runKernel(core);
-            });
-        }
-        isEnding_ = true;
-        tell(&Observer::onLaunchFinish);
-        end();
-    }
-
-    // All their cores start before any runs, since one may use the memories of another.
-    void runMixed(uint32_t firstBlock, uint32_t blocks, bool isReversed) {
-        const uint32_t vectors = task.mix.vectors, count = blocks * (1 + vectors);
-        for (uint32_t slot = 0, block = firstBlock; slot < count; ++block) {
-            Core& cube = coreAt(slot++, true);
-            cube.begin(firstCube() + block);
-            cube.block = block;
-            start(cube);
-            for (uint32_t subBlock = 0; subBlock < vectors; ++subBlock) {
-                Core& vector = *(cube.vectors[subBlock] = &coreAt(slot++, false));
-                vector.begin(block * vectors + subBlock);
-                vector.block = block;
-                vector.subBlock = subBlock;
-                vector.subBlocks = vectors;
-                vector.cube = &cube;
-                start(vector);
-            }
-        }
-        runTasks(count, count,
-                 [=](uint32_t slot, uint32_t) { runKernel(*cores_[isReversed ? count - 1 - slot : slot]); });
-    }
-
-    Core& coreAt(uint32_t slot, bool isCube) {
-        if (!cores_[slot]) {
-            cores_[slot] =
-                owned_.make<Core>(*(isCube ? task.cubeKind : task.kind), isCube ? task.kind : task.cubeKind, slot);
-            cores_[slot]->isCube = isCube;
-        }
-        return *cores_[slot];
-    }
-
-    void start(Core& core) {
-        thread_.core = &core;
-        core.ub = memory(Space::Ub);
-        tell(&Observer::onCoreStart, core);
-    }
-
-    void runKernel(Core& core) {
-        thread_.core = &core;
-        (core.isCube ? task.cubeKernel : task.kernel)(&thread_);
-        tell(&Observer::onCoreFinish, core);
-        thread_.core = nullptr;
-    }
-
     template <class... Arguments>
     void runTasks(Arguments... arguments) {
         if (!scheduler_.run(arguments...)) {
@@ -343,7 +305,7 @@ private:
         tell(&Observer::onReport, report_);
     }
 
-    // What follows, up to `wait`, is what a `Context` points to.
+    // The static functions from here on are what a `Context` points to.
 
     static uint8_t* memory(Space space) { return open(*turn(), space); }
 
@@ -363,85 +325,6 @@ private:
         return (owner == Owner::Core ? turn()->states : current()->states_).copyOf(initial, bytes);
     }
 
-    __attribute__((noinline)) static void access(Space space, Use use, Pipe pipe, const void* address, uint64_t bytes,
-                                                 Site site) {
-        Launch& launch = *current();
-        Core& core = *turn();
-        const Access access{
-            use,  core.inThreads ? Pipe::Vector : pipe, static_cast<const uint8_t*>(address), bytes,
-            site, core.isDirect || core.cCall,          core.cCall ? core.cCalls : 0,         core.unitFlag};
-        launch.announced_ = site.line != 0 && use != Use::Atomic ? address : nullptr;
-        if (bytes == 0) {
-            return;
-        }
-        if (space == Space::Global) {
-            return launch.accessGlobal(core, access);
-        }
-        const Memory* memory = &core.memory(space);
-        const uint64_t offset = access.address - memory->start;
-        if (offset >= memory->bytes || bytes > memory->bytes - offset) {
-            memory = &launch.overrun(*memory, access);
-        }
-        if (!memory->owner) {
-            return accessDummy(access);
-        }
-        for (Observer* observer : launch.ofLocal_) {
-            observer->onLocalAccess(core, *memory, access);
-        }
-    }
-
-    // The toolkit's GetValue gives a cube core zero for all of UB.
-    static void accessDummy(const Access& access) {
-        if (access.pipe == Pipe::Scalar && access.use == Use::Read) {
-            std::memset(const_cast<uint8_t*>(access.address), 0, access.bytes);
-        }
-    }
-
-    // A SIMT kernel comes here for every element, so this takes the shortest way that it can.
-    static void rawAccess(Use use, const void* address, uint64_t bytes, const void* instruction) {
-        const auto* const byte = static_cast<const uint8_t*>(address);
-        Launch& launch = *current();
-        if (byte >= launch.lowestNear_ && byte < launch.highestNear_) {
-            for (const Region& region : launch.task.regions) {
-                const size_t offset = byte - region.start;
-                if (offset < region.bytes && bytes <= region.bytes - offset && launch.announced_ == nullptr) {
-                    return launch.tellGlobal(*turn(), region,
-                                             {use, Pipe::Vector, byte, bytes, Site::ofCode(instruction)});
-                }
-            }
-        } else if (!turn()->memory(Space::Ub).isNear(byte)) {
-            // It is to a stack, or to one of the library's own variables.
-            return;
-        }
-        launch.otherRawAccess(use, byte, bytes, instruction);
-    }
-
-    __attribute__((noinline)) void otherRawAccess(Use use, const uint8_t* byte, uint64_t bytes,
-                                                  const void* instruction) {
-        const bool isGlobal = regionNear(byte);
-        if ((isGlobal || turn()->memory(Space::Ub).isNear(byte)) && std::exchange(announced_, nullptr) != byte) {
-            access(isGlobal ? Space::Global : Space::Ub, use, Pipe::Vector, byte, bytes, Site::ofCode(instruction));
-        }
-    }
-
-    static void leave(Left how, void* address, uint64_t bytes, const char* why, Site site) {
-        const Memory& ub = turn()->memory(Space::Ub);
-        const uint64_t offset = static_cast<uint8_t*>(address) - ub.start;
-        if (turn()->isCube) {
-            return;
-        }
-        if (offset < ub.bytes && bytes != 0) {
-            uint8_t* const begin = ub.start + offset;
-            bytes = smaller<uint64_t>(bytes, ub.bytes - offset);
-            if (how == Left::Spoiled) {
-                std::memset(begin, current()->task.fill, bytes);
-            }
-            current()->tell(&Observer::onLeft, *turn(), how, begin, begin + bytes, why, site);
-        } else if (const auto* const begin = static_cast<uint8_t*>(address); how == Left::Dropped && bytes != 0) {
-            current()->tell(&Observer::onLeft, *turn(), how, begin, begin + bytes, why, site);
-        }
-    }
-
     static void reserve(Space space, uint32_t end) {
         if (turn()->kind.memoryBytes[indexOf(space)] != 0) {
             current()->tell(&Observer::onReserve, *turn(), turn()->memory(space), end);
@@ -454,54 +337,6 @@ private:
                 observer->onView(*core, static_cast<const uint8_t*>(address), extent);
             }
         }
-    }
-
-    static void order(Ordering ordering, Pipe from, Pipe to, uint32_t* signal, Site site) {
-        Core* const core = turn();
-        // On a vector core, FIX stands for the cube core that serves its Matmul calls.
-        const bool isOfQueue = ordering == Ordering::Raise || ordering == Ordering::Take;
-        const auto has = [=](Pipe pipe) { return core->has(pipe) || (pipe == Pipe::Fix && isOfQueue); };
-        if (!core || current()->ofOrder_.empty() || !has(from) || !has(to)) {
-            return;
-        }
-        if (signal && *signal == 0) {
-            *signal =
-                ++(ordering == Ordering::Arrive || ordering == Ordering::Meet ? current()->signals_ : core->signals);
-        }
-        const Order order{ordering, from, to, signal ? *signal : 0, site};
-        for (Observer* observer : current()->ofOrder_) {
-            observer->onOrder(*core, order);
-        }
-    }
-
-    static void setFlag(FlagMode mode, uint16_t id, Pipe pipe, Site site) {
-        CoreFlags& flags = current()->flags;
-        const Core& core = *turn();
-        const CoreFlags::Parties parties = flags.partiesOf(core, mode, id);
-        if (flags.isFull(core, mode, parties)) {
-            if (!waitUntil([&] { return !flags.isFull(core, mode, parties); })) {
-                stop("bad-argument", {}, site,
-                     "a flag counts only to 15, and flag %u has been set so often with no CrossCoreWaitFlag", id);
-            }
-            // In mode 0 the others are only as far behind as this core's own waits allow.
-            if (mode != FlagMode::OneKind) {
-                remark({"discouraged", false,
-                        "nothing keeps this core from setting the flag 16 times before the other waits, and it counts "
-                        "only to 15; wait for a flag in return",
-                        site});
-            }
-        }
-        order(Ordering::Arrive, pipe, Pipe::Scalar, flags.set(core, mode, parties, site), site);
-    }
-
-    static void waitFlag(FlagMode mode, uint16_t id, Pipe pipe, Site site) {
-        Launch& launch = *current();
-        CoreFlags::Counter& counter = launch.flags.counterOf(*turn(), mode, id);
-        if (!waitUntil([&] { return counter.isSet(); })) {
-            stop("deadlock", {}, site, "CrossCoreWaitFlag waits for %s, which does not set the flag",
-                 launch.keep(launch.nameOf(launch.flags.culprit(*turn(), mode, id))));
-        }
-        order(Ordering::Meet, Pipe::Scalar, pipe, counter.take(), site);
     }
 
     static void pass(Milestone milestone, uint64_t value, Site site) {
@@ -526,108 +361,6 @@ private:
         }
     }
 
-    static void runThreads(uint32_t count, void (*body)(uint32_t, void*), void* closure) {
-        Launch& launch = *current();
-        Core& core = *turn();
-        if (core.isCube) {
-            return;
-        }
-        launch.tell(&Observer::onThreads, core);
-        core.inThreads = true;
-        thread_.rawAccess = launch.wantsRawAccesses_ ? rawAccess : nullptr;
-        launch.runTasks(count, count, [=](uint32_t index, uint32_t) { body(index, closure); }, kWarpThreads, idle);
-        thread_.rawAccess = nullptr;
-        core.inThreads = false;
-    }
-
-    // A core's threads wait for something that only another core can do.
-    static void idle() {
-        const auto watcher = std::exchange(thread_.rawAccess, nullptr);
-        wait(nullptr, nullptr);
-        thread_.rawAccess = watcher;
-    }
-
-    static bool wait(bool (*ready)(void*), void* closure) {
-        return (ready && ready(closure)) || current()->park(ready, closure);
-    }
-
-    bool park(bool (*ready)(void*), void* closure) {
-        Core* const core = turn();
-        const bool isReady = scheduler_.park(ready, closure);
-        thread_.core = core;
-        return isReady;
-    }
-
-    __attribute__((noinline)) void accessGlobal(Core& core, const Access& access) {
-        for (const Region& region : task.regions) {
-            if (region.holds(access.address, access.bytes)) {
-                // Threads give way by themselves: see simt/spinning.h.
-                if (region.role != Role::Input && !core.inThreads && core.polling.isWaiting(access)) {
-                    park(nullptr, nullptr);
-                }
-                return tellGlobal(core, region, access);
-            }
-        }
-        for (Observer* observer : all_) {
-            if (observer->onStrangeAccess(access)) {
-                return accessGlobal(core, access);
-            }
-        }
-        stopOutside("global-out-of-bounds", access);
-    }
-
-    __attribute__((always_inline)) void tellGlobal(const Core& core, const Region& region, const Access& access) {
-        for (Observer* observer : ofGlobal_) {
-            observer->onGlobalAccess(core, region, access);
-        }
-    }
-
-    // Returns only for a register load that starts inside, and for a cube core's access to a vector core's UB.
-    __attribute__((noinline)) const Memory& overrun(const Memory& memory, const Access& access) {
-        const Memory* const other = core()->memoryNear(access.address);
-        if (other && other != &memory && other->holds(access.address)) {
-            if (other->space != memory.space) {
-                stop("bad-argument", other->spot(access.address), access.site,
-                     "this call needs an operand in %s, and it lies in %s", memory.name(), other->name());
-            }
-            if (other->holds(access.end() - 1)) {
-                return *other;
-            }
-        }
-        if (access.use != Use::Peek || !memory.holds(access.address)) {
-            stopOutside(memory.overrunKind(), access);
-        }
-        protect(memory.end(), memory.end() + kSlackBytes, PROT_READ);
-        return memory;
-    }
-
-    const Region* regionNear(const uint8_t* address) const {
-        for (const Region& region : task.regions) {
-            if (region.isNear(address)) {
-                return &region;
-            }
-        }
-        return nullptr;
-    }
-
-    // Names the buffer that a bad access was most likely meant for. Returns if there is none.
-    void blame(const char* action, const uint8_t* address, Site site) {
-        if (const Region* const region = regionNear(address)) {
-            stop(region->overrunKind(), region->spot(address), site, "%s", keep(region->overrun(action, address)));
-        }
-        if (const Memory* const memory = core() ? core()->memoryNear(address) : nullptr) {
-            stop(memory->overrunKind(), memory->spot(address), site, "%s at byte %td of %s, which has %u bytes", action,
-                 address - memory->start, memory->name(), memory->bytes);
-        }
-    }
-
-    [[noreturn]] void stopOutside(const char* kind, const Access& access) {
-        const char* const action = keep(access.words());
-        blame(action, access.address, access.site);
-        stop(kind, {}, access.site, "%s at %p, outside every buffer; was the tensor initialised?", action,
-             access.address);
-    }
-
     Observers all_, ofLocal_, ofGlobal_, ofOrder_, ofMilestone_, ofView_;
     bool wantsRawAccesses_ = false;
     // No address outside these is near a region.
@@ -648,3 +381,7 @@ private:
 };
 
 }  // namespace ascbuild::sim
+
+#include "launch_accesses.h"
+#include "launch_cores.h"
+#include "launch_orders.h"
