@@ -90,6 +90,16 @@ def test_four_bit_integers(program):
     np.testing.assert_array_equal(got, product(a, b))
 
 
+def test_integer_sums_saturate(program):
+    a, b, limits = numbers(16, 64, dtype="i1"), numbers(64, 32, dtype="i1"), np.iinfo("i4")
+    packed = (matrix[:, ::2] & 15 | matrix[:, 1::2] << 4 for matrix in (a, b))
+    bias = np.int32([limits.max - 5, limits.min + 5] * 16)
+    exact = a.astype("i8") @ b + bias
+    assert exact.max() > limits.max and exact.min() < limits.min
+    got = result(program, "int4", 0, (16, 32, 64), *packed, np.zeros((16, 32), "i4"), bias, isBias=1)
+    np.testing.assert_array_equal(got, exact.clip(limits.min, limits.max))
+
+
 @pytest.mark.parametrize("mode", [BLOCKS, AHEAD, AWAITED])
 def test_a_vector_core_gets_the_blocks(program, mode):
     a, b = numbers(48, 40), numbers(40, 32)

@@ -38,9 +38,24 @@ inline void multiplyAdd(float* c, const float* a, const float* b, size_t m, size
     ASCBUILD_ROUTINE(multiplyFloats)(c, a, b, m, n, k);
 }
 
-// The sums wrap.
+// The factors have at most 8 bits. The sums saturate, which the fast routine need not do while none is near a limit.
 inline void multiplyAdd(int32_t* c, const int32_t* a, const int32_t* b, size_t m, size_t n, size_t k) {
-    ASCBUILD_ROUTINE(multiplyIntegers)(c, a, b, m, n, k);
+    constexpr int64_t most = __INT32_MAX__, least = -most - 1;
+    const int64_t safe = most - static_cast<int64_t>(k << 16);
+    bool isNearLimit = false;
+    for (size_t i = 0; i < m * n; ++i) {
+        isNearLimit |= c[i] > safe || c[i] < -safe;
+    }
+    if (!isNearLimit) {
+        return ASCBUILD_ROUTINE(multiplyIntegers)(c, a, b, m, n, k);
+    }
+    for (size_t i = 0; i < m * n; ++i) {
+        int64_t sum = c[i];
+        for (size_t term = 0; term < k; ++term) {
+            sum += a[i / n * k + term] * b[term * n + i % n];
+        }
+        c[i] = sum > most ? most : sum < least ? least : sum;
+    }
 }
 
 }  // namespace ascbuild::cube
