@@ -28,3 +28,5 @@ class Ending:
     warnings: tuple[Finding, ...] = ()
     launches: int | None = None
     """How many kernels ran to their end, where the backend can tell."""
+    is_cut: bool = False
+    """The middle of `output` is missing."""

@@ -43,6 +43,10 @@ class Transcript:
             gap = f"\n[{self._dropped} bytes of output are left out]\n".encode() if self._dropped else b""
             return self._rewrite((self._head + gap + self._tail).decode(errors="replace"))
 
+    @property
+    def is_cut(self) -> bool:
+        return bool(self._dropped)
+
     def _read(self, descriptor: int, shown: TextIO | None) -> None:
         # If our own reader goes, as `head` does, the program meets a closed pipe too.
         with open(descriptor, "rb", buffering=0) as pipe, suppress(BrokenPipeError):

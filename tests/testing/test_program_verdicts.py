@@ -41,6 +41,9 @@ int main(int, char** argv) {
         std::ofstream("output/output.bin").write(reinterpret_cast<char*>(values), sizeof values - 4 * does("short"));
     }
     std::puts("ReadFile x.bin success!");
+    for (int line = 0, lines = does("chatty") ? 9000 : 0; line < lines; ++line) {
+        std::printf("%1000s\\n", line == lines / 2 ? "test failed!" : "");
+    }
     std::puts(does("boast") ? "test pass!" : does("confess") ? "test failed!" : "");
     aclrtFree(device);
     aclrtResetDevice(0);
@@ -101,6 +104,11 @@ def test_a_program_that_gives_no_evidence_is_unverified(judge):
 @pytest.mark.parametrize("ending", ["sys.exit(not same)", "print('pass' if same else '[ERROR] result error')"])
 def test_the_folders_script_decides(judge, ending):
     assert statuses(judge(["right", "wrong"], verifier=COMPARING + ending)) == {"right": "passed", "wrong": "failed"}
+
+
+def test_output_with_a_gap_is_not_taken_at_its_word(judge):
+    (result,) = judge(["unsaved-chatty-boast"]).values()
+    assert (result.status, "print less" in result.message) == ("uncompared", True)
 
 
 def test_a_script_that_cannot_fail_proves_nothing(judge):

@@ -47,7 +47,8 @@ def run_program(executable: Path, soc: Soc, places: Places, invocation: Invocati
         findings, is_stopped = [*findings, Finding(ending.kind, ending.message)], True
     refuse_if_unsupported(findings, Path.cwd())
     status = None if is_stopped else child.returncode
-    return Ending(status, transcript.text, tuple(findings), tuple(supervision.warnings), supervision.launches)
+    warnings = tuple(supervision.warnings)
+    return Ending(status, transcript.text, tuple(findings), warnings, supervision.launches, transcript.is_cut)
 
 
 def _start(stack: ExitStack, executable: Path, invocation: Invocation, connection: socket.socket) -> Popen[bytes]:

@@ -26,6 +26,7 @@ _NO_EVIDENCE = (
     "it ran to its end, and nothing says whether its result is right; have it print `test pass!` or `test failed!`, "
     f"or add scripts/{VERIFIER}"
 )
+_TOO_MUCH = "it printed more than is kept, so a line that says it failed could be missed; have it print less"
 _RUNS_COMMAND = re.compile(r"\b(?:system|popen)\s*\(")
 _SHOWN_LINES = 6
 
@@ -129,11 +130,13 @@ class Trial:
 
 
 def _compare(pairs: Sequence[tuple[Path, Path]], dtypes: Mapping[Path, np.dtype], ending: Ending) -> tuple[Status, str]:
-    says_so = states_success(ending.output)
+    says_so = not ending.is_cut and states_success(ending.output)
     if differences := list(filter(None, (result_files.difference(*pair, dtypes, says_so) for pair in pairs))):
         return "failed", "\n".join(differences)
     has_data = any(golden.stat().st_size for _, golden in pairs)
-    return ("passed", "") if says_so or has_data else ("uncompared", _NO_EVIDENCE)
+    if says_so or has_data:
+        return "passed", ""
+    return "uncompared", _TOO_MUCH if ending.is_cut else _NO_EVIDENCE
 
 
 def _with_printed(message: str, end: ScriptEnd) -> str:
