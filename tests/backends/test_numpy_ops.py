@@ -23,6 +23,7 @@ MUTATIONS = {
 }
 
 
+@pytest.mark.long
 def test_auto_takes_numpy_says_so_and_passes_every_operator(build_dir):
     """Each dtype costs a parse of each key, so the others are left to .ci/run."""
     options = ("--build-dir", build_dir, "--dtype", "float32", "--json", "-j1")

@@ -134,6 +134,7 @@ def clean_dir(tmp_path_factory):
     return folder / "clean"
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("seed", SEEDS)
 def test_random_changes(seed, tmp_path, clean_dir, monkeypatch):
     root, calls = tmp_path / "tree", Counter()

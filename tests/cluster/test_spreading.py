@@ -121,6 +121,7 @@ def stored(cluster):
     return {file.name: file.stat().st_ino for file in cluster.folder.glob("steady/**/ascbuild/store/*")}
 
 
+@pytest.mark.long
 def test_results_equal_a_local_runs_though_a_worker_is_killed(cluster, spread, root, build_dir, tmp_path):
     def command(name):
         reports = ["--junit", tmp_path / f"{name}.xml", "--html", tmp_path / f"{name}.html"]
