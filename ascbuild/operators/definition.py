@@ -39,6 +39,11 @@ class _Tensor:
     computed_shape: bool = False
     initial: tuple[tuple[str | None, float], ...] = ()
     """One type and value, or one for each listed dtype. No type means the tensor's own."""
+    scalar: str = ""
+    scalar_type: str = ""
+    scalar_like: str = ""
+    contiguity: str = ""
+    version: int = 0
 
 
 class Definition:
@@ -53,6 +58,8 @@ class Definition:
         }
         self.socs = tuple(self._configs)
         self.communicates = any(part.method == "MC2" for part in recording.parts)
+        self.strict_formats = bool(_last(recording, "FormatMatchMode"))
+        self.launches_empty = any(_last(core, "LaunchWithZeroEleOutputTensors") for core in cores)
 
     def config(self, soc: str) -> dict[str, str]:
         """A config that was made from a SoC's name starts with every flag set; any other starts empty."""
@@ -84,6 +91,11 @@ class Definition:
                         value_dependence=tensor.value_dependence or general.value_dependence,
                         unknown_shape_formats=tensor.unknown_shape_formats or general.unknown_shape_formats,
                         initial=tensor.initial or general.initial,
+                        scalar=general.scalar,
+                        scalar_type=general.scalar_type,
+                        scalar_like=general.scalar_like,
+                        contiguity=tensor.contiguity or general.contiguity,
+                        version=general.version,
                     )
                 merged[part.method, part.name] = tensor
         tensors = sorted(merged.values(), key=lambda tensor: not tensor.is_input)
@@ -98,6 +110,11 @@ class Definition:
                 _initial(tensor, columns[tensor, "dtypes"]),
                 tensor.value_dependence,
                 tuple(FORMAT_NAMES.get(number, "RESERVED") for number in tensor.unknown_shape_formats),
+                tensor.scalar,
+                tensor.scalar_type,
+                tensor.scalar_like,
+                tensor.contiguity,
+                tensor.version,
             )
             for tensor in tensors
         ]
@@ -154,7 +171,12 @@ class Definition:
         kind = OP_DEF.attr_types[typed[-1].method]
         default = typed[-1].args[0] if typed[-1].args else None
         options = [call.args[0] for call in recording.calls if call.method == "AttrType"]
-        return AttrDef(name, kind, options[-1:] != [_OPTIONAL], _default(default, kind))
+        return AttrDef(name, kind, options[-1:] != [_OPTIONAL], _default(default, kind), _last(recording, "Version"))
+
+
+def _last(recording: Recording, method: str) -> int:
+    """The argument of the latest such call, or 0."""
+    return next((int(call.args[0]) for call in reversed(recording.calls) if call.method == method), 0)
 
 
 def _default(value: Any, kind: AttrType) -> Any:
@@ -182,9 +204,15 @@ def _read_tensor(tensor: _Tensor, recording: Recording) -> _Tensor:
             case "Follow", [name, what]:
                 stated.update(follows=(name, what))
             case "To", [str(name)]:
-                stated.update(follows=(name, _FOLLOWS["dtypes"][1]))
+                stated.update(follows=(name, _FOLLOWS["dtypes"][1]), scalar_like=name)
             case "To", [dtype]:
-                stated.update(dtypes=_Values((dtype,), are_choices=True))
+                stated.update(dtypes=_Values((dtype,), are_choices=True), scalar_type=DTYPE_NAMES.get(dtype, ""))
+            case "Scalar" | "ScalarList", _:
+                stated.update(scalar="scalar" if call.method == "Scalar" else "scalar_list")
+            case "AutoContiguous" | "IgnoreContiguous", _:
+                stated.update(contiguity="auto" if call.method == "AutoContiguous" else "ignore")
+            case "Version", [version]:
+                stated.update(version=version)
             case "ValueDepend", [option, _]:
                 stated.update(value_dependence={_OPTIONAL: "optional", _REQUIRED: "required"}.get(option, ""))
             case "UnknownShapeFormat", [items] if items:

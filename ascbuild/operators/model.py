@@ -29,6 +29,16 @@ class TensorDef:
     value_dependence: str = ""
     """`required` or `optional`, for an input whose values host code reads."""
     unknown_shape_formats: tuple[str, ...] = ()
+    scalar: str = ""
+    """`scalar` or `scalar_list`, for an input that an aclnn caller gives as numbers."""
+    scalar_type: str = ""
+    """From `To`: the dtype that those numbers are converted to."""
+    scalar_like: str = ""
+    """From `To`: the input whose dtype they take."""
+    contiguity: str = ""
+    """`auto` or `ignore`: what aclnn does about an input that is a strided view."""
+    version: int = 0
+    """The first version of the aclnn function that has it."""
 
     @property
     def value_dependent(self) -> bool:
@@ -41,6 +51,7 @@ class AttrDef:
     type: AttrType
     required: bool
     default: Any = None
+    version: int = 0
 
     @property
     def implied(self) -> Any:
@@ -155,6 +166,10 @@ class Target:
     """The `ACLNNTYPE` of its CMake file: `aclnn`, `aclnn_inner` or `aclnn_exclude`."""
     read_by_host: tuple[str, ...] = ()
     """The inputs whose values host code is given, by the definition's `ValueDepend` or by a registration."""
+    strict_formats: bool = False
+    """From `FormatMatchMode`: aclnn does not take a tensor of another plain format for ND."""
+    launches_empty: bool = False
+    """From `LaunchWithZeroEleOutputTensors`."""
 
     def host_options(self, source: Path | None = None) -> tuple[str, ...]:
         """The `-D` options of a host source, or of them all."""

@@ -24,7 +24,8 @@ def test_show_gives_the_signature_and_keys(tmp_path):
     assert [tensor["name"] for tensor in shown["inputs"] + shown["outputs"]] == ["x", "axes", "y"]
     assert [tensor["value_dependent"] for tensor in shown["inputs"]] == [False, True]
     assert shown["read_by_host"] == ["axes"]
-    assert shown["attrs"][0] == {"name": "keep_dims", "type": "bool", "required": False, "default": False}
+    stated = {"name": "keep_dims", "type": "bool", "required": False, "default": False}
+    assert shown["attrs"][0] == stated | {"version": 0}
     assert len({variant["name"] for variant in shown["variants"]}) == 6
     assert len({key["key"] for key in shown["tiling_keys"]}) == len(shown["tiling_keys"]) > 1
     assert all(key["args"] for key in shown["tiling_keys"])
