@@ -28,6 +28,7 @@ def messages_in_calls(arch):
     command += ["-DASCBUILD_ROUTINES", "-xc++", str(CPU_INCLUDE / "ascbuild/kernel/api.h")]
     command += [f"-include{CPU_INCLUDE}/ascbuild/kernel/c_api/api.h"] * (arch in (2201, 3510))
     command += [f"-include{CPU_INCLUDE}/ascbuild/kernel/matmul/api.h"]
+    command += [f"-include{CPU_INCLUDE}/ascbuild/kernel/tensor_api/api.h"] * (arch == 3510)
     text = subprocess.run(command, capture_output=True, text=True, check=True).stdout
     return Counter(
         (call, says.replace("%%", "%")) for call, says in re.findall(r'"([\w:]+)" (": (?:[^"\\]|\\.)*")', text)
