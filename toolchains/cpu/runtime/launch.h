@@ -35,6 +35,8 @@ struct Task {
     Mix mix = {};
     const Kind* cubeKind = nullptr;
     KernelFunction cubeKernel = nullptr;
+    // For a workspace that is only part of a region.
+    uint8_t *systemWorkspace = nullptr, *userWorkspace = nullptr;
 };
 
 class Launch {
@@ -259,6 +261,8 @@ private:
         thread_.coreCount = task.blocks;
         thread_.ubBytes = task.kind->memoryBytes[indexOf(Space::Ub)];
         thread_.arguments = task.arguments.data();
+        thread_.systemWorkspace = task.systemWorkspace;
+        thread_.userWorkspace = task.userWorkspace;
         for (const Region& region : task.regions) {
             span(region);
             if (region.role == Role::Workspace) {
