@@ -15,6 +15,13 @@ public:
     std::vector<int64_t> GetDims() const { return dims_; }
     size_t GetDimNum() const { return dims_ == UNKNOWN_RANK ? 0 : dims_.size(); }
     int64_t GetDim(size_t axis) const { return axis < dims_.size() ? dims_[axis] : 0; }
+    graphStatus SetDim(size_t axis, int64_t size) {
+        if (axis >= dims_.size()) {
+            return GRAPH_FAILED;
+        }
+        dims_[axis] = size;
+        return GRAPH_SUCCESS;
+    }
     // Unlike gert::Shape, 0 for a scalar; -1 when a dimension is unknown.
     int64_t GetShapeSize() const;
 
