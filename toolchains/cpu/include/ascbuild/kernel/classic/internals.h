@@ -64,6 +64,19 @@ struct AscendCUtils {
     static void SetMask(int32_t count) {
         SetVectorMask<T>(count);
     }
+    template <class T>
+    static void SetMask(uint64_t high, uint64_t low) {
+        SetVectorMask<T>(high, low);
+    }
+    template <class T>
+    static void SetMaskCount() {
+        AscendC::SetMaskCount();
+    }
+    template <class T>
+    static void SetMaskNorm() {
+        AscendC::SetMaskNorm();
+    }
+    static void ResetMask() { AscendC::ResetMask(); }
 };
 
 template <class T>
