@@ -44,7 +44,6 @@ BODIES = {
     },
     "moves": "Duplicate(slot<hifloat8_t>(0), 0, 2); Duplicate(slot<complex64>(1), complex64(1, -2), 2)",
     "stored_scalar": "slot<hifloat8_t>(0).SetValue(0, 1.5f)",
-    "stored_cast": "Cast(F(0), slot<hifloat8_t>(1), RoundMode::CAST_NONE, 8)",
     "half_bytes": "Duplicate(slot<int4b_t>(0), 0, 8)",
     "scalars": """int a; float b; Std::tie(a, b) = pair; uint32_t sizes[] = {3, 5};
         float values[] = {a + b, sqrt(6.25f), float(block_num - block_idx), float(GetShapeSize(ShapeInfo(2, sizes)))};
@@ -108,9 +107,7 @@ def test_storage_only_and_complex_values_move(run):
     assert (list(stored), list(numbers)) == ([0, 0, 7], [1 - 2j, 1 - 2j, 0])
 
 
-@pytest.mark.parametrize(
-    ("name", "dtype"), [("stored_scalar", "hifloat8_t"), ("stored_cast", "hifloat8_t"), ("half_bytes", "int4b_t")]
-)
+@pytest.mark.parametrize(("name", "dtype"), [("stored_scalar", "hifloat8_t"), ("half_bytes", "int4b_t")])
 def test_storage_only_values_do_not_convert(run, name, dtype):
     finding = run.finding(name)
     assert finding.kind == "unsupported"

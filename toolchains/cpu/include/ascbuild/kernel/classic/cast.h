@@ -3,6 +3,7 @@
 
 #include <ascbuild/kernel/classic/dtypes.h>
 #include <ascbuild/kernel/classic/engine.h>
+#include <ascbuild/kernel/narrow_numbers.h>
 
 namespace ascbuild::classic {
 
@@ -19,6 +20,7 @@ enum : uint32_t {
     Directed = 0x3C,
     TowardZero = 0x20,
     Odd = 0x40,
+    AwayOrHybrid = 0x90,
     Rounded = Rint | Directed,
     All = 0x7F
 };
@@ -80,6 +82,10 @@ constexpr uint32_t modesOf() {
         const uint32_t ofHalf = kIs950 ? uint32_t{Rounded} : kIs310p ? uint32_t{Plain} : Plain | Rounded;
         return isSame<From, half> ? ofHalf : kIs950 && isSame<From, int16_t> ? uint32_t{Plain} : 0;
     }
+    if (isStoredOnly<To> || isStoredOnly<From>) {
+        const bool exists = narrow::converts<To, From> && !narrow::isExponent<To> && !narrow::isExponent<From>;
+        return !exists ? 0 : narrow::isHiFloat8<To> ? AwayOrHybrid : narrow::isFloat4<To> ? Rounded : Plain;
+    }
     if (isFloat8<To> || isFloat8<From>) {
         return isSame<From, float> ? uint32_t{Rint} : isSame<To, float> ? uint32_t{Plain} : 0;
     }
@@ -91,11 +97,8 @@ constexpr uint32_t modesOf() {
     return 0;
 }
 
-// A dtype that we only store is refused as unsupported, and not as the kernel's fault.
-template <class T>
-inline constexpr bool kIsRefused = isStoredOnly<T> && !isSame<T, int4b_t>;
 template <class To, class From>
-inline constexpr bool kExists = kIsRefused<To> || kIsRefused<From> || modesOf<To, From>() != 0;
+inline constexpr bool kExists = modesOf<To, From>() != 0;
 
 }  // namespace casts
 
@@ -107,34 +110,26 @@ struct DequantScale {
 // An operand of a cast, the one call that takes 4-bit elements.
 template <class T>
 Typed<T> castOperand(const LocalTensor<T>& tensor, Strides strides = {}) {
-    if constexpr (isSame<T, int4b_t>) {
+    if constexpr (kPacking<T>) {
         return {classic::operand(tensor.template ReinterpretCast<uint8_t>(), strides)};
     } else {
         return classic::operand(tensor, strides);
     }
 }
 
-// A byte holds the earlier of its two elements in its low half.
 template <class To, class From>
-void castInt4(const Lanes& lanes, Site site, Rounding rounding, const Operand& dst, const Operand& src) {
-    struct Pair {
-        Conditional<isSame<To, int4b_t>, From, To> low, high;
-    };
+void castPairs(const Lanes& lanes, Site site, Rounding rounding, const Operand& dst, const Operand& src) {
+    using Pair = narrow::Pair<Conditional<narrow::isPaired<To>, From, To>>;
     ASCBUILD_CONSTRAINTS(Cast, packed)
-    if constexpr (isSame<To, int4b_t>) {
+    if constexpr (narrow::isPaired<To>) {
         const bool saturate = control().integerCastsSaturate();
-        const auto narrow = [=](From value) {
-            const int32_t whole = convert<int32_t>(value, rounding, true);
-            return (saturate ? smaller(larger(whole, -8), 7) : whole) & 15;
-        };
         classic::map(
-            lanes.inPairs(), site, [=](Pair pair) -> uint8_t { return narrow(pair.low) | narrow(pair.high) << 4; },
+            lanes.inPairs(), site, [=](Pair pair) { return narrow::pack<To>(pair, rounding, saturate); },
             Typed<uint8_t>{dst}, Typed<Pair>{{src.base, sizeof(Pair), src.strides}});
     } else {
         classic::map(
-            lanes.inPairs(), site,
-            [](int8_t byte) { return Pair{To(static_cast<int8_t>(byte << 4) >> 4), To(byte >> 4)}; },
-            Typed<Pair>{{dst.base, sizeof(Pair), dst.strides}}, Typed<int8_t>{src});
+            lanes.inPairs(), site, [](uint8_t byte) { return narrow::unpack<To, From>(byte); },
+            Typed<Pair>{{dst.base, sizeof(Pair), dst.strides}}, Typed<uint8_t>{src});
     }
 }
 
@@ -143,9 +138,7 @@ void cast(const Lanes& lanes, Site site, RoundMode mode, Typed<To> dst, Typed<Fr
     constexpr uint32_t modes = casts::modesOf<To, From>();
     // The toolkit compiles any pair, and kernels rely on that in branches that they never take. The others have
     // stopped at Cast's constraints.
-    if constexpr (casts::kIsRefused<To> || casts::kIsRefused<From>) {
-        Conditional<casts::kIsRefused<To>, To, From>::refuse(site);
-    } else if constexpr (modes != 0) {
+    if constexpr (modes != 0) {
         static constexpr const char* names[] = {"NONE", "RINT", "FLOOR", "CEIL", "ROUND", "TRUNC", "ODD", "HYBRID"};
         const uint32_t index = smaller<uint32_t>(static_cast<uint32_t>(mode), 7);
         if (!(modes >> index & 1)) {
@@ -154,8 +147,12 @@ void cast(const Lanes& lanes, Site site, RoundMode mode, Typed<To> dst, Typed<Fr
         const Rounding rounding = roundingOf(mode);
         const bool saturate = isInteger<To> ? control().integerCastsSaturate()
                                             : (isFloat16<To> || isFloat8<To>) && control().floatsSaturate();
-        if constexpr (isOneOf<int4b_t, To, From>) {
-            classic::castInt4<To, From>(lanes, site, rounding, dst, src);
+        if constexpr (narrow::isPaired<To> || narrow::isPaired<From>) {
+            classic::castPairs<To, From>(lanes, site, rounding, dst, src);
+        } else if constexpr (isStoredOnly<To> || isStoredOnly<From>) {
+            const bool limits = control().floatsSaturate();
+            classic::map(
+                lanes, site, [=](From value) { return narrow::convertByte<To>(value, mode, limits); }, dst, src);
         } else if constexpr (isSame<To, From>) {
             classic::map(lanes, site, [=](From value) { return roundToWhole(value, rounding); }, dst, src);
         } else if constexpr (isSame<From, int32_t> && isSame<To, half> && !kIs310b) {

@@ -184,6 +184,22 @@ inline void checkLoop(int level, uint32_t size, uint64_t ubStride, uint64_t glob
     ASCBUILD_CONSTRAINTS(SetLoopModePara, loop)
 }
 
+// Copies take 4-bit elements as the bytes that hold them.
+template <template <class> class Tensor, class T>
+T* copied(const Tensor<T>& tensor) {
+    if constexpr (kPacking<T>) {
+        return reinterpret_cast<T*>(tensor.template ReinterpretCast<uint8_t>().data());
+    } else {
+        return tensor.data();
+    }
+}
+
+// To or from global memory. The toolkit takes a count of int4b_t for one of bytes.
+template <class T>
+constexpr uint64_t copiedBytes(uint32_t count) {
+    return count * sizeof(T) >> (kPacking<T> && !isSame<T, int4b_t>);
+}
+
 }  // namespace ascbuild::classic
 
 namespace AscendC {
@@ -191,76 +207,88 @@ namespace AscendC {
 template <class T>
 void DataCopy(const LocalTensor<T>& dst, const GlobalTensor<T>& src, uint32_t count,
               ascbuild::Site site = ascbuild::Site::here()) {
-    ASCBUILD_CUBE_COPY(1, (count * sizeof(T) >> ascbuild::classic::kPacking<T>) / ONE_BLK_SIZE, 0, 0, true)
-    ascbuild::classic::checkGlobal(src.data(), sizeof(T), site);
-    ascbuild::classic::copyIn(dst.data(), src.data(), ascbuild::classic::wholeBlocks(count * sizeof(T)), {}, site);
-    ascbuild::classic::dropTail(dst.data(), count * sizeof(T), site);
+    namespace classic = ascbuild::classic;
+    ASCBUILD_CUBE_COPY(1, (count * sizeof(T) >> classic::kPacking<T>) / ONE_BLK_SIZE, 0, 0, true)
+    classic::checkGlobal(classic::copied(src), sizeof(T), site);
+    classic::copyIn(classic::copied(dst), classic::copied(src), classic::wholeBlocks(classic::copiedBytes<T>(count)),
+                    {}, site);
+    classic::dropTail(classic::copied(dst), classic::copiedBytes<T>(count), site);
 }
 
 template <class T>
 void DataCopy(const GlobalTensor<T>& dst, const LocalTensor<T>& src, uint32_t count,
               ascbuild::Site site = ascbuild::Site::here()) {
-    ASCBUILD_CUBE_COPY(1, (count * sizeof(T) >> ascbuild::classic::kPacking<T>) / ONE_BLK_SIZE, 0, 0, true)
-    ascbuild::classic::checkGlobal(dst.data(), sizeof(T), site);
-    ascbuild::classic::copyOut(dst.data(), src.data(), ascbuild::classic::wholeBlocks(count * sizeof(T)), site);
-    ascbuild::classic::dropTail(dst.data(), count * sizeof(T), site);
+    namespace classic = ascbuild::classic;
+    ASCBUILD_CUBE_COPY(1, (count * sizeof(T) >> classic::kPacking<T>) / ONE_BLK_SIZE, 0, 0, true)
+    classic::checkGlobal(classic::copied(dst), sizeof(T), site);
+    classic::copyOut(classic::copied(dst), classic::copied(src), classic::wholeBlocks(classic::copiedBytes<T>(count)),
+                     site);
+    classic::dropTail(classic::copied(dst), classic::copiedBytes<T>(count), site);
 }
 
 template <class T>
 void DataCopy(const LocalTensor<T>& dst, const LocalTensor<T>& src, uint32_t count,
               ascbuild::Site site = ascbuild::Site::here()) {
-    ASCBUILD_CUBE_COPY(1, (count * sizeof(T) >> ascbuild::classic::kPacking<T>) / ONE_BLK_SIZE, 0, 0, true)
-    ascbuild::classic::checkElements(sizeof(T), site);
-    ascbuild::classic::copyWithin(dst.data(), src.data(), ascbuild::classic::wholeBlocks(count * sizeof(T)), site);
-    ascbuild::classic::dropTail(dst.data(), count * sizeof(T), site);
+    namespace classic = ascbuild::classic;
+    ASCBUILD_CUBE_COPY(1, (count * sizeof(T) >> classic::kPacking<T>) / ONE_BLK_SIZE, 0, 0, true)
+    classic::checkElements(sizeof(T), site);
+    classic::copyWithin(classic::copied(dst), classic::copied(src), classic::wholeBlocks(count * sizeof(T)), site);
+    classic::dropTail(classic::copied(dst), count * sizeof(T), site);
 }
 
 template <class T>
 void DataCopy(const LocalTensor<T>& dst, const GlobalTensor<T>& src, const DataCopyParams& params,
               ascbuild::Site site = ascbuild::Site::here()) {
+    namespace classic = ascbuild::classic;
     ASCBUILD_CUBE_COPY(params.blockCount, params.blockLen, params.srcStride, params.dstStride, false)
-    ascbuild::classic::checkGlobal(src.data(), sizeof(T), site);
-    ascbuild::classic::copyIn(dst.data(), src.data(), ascbuild::classic::rowsOf(params, site), {}, site);
+    classic::checkGlobal(classic::copied(src), sizeof(T), site);
+    classic::copyIn(classic::copied(dst), classic::copied(src), classic::rowsOf(params, site), {}, site);
 }
 
 template <class T>
 void DataCopy(const GlobalTensor<T>& dst, const LocalTensor<T>& src, const DataCopyParams& params,
               ascbuild::Site site = ascbuild::Site::here()) {
+    namespace classic = ascbuild::classic;
     ASCBUILD_CUBE_COPY(params.blockCount, params.blockLen, params.srcStride, params.dstStride, false)
-    ascbuild::classic::checkGlobal(dst.data(), sizeof(T), site);
-    ascbuild::classic::copyOut(dst.data(), src.data(), ascbuild::classic::rowsOf(params, site), site);
+    classic::checkGlobal(classic::copied(dst), sizeof(T), site);
+    classic::copyOut(classic::copied(dst), classic::copied(src), classic::rowsOf(params, site), site);
 }
 
 template <class T>
 void DataCopy(const LocalTensor<T>& dst, const LocalTensor<T>& src, const DataCopyParams& params,
               ascbuild::Site site = ascbuild::Site::here()) {
+    namespace classic = ascbuild::classic;
     ASCBUILD_CUBE_COPY(params.blockCount, params.blockLen, params.srcStride, params.dstStride, false)
-    ascbuild::classic::checkElements(sizeof(T), site);
-    ascbuild::classic::copyWithin(dst.data(), src.data(), ascbuild::classic::rowsOf(params, site), site);
+    classic::checkElements(sizeof(T), site);
+    classic::copyWithin(classic::copied(dst), classic::copied(src), classic::rowsOf(params, site), site);
 }
 
 template <class T, PaddingMode mode = PaddingMode::Normal>
 void DataCopyPad(const LocalTensor<T>& dst, const GlobalTensor<T>& src, const DataCopyParams& params,
                  const DataCopyPadParams& pad, ascbuild::Site site = ascbuild::Site::here()) {
-    ascbuild::classic::copyInPadded<mode>(dst.data(), src.data(), params, pad, site);
+    namespace classic = ascbuild::classic;
+    classic::copyInPadded<mode>(classic::copied(dst), classic::copied(src), params, pad, site);
 }
 
 template <class T, PaddingMode mode = PaddingMode::Normal>
 void DataCopyPad(const LocalTensor<T>& dst, const GlobalTensor<T>& src, const DataCopyExtParams& params,
                  const DataCopyPadExtParams<T>& pad, ascbuild::Site site = ascbuild::Site::here()) {
-    ascbuild::classic::copyInPadded<mode>(dst.data(), src.data(), params, pad, site);
+    namespace classic = ascbuild::classic;
+    classic::copyInPadded<mode>(classic::copied(dst), classic::copied(src), params, pad, site);
 }
 
 template <class T, PaddingMode mode = PaddingMode::Normal>
 void DataCopyPad(const GlobalTensor<T>& dst, const LocalTensor<T>& src, const DataCopyParams& params,
                  ascbuild::Site site = ascbuild::Site::here()) {
-    ascbuild::classic::copyOutUnpadded<mode>(dst.data(), src.data(), params, site);
+    namespace classic = ascbuild::classic;
+    classic::copyOutUnpadded<mode>(classic::copied(dst), classic::copied(src), params, site);
 }
 
 template <class T, PaddingMode mode = PaddingMode::Normal>
 void DataCopyPad(const GlobalTensor<T>& dst, const LocalTensor<T>& src, const DataCopyExtParams& params,
                  ascbuild::Site site = ascbuild::Site::here()) {
-    ascbuild::classic::copyOutUnpadded<mode>(dst.data(), src.data(), params, site);
+    namespace classic = ascbuild::classic;
+    classic::copyOutUnpadded<mode>(classic::copied(dst), classic::copied(src), params, site);
 }
 
 template <class T, TPosition position = TPosition::MAX>

@@ -37,7 +37,7 @@
 #define ASCBUILD_RULE_registers_cast_2(call) static_assert(!converts<E, F> || trait.mrgMode != MaskMergeMode::UNKNOWN, call ": the CastTrait needs a MaskMergeMode; give it ZEROING");
 #define ASCBUILD_RULE_registers_cast_3(call) static_assert(trait.mrgMode != MaskMergeMode::MERGING || trait.layoutMode <= RegLayout::ZERO, call ": MERGING goes only with RegLayout::ZERO or UNKNOWN; use ZEROING");
 #define ASCBUILD_RULE_registers_cast_4(call) static_assert(hasLayout<S, V>(trait.layoutMode), call ": these two types have no such RegLayout; give ZERO or ONE where one is twice as wide, and up to THREE where four times");
-#define ASCBUILD_RULE_registers_cast_5(call) ASCBUILD_REQUIRE((hasRounding<E, F>(trait.roundMode)), "bad-argument", call ": these two types have no such RoundMode; give CAST_RINT")
+#define ASCBUILD_RULE_registers_cast_5(call) ASCBUILD_REQUIRE((hasRounding<E, F>(trait.roundMode)), "bad-argument", call ": these two types have no such RoundMode; give CAST_RINT, or for hifloat8_t CAST_ROUND")
 #define ASCBUILD_RULE_registers_truncate_0(call) static_assert(isPlainRounding(roundMode), call ": the RoundMode is CAST_RINT, CAST_ROUND, CAST_FLOOR, CAST_CEIL or CAST_TRUNC");
 #define ASCBUILD_RULE_registers_fused_casts_0(call) static_assert(layout == RegLayout::ZERO || layout == RegLayout::ONE, call ": the RegLayout is ZERO or ONE");
 #define ASCBUILD_RULE_registers_fused_casts_1(call) ASCBUILD_REQUIRE((isSame<E, F> || (areDistinct(dst, src0) && areDistinct(dst, src1))), "bad-argument", call ": a destination of another type may not be a source; give it a register of its own")

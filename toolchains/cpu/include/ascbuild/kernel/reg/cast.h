@@ -2,6 +2,7 @@
 #pragma once
 
 #include <ascbuild/kernel/classic/control.h>
+#include <ascbuild/kernel/narrow_numbers.h>
 #include <ascbuild/kernel/reg/registers.h>
 
 namespace ascbuild::reg {
@@ -34,7 +35,7 @@ bool castSaturates(SatMode mode) {
     const bool byCall = !control.get(classic::Control::Global);
     if constexpr (isSame<To, float> || (isSame<To, bfloat16_t> && isSame<From, half>)) {
         return false;
-    } else if constexpr (isFloating<To> || isFloat8<To>) {
+    } else if constexpr (isFloating<To> || isFloat8<To> || narrow::isHiFloat8<To>) {
         return byCall ? mode == SatMode::SAT : control.floatsSaturate();
     } else if constexpr (sizeof(To) > sizeof(From) && !isOneOf<From, float, bfloat16_t>) {
         return true;
@@ -49,6 +50,28 @@ void castLanes(To& target, const From& source, const MaskReg& mask) {
         target, mask, [&](uint32_t lane) { return convert<Element<To>>(get(source, lane), rounding, saturate); });
 }
 
+// Two lanes of 16 bits go with one byte of 4-bit numbers.
+template <RegLayout layout, MaskMergeMode mode, class To, class From>
+void castNarrow(To& target, const From& source, const MaskReg& mask, AscendC::RoundMode rounding, bool saturates) {
+    using E = Element<To>;
+    using F = Element<From>;
+    using Pairs = RegTensor<uint32_t>;
+    if constexpr (narrow::isPaired<E>) {
+        convertLanes<layout, mode, To, Pairs>(target, mask, [&](uint32_t lane) {
+            const narrow::Pair<F> pair{get(source, 2 * lane), get(source, 2 * lane + 1)};
+            return bitCast<E>(narrow::pack<E>(pair, roundingOf(rounding), saturates));
+        });
+    } else if constexpr (narrow::isPaired<F>) {
+        convertLanes<layout, mode, Pairs, From>(reinterpret_cast<Pairs&>(target), mask, [&](uint32_t lane) {
+            return bitCast<uint32_t>(narrow::unpack<E, F>(get(source, lane).bits));
+        });
+    } else {
+        convertLanes<layout, mode, To, From>(target, mask, [&](uint32_t lane) {
+            return narrow::convertByte<E>(get(source, lane), rounding, saturates);
+        });
+    }
+}
+
 }  // namespace ascbuild::reg
 
 namespace AscendC::Reg {
@@ -61,7 +84,11 @@ void Cast(S& dst, V& src, MaskReg& mask, ascbuild::Site site = ascbuild::Site::h
     ASCBUILD_REGISTER_CALL(Cast, any, S)
     constexpr Rounding rounding = roundingOf(trait.roundMode);
     if constexpr (isStoredOnly<E> || isStoredOnly<F>) {
-        ascbuild::Conditional<isStoredOnly<E>, E, F>::refuse(site);
+        // Kernels name any other pair in branches that they never take. One that is taken has stopped above.
+        if constexpr (narrow::converts<E, F>) {
+            reg::castNarrow<trait.layoutMode, trait.mrgMode>(dst, src, mask, trait.roundMode,
+                                                             reg::castSaturates<E, F>(trait.satMode));
+        }
     } else if (reg::castSaturates<E, F>(trait.satMode)) {
         reg::castLanes<trait.layoutMode, trait.mrgMode, rounding, true>(dst, src, mask);
     } else {

@@ -2,8 +2,8 @@
 #pragma once
 
 #include <ascbuild/kernel/constraints/registers.h>
+#include <ascbuild/kernel/narrow_numbers.h>
 #include <ascbuild/kernel/reg/modes.h>
-#include <ascbuild/kernel/special_types.h>
 
 // Opens a register-level call whose destination has the type `Register`.
 #define ASCBUILD_REGISTER_CALL(Name, form, Register) \
@@ -79,10 +79,9 @@ constexpr bool isBarrier(MemType first, MemType then) {
     return either(MemType::VEC_STORE) || (either(MemType::VEC_LOAD) && either(MemType::SCALAR_STORE));
 }
 
-// The types that are only stored are refused where they are converted.
 template <class To, class From>
 inline constexpr bool converts =
-    isStoredOnly<To> || isStoredOnly<From> || (isSame<From, int8_t> && isOneOf<To, int16_t, int32_t, half>) ||
+    narrow::converts<To, From> || (isSame<From, int8_t> && isOneOf<To, int16_t, int32_t, half>) ||
     (isSame<From, uint8_t> && isOneOf<To, uint16_t, uint32_t, half>) || (isFloat8<From> && isSame<To, float>) ||
     (isSame<From, int16_t> && isOneOf<To, uint8_t, int32_t, uint32_t, half, float>) ||
     (isSame<From, uint16_t> && isOneOf<To, uint8_t, uint32_t>) ||
@@ -97,8 +96,9 @@ template <class To, class From>
 constexpr bool hasLayout(RegLayout layout) {
     using T = typename To::ActualT;
     using U = typename From::ActualT;
-    constexpr int to = sizeof(T) / To::REG_NUM, from = sizeof(U) / From::REG_NUM;
-    if (to == from || isStoredOnly<T> || isStoredOnly<U>) {
+    constexpr int to = sizeof(T) / To::REG_NUM << narrow::isPaired<U>;
+    constexpr int from = sizeof(U) / From::REG_NUM << narrow::isPaired<T>;
+    if (to == from || ((isStoredOnly<T> || isStoredOnly<U>) && !converts<T, U>)) {
         return true;
     }
     return static_cast<int>(layout) < larger(to, from) / smaller(to, from) &&
@@ -116,8 +116,11 @@ template <class To, class From>
 constexpr bool hasRounding(AscendC::RoundMode mode) {
     using Mode = AscendC::RoundMode;
     constexpr bool isExact = isInteger<To> ? isInteger<From> : sizeof(To) > sizeof(From);
-    if (isExact || isStoredOnly<To> || isStoredOnly<From>) {
+    if (isExact || isStoredOnly<From> || narrow::isExponent<To> || (narrow::isInt4<To> && isInteger<From>)) {
         return true;
+    }
+    if (narrow::isHiFloat8<To>) {
+        return mode == Mode::CAST_ROUND || mode == Mode::CAST_HYBRID;
     }
     if (isFloat8<To>) {
         return mode == Mode::CAST_RINT;

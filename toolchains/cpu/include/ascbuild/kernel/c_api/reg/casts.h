@@ -2,7 +2,7 @@
 // share a wide one's bytes it uses.
 #pragma once
 
-#include <ascbuild/kernel/c_api/reg/narrow_casts.h>
+#include <ascbuild/kernel/c_api/reg/registers.h>
 
 namespace ascbuild::c_api {
 
@@ -15,13 +15,7 @@ inline constexpr Reg::CastTrait kCastTrait{part, saturation, MaskMergeMode::ZERO
 
 template <RoundMode rounding, SatMode saturation, RegLayout part, class To, class From>
 void cast(RegTensor<To>& dst, const RegTensor<From>& src, const MaskReg& mask, Site site) {
-    if constexpr (isOneOf<hifloat8_t, To, From>) {
-        c_api::castHiFloats<part>(dst, src, mask, rounding == RoundMode::CAST_HYBRID, saturation);
-    } else if constexpr (isStoredOnly<To> || isStoredOnly<From>) {
-        c_api::castPairs<part>(dst, src, mask, roundingOf(rounding), saturation);
-    } else {
-        Reg::Cast<To, From, kCastTrait<rounding, saturation, part>>(dst, lvalue(src), lvalue(mask), site);
-    }
+    Reg::Cast<To, From, kCastTrait<rounding, saturation, part>>(dst, lvalue(src), lvalue(mask), site);
 }
 
 namespace exported {
