@@ -94,7 +94,6 @@ class Definition:
                         scalar=general.scalar,
                         scalar_type=general.scalar_type,
                         scalar_like=general.scalar_like,
-                        contiguity=tensor.contiguity or general.contiguity,
                         version=general.version,
                     )
                 merged[part.method, part.name] = tensor
