@@ -1,6 +1,7 @@
 """The folders of a tree that may hold operators."""
 
 import os
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -61,7 +62,17 @@ def is_source(file: Path) -> bool:
 
 def is_repository(path: Path) -> bool:
     """Whether this is the top of a tree laid out as ops-math is."""
-    return reads.is_dir(path / "common/inc") or (reads.is_file(path / "build.sh") and reads.is_dir(path / "cmake"))
+    return reads.is_dir(path / "common/inc") or _has_build(path)
+
+
+def repository_among(ancestors: Sequence[Path]) -> Path | None:
+    """Nearest first. A category may have a `common/inc` of its own, but its parent has the build."""
+    top = next(filter(is_repository, ancestors), None)
+    return top.parent if top and not _has_build(top) and top.parent in ancestors and _has_build(top.parent) else top
+
+
+def _has_build(path: Path) -> bool:
+    return reads.is_file(path / "build.sh") and reads.is_dir(path / "cmake")
 
 
 def find_folders(top: Path, skip: Path, depth: int = -1) -> list[Folder]:

@@ -16,7 +16,7 @@ from ascbuild.operators.bare_kernels import entry_sources
 from ascbuild.operators.candidates import Candidate, find_candidates
 from ascbuild.operators.communication import communicates, out_of_scope
 from ascbuild.operators.enumerators import HOST_MACROS
-from ascbuild.operators.folders import Folder, find_folders, is_repository, is_source
+from ascbuild.operators.folders import Folder, find_folders, is_source, repository_among
 from ascbuild.operators.kernels import Kernels, read_dags
 from ascbuild.operators.model import Kernel, Operator, Problem, Target, Variant
 from ascbuild.operators.parts import Parts
@@ -299,7 +299,7 @@ class Tree:
 
     def _repository(self, folder: Folder) -> Repository:
         above = folder.path.parents[:_REPOSITORY_DEPTH]
-        top = next(filter(is_repository, above), None)
+        top = repository_among(above)
         top = top or next((one for one in above if self.root.is_relative_to(one) and reads.exists(one / ".git")), None)
         depth = _REPOSITORY_DEPTH
         if top is None:
