@@ -60,6 +60,7 @@ int checkKey(void* binary, uint64_t key);
 int enqueueKernel(void* binary, uint64_t key, uint32_t blocks, uint32_t localMemory, const void* arguments,
                   size_t bytes, const Placeholder* placeholders, size_t count);
 void enqueueEvent(Event* event);
+void enqueueWork(void (*work)(void*), void* argument);
 int synchronize(int32_t milliseconds);
 
 }  // namespace standin

@@ -326,6 +326,10 @@ void enqueueEvent(Event* event) {
     });
 }
 
+void enqueueWork(void (*work)(void*), void* argument) {
+    stream.push_back([work, argument](int32_t) { return work(argument), 0; });
+}
+
 int synchronize(int32_t milliseconds) {
     for (const auto& task : std::exchange(stream, {})) {
         streamFailure = streamFailure ?: task(milliseconds);
