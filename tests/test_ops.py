@@ -1,4 +1,4 @@
-"""The five operators in ops/: they pass, and a wrong constant in any of them does not."""
+"""The vector operators in ops/: they pass, and a wrong constant in any of them does not."""
 
 import shutil
 

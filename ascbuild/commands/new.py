@@ -29,8 +29,8 @@ _SCALARS = {"bool": "bool", "int": "int64_t", "float": "float"}
 class _Kind(msgspec.Struct, forbid_unknown_fields=True):
     socs: list[str]
     files: dict[str, str]
-    has_own_shapes: bool = False
-    """Its inputs cannot all have one shape, as the selftest's do."""
+    selftest_shapes: tuple[dict[str, tuple[int, ...]], ...] = ()
+    """For a kind whose inputs cannot all have one shape."""
 
 
 class _Catalogue(msgspec.Struct, forbid_unknown_fields=True):

@@ -136,8 +136,6 @@ def _try_samples(samples: Session, host: Host, diagnosis: Diagnosis, request: Se
     soc = request.soc or (diagnosis.soc if backend == "npu" else None)
     trial, steps = _Trial(), []
     for kind in known.kinds_for(find_soc(soc).name) if soc else known.kinds:
-        if known.kinds[kind].has_own_shapes:
-            continue
         chip = soc or known.kinds[kind].socs[0]
         sample = _Sample(samples, kind, chip, backend, request)
         for step in trial.steps(kind, chip, compile=sample.compile, package=sample.package, launch=sample.launch):
@@ -214,7 +212,8 @@ class _Sample:
         return _build_outcome(made.build, "written and verified")
 
     def launch(self) -> _Outcome:
-        wanted = [self._name], [self._soc], CaseChoice(shapes=_SHAPES), BackendChoice(device=self._device)
+        shapes = catalogue().kinds[self._kind].selftest_shapes or _SHAPES
+        wanted = [self._name], [self._soc], CaseChoice(shapes=shapes), BackendChoice(device=self._device)
         report = check_operators(self._session, TestRequest(*wanted, self._package_file, is_repeatable=False))
         if wrong := troubles(report.results):
             texts = [f"{first.case}: {first.message}" for first, *_ in wrong]

@@ -24,15 +24,15 @@ MUTATIONS = {
 
 
 @pytest.mark.long
-def test_auto_takes_numpy_says_so_and_passes_every_operator(build_dir):
+def test_auto_takes_numpy_says_so_and_passes_every_vector_operator(build_dir):
     """Each dtype costs a parse of each key, so the others are left to .ci/run."""
     options = ("--build-dir", build_dir, "--dtype", "float32", "--json", "-j1")
     done = ascbuild("test", "--root", OPS, *options, **NO_COMPILER)
-    assert done.status == 0, done.out
+    assert done.status == 3, done.out
     assert done.json["backend"] == "numpy"
     assert "backend numpy: no CANN toolkit, and no C++ compiler on PATH" in done.err
-    assert {result["status"] for result in done.json["results"]} == {"passed"}
-    assert {result["op"] for result in done.json["results"]} == {folder.name for folder in OPS.glob("[a-z]*/")}
+    expected = {folder.name: "passed" for folder in OPS.glob("[a-z]*/")} | {"matmul_silu": "unsupported"}
+    assert {(result["op"], result["status"]) for result in done.json["results"]} == set(expected.items())
 
 
 def test_a_named_backend_never_falls_back_and_compile_says_what_still_works(build_dir):

@@ -4,7 +4,8 @@ import shutil
 
 from tests.support.projects import OPS
 
-EXAMPLES = sorted(folder.name for folder in OPS.iterdir() if (folder / "op_kernel").is_dir())
+# The vector operators, which the recorded figures are of.
+EXAMPLES = ["reduce_nansum", "sigmoid", "sinh", "threshold", "zeros_like"]
 
 
 def write_tree(root, count, *, distinct=False):

@@ -3,6 +3,7 @@
 import json
 import os
 import socket
+from itertools import product
 
 import pytest
 
@@ -83,12 +84,13 @@ def steps(done):
     return [(step["kind"], step["stage"], step["status"]) for step in done.json["selftest"]["steps"]]
 
 
+@pytest.mark.long
 def test_a_remote_npu_gets_each_kind_that_its_chip_has_over_one_login(selftest):
     done, report = selftest("--device", "1", STANDIN_DEVICES=2, STANDIN_BUSY_DEVICE=0)
-    stages = [("queue", "compile"), ("queue", "package"), ("queue", "launch"), ("runtime", "headers")]
+    stages = [*product(("queue", "matmul"), ("compile", "package", "launch")), ("runtime", "headers")]
     assert steps(done) == [(*stage, "passed") for stage in stages], report
     assert (done.status, done.json["soc"]) == (0, "Ascend910B3")
-    assert report.startswith("ascbuild selftest on a remote host: 4 of 4 steps passed for the NPU\n")
+    assert report.startswith("ascbuild selftest on a remote host: 7 of 7 steps passed for the NPU\n")
     assert "8 cases from the package agree with the golden, on npu" in report
 
 
@@ -104,6 +106,9 @@ def test_a_failure_is_reported_without_the_secrets_that_a_tool_printed(selftest,
         ("queue", "compile", "failed"),
         ("queue", "package", "skipped"),
         ("queue", "launch", "skipped"),
+        ("matmul", "compile", "failed"),
+        ("matmul", "package", "skipped"),
+        ("matmul", "launch", "skipped"),
         ("runtime", "headers", "unsupported"),
     ]
     assert "no licence for <secret>" in report
@@ -120,9 +125,10 @@ def test_the_npu_is_never_replaced_by_the_cpu(tmp_path):
     options = ("--backend", "npu", "--soc", "ascend950", "--report", "out/r.txt", "--json")
     done = ascbuild("doctor", "--selftest", *options, cwd=tmp_path, ASCEND_HOME_PATH="/nonexistent")
     assert done.status == 3
-    assert steps(done)[::3] == [(kind, "compile", "unsupported") for kind in ("elementwise", "reduce", "simt", "queue")]
+    kinds = ("elementwise", "reduce", "simt", "queue", "matmul")
+    assert steps(done)[::3] == [(kind, "compile", "unsupported") for kind in kinds]
     report = (tmp_path / "out/r.txt").read_text()
-    assert "0 of 12 steps passed" in report and "\n--backend npu --driver auto\n" in report
+    assert "0 of 15 steps passed" in report and "\n--backend npu --driver auto\n" in report
 
 
 @pytest.mark.parametrize(

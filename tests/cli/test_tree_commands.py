@@ -12,7 +12,7 @@ def test_list_gives_parts_relative_to_the_root_with_no_compiler(tmp_path):
     done = ascbuild("list", "--root", OPS, "--build-dir", tmp_path, "--json", PATH="")
     operators = {operator["name"]: operator for operator in done.json["operators"]}
     assert (done.status, done.json["problems"]) == (0, [])
-    assert sorted(operators) == ["reduce_nansum", "sigmoid", "sinh", "threshold", "zeros_like"]
+    assert sorted(operators) == ["matmul_silu", "reduce_nansum", "sigmoid", "sinh", "threshold", "zeros_like"]
     assert (operators["sinh"]["type"], sorted(operators["sinh"]["socs"])) == ("Sinh", ["ascend910b", "ascend950"])
     for part in ("kernels", "dags", "tiling_keys", "structs"):
         assert operators["sinh"][part]

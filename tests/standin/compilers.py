@@ -10,12 +10,10 @@ from pathlib import Path
 from tests.standin.programs import start
 from tests.standin.whole_programs import compile_program
 
-# __NPU_ARCH__, __CCE_AICORE__ and further macros.
+# __NPU_ARCH__, __CCE_AICORE__ and further macros. A cube core's start as its vector core's, and cube_side.h changes them.
 ARCHS = {
     "dav-c310-vec": (3510, 310, "__DAV_C310_VEC__ __DAV_VEC__"),
-    "dav-c310-cube": (3510, 310, "__DAV_C310_CUBE__ __DAV_CUBE__"),
     "dav-c220-vec": (2201, 220, "__DAV_C220_VEC__ __DAV_VEC__"),
-    "dav-c220-cube": (2201, 220, "__DAV_C220_CUBE__ __DAV_CUBE__"),
     "dav-m200": (2002, 200, "__DAV_M200__"),
     "dav-m300": (3002, 300, "__DAV_M300__"),
 }
@@ -46,7 +44,7 @@ def main():
 
 def device_compiler(root, arch):
     npu_arch, aicore, names = ARCHS[arch]
-    macros = [f"__NPU_ARCH__={npu_arch}", f"__CCE_AICORE__={aicore}", f"STANDIN_ON_CUBE={int('cube' in arch)}"]
+    macros = [f"__NPU_ARCH__={npu_arch}", f"__CCE_AICORE__={aicore}"]
     flags = [f"-D{macro}" for macro in (*macros, *names.split(), "__aicore__=")]
     return [*_GXX, "-fvisibility=hidden", "-fno-gnu-unique", *flags, f"-I{root}/precompiled/{arch}"]
 
@@ -78,16 +76,18 @@ def _bisheng(root, arguments):
             sources.append(word)
         elif word not in _FLAGS:
             return f"bisheng: error: unknown argument: '{word}'"
-    arch = values.get("arch", "")
+    on_cube = values.get("arch", "").endswith("-cube")
+    arch = values.get("arch", "").replace("-cube", "-vec")
     if arch not in ARCHS or ("c310" in arch and not list(root.glob("*/asc"))):
-        return f"bisheng: error: unsupported architecture '{arch}' for --cce-aicore-arch"
+        return f"bisheng: error: unsupported architecture '{values.get('arch')}' for --cce-aicore-arch"
     if values.get("-x") != "cce" or "--cce-aicore-only" not in arguments or "-o" not in values or len(sources) != 1:
         return "bisheng: error: expected -x cce, --cce-aicore-only, -o and one source"
     if not any(word.endswith("tikcfw") and Path(word[2:]).is_dir() for word in passed):
         return f"{sources[0]}:1:10: fatal error: 'kernel_operator.h' file not found"
     passed.append(f"-I{root}/include")
     symbols = [word.partition("=")[2] for word in passed if word.startswith("-Dauto_gen_")]
-    lines = ["#include <standin_device.h>", *definitions, *(f'#include "{name}"' for name in (*forced, sources[0]))]
+    lines = ["#include <standin_device.h>", *["#include <ascbuild/kernel/cube_side.h>"] * on_cube, *definitions]
+    lines += [f'#include "{name}"' for name in (*forced, sources[0])]
     lines += [f"STANDIN_ENTRY({symbol})" for symbol in symbols]
     command = [*device_compiler(root, arch), *passed, "-c", "-x", "c++", "-", "-o", values["-o"]]
     status = subprocess.run(command, input="\n".join(lines) + "\n", text=True).returncode

@@ -116,5 +116,5 @@ void run(ascbuild::Context* context) {
         __NPU_ARCH__ == 2201 || __NPU_ARCH__ == 2002 ? &g_opSystemRunCfg : nullptr,                          \
         __NPU_ARCH__,                                                                                        \
         standin::countSlots(function),                                                                       \
-        STANDIN_ON_CUBE,                                                                                     \
+        g_coreType == AscendC::AIC,                                                                          \
         AscendC::RESERVED_WORKSPACE >> 20};

@@ -25,19 +25,17 @@ static uint64_t keyOf(const Entry& entry) {
     return key;
 }
 
-// Of a key's two sides, only the vector one runs.
-static const Entry* entryOf(uint64_t key) {
-    const Entry* found = nullptr;
+static const Entry* entryOf(uint64_t key, bool onCube) {
     for (const Entry* entry = __start_standin_entries; entry != __stop_standin_entries; ++entry) {
-        if (keyOf(*entry) == key && (!found || found->onCube))
-            found = entry;
+        if (keyOf(*entry) == key && entry->onCube == onCube)
+            return entry;
     }
-    return found;
+    return nullptr;
 }
 
 extern "C" const StandinKernel* standin_find_kernel(uint64_t key) {
     static StandinKernel kernel;
-    const Entry* entry = entryOf(key);
+    const Entry* entry = entryOf(key, false) ?: entryOf(key, true);
     if (!entry)
         return nullptr;
     bool isMix = false;
@@ -57,4 +55,10 @@ extern "C" const StandinKernel* standin_find_kernel(uint64_t key) {
     return &kernel;
 }
 
-extern "C" void ascbuild_kernel(ascbuild::Context* context) { entryOf(context->tilingKey)->run(context); }
+extern "C" void ascbuild_kernel(ascbuild::Context* context) {
+    const Entry* entry = entryOf(context->tilingKey, context->core->isCube);
+    if (!entry) {
+        context->stop("crash", {}, ascbuild::Site(nullptr, 0), "the binary has no code for this kind of core");
+    }
+    entry->run(context);
+}

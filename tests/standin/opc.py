@@ -13,6 +13,7 @@ from pathlib import Path
 
 from ascbuild.builder.cann.markers import read_markers
 from ascbuild.dtypes import FORMAT_IDS, find_dtype
+from ascbuild.kernel_types import CUBE_ONLY_TYPES, CUBE_TYPES
 from ascbuild.operators.kernels import typed_keys
 from ascbuild.operators.model import TensorType, Variant
 from ascbuild.socs import find_soc
@@ -21,6 +22,9 @@ from tests.standin.programs import require_environment, start
 _OPTIONS = {"main_func", "input_param", "soc_version", "output", "impl_mode", "simplified_key_mode", "op_mode"}
 _ARCHS = {3510: "dav-c310-vec", 2201: "dav-c220-vec", 2002: "dav-m200", 3002: "dav-m300"}
 _RATIOS = {"MIX_AIV_1_0": "0:1", "MIX_AIC_1_0": "1:0", "MIX_AIC_1_1": "1:1", "MIX_AIC_1_2": "1:2"}
+# The kernel type and the ratio, as the runtime reads them from a binary.
+_RECORDS = {"AIC_ONLY": (2,), "MIX_AIV_1_0": (5, 0, 1), "MIX_AIC_1_0": (4, 1, 0)}
+_RECORDS |= {"MIX_AIC_1_1": (4, 1, 1), "MIX_AIC_1_2": (4, 1, 2)}
 _SERVED = {"ignore": (0, 1), "false": (0,), "true": (1,)}
 _TILING_MACROS = """
 #define GET_TILING_DATA_WITH_STRUCT(Struct, name, address) Struct name = ::ascbuild::loadTiling<Struct>(address);
@@ -73,15 +77,17 @@ def compile_op(source, function, info, options, code_channel, settings):
     extra = json.loads(settings).get("compile_options", {}).get("__ALL__", [])
     command = ["bisheng", "-c", "-O3", *options, *extra, "-DASCENDC_TPL_KERNEL", "--cce-aicore-only"]
     command += ["--cce-auto-sync"] * (json.loads(settings).get("auto_sync") is not False)
-    command += [f"--cce-aicore-arch={_ARCHS[soc.npu_arch]}", *["-D__DAV_C310__"] * (soc.npu_arch == 3510)]
-    _run([*command, "-E", "-D__CHECK_FEATURE_AT_PRECOMPILE", "-DASCENDC_TPL_PRE", source, "-o", meta / "scan.i"])
+    command += ["-D__DAV_C310__"] * (soc.npu_arch == 3510)
+    arch = f"--cce-aicore-arch={_ARCHS[soc.npu_arch]}"
+    _run([*command, arch, "-E", "-D__CHECK_FEATURE_AT_PRECOMPILE", "-DASCENDC_TPL_PRE", source, "-o", meta / "scan.i"])
     records = read_markers((meta / "scan.i").read_text(errors="replace"))
     sides = [
         tuple(TensorType(one["param_name"], find_dtype(one["dtype"]).name, one["format"]) for one in side)
         for side in (info.inputs, info.outputs)
     ]
     keys = typed_keys(records, Variant("", *sides), [])
-    is_mix = soc.split_cores and any(key.kernel_type in _RATIOS for key in keys)
+    types = {key.kernel_type for key in keys}
+    is_mix = soc.split_cores and bool(types & _RATIOS.keys() or ("AIC_ONLY" in types and len(types) > 1))
 
     struct = next((record.text for record in records if record.kind == "default_struct"), None)
     tiling = _TILING_MACROS % (struct or "StandinTiling") + ("" if struct else _host_structs())
@@ -89,13 +95,17 @@ def compile_op(source, function, info, options, code_channel, settings):
     stage = Path(source).resolve().parent
     apart = any(b"TILING_KEY_VAR" in path.read_bytes() for path in stage.rglob("*.*"))
     objects = []
-    for group in [[key] for key in keys] if apart else [keys]:
-        wrapper = meta / f"{info.kernel_name}_{group[0].key}_kernel.cpp"
-        entries = "".join(_entry(key, function, info, soc, is_mix) for key in group)
+    of_side = {"aiv": [key for key in keys if key.kernel_type not in CUBE_ONLY_TYPES]}
+    of_side["aic"] = [key for key in keys if key.kernel_type in CUBE_TYPES]
+    groups = [(side, group) for side, own in of_side.items() for group in ([[key] for key in own] if apart else [own])]
+    for side, group in filter(lambda pair: pair[1], groups):
+        wrapper = meta / f"{info.kernel_name}_{group[0].key}_{side}_kernel.cpp"
+        entries = "".join(_entry(key, function, info, soc, is_mix, side) for key in group)
         run_config = "" if objects else "OpSystemRunCfg g_opSystemRunCfg;\n"
         wrapper.write_text(f'{tiling}\n#include "{source}"\n{run_config}{entries}')
         objects.append(wrapper.with_suffix(".o"))
         macros = [f"-D{function}={function}_0_tilingkey", *[f"-DTILING_KEY_VAR={group[0].key}UL"] * apart]
+        macros.append(arch.replace("-vec", "-cube") if side == "aic" else arch)
         _run([*command, *macros, wrapper, "-o", objects[-1]], check=False)
     binary = Path(_call["output"], f"{info.kernel_name}.o")
     _run(["ld.lld", "-m", "aicorelinux", "-Ttext=0", *objects, "-static", "-o", binary])
@@ -125,8 +135,10 @@ def _host_structs():
     return "\n".join(text.decode() for _, text in sorted(set(pieces), key=lambda piece: int(piece[0])))
 
 
-def _entry(key, function, info, soc, is_mix):
-    symbol = f"{info.kernel_name}_{key.key}" + "_mix_aiv" * (is_mix and key.kernel_type in _RATIOS)
+def _entry(key, function, info, soc, is_mix, side):
+    symbol = f"{info.kernel_name}_{key.key}" + f"_mix_{side}" * (is_mix and key.kernel_type in _RATIOS)
+    kind, *ratio = _RECORDS.get(key.kernel_type, (3,))
+    records = ", ".join(map(str, [1, 4, kind, 0, *([3, 4, *ratio] if ratio else [])]))
     tensors = [tensor["param_name"] for tensor in info.inputs + info.outputs]
     tensors += ["shapes"] * bool(info.output_shape_depend_on_compute)
     slots = ["ffts"] * (is_mix and soc.npu_arch == 2201) + [*tensors, "workspace", "tiling"]
@@ -137,6 +149,7 @@ def _entry(key, function, info, soc, is_mix):
         "    AscendC::SetSysWorkspaceForce(workspace);\n"
         f"    {function}{arguments}({', '.join(tensors)}, workspace + AscendC::RESERVED_WORKSPACE, tiling);\n"
         f"}}\nSTANDIN_ENTRY({symbol})\n"
+        f'__attribute__((used, section(".ascend.meta.{symbol}"))) static const uint16_t {symbol}_meta[]{{{records}}};\n'
     )
 
 
@@ -147,7 +160,9 @@ def _kernel_json(info, soc, keys, is_mix, binary, tiling_size, deterministic):
         core = {"coreType": "MIX", "intercoreSync": 1, "magic": magic, "taskRation": "tilingKey"}
         for entry, key in zip(listed, keys, strict=True):
             entry.update(tilingKey=key.key, kernelType="MIX_AIC", crossCoreSync=int(key.kernel_type in _RATIOS))
-            entry.update(taskRation=_RATIOS.get(key.kernel_type, "0:1"))
+            entry.update(taskRation=_RATIOS.get(key.kernel_type, "1:0" if key.kernel_type == "AIC_ONLY" else "0:1"))
+    elif keys[0].kernel_type == "AIC_ONLY":
+        core = {"coreType": "AiCore", "core_type": "AIC", "magic": magic + "_AICUBE"}
     elif soc.npu_arch == 2002:
         core = {"coreType": "AiCore", "magic": magic}
     else:

@@ -30,7 +30,9 @@ def add_runtime(root):
         (libraries / name).unlink(missing_ok=True)
         shutil.copy(built, libraries / name)
     rows = [
-        f"{s.chip} {s.npu_arch} {s.cube_cores} {s.vector_cores} {s.count(s.vector_kind)} {s.ub_bytes}\n"
+        f"{s.chip} {s.npu_arch} {s.cube_cores} {s.vector_cores} {s.count(s.vector_kind)}"
+        + "".join(f" {s.memories.get(name, 0)}" for name in ("UB", "L1", "L0A", "L0B", "L0C", "bias", "fixpipe"))
+        + "\n"
         for s in _chips()
     ]
     (libraries / "standin_chips.txt").write_text("".join(rows))

@@ -12,6 +12,7 @@
 #include <runtime/signals.h>
 
 #include "device.h"
+#include "records.h"
 
 namespace standin {
 namespace {
@@ -30,7 +31,11 @@ struct Binary {
     uint32_t magic;
     ascbuild::KernelFunction run;
     const Kernel* (*find)(uint64_t key);
+    std::map<uint64_t, ascbuild::Mix> mixes;
 };
+
+// In the order of `Space`.
+uint32_t cubeMemories[ascbuild::sim::kMemories];
 
 std::string message;
 thread_local bool hasContext = false;
@@ -66,7 +71,14 @@ int raiseException(int core, const char* cause) {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     // Nothing observes, so its pipes do not matter.
     const Kind kind{"vector", chip().usableCores, {chip().ubBytes}, {}};
+    Kind cubeKind{"cube", chip().cubeCores, {}, {}};
+    std::copy(std::begin(cubeMemories), std::end(cubeMemories), cubeKind.memoryBytes);
     Task task{binary.run, &kind, blocks, kernel.key, {arguments, arguments + kernel.slots}};
+    if (const auto mix = binary.mixes.find(kernel.key); mix != binary.mixes.end()) {
+        task.mix = mix->second;
+        task.cubeKind = &cubeKind;
+        task.cubeKernel = binary.run;
+    }
     for (const auto& [start, bytes] : allocations) {
         task.regions.push_back({"device memory", start, bytes});
     }
@@ -127,8 +139,13 @@ const Chip& chip() {
         const char* wanted = std::getenv("STANDIN_CHIP") ?: "Ascend910B3";
         Chip row{};
         while (std::fscanf(table, "%63s %u %u %u %u %u", row.name, &row.npuArch, &row.cubeCores, &row.vectorCores,
-                           &row.usableCores, &row.ubBytes) == 6 &&
-               std::strcmp(row.name, wanted) != 0) {
+                           &row.usableCores, &row.ubBytes) == 6) {
+            for (int space = 1; space < ascbuild::sim::kMemories; ++space) {
+                std::fscanf(table, "%u", &cubeMemories[space]);
+            }
+            if (std::strcmp(row.name, wanted) == 0) {
+                break;
+            }
         }
         std::fclose(table);
         std::snprintf(row.name, sizeof row.name, "%s", wanted);
@@ -270,7 +287,7 @@ int loadBinary(const void* image, size_t bytes, uint32_t magic, void** binary) {
         return fail(kInvalidParameter, "EE1014: the binary cannot be parsed");
     }
     *binary = remember("binary", new Binary{magic, reinterpret_cast<ascbuild::KernelFunction>(run),
-                                            reinterpret_cast<decltype(Binary::find)>(find)});
+                                            reinterpret_cast<decltype(Binary::find)>(find), readMixes(image)});
     return 0;
 }
 
