@@ -134,7 +134,8 @@ inline void copyIn(void* dst, const void* src, const Rows& rows, const Padding& 
         }
         const uint64_t end = padding.left + rows.bytes;
         const bool pads = !padding.compact || row + 1 == rows.count;
-        const uint64_t padded = pads ? alignUp(ubOffset(to + end + padding.right), kBlockBytes) - ubOffset(to) : end;
+        const uint64_t lead = reinterpret_cast<uintptr_t>(to) % kBlockBytes;
+        const uint64_t padded = pads ? alignUp(lead + end + padding.right, kBlockBytes) - lead : end;
         readGlobal(from, rows.bytes, Pipe::Mte2, site);
         writeIn(space, to, padded, Pipe::Mte2, site);
         __builtin_memcpy(to + padding.left, from, rows.bytes);
