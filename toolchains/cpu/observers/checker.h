@@ -129,13 +129,16 @@ public:
     }
 
     void onLaunchFinish() override {
-        for (const checker::RegionChecker* region : regions_) {
+        settleContests();
+        for (checker::RegionChecker* region : regions_) {
+            region->contests.finish();
             region->finish();
         }
         checker::findUnmetFlags(notebook_);
     }
 
     void onLaunchEnd() override {
+        settleContests();
         for (checker::RegionChecker* region : regions_) {
             region->unprotect();
         }
@@ -160,6 +163,12 @@ private:
             if (core == notebook_.launch.core() && std::memcmp(store.address, &reference_.value, store.bytes) != 0) {
                 check(*core, *reference_.region, store);
             }
+        }
+    }
+
+    void settleContests() {
+        for (checker::RegionChecker* region : regions_) {
+            region->contests.settle();
         }
     }
 
