@@ -1,6 +1,7 @@
 // The basic API of the cube cores.
 #pragma once
 
-#include <ascbuild/kernel/cube/fixpipe.h>
-#include <ascbuild/kernel/cube/image_loads.h>
-#include <ascbuild/kernel/cube/mmad.h>
+#include <ascbuild/kernel/cube/internals.h>
+#if __NPU_ARCH__ == 3510
+#include <ascbuild/kernel/cube/bit_modes.h>
+#endif

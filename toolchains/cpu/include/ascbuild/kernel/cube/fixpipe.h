@@ -223,15 +223,13 @@ void fixpipe(const Tensor& dst, const AscendC::LocalTensor<Sum>& src, const uint
     }
 }
 
-template <class To, class Sum, class Tensor>
-void copySums(const Tensor& dst, const AscendC::LocalTensor<Sum>& src, const AscendC::DataCopyCO12DstParams& params,
-              Site site) {
+template <class To, class Sum>
+void copySums(Space to, uint8_t* dst, const uint8_t* src, const AscendC::DataCopyCO12DstParams& params, Site site) {
     if (params.reluPre > 1 || params.clipReluPre != 0 || params.eltWiseOp != 0) {
         unsupported("DataCopy out of L0C with an activation other than ReLU, or an elementwise operation", site);
     }
-    const Space to = spaceAt(positionOf(dst));
     const CO2Layout layout = layoutFor(to, params.nz2ndEn ? CO2Layout::ROW_MAJOR : CO2Layout::NZ);
-    unload<To, Sum>({to, bytesOf(dst), bytesOf(src), layout, params.mSize, params.nSize, params.srcStride,
+    unload<To, Sum>({to, dst, src, layout, params.mSize, params.nSize, params.srcStride,
                      strideInElements<To>(layout, params.dstStride), params.quantPre, params.reluPre != 0,
                      params.channelSplit, params.unitFlag},
                     site);
@@ -271,13 +269,15 @@ ASCBUILD_FIXPIPE(LocalTensor, FixpipeParamsArch3510<config.format>)
 template <class T, class U>
 void DataCopy(const GlobalTensor<T>& dst, const LocalTensor<U>& src, const DataCopyCO12DstParams& params,
               ascbuild::Site site = ascbuild::Site::here()) {
-    ascbuild::cube::copySums<T>(dst, src, params, site);
+    using namespace ascbuild::cube;
+    copySums<T, U>(ascbuild::spaceAt(positionOf(dst)), bytesOf(dst), bytesOf(src), params, site);
 }
 
 template <class T, class U>
 void DataCopy(const LocalTensor<T>& dst, const LocalTensor<U>& src, const DataCopyCO12DstParams& params,
               ascbuild::Site site = ascbuild::Site::here()) {
-    ascbuild::cube::copySums<T>(dst, src, params, site);
+    using namespace ascbuild::cube;
+    copySums<T, U>(ascbuild::spaceAt(positionOf(dst)), bytesOf(dst), bytesOf(src), params, site);
 }
 
 inline void SetFixpipeNz2ndFlag(uint16_t ndNum, uint16_t srcNdStride, ascbuild::cube::Widened<uint32_t> dstNdStride) {

@@ -33,13 +33,15 @@ inline void multiplyIntegers(int32_t* c, const int32_t* a, const int32_t* b, siz
 
 }  // namespace routine
 
-// c[m][n] += a[m][k] b[k][n]. It is fastest where n is a multiple of 16.
-inline void multiplyAdd(float* c, const float* a, const float* b, size_t m, size_t n, size_t k) {
+// c[m][n] += a[m][k] b[k][n]. It is fastest where n is a multiple of 16. The translator knows a kernel with
+// cube cores by these two symbols.
+[[gnu::noinline]] inline void multiplyAdd(float* c, const float* a, const float* b, size_t m, size_t n, size_t k) {
     ASCBUILD_ROUTINE(multiplyFloats)(c, a, b, m, n, k);
 }
 
 // The factors have at most 8 bits. The sums saturate, which the fast routine need not do while none is near a limit.
-inline void multiplyAdd(int32_t* c, const int32_t* a, const int32_t* b, size_t m, size_t n, size_t k) {
+[[gnu::noinline]] inline void multiplyAdd(int32_t* c, const int32_t* a, const int32_t* b, size_t m, size_t n,
+                                          size_t k) {
     constexpr int64_t most = __INT32_MAX__, least = -most - 1;
     const int64_t safe = most - static_cast<int64_t>(k << 16);
     bool isNearLimit = false;

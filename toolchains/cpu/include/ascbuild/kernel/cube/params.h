@@ -347,6 +347,14 @@ struct Nz2NdParams {
 
     uint16_t ndNum = 1, srcNdStride = 0;
     uint32_t dstNdStride = 0;
+#if __NPU_ARCH__ != 3510
+    // For FixpipeParams.
+    Nz2NdParams(bool isOn, uint16_t matrices, uint16_t srcMatrix, uint16_t dstMatrix, uint16_t columns)
+        : ndNum(matrices), srcNdStride(srcMatrix), dstNdStride(dstMatrix), nz2ndEn(isOn), originalNSize(columns) {}
+
+    bool nz2ndEn = false;
+    uint16_t originalNSize = 0;
+#endif
 };
 
 struct Nz2DnParams {
@@ -358,6 +366,9 @@ struct Nz2DnParams {
     uint32_t dstDnMatrixStride = 0;
     uint16_t srcNzC0Stride = 0;
 };
+
+enum class ReluMode { NO_RELU, NORMAL_RELU, SCALAR_RELU, VECTOR_RELU };
+enum class ClipReluMode { NOCLIP_RELU, CLIP_RELU };
 
 template <CO2Layout format = CO2Layout::ROW_MAJOR>
 struct FixpipeParamsArch3510 {
@@ -376,6 +387,10 @@ struct FixpipeParamsArch3510 {
                           ascbuild::Conditional<format == CO2Layout::ROW_MAJOR, Nz2NdParams, Nz2DnParams>>
         params{};
     bool isChannelSplit = false;
+    // The toolkit reads these only for a later SoC.
+    ReluMode preReluMode = ReluMode::NO_RELU;
+    ClipReluMode preClipReluMode = ClipReluMode::NOCLIP_RELU;
+    uint64_t reluScalar = 0, vectorRelu = 0;
 };
 
 template <CO2Layout format = CO2Layout::ROW_MAJOR>
