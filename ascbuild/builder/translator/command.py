@@ -69,34 +69,36 @@ def _parser() -> argparse.ArgumentParser:
 def _compile(options: argparse.Namespace) -> None:
     kernels = KernelOptions(options.split_cores, options.auto_sync, options.cleans_at_end, options.workspace_from_end)
     source = _read(options)
-    types = set(types_of(source, kernels).values() if options.chip else ())
-    if types.isdisjoint(CUBE_TYPES) or ASKS_FOR_SIDE not in sides.signs_of(source, in_comments=True):
+    found = types_of(source, kernels).values() if options.chip else ()
+    types, is_open = {one.name for one in found}, any(one.is_open for one in found)
+    if types.isdisjoint(CUBE_TYPES) or not (is_open or ASKS_FOR_SIDE in sides.signs_of(source, in_comments=True)):
         _build(options, source, kernels, options.output)
         return
     listed = source.files
     for_cube = _read(options, "-include", f"{options.ours[0]}/ascbuild/program/cube_side.h")
     if options.depfile:
         _extend_rule(Path(options.depfile), listed - for_cube.files)
-    if types <= CUBE_ONLY_TYPES:
+    if types <= CUBE_ONLY_TYPES and not is_open:
         _build(options, for_cube, kernels, options.output)
         return
     kernels = kernels._replace(source_id=zlib.crc32(" ".join(source.tokens.words).encode(ENCODING)))
     with tempfile.TemporaryDirectory(dir=Path(options.output).parent) as folder:
         vector, cube = f"{folder}/vector.o", f"{folder}/cube.o"
-        _build(options, source, kernels._replace(side="Vector"), vector)
-        _build(options, for_cube, kernels._replace(side="Cube"), cube)
+        _build(options, for_cube, kernels._replace(side="Cube"), cube, *sides.SECTION_FLAGS * is_open)
+        multiplying = sides.multiplying_kernels(_run(["objdump", "-t", "-r", cube], "")) if is_open else ""
+        _build(options, source, kernels._replace(side="Vector", multiplying=multiplying), vector)
         # The host's objects are made once, by the vector side.
         once = (f"--remove-section={name}" for name in (".init_array", ".fini_array"))
         _run(sides.localizing(cube, *once, *sides.sharing(_run(["nm", "-P", cube], ""))), "")
         _run(["ld", "-r", vector, cube, "-o", options.output], "")
 
 
-def _build(options: argparse.Namespace, source: Preprocessed, kernels: KernelOptions, output: str) -> None:
+def _build(options: argparse.Namespace, source: Preprocessed, kernels: KernelOptions, output: str, *own: str) -> None:
     if options.chip:
-        text, stubs = translate(source, kernels, has_stubs=bool(options.stubs))
+        text, stubs = translate(source, kernels, has_stubs=bool(options.stubs), is_clang=options.clang)
         text += f'\nextern "C" const char ascbuild_chip[] = "{options.chip}";\n'
     else:
-        text, stubs = with_arrays_in_ub(source), []
+        text, stubs = with_arrays_in_ub(source, is_clang=options.clang), []
     language = ["-x", "c++-cpp-output"]
     if options.clang:
         # It reads a precompiled header only with the macros in it, which must not expand a second time.
@@ -104,7 +106,7 @@ def _build(options: argparse.Namespace, source: Preprocessed, kernels: KernelOpt
         text = "".join(f"#undef {name}\n" for name in names) + text
         language = ["-include", options.prelude, "-x", "c++"]
     flags = sides.cube_flags(options.clang) if kernels.side == "Cube" else []
-    _run([*options.compiler, *flags, *language, "-c", "-", "-o", output], text)
+    _run([*options.compiler, *flags, *own, *language, "-c", "-", "-o", output], text)
     if options.stubs and kernels.side != "Cube":
         Path(options.stubs).write_text(header(stubs), ENCODING)
 
@@ -161,7 +163,8 @@ def _as_bytes(path: str) -> str:
 
 def _run(argv: Sequence[str], text: str, *, is_lenient: bool = False) -> str:
     """If it `is_lenient`, only an error that cuts the output short counts."""
-    environment = os.environ | {"LC_ALL": "C.UTF-8", "LANGUAGE": ""} if is_lenient else None
+    is_read = is_lenient or argv[0] == "objdump"
+    environment = os.environ | {"LC_ALL": "C.UTF-8", "LANGUAGE": ""} if is_read else None
     errors = subprocess.PIPE if is_lenient else None
     try:
         done = subprocess.run(argv, input=text.encode(ENCODING), stdout=subprocess.PIPE, stderr=errors, env=environment)

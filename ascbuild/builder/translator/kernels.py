@@ -1,5 +1,6 @@
 """The body of each `__global__` function becomes a closure over its parameters, which is given to the runtime."""
 
+from functools import cache
 from typing import NamedTuple
 
 from ascbuild.builder.translator.outline import ATTRIBUTES, Function
@@ -34,6 +35,15 @@ class KernelOptions(NamedTuple):
     """`Vector` or `Cube`, where the source is compiled for each."""
     source_id: int = 0
     """Then it tells apart two sources' static kernels of one name."""
+    multiplying: str = ""
+    """For the vector side, the symbols of those kernels whose code for cube cores reaches an Mmad."""
+
+
+class KernelType(NamedTuple):
+    name: str | None
+    """Without `KERNEL_TYPE_`."""
+    is_open: bool = False
+    """It holds only for those instances of the kernel that multiply."""
 
 
 class Parameter(NamedTuple):
@@ -76,20 +86,22 @@ def rewrite_kernels(source: Preprocessed, options: KernelOptions) -> None:
         _wrap(tokens, kernel, kernel.body, kind, options)
 
 
-def types_of(source: Preprocessed, options: KernelOptions) -> dict[Function, str | None]:
-    """Of the kernels that it defines, without `KERNEL_TYPE_`."""
+def types_of(source: Preprocessed, options: KernelOptions) -> dict[Function, KernelType]:
+    """Of the kernels that it defines."""
     tokens = source.tokens
     kernels = [one for one in source.outline.functions if one.is_kernel and one.body is not None]
     declared = list(tokens.find(_TYPE_DECLARATION))
     for_all = [index for index in declared if not any(index in kernel.inside for kernel in kernels)]
-    types: dict[Function, str | None] = {}
+    types: dict[Function, KernelType] = {}
+    inferred = cache(lambda: inferred_type(signs_of(source, in_comments=False)))
     for kernel in kernels:
         own = [index for index in declared if index in kernel.inside]
         kind = _type_of(source, kernel, next(iter(own or for_all), None)) if options.has_split_cores else None
-        if options.has_split_cores and kind is None and len(kernels) == 1:
-            # The device compiler infers a type only for a source's one kernel.
-            kind = inferred_type(signs_of(source, in_comments=False))
-        types[kernel] = kind
+        if options.has_split_cores and kind is None and inferred():
+            # The text's calls may belong to another kernel, or to a template that this one does not use.
+            types[kernel] = KernelType(inferred(), len(kernels) > 1 or "template" in kernel.head)
+        else:
+            types[kernel] = KernelType(kind)
     return types
 
 
@@ -117,12 +129,15 @@ def _argument(tokens: Tokens, kernel: Function, keyword: str) -> str | None:
     return None
 
 
-def _wrap(tokens: Tokens, kernel: Function, body: int, kind: str | None, options: KernelOptions) -> None:
-    parameters = parameters_of(tokens, kernel)
+def _wrap(tokens: Tokens, kernel: Function, body: int, kind: KernelType, options: KernelOptions) -> None:
+    parameters, tag = parameters_of(tokens, kernel), f"ascbuild_kernel_{options.source_id}"
+    types = f"1u << KERNEL_TYPE_{kind.name}" if kind.name else "0"
+    if kind.is_open and options.side == "Vector":
+        types = f'::ascbuild::program::isAmong<{tag}>("{options.multiplying}") ? {types} : 0'
     fields = (
         f'"{kernel.name}"',
         "::ascbuild::Site::here()",
-        f"1u << KERNEL_TYPE_{kind}" if kind else "0",
+        types,
         *(str(flag).lower() for flag in (options.auto_sync, options.cleans_at_end)),
         *(f"({_argument(tokens, kernel, keyword) or -1})" for keyword in _LIMITS),
     )
@@ -137,8 +152,7 @@ def _wrap(tokens: Tokens, kernel: Function, body: int, kind: str | None, options
             start += f"{name} = ::ascbuild::program::takeWorkspace({name});"
     passed = (f"{name}{'...' * (tokens[words[-1]] == '...')}" if name else "0" for words, name in parameters)
     enter = "::ascbuild::program::enter"
-    if options.side and kind in CUBE_TYPES:
-        tag = f"ascbuild_kernel_{options.source_id}"
+    if options.side and kind.name in CUBE_TYPES:
         enter = f"struct {tag} {{}}; {enter}<::ascbuild::program::Side::{options.side}, {tag}>"
     entering = f"{enter}({{{', '.join(fields)}}}"
     tokens.prepend(body, f"{{ {entering}, [={captures}]() mutable -> void ")

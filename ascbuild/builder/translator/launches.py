@@ -7,6 +7,7 @@ submits itself (kernels.py, program/launch.h).
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from ascbuild.builder.translator.brackets import with_keywords
 from ascbuild.builder.translator.outline import Function, before_template_arguments
 from ascbuild.builder.translator.preprocessed import ENCODING, Preprocessed
 from ascbuild.builder.translator.tokens import Tokens
@@ -34,8 +35,8 @@ def launches_in(tokens: Tokens) -> Iterator[Launch]:
 
 
 def without_settings(source: bytes) -> bytes:
-    """Text that is not preprocessed, in which each launch is a plain call."""
-    tokens = Tokens(source.decode(ENCODING), in_macros=True)
+    """Text that is not preprocessed, in which each launch is a plain call, and `[aicore]` a keyword."""
+    tokens = Tokens(with_keywords(source.decode(ENCODING)), in_macros=True)
     for launch in launches_in(tokens):
         tokens.erase(launch.settings)
     return tokens.edited().encode(ENCODING)

@@ -18,7 +18,7 @@ _NOT_FUNCTIONS = {
     *KEYWORDS_WITH_ARGUMENTS,
     *("decltype", "typeof", "__typeof__", "static_assert", "requires", "explicit"),
 }
-_CLASS_KEYS = ("class", "struct", "union")
+CLASS_KEYS = ("class", "struct", "union")
 
 
 class Function(NamedTuple):
@@ -67,6 +67,10 @@ class Outline:
     def function_around(self, index: int) -> Function | None:
         return next((one for one in self.functions if one.first <= index <= one.last), None)
 
+    def members(self, body: int) -> Iterator[Declaration]:
+        """Of the class with that opening brace."""
+        return self._declarations(body + 1, self.tokens.partner(body), "")
+
     def _declarations(self, first: int, end: int, owner: str) -> Iterator[Declaration]:
         while first < end:
             yield (declaration := self._declaration(first, end, owner))
@@ -110,7 +114,7 @@ class Outline:
                 angles = max(0, angles + (word == "<") - (word == ">"))
             elif not angles:
                 is_value = word == "="
-                class_key = index if word in _CLASS_KEYS and previous != "enum" else class_key
+                class_key = index if word in CLASS_KEYS and previous != "enum" else class_key
         return Declaration(first, end - 1, members)
 
     def _opens_namespace(self, first: int, brace: int) -> bool:

@@ -8,6 +8,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
+from ascbuild.builder.translator.brackets import with_keywords
 from ascbuild.builder.translator.outline import Outline
 from ascbuild.builder.translator.tokens import Tokens
 
@@ -35,7 +36,7 @@ class _Part(NamedTuple):
 
 class Preprocessed:
     def __init__(self, text: str, our_folders: Sequence[str]) -> None:
-        self.our_folders = our_folders
+        self.our_folders, text = our_folders, with_keywords(text)
         self.libraries: set[str] = set()
         """The system's headers and ours, as markers spell them."""
         self._parts: list[_Part] = []

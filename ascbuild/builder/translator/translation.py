@@ -11,6 +11,7 @@ from ascbuild.builder.translator.lookups import declare_called_templates
 from ascbuild.builder.translator.namesakes import rename_namesakes
 from ascbuild.builder.translator.outline import DEVICE_KEYWORDS, KEYWORDS_WITH_ARGUMENTS
 from ascbuild.builder.translator.preprocessed import MARKER, Preprocessed, path_of
+from ascbuild.builder.translator.specializations import rewrite_specializations
 from ascbuild.builder.translator.stubs import add_stubs
 from ascbuild.builder.translator.tokens import LITERAL
 
@@ -18,13 +19,17 @@ _KEYWORDS = {*DEVICE_KEYWORDS, "__aicpu__", "__ubuf__", "__kfc_workspace__", *CU
 _KEYWORD = re.compile(rf"({LITERAL})|\b(?:{'|'.join(_KEYWORDS)})\b")
 
 
-def translate(source: Preprocessed, options: KernelOptions, *, has_stubs: bool) -> tuple[str, list[str]]:
+def translate(
+    source: Preprocessed, options: KernelOptions, *, has_stubs: bool, is_clang: bool
+) -> tuple[str, list[str]]:
     """The text, and the declarations of its kernels' stubs."""
     tokens = source.tokens
     # The compiler would blame what is written around a kernel's body.
     for brace in (index for index in tokens.find("{") if tokens.partner(index) == index):
         raise source.error(brace, "this { is never closed; a } is missing somewhere after it")
     _erase_keywords(source)
+    if not is_clang:
+        rewrite_specializations(source)
     rename_namesakes(source)
     rewrite_kernels(source, options)
     for index, word in enumerate(tokens.words):
@@ -44,9 +49,11 @@ def translate(source: Preprocessed, options: KernelOptions, *, has_stubs: bool) 
     return _without_keywords_in_ours(tokens.edited(), source), stubs
 
 
-def with_arrays_in_ub(source: Preprocessed) -> str:
+def with_arrays_in_ub(source: Preprocessed, *, is_clang: bool) -> str:
     """For an operator, whose entry is called as it is."""
     _erase_keywords(source)
+    if not is_clang:
+        rewrite_specializations(source)
     rewrite_arrays(source)
     return _without_keywords_in_ours(source.tokens.edited(), source)
 

@@ -8,7 +8,8 @@ namespace {
 
 // The priority gives its initialiser a section of its own. g++ would lose it in a precompiled header.
 template <class Tag, class Held>
-__attribute__((init_priority(101))) const CubeSide cubeSide{typeid(Tag).name(), Held::run, sizeof(Held)};
+__attribute__((init_priority(101)))
+const CubeSide cubeSide{typeid(Tag).name(), OnCube<Tag>::template run<Held>, sizeof(Held)};
 
 template <class Tag, class Held>
 void listCubeSide() {

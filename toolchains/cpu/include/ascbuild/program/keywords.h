@@ -48,6 +48,8 @@
 #endif
 
 #ifdef ASCBUILD_PROGRAM
+// In both of its passes, by which a header knows that it is read as Ascend C.
+#define __CCE__ 1
 #undef KERNEL_TASK_TYPE_DEFAULT
 #define KERNEL_TASK_TYPE_DEFAULT(type) __ascbuild_kernel_type(type)
 #endif

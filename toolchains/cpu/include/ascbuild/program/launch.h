@@ -3,6 +3,7 @@
 #pragma once
 
 #include <exception>
+#include <string_view>
 #include <type_traits>
 #include <typeinfo>
 
@@ -162,6 +163,23 @@ struct CubeSide {
     const CubeSide* older;
 };
 
+// Its symbol names the kernel that declares the tag, as its type's name does.
+template <class Tag>
+struct OnCube {
+    template <class Held>
+    static void run(Context* context) {
+        Held::run(context);
+    }
+};
+
+template <class Tag>
+bool isAmong(std::string_view symbols) {
+    const std::string_view name = typeid(OnCube<Tag>).name();
+    // g++ may start the name with a star. Its last letter ends it, where the symbol goes on.
+    const size_t first = name.find('N');
+    return symbols.find(name.substr(first, name.size() - first - 1)) != symbols.npos;
+}
+
 // For which cores a source is being compiled.
 enum class Side { Both, Vector, Cube };
 
@@ -259,7 +277,7 @@ void enter(const Kernel& kernel, Body body, const Parameters&... parameters) {
     PointerArgument arguments[] = {asPointer(parameters)..., {}};
     KernelFunction runOnCube = Held::run;
     if constexpr (side == Side::Vector) {
-        if (!(runOnCube = CubeSide::find(typeid(Tag).name(), sizeof(Held)))) {
+        if (kernel.types != 0 && !(runOnCube = CubeSide::find(typeid(Tag).name(), sizeof(Held)))) {
             return refuse("an #if leaves this kernel out of the code for cube cores, or changes its parameters there",
                           settings->site);
         }
