@@ -29,6 +29,8 @@ _OLDEST_SOCS = ("ascend910b", "ascend910_93", "ascend310p", "ascend310b")
 _ARCH = re.compile(r"dav-(\d{4})\b(?! not| *不)")
 _DEFAULT_ARCH = re.compile(r"(?i:set)\s*\(\s*CMAKE_ASC_ARCHITECTURES[^\n]*|--npu-arch=dav-\d+")
 _ARCH_ROW = re.compile(r"(?m)^\s*\|[ `]*CMAKE_ASC_ARCHITECTURES[ `]*\|[^|\n]*")
+_ARCH_VARIABLE = re.compile(r"--npu-arch=dav-\$\{(\w+)\}")
+_IS_ASC = re.compile(r"(?i)\bset_source_files_properties\s*\([^)]*\bLANGUAGE\s+ASC\b")
 _DEFAULT_CHIP = re.compile(r'(?i:set)\s*\(\s*SOC_VERSION\s+"?(\w+)')
 
 
@@ -79,8 +81,8 @@ def program_of(file: Path, reader: Reader) -> Program:
     if home and (home == lists[0] or _has(home, *_RUNS_ALL) or not _has(lists[0], *READMES, "scripts")):
         return Program(home.name, home, _socs(home, project_text(home)), tuple(_project_sources(home)), home, home)
     if top := _project_above(lists[0]):
-        name = lists[0].name if file.stem == "main" else file.stem
-        socs = _families(_ARCH.findall(project_text(lists[0])))
+        name = _target_name(lists[0], file) or (lists[0].name if file.stem == "main" else file.stem)
+        socs = _families(_ARCH.findall(project_text(lists[0])) or _archs_by_variable(top, lists[0]))
         return Program(name, file, tuple(socs), lone_program(file, reader).sources, lists[0], top)
     return lone_program(file, reader)
 
@@ -116,6 +118,29 @@ def text_of(file: Path) -> str:
 
 def project_text(folder: Path) -> str:
     return _COMMENT.sub("", text_of(folder / PROJECT_FILE))
+
+
+def arch_variable(project: Path, folder: Path) -> str:
+    """The project's own name for the number in `--npu-arch`, for that folder. Empty if it has none."""
+    return found[1] if (found := _ARCH_VARIABLE.search(_text_down_to(project, folder))) else ""
+
+
+def _text_down_to(project: Path, folder: Path) -> str:
+    return "".join(project_text(one) for one in (folder, *folder.parents) if one.is_relative_to(project))
+
+
+def _archs_by_variable(project: Path, home: Path) -> list[str]:
+    """The values that the folder's README gives it, or else its default."""
+    if not (name := arch_variable(project, home)):
+        return []
+    given = re.findall(rf"-D{name}=(\d{{4}})\b", "".join(text_of(home / one) for one in READMES))
+    return given or re.findall(rf'(?i:set)\s*\(\s*{name}\s+"?(\d{{4}})\b', _text_down_to(project, home))
+
+
+def _target_name(home: Path, file: Path) -> str:
+    """Where a macro of the project's own adds the executable, the name by which its README knows it."""
+    calls = re.findall(r"(?i)\wadd_executable\s*\(\s*([\w.+-]+)\s([^)]*)", project_text(home))
+    return next((name for name, rest in calls if len(calls) == 1 or file.name in rest.split()), "")
 
 
 def _has(folder: Path, *names: str) -> bool:
@@ -165,8 +190,9 @@ def _is_main(file: Path, reader: Reader) -> bool:
 def _launching(program: Program, reader: Reader) -> Program | None:
     """Not a tool, a unit test, or a caller of aclnn."""
     marks = {mark for file in reader.closure(program.sources, ()) for mark in reader.scan(file).marks}
-    is_ascend = marks & {"entry", "stub_launch"} or any(file.suffix == ".asc" for file in program.sources)
-    # A project's kernels may lie outside its folder.
+    is_ascend = bool(marks & {"entry", "stub_launch"}) or any(file.suffix == ".asc" for file in program.sources)
+    # A project's kernels may lie outside its folder, or in headers that only its include folders lead to.
+    is_ascend = is_ascend or bool(program.project and _IS_ASC.search(project_text(program.home)))
     return program if is_ascend or _BUILDS_KERNELS.search(project_text(program.path)) else None
 
 

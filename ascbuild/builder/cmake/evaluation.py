@@ -16,6 +16,7 @@ from ascbuild.builder.cmake.variables import Variable, check_names
 from ascbuild.builder.programs.recipe import Recipe, Unit
 from ascbuild.errors import RequestError, UnsupportedError
 from ascbuild.files import digest
+from ascbuild.operators.programs import arch_variable
 from ascbuild.socs import Soc
 
 __all__ = ["ConfigureError", "Evaluation", "OtherSocError", "Variable", "evaluate"]
@@ -62,6 +63,8 @@ def evaluate(
         presets["RUN_MODE"] = "npu"
     if soc and _OWN_ARCH.search(text) and b"dav-" in text:
         presets["NPU_ARCH"] = f"dav-{soc.npu_arch}"
+    if soc and (variable := arch_variable(project, only.parent if only else project)):
+        presets[variable] = str(soc.npu_arch)
     configured = configure(project, build_dir.resolve(), presets, variables)
     if configured.fault and only:
         pruning = {"CMAKE_PROJECT_TOP_LEVEL_INCLUDES": str(_PRUNING), "ASCBUILD_ONLY": str(only.parent)}
