@@ -18,7 +18,7 @@ using namespace AscendC;
     template <class A_TYPE, class B_TYPE, class C_TYPE, class BIAS_TYPE = C_TYPE, const auto& MM_CFG = CFG_NORM, \
               class MM_CB = MatmulCallBackFunc<>, MATMUL_POLICY_DEFAULT_OF(MatmulPolicy)>
 #define ASCBUILD_MATMUL_ARGUMENTS A_TYPE, B_TYPE, C_TYPE, BIAS_TYPE, MM_CFG, MM_CB
-#define ASCBUILD_MATMUL_POLICY MATMUL_POLICY<MM_CFG, void, A_TYPE, B_TYPE, C_TYPE, BIAS_TYPE>
+#define ASCBUILD_MATMUL_POLICY ascbuild::matmul::Modules<MATMUL_POLICY, MM_CFG, A_TYPE, B_TYPE, C_TYPE, BIAS_TYPE>
 
 namespace AscendC {
 

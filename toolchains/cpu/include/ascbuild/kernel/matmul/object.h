@@ -1,6 +1,7 @@
 // The calls that describe a product, which are the same on a cube core and on a vector core.
 #pragma once
 
+#include <ascbuild/kernel/matmul/modules.h>
 #include <ascbuild/kernel/matmul/product.h>
 
 #define ASCBUILD_HERE ascbuild::Site site = ascbuild::Site::here()
@@ -20,12 +21,12 @@ protected:
     using Sum = SumOf<SrcA>;
 
     static constexpr MatmulConfig kConfig = AscendC::ToMatmulConfig(kGiven);
-    static constexpr Policy kPolicy = Policies::kKind;
+    static constexpr Policy kPolicy = Policies::POLICY::kKind;
     // Two vector cores then ask for one product together.
     static constexpr bool kSharesBoth = A::ibShare && B::ibShare;
 
-    static_assert(isSame<typename Policies::Own, Policies>, "ascbuild does not implement a MatmulPolicy of your own");
-    static_assert(Callbacks::DataCopyOutPtr == nullptr, "ascbuild does not implement Matmul's callback DataCopyOut");
+    static_assert(keepsSchedule<typename Policies::POLICY>,
+                  "ascbuild does not implement a MatmulPolicy that replaces a module other than CopyCubeOut");
     static_assert(!kConfig.intraBlockPartSum, "ascbuild does not implement MatmulConfig::intraBlockPartSum");
     static_assert(!kConfig.isCO1Shared, "ascbuild does not implement MatmulConfig::isCO1Shared");
     static_assert(!kConfig.enableStaticPadZeros || (A::pos == AscendC::TPosition::GM && B::pos == A::pos),
@@ -67,6 +68,7 @@ public:
         SetSingleShape(tiling.singleCoreM, tiling.singleCoreN, tiling.singleCoreK);
         setup.bias = setup.quantVector = {};
         setup.hasQuantScalar = false;
+        product_.forgetRoom();
         product_.rewind();
     }
 

@@ -11,14 +11,20 @@ class OnCube : public Object<A, B, C, Bias, kGiven, Callbacks, Policies, false> 
     using Base::kConfig;
     using Base::product_;
     using typename Base::Dst;
+    using typename Base::Sum;
 
-    static_assert((Callbacks::CopyA1Ptr == nullptr && Callbacks::CopyB1Ptr == nullptr) ||
-                      (kConfig.doNorm && A::layout == LayoutMode::NONE),
-                  "ascbuild does not implement Matmul's callbacks with batches, or with a template other than Norm");
+    static constexpr bool kCallsOut = Callbacks::DataCopyOutPtr != nullptr;
+    // The kernel has code of its own that takes sums to global memory.
+    static constexpr bool kHandsOut = kCallsOut || Policies::kCopiesOut;
 
 public:
     // For REGIST_MATMUL_OBJ: whether this core goes on with the kernel.
     bool enrol(Site site) { return cubeWorks(site); }
+
+    void Init(const ::TCubeTiling* given, AscendC::TPipe* pipe = nullptr, ASCBUILD_HERE) {
+        Base::Init(given, pipe, site);
+        l0c_.forget(), modules_.forgetRoom();
+    }
 
     template <bool sync = true>
     bool Iterate(bool accumulates = false, ASCBUILD_HERE) {
@@ -36,11 +42,17 @@ public:
 
     template <bool sync = true>
     void GetTensorC(const GlobalTensor<Dst>& c, uint8_t atomic = 0, bool isSequential = false, ASCBUILD_HERE) {
-        product_.store(globalTarget(c, atomic, isSequential, site), site);
+        if constexpr (kHandsOut) {
+            handOut(c, atomic, isSequential, site);
+        } else {
+            product_.store(globalTarget(c, atomic, isSequential, site), site);
+        }
     }
     template <bool sync = true>
     void GetTensorC(const LocalTensor<Dst>& c, uint8_t = 0, bool isSequential = false, ASCBUILD_HERE) {
-        if (C::pos != AscendC::TPosition::CO1 && cubeWorks(site)) {
+        if constexpr (Policies::kCopiesOut) {
+            handOut(c, 0, isSequential, site);
+        } else if (C::pos != AscendC::TPosition::CO1 && cubeWorks(site)) {
             forEachTarget(c, isSequential, site, [&](const Target& target) { product_.store(target, site); });
         }
     }
@@ -50,7 +62,13 @@ public:
     void IterateAll(const GlobalTensor<Dst>& c, uint8_t atomic = 0, bool = false, bool = false, bool = false,
                     ASCBUILD_HERE) {
         begin(site);
-        product_.computeAll(globalTarget(c, atomic, false, site), 0, false, site);
+        if constexpr (kHandsOut) {
+            while (product_.computeNext(false, site)) {
+                handOut(c, atomic, false, site);
+            }
+        } else {
+            product_.computeAll(globalTarget(c, atomic, false, site), 0, false, site);
+        }
     }
     template <bool sync = true>
     void IterateAll(const LocalTensor<Dst>& c, uint8_t = 0, ASCBUILD_HERE) {
@@ -67,19 +85,21 @@ public:
     }
 
     void SetBatchNum(int32_t ofA, int32_t ofB) { batches_[0] = ofA, batches_[1] = ofB; }
+    // How many matrices of a batch leave L0C together, which changes no result.
+    void SetNBatchOutNum(int32_t) {}
 
     void IterateBatch(const GlobalTensor<Dst>& c, bool accumulates, uint8_t atomic, bool isSequential,
                       uint32_t strideA = 0, uint32_t strideB = 0, uint32_t = 0, ASCBUILD_HERE) {
         if (cubeWorks(site)) {
-            product_.computeBatch(batchOf(strideA, strideB, accumulates), globalTarget(c, atomic, isSequential, site),
-                                  site);
+            product_.computeBatch(batchOf(strideA, strideB, accumulates, site),
+                                  globalTarget(c, atomic, isSequential, site), site);
         }
     }
     void IterateBatch(const LocalTensor<Dst>& c, bool accumulates, uint8_t, bool isSequential, uint32_t strideA = 0,
                       uint32_t strideB = 0, uint32_t = 0, ASCBUILD_HERE) {
         if (cubeWorks(site)) {
             forEachTarget(c, isSequential, site, [&](const Target& target) {
-                product_.computeBatch(batchOf(strideA, strideB, accumulates), target, site);
+                product_.computeBatch(batchOf(strideA, strideB, accumulates, site), target, site);
             });
         }
     }
@@ -110,7 +130,71 @@ private:
         resume(site);
     }
 
-    Batch batchOf(uint32_t strideA, uint32_t strideB, bool accumulates) const {
+    // Gives the latest block to the kernel's own code, in L0C.
+    template <class Tensor>
+    void handOut(const Tensor& c, uint8_t atomic, bool isSequential, Site site) {
+        if (!product_.hasSums(site)) {
+            return;
+        }
+        const ::TCubeTiling& tiling = product_.setup.tiling;
+        const auto sums = l0c_.template get<Sum>(alignUp(tiling.baseM, kFractal) * tiling.baseN * sizeof(Sum), site);
+        handOver(PIPE_FIX, PIPE_M, site);
+        product_.reveal(Place::of(sums, Pipe::Matrix, site), site);
+        handOver(PIPE_M, PIPE_FIX, site);
+        modules_.describe(product_.setup, Base::subBlock_, site);
+        using classic::Control;
+        if (Base::targetOf({}, atomic, isSequential, site).atomic != Atomic::None) {
+            classic::control().set(Control::AtomicType, 3, static_cast<uint64_t>(classic::atomicTypeOf<Dst>));
+            classic::control().set(Control::AtomicOperation, 2, atomic - 1);
+        }
+        const Window& block = product_.block();
+        const int32_t row = block.row / tiling.baseM, column = block.column / tiling.baseN;
+        if constexpr (Policies::kCopiesOut) {
+            typename Policies::CopyCubeOut& module = modules_;
+            const int32_t high = divideUp(block.rows, kFractal), wide = divideUp(block.columns, kFractal);
+            isSequential ? module.template Copy<true>(c, sums, row, column, block.rows, block.columns, high, wide)
+                         : module.template Copy<false>(c, sums, row, column, block.rows, block.columns, high, wide);
+        } else {
+            callOut(c, sums, row, column, isSequential);
+        }
+        if (atomic != 0) {
+            classic::control().set(Control::AtomicType, 3, 0);
+        }
+    }
+
+    void callOut(const GlobalTensor<Dst>& c, const LocalTensor<Sum>& sums, int32_t row, int32_t column,
+                 bool isSequential) {
+        const Window& block = product_.block();
+        const Setup& setup = product_.setup;
+        AscendC::DataCopyOutParams params;
+        params.curM = row, params.curN = column;
+        params.cBurstNum = divideUp(block.columns, kFractal);
+        params.burstLen = block.rows * kFractal * sizeof(Sum) / kBlockBytes;
+        int64_t start;
+        if constexpr (C::format == CubeFormat::NZ) {
+            const int32_t height = isSequential ? alignUp(block.rows, kFractal) : setup.orgM;
+            params.dstStride = height * kFractal * sizeof(Dst) / kBlockBytes;
+            start = int64_t{block.column} * height + block.row * kFractal;
+        } else {
+            params.dstStride = isSequential ? block.columns : product_.pitchOfC();
+            params.oriNSize = block.columns;
+            start = int64_t{block.row} * params.dstStride + block.column;
+        }
+        typename Policies::MatmulQuantProcessor& quantizer = modules_;
+        params.quantMode = quantizer.GetMatmulQuantMode();
+        params.quantScalar = setup.quantScalar;
+        if (LocalTensor<uint64_t> parameters; quantizer.IsPerChannelSenario()) {
+            quantizer.CopyQuantTensor(parameters, column, block.columns);
+            params.cbufWorkspaceAddr = (uint64_t)parameters.GetPhyAddr();
+        }
+        Callbacks::DataCopyOutPtr(c.GetPhyAddr(isSequential ? 0 : start), sums.template ReinterpretCast<int8_t>(),
+                                  &params, setup.callbackWords[0], setup.callbackWords[1]);
+    }
+
+    Batch batchOf(uint32_t strideA, uint32_t strideB, bool accumulates, Site site) const {
+        if (kHandsOut) {
+            unsupported("a batch Matmul with the callback DataCopyOut or a policy's CopyCubeOut", site);
+        }
         const ::TCubeTiling& tiling = product_.setup.tiling;
         const bool isWhole = A::layout == LayoutMode::NORMAL && kConfig.batchMode != BatchMode::BATCH_LESS_THAN_L1;
         const uint32_t ofA = batches_[0] ? batches_[0] : isWhole ? tiling.ALayoutInfoB : tiling.BatchNum;
@@ -136,6 +220,8 @@ private:
     }
 
     uint32_t batches_[2] = {};
+    Policies modules_;
+    Staging<AscendC::TPosition::CO1> l0c_;
 };
 
 }  // namespace ascbuild::matmul

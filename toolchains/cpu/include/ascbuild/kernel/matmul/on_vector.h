@@ -54,8 +54,9 @@ class OnVector : public Object<A, B, C, Bias, kGiven, Callbacks, Policies, true>
     using Base::workspace_;
     using typename Base::Dst;
 
-    static_assert(Callbacks::CopyA1Ptr == nullptr && Callbacks::CopyB1Ptr == nullptr,
-                  "ascbuild does not implement Matmul's callbacks without ASCENDC_CUBE_ONLY");
+    static_assert(Callbacks::CopyA1Ptr == nullptr && Callbacks::CopyB1Ptr == nullptr &&
+                      Callbacks::DataCopyOutPtr == nullptr && !Policies::kCopiesOut,
+                  "ascbuild does not implement Matmul's callbacks or a policy's CopyCubeOut without ASCENDC_CUBE_ONLY");
     static_assert(!kConfig.enableMixDualMaster,
                   "ascbuild does not implement MatmulConfig::enableMixDualMaster without ASCENDC_CUBE_ONLY");
     static_assert(!kSharesBoth || (A::pos != AscendC::TPosition::VECOUT && B::pos != AscendC::TPosition::VECOUT &&

@@ -1,20 +1,9 @@
 // A or B of one product, read tile by tile into dense matrices of sums. A has M lines and B has N, each of K terms.
 #pragma once
 
-#include <ascbuild/kernel/constraints/matmul.h>
-#include <ascbuild/kernel/matmul/matrices.h>
+#include <ascbuild/kernel/matmul/staging.h>
 
 namespace ascbuild::matmul {
-
-// What `from` has done so far comes before what `to` does next.
-inline void handOver(pipe_t from, pipe_t to, Site site) {
-    struct Signals {
-        classic::Signal of[PIPE_FIX + 1];
-    };
-    classic::Signal& signal = coreState<Signals>().of[from];
-    signal.raise({from, to}, site);
-    signal.take({from, to}, site);
-}
 
 // One factor for each 32 terms of a line. Those of 64 terms lie side by side.
 struct Scales {
@@ -42,8 +31,6 @@ struct Operand {
     const Sum* constant = nullptr;
     // Of a sparse B, which stores two terms of every four: two bits for each, in fractals eight bytes wide.
     Matrix positions;
-    CopyIn copyIn = nullptr;
-    uint64_t copyInWords[2] = {};
     cube::MmadModes modes;
 };
 
@@ -51,6 +38,7 @@ template <class Sum>
 class Tiles {
 public:
     Operand<Sum> operand;
+    Fetcher fetcher;
 
     // Forgets what it has read.
     void restart(int32_t lines, int32_t tileLines, int32_t terms, int32_t tileTerms, Site site) {
@@ -58,8 +46,9 @@ public:
         tileSize_ = static_cast<size_t>(alignUp(smaller(lines, tileLines), kFractal)) * smaller(terms, tileTerms);
         depth_ = divideUp(terms, tileTerms);
         const size_t count = static_cast<size_t>(divideUp(lines, tileLines)) * depth_;
+        fetcher.drop();
         // A callback may give other data each time.
-        slots_ = operand.copyIn ? 1 : smaller(count, larger<size_t>(kKeptBytes / sizeof(Sum) / tileSize_, 1));
+        slots_ = fetcher.copy ? 1 : smaller(count, larger<size_t>(kKeptBytes / sizeof(Sum) / tileSize_, 1));
         values_.reserve(slots_ * tileSize_, site);
         __builtin_memset(kept_.reserve(slots_, site), 0, slots_ * sizeof(size_t));
         run_.reserve(larger(tileLines, tileTerms), site);
@@ -69,7 +58,7 @@ public:
     const Sum* at(int32_t across, int32_t along, Site site) {
         const size_t number = static_cast<size_t>(across) * depth_ + along, slot = number % slots_;
         Sum* const tile = values_.data() + slot * tileSize_;
-        if (kept_.data()[slot] != number + 1 || operand.copyIn) {
+        if (kept_.data()[slot] != number + 1 || fetcher.copy) {
             kept_.data()[slot] = number + 1;
             const int32_t line = across * tileLines_, term = along * tileTerms_;
             read(tile, {line, smaller(tileLines_, lines_ - line), term, smaller(tileTerms_, terms_ - term)}, site);
@@ -125,11 +114,13 @@ private:
         }
     }
 
-    [[gnu::flatten]] void readDense(Sum* tile, const Window& part, int64_t lineStep, int64_t termStep, Site site) {
+    [[gnu::flatten]] void readDense(Sum* tile, Window part, int64_t lineStep, int64_t termStep, Site site) {
         const bool isSwapped = !operand.hasLinesAsRows;
-        Window window = isSwapped ? Window{part.column, part.columns, part.row, part.rows} : part;
+        const Matrix matrix =
+            fetcher.copy ? fetcher.fetch(operand.matrix, operand.isLeft, !isSwapped, {0, lines_, 0, terms_}, part, site)
+                         : operand.matrix;
+        const Window window = isSwapped ? Window{part.column, part.columns, part.row, part.rows} : part;
         const int64_t rowStep = isSwapped ? termStep : lineStep, columnStep = isSwapped ? lineStep : termStep;
-        const Matrix matrix = operand.copyIn ? callBack(part, window, site) : operand.matrix;
         Sum* const run = run_.data();
         matrix.forEachRun(Use::Read, window, site, [&](int64_t index, int32_t row, int32_t column, int32_t count) {
             Sum* const to = tile + row * rowStep + column * columnStep;
@@ -138,30 +129,6 @@ private:
                 to[i * columnStep] = run[i];
             }
         });
-    }
-
-    // Has the kernel's own function copy one block to L1, as fractals.
-    [[gnu::noinline]] Matrix callBack(const Window& part, Window& stored, Site site) {
-        const int32_t bits = operand.matrix.bits, strip = 8 * kBlockBytes / bits;
-        const int32_t height = alignUp(stored.rows, kFractal), unit = larger(strip, kFractal);
-        if (const uint32_t bytes = alignUp(tileLines_, unit) * alignUp(tileTerms_, unit) * bits / 8; bytes > staged_) {
-            AscendC::TPipe* const pipe = GetTPipePtr();
-            ASCBUILD_CONSTRAINTS(Matmul_Iterate, callback)
-            pipe->InitBuffer(staging_, staged_ = bytes, site);
-        }
-        const AscendC::LocalTensor<int8_t> block = staging_.template Get<int8_t>();
-        const int32_t across = part.row / tileLines_, along = part.column / tileTerms_;
-        const auto [tiling, data] = operand.copyInWords;
-        handOver(PIPE_MTE1, PIPE_MTE2, site);
-        classic::drain(PIPE_MTE2, site);
-        if (operand.isLeft) {
-            operand.copyIn(block, operand.matrix.place.start, across, along, part.rows, part.columns, tiling, data);
-        } else {
-            operand.copyIn(block, operand.matrix.place.start, along, across, part.columns, part.rows, tiling, data);
-        }
-        handOver(PIPE_MTE2, PIPE_MTE1, site);
-        stored.row = stored.column = 0;
-        return {Place::of(block, Pipe::Mte1, site), bits, strip, height};
     }
 
     // The first of a pair stands at one of the first three of its four terms, and the second at one of the last three.
@@ -186,9 +153,6 @@ private:
     Scratch<Sum> values_, run_;
     // For each slot, one more than the number of the tile in it.
     Scratch<size_t> kept_;
-    // Where a callback puts its block, and the size of that.
-    AscendC::TBuf<AscendC::TPosition::A1> staging_;
-    uint32_t staged_ = 0;
 };
 
 }  // namespace ascbuild::matmul

@@ -135,10 +135,32 @@ public:
         return int64_t{isFractal ? alignUp(block.rows, kFractal) : block.rows} * writtenWidth(block.columns);
     }
 
+    // The TPipe may have been reset since the last Init.
+    void forgetRoom() { a_.fetcher.forgetRoom(), b_.fetcher.forgetRoom(); }
+
+    // False if the latest block is not to be written.
+    bool hasSums(Site site) const {
+        ASCBUILD_CONSTRAINTS(Matmul_GetTensorC, any)
+        return !isSkipped_;
+    }
+
+    // Puts the latest block in L0C, as whole fractals.
+    void reveal(const Place& l0c, Site site) {
+        const int64_t bytes = alignUp(block_.rows, kFractal) * paddedWidth() * sizeof(Sum);
+        l0c.use();
+        __builtin_memset(l0c.announce(Use::Write, 0, bytes, site), 0, bytes);
+        exchange(l0c, Use::Write, site);
+    }
+
+    // From one row of C to the next, in elements, if it is in the format ND.
+    int64_t pitchOfC() const {
+        return kind_.c.interleavesBatches() ? axesOfC().pitch(kind_.c.layout)
+                                            : writtenWidth(setup.orgKc ? setup.orgKc : setup.orgN);
+    }
+
     // Writes the latest block.
     void store(const Target& target, Site site) {
-        ASCBUILD_CONSTRAINTS(Matmul_GetTensorC, any)
-        if (isSkipped_) {
+        if (!hasSums(site)) {
             return;
         }
         Window from{0, block_.rows, 0, writtenWidth(block_.columns)}, to = block_;
@@ -179,6 +201,9 @@ public:
         const int64_t bytesOfOperands =
             (int64_t{batch.ofA} * setup.m + int64_t{batch.ofB} * setup.n) * setup.k * kind_.a.bits / 8;
         ASCBUILD_CONSTRAINTS(Matmul_IterateBatch, any)
+        if (kind_.copyA || kind_.copyB) {
+            unsupported("a batch Matmul with the callback CopyA1 or CopyB1", site);
+        }
         if (batch.accumulates) {
             unsupported("a batch Matmul with enPartialSum", site);
         }
@@ -230,8 +255,16 @@ private:
         constant_ = setup.constantA;
         operand.constant = isLeft && setup.hasConstantA ? &constant_ : nullptr;
         operand.modes = onCube() ? coreState<cube::MmadModes>() : setup.modes;
-        tiles.restart(isLeft ? setup.m : setup.n, isLeft ? setup.tiling.baseM : setup.tiling.baseN, setup.k, tileTerms_,
-                      site);
+        const ::TCubeTiling& tiling = setup.tiling;
+        Fetcher& fetcher = tiles.fetcher;
+        fetcher.copy = isLeft ? kind_.copyA : kind_.copyB;
+        fetcher.words = setup.callbackWords;
+        fetcher.baseLines = isLeft ? tiling.baseM : tiling.baseN, fetcher.baseTerms = tiling.baseK;
+        if (kind_.isMdl()) {
+            fetcher.stepLines = isLeft ? tiling.stepM : tiling.stepN;
+            fetcher.stepTerms = isLeft ? tiling.stepKa : tiling.stepKb;
+        }
+        tiles.restart(isLeft ? setup.m : setup.n, fetcher.baseLines, setup.k, tileTerms_, site);
         // The device takes it out of UB at once.
         if (operand.matrix.place.space == Space::Ub) {
             tiles.readAll(site);
@@ -288,11 +321,8 @@ private:
             if (!classic::kIs950 && target.place.space == Space::Global && part.columns != block_.columns) {
                 unsupported("a Matmul's sequential write to global memory of rows that ND_ALIGN pads", site);
             }
-        } else if (type.interleavesBatches()) {
-            matrix.pitch = axesOfC().pitch(type.layout);
         } else {
-            const bool isHalved = target.half >= 0 && kind_.policy == Policy::SplitColumns;
-            matrix.pitch = writtenWidth(setup.orgKc ? setup.orgKc : setup.orgN) / (isHalved ? 2 : 1);
+            matrix.pitch = pitchOfC() / (target.half >= 0 && kind_.policy == Policy::SplitColumns ? 2 : 1);
         }
         return matrix;
     }

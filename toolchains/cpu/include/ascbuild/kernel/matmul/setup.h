@@ -99,8 +99,6 @@ Operand<Sum> operandOf(const Kind<Sum>& kind, const Setup& setup, bool isLeft, M
     Operand<Sum> operand{isLeft, {input.place, type.bits}};
     operand.hasLinesAsRows = isLeft != (input.isTransposed != (type.format == CubeFormat::COLUMN_MAJOR));
     operand.decode = isLeft ? kind.decodeA : kind.decodeB;
-    operand.copyIn = isLeft ? kind.copyA : kind.copyB;
-    __builtin_memcpy(operand.copyInWords, setup.callbackWords, sizeof setup.callbackWords);
 
     // Only in global memory is the share a window of a larger matrix, and in L1 under MDL on ascend950.
     const Space space = input.place.space;
@@ -128,7 +126,7 @@ Operand<Sum> operandOf(const Kind<Sum>& kind, const Setup& setup, bool isLeft, M
         matrix.pitch = type.interleavesBatches() ? axes.pitch(type.layout) : matrix.pitch;
         matrix.place = matrix.place.after(axes.startOf(type.layout, member.number, step) * type.bits / 8);
     }
-    const bool isGiven = input.place.start || operand.copyIn || (isLeft && setup.hasConstantA);
+    const bool isGiven = input.place.start || (isLeft ? kind.copyA : kind.copyB) || (isLeft && setup.hasConstantA);
     ASCBUILD_CONSTRAINTS(Matmul_Iterate, operand)
 
     if (type.hasScales) {

@@ -1,13 +1,11 @@
-// The descriptions of a Matmul's operands, its callbacks and policies, and constant tiling.
+// The descriptions of a Matmul's operands, its callbacks, and constant tiling.
 #pragma once
 
 #include <ascbuild/kernel/api.h>
 #include <ascbuild/kernel/cube/mmad.h>
-#include <ascbuild/kernel/matmul/config.h>
+#include <ascbuild/kernel/matmul/policies.h>
 
 namespace ascbuild::matmul {
-
-enum class Policy { Plain, Scaled, NBuffer33, Upper, Lower, SplitRows, SplitColumns };
 
 using cube::kBits;
 using cube::SumOf;
@@ -71,25 +69,6 @@ namespace Impl {
 constexpr int32_t QUEUE_DEPTH = 1;
 constexpr int32_t L1_SIZE = 512 * 1024;
 
-namespace Detail {
-
-// `Own` tells these from a policy that a kernel derives from one, to replace parts of the toolkit's implementation.
-#define ASCBUILD_POLICY(Name, kind)                                                       \
-    template <const auto& config, class... Types>                                         \
-    struct Name {                                                                         \
-        using Own = Name;                                                                 \
-        static constexpr ascbuild::matmul::Policy kKind = ascbuild::matmul::Policy::kind; \
-    };
-ASCBUILD_POLICY(MatmulPolicy, Plain)
-ASCBUILD_POLICY(MatmulWithScalePolicy, Scaled)
-ASCBUILD_POLICY(NBuffer33MatmulPolicy, NBuffer33)
-ASCBUILD_POLICY(TrianUpperMatmulPolicy, Upper)
-ASCBUILD_POLICY(TrianLowerMatmulPolicy, Lower)
-ASCBUILD_POLICY(SplitMMatmulPolicy, SplitRows)
-ASCBUILD_POLICY(SplitNMatmulPolicy, SplitColumns)
-#undef ASCBUILD_POLICY
-
-}  // namespace Detail
 }  // namespace Impl
 
 // With the shape of a core's share, the result needs no TCubeTiling: it keeps one block of each operand in L1, or two.
@@ -123,8 +102,3 @@ constexpr MatmulApiStaticTiling GetMatmulApiTiling(const MatmulConfig& config, i
 }
 
 }  // namespace AscendC
-
-// clang-format off
-#define MATMUL_POLICY_TEMPLATE_OF(NAME) template <const auto& = MM_CFG, class...> class NAME
-#define MATMUL_POLICY_DEFAULT_OF(DEFAULT) MATMUL_POLICY_TEMPLATE_OF(MATMUL_POLICY) = AscendC::Impl::Detail::DEFAULT
-// clang-format on
