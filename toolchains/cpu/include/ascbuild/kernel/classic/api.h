@@ -17,6 +17,7 @@
 #include <ascbuild/kernel/classic/interleave.h>
 #include <ascbuild/kernel/classic/internals.h>
 #include <ascbuild/kernel/classic/interpolate.h>
+#include <ascbuild/kernel/classic/leaked_names.h>
 #include <ascbuild/kernel/classic/operators.h>
 #include <ascbuild/kernel/classic/pipe.h>
 #include <ascbuild/kernel/classic/profiling.h>

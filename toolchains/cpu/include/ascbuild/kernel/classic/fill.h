@@ -120,6 +120,7 @@ void Brcb(const LocalTensor<T>& dst, const LocalTensor<T>& src, ascbuild::Fitted
     }
 }
 
+#if __NPU_ARCH__ == 3510
 template <class T, bool isSetMask = true>
 void Copy(const LocalTensor<T>& dst, const LocalTensor<T>& src, uint32_t count,
           ascbuild::Site site = ascbuild::Site::here()) {
@@ -129,6 +130,7 @@ void Copy(const LocalTensor<T>& dst, const LocalTensor<T>& src, uint32_t count,
         classic::Lanes::counted(classic::widthOf<T>(), count, site), site, [](T value) { return value; },
         classic::operand(dst), classic::operand(src));
 }
+#endif
 
 template <class T, bool isSetMask = true>
 void Copy(const LocalTensor<T>& dst, const LocalTensor<T>& src, ascbuild::classic::Mask mask,

@@ -67,9 +67,6 @@ struct is_tuple<tuple<Elements...>> : true_type {};
 template <class T>
 inline constexpr bool is_tuple_v = is_tuple<remove_cvref_t<T>>::value;
 
-template <class...>
-inline constexpr bool always_false_v = false;
-
 template <size_t index, class Tuple, ascbuild::EnableIf<is_tuple_v<Tuple>> = 0>
 constexpr auto& get(Tuple&& values) {
     if constexpr (index == 0) {
