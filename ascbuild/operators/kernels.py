@@ -186,6 +186,9 @@ def _keyed_structs(
         for index, condition in enumerate(conditions):
             lines += [f"#if {condition}", f'#pragma message("@holds {key.key} {index}")', "#endif"]
     found = preprocess("\n".join(lines))
+    if found.epilogue_errors and any(key.template_args for key in keys):
+        # The vendor's driver does not look at the conditions of a kernel with template keys.
+        return {}
     if found.epilogue_errors:
         raise OperatorError(
             f"{registered[0].where}: a condition of REGISTER_TILING_FOR_TILINGKEY is wrong: {found.epilogue_errors[0]}"

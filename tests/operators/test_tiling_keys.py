@@ -108,6 +108,8 @@ def test_a_struct_condition_may_name_a_template_parameter(tmp_path):
     """
     body = 'REGISTER_TILING_DEFAULT(A); REGISTER_TILING_FOR_TILINGKEY("MODE == 8", B);'
     assert [key.tiling_struct for key in kernels_of(demo(tmp_path, body, before))["float32"].keys] == ["A", "B"]
+    broken = demo(tmp_path / "broken", body.replace("==", "="), before)
+    assert [key.tiling_struct for key in kernels_of(broken)["float32"].keys] == ["A", "A"]
 
 
 def test_a_broken_struct_condition_is_an_error(tmp_path):
