@@ -38,6 +38,10 @@ inline ::ConfusionTransposeTiling transposeTiling(const ge::Shape& shape, Ascend
 
 namespace AscendC {
 
+// The toolkit's header for Transpose leaves these to host code.
+constexpr uint32_t BLOCK_CUBE = 16, ONE_BLK_SIZE = 32;
+constexpr int32_t CUBE_MAX_SIZE = 256;
+
 ASCBUILD_EACH_BOUND(DropOut, ascbuild::scratch::ofDropOut(ascbuild::host::elementsOf(shape)), const ge::Shape& shape,
                     uint32_t, bool)
 ASCBUILD_BOTH_BOUNDS(Pad, ascbuild::scratch::ofPad(ascbuild::host::elementsOf(shape)), const ge::Shape& shape, uint32_t)
