@@ -57,6 +57,13 @@ constexpr bool isAnyKey(uint64_t key, Keys... keys) {
 
 }  // namespace ascbuild
 
+// The compiler's own copy from tiling data to the stack.
+inline void copy_data_align64(uint8_t* dst, const uint8_t* src, uint64_t bytes,
+                              ascbuild::Site site = ascbuild::Site::here()) {
+    using namespace ascbuild;
+    __builtin_memcpy(dst, isInUb(src) ? readUb(src, bytes, Pipe::Scalar, site) : src, bytes);
+}
+
 // The wrapper names the registered struct ASCBUILD_TILING_STRUCT, and defines TILING_KEY_VAR where the source uses it.
 #define GET_TILING_DATA(name, address) GET_TILING_DATA_WITH_STRUCT(ASCBUILD_TILING_STRUCT, name, address)
 #define GET_TILING_DATA_WITH_STRUCT(Struct, name, address) Struct name = ::ascbuild::loadTiling<Struct>(address);

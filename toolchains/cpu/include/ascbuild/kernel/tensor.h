@@ -5,6 +5,7 @@
 #include <ascbuild/kernel/constraints/scalar.h>
 #include <ascbuild/kernel/memory.h>
 #include <ascbuild/kernel/special_types.h>
+#include <ascbuild/kernel/tensor_address.h>
 
 namespace ascbuild::classic {
 template <class Call>
@@ -52,6 +53,13 @@ enum class CacheRwMode : uint8_t { READ = 1, WRITE = 2, RW = 3 };
 
 template <class T>
 using PrimT = T;
+
+struct TBuffAddr {
+    uint32_t dataLen = 0;
+    ascbuild::classic::BufferAddress bufferAddr;
+    ascbuild::classic::BufferHandle bufferHandle;
+    uint8_t logicPos = static_cast<uint8_t>(TPosition::MAX);
+};
 
 }  // namespace AscendC
 
@@ -113,6 +121,47 @@ inline Extent placement(AscendC::TPosition position, uint32_t& address, uint64_t
     return {memoryStart(space), memoryBytes(space), nullptr};
 }
 
+inline AscendC::TBuffAddr addressOf(AscendC::TPosition position, uint8_t* start, uint32_t bytes, const Extent& buffer) {
+    return {bytes, BufferAddress(start, buffer), BufferHandle(buffer.allotment), static_cast<uint8_t>(position)};
+}
+
+// Whether the kernel has filled in the position and the offset itself.
+inline bool isByHand(const AscendC::TBuffAddr& address) {
+    return !address.bufferAddr.begin && address.logicPos < static_cast<uint8_t>(AscendC::TPosition::MAX) &&
+           spaceAt(static_cast<AscendC::TPosition>(address.logicPos)) != Space::Global;
+}
+
+// Such a tensor is a view of its whole memory.
+ASCBUILD_REFUSED("a LocalTensor whose address_ is set by hand")
+inline AscendC::TBuffAddr placedByHand(const AscendC::TBuffAddr& given) {
+    const auto position = static_cast<AscendC::TPosition>(given.logicPos);
+    const Extent memory{memoryStart(spaceAt(position)), memoryBytes(spaceAt(position)), nullptr};
+    // It is an offset, or what GetPhyAddr gave, or the low half of that.
+    const uint32_t number = reinterpret_cast<uint64_t>(given.bufferAddr.pointer);
+    const uint32_t pastStart = number - static_cast<uint32_t>(reinterpret_cast<uint64_t>(memory.begin));
+    const bool isPointer = number > memory.bytes && pastStart <= memory.bytes;
+    return addressOf(position, memory.begin + (isPointer ? pastStart : number), given.dataLen, memory);
+}
+
+inline Extent extentOf(const AscendC::TBuffAddr& address) {
+    if (isByHand(address)) {
+        return extentOf(placedByHand(address));
+    }
+    return {address.bufferAddr.begin, address.bufferAddr.bytes, address.bufferHandle.allotment};
+}
+
+// Gives the tensor's start, and tells the checker in which buffer the access `offset` bytes from there must stay. One
+// that `isUnproven` may never come, so only the buffer counts.
+inline uint8_t* viewOf(const AscendC::TBuffAddr& address, uint64_t offset, bool isUnproven = false) {
+    const BufferAddress& place = address.bufferAddr;
+    if (!place.begin && isByHand(address)) {
+        return viewOf(placedByHand(address), offset, isUnproven);
+    }
+    running->view(isUnproven ? place.begin : place.pointer + offset,
+                  {place.begin, place.bytes, address.bufferHandle.allotment});
+    return place.pointer;
+}
+
 }  // namespace ascbuild::classic
 
 namespace AscendC {
@@ -129,25 +178,24 @@ public:
     using PrimType = T;
 
     LocalTensor() = default;
-    LocalTensor(TPosition position, uint32_t address, uint32_t count, ascbuild::Site site = ascbuild::Site::here())
-        : bytes_(count * sizeof(T) >> kPacking),
-          position_(position),
-          extent_(ascbuild::classic::placement(position, address, count * sizeof(T) >> kPacking, site)) {
-        address_ = extent_.begin + address;
+    LocalTensor(TPosition position, uint32_t address, uint32_t count, ascbuild::Site site = ascbuild::Site::here()) {
+        const uint64_t bytes = count * sizeof(T) >> kPacking;
+        const ascbuild::Extent memory = ascbuild::classic::placement(position, address, bytes, site);
+        address_ = ascbuild::classic::addressOf(position, memory.begin + address, bytes, memory);
     }
 
     // As on the device, an integer that the kernel casts to a pointer.
     uint64_t GetPhyAddr(uint32_t offset = 0) const {
         // Kernels make pointers past the end that they never use, so this address proves nothing.
-        ascbuild::running->view(extent_.begin, extent_);
-        return reinterpret_cast<uint64_t>(address_ + (offset * sizeof(T) >> kPacking));
+        return reinterpret_cast<uint64_t>(ascbuild::classic::viewOf(address_, 0, true) +
+                                          (offset * sizeof(T) >> kPacking));
     }
-    uint32_t GetSize() const { return bytes_ / sizeof(T) << kPacking; }
-    uint32_t GetLength() const { return bytes_; }
-    int32_t GetPosition() const { return static_cast<int32_t>(position_); }
+    uint32_t GetSize() const { return address_.dataLen / sizeof(T) << kPacking; }
+    uint32_t GetLength() const { return address_.dataLen; }
+    int32_t GetPosition() const { return address_.logicPos; }
     TTagType GetUserTag() const { return tag_; }
-    void SetSize(uint32_t count) { bytes_ = count * sizeof(T) >> kPacking; }
-    void SetBufferLen(uint32_t bytes) { bytes_ = bytes; }
+    void SetSize(uint32_t count) { address_.dataLen = count * sizeof(T) >> kPacking; }
+    void SetBufferLen(uint32_t bytes) { address_.dataLen = bytes; }
     void SetUserTag(TTagType tag) { tag_ = tag; }
     template <class Shapes = ascbuild::classic::Shapes<>>
     void SetShapeInfo(const ShapeInfo& shape, ascbuild::Site site = ascbuild::Site::here()) {
@@ -160,6 +208,12 @@ public:
     template <class S>
     void SetAddrWithOffset(const LocalTensor<S>& base, uint32_t offset) {
         *this = base[offset].template ReinterpretCast<T>();
+    }
+    void SetAddr(const TBuffAddr& address) { address_ = address; }
+    TBufHandle GetBufferHandle() const { return address_.bufferHandle; }
+    void InitBuffer(uint32_t offset, uint32_t count) {
+        address_.bufferAddr = offset;
+        SetSize(count);
     }
 
     T GetValue(uint32_t index, ascbuild::Site site = ascbuild::Site::here()) const {
@@ -181,8 +235,8 @@ public:
 
     LocalTensor operator[](uint32_t offset) const {
         LocalTensor view = *this;
-        view.address_ += offset * sizeof(T) >> kPacking;
-        view.bytes_ -= ascbuild::smaller<uint64_t>(offset * sizeof(T) >> kPacking, bytes_);
+        view.address_.bufferAddr.pointer += offset * sizeof(T) >> kPacking;
+        view.address_.dataLen -= ascbuild::smaller<uint64_t>(offset * sizeof(T) >> kPacking, address_.dataLen);
         return view;
     }
     template <class U>
@@ -192,24 +246,20 @@ public:
 
     // Ours, for the headers that implement the API.
     LocalTensor(TPosition position, uint8_t* address, uint32_t bytes, const ascbuild::Extent& extent)
-        : bytes_(bytes), position_(position), address_(address), extent_(extent) {}
+        : address_(ascbuild::classic::addressOf(position, address, bytes, extent)) {}
     T* data() const { return element(0); }
-    const ascbuild::Extent& extent() const { return extent_; }
+    ascbuild::Extent extent() const { return ascbuild::classic::extentOf(address_); }
+
+    TBuffAddr address_;
 
 private:
     T* element(uint32_t index) const {
         ascbuild::refuseHalfBytes<T>();
-        T* const address = reinterpret_cast<T*>(address_) + index;
-        ascbuild::running->view(address, extent_);
-        return address;
+        return reinterpret_cast<T*>(ascbuild::classic::viewOf(address_, index * sizeof(T))) + index;
     }
 
-    uint32_t bytes_ = 0;
     TTagType tag_ = 0;
-    TPosition position_ = TPosition::MAX;
     uint32_t shape_ = 0;
-    uint8_t* address_ = nullptr;
-    ascbuild::Extent extent_{};
 };
 
 template <class T>
@@ -221,11 +271,13 @@ public:
 
     void SetGlobalBuffer(T* address, uint64_t count = 0) {
         address_ = address;
-        count_ = count;
+        bufferSize_ = count;
     }
+    // The toolkit's name: it moves the tensor on by that many elements.
+    void SetAddr(uint64_t offset) { address_ += offset >> kPacking; }
     const T* GetPhyAddr() const { return address_; }
     T* GetPhyAddr(uint64_t offset) const { return address_ + (offset >> kPacking); }
-    uint64_t GetSize() const { return count_; }
+    uint64_t GetSize() const { return bufferSize_; }
     // A hint about speed, with no effect on values.
     template <CacheRwMode = CacheRwMode::RW>
     void SetL2CacheHint(CacheMode) {}
@@ -252,13 +304,13 @@ public:
 
     GlobalTensor operator[](uint64_t offset) const {
         GlobalTensor view = *this;
-        view.SetGlobalBuffer(address_ + (offset >> kPacking), count_ - ascbuild::smaller(offset, count_));
+        view.SetGlobalBuffer(address_ + (offset >> kPacking), bufferSize_ - ascbuild::smaller(offset, bufferSize_));
         return view;
     }
     template <class U>
     GlobalTensor<U> ReinterpretCast() const {
         GlobalTensor<U> view;
-        view.SetGlobalBuffer(reinterpret_cast<U*>(address_), (count_ * sizeof(T) >> kPacking) / sizeof(U)
+        view.SetGlobalBuffer(reinterpret_cast<U*>(address_), (bufferSize_ * sizeof(T) >> kPacking) / sizeof(U)
                                                                  << ascbuild::classic::kPacking<U>);
         return view;
     }
@@ -269,9 +321,10 @@ public:
         return address_;
     }
 
-private:
     T* address_ = nullptr;
-    uint64_t count_ = 0;
+    uint64_t bufferSize_ = 0;
+
+private:
     uint32_t shape_ = 0;
 };
 

@@ -50,7 +50,11 @@ public:
 
     template <TPosition position>
     bool InitBuffer(AscendC::TBuf<position>& scratch, uint32_t bytes, Site site = Site::here()) {
-        scratch.extent_ = carve<spaceAt(position)>(1, bytes, false, site)->extent();
+        if constexpr (position == TPosition::GM) {
+            fault("bad-argument", site, "%s", "a TBuf lies in one of the core's memories; use a GlobalTensor for GM");
+        } else {
+            scratch.extent_ = carve<spaceAt(position)>(1, bytes, false, site)->extent();
+        }
         return true;
     }
 

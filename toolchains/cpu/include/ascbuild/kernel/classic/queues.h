@@ -68,6 +68,11 @@ struct Buffer : Allotment {
     Extent extent() const { return {address, bytes, this}; }
 };
 
+inline AscendC::TBuffAddr addressOf(TPosition position, BufferHandle handle) {
+    const Allotment& buffer = *handle.allotment;
+    return addressOf(position, buffer.address, buffer.bytes, {buffer.address, buffer.bytes, &buffer});
+}
+
 constexpr bool isInUb(TPosition position) {
     return position == TPosition::VECIN || position == TPosition::VECOUT || position == TPosition::VECCALC;
 }
@@ -262,8 +267,6 @@ struct TQueConfig {
     }
 };
 
-using TBufHandle = uint8_t*;
-
 // With depth 0 the kernel keeps its tensors, and names the one to dequeue.
 template <TPosition from, TPosition to, int32_t depth, auto mask = 0>
 class ASCBUILD_REFUSED("a hand-written kernel that moves tiles through queues") TQueBind {
@@ -293,7 +296,7 @@ public:
 
     template <class T>
     void FreeTensor(const LocalTensor<T>& tensor, Site site = Site::here()) {
-        ring_.release(tensor.extent().allotment, kRoute, site);
+        ring_.release(tensor.address_.bufferHandle.allotment, kRoute, site);
     }
 
     template <class T>
@@ -321,8 +324,10 @@ public:
     template <class T>
     void DeQue(LocalTensor<T>& tensor, Site site = Site::here()) {
         ASCBUILD_CONSTRAINTS(TQue_DeQue, in_place)
-        ring_.dequeue(ring_.held(tensor.extent().allotment, kRoute, "DeQue", site), kRoute, site);
+        ring_.dequeue(ring_.held(tensor.address_.bufferHandle.allotment, kRoute, "DeQue", site), kRoute, site);
     }
+
+    TBuffAddr GetBufferAddr(TBufHandle handle) const { return ascbuild::classic::addressOf(kHome, handle); }
 
     bool VacantInQue() const {
         ASCBUILD_CONSTRAINTS(TQue_VacantInQue, any)
@@ -362,7 +367,7 @@ private:
 
     template <class T>
     bool push(const LocalTensor<T>& tensor, Route signalled, Site site) {
-        Buffer* const buffer = ring_.enqueue(tensor.extent().allotment, kRoute, signalled, site);
+        Buffer* const buffer = ring_.enqueue(tensor.address_.bufferHandle.allotment, kRoute, signalled, site);
         buffer->tag = tensor.GetUserTag();
         if constexpr (depth != 0) {
             if (length_ == depth) {
@@ -408,7 +413,7 @@ using TSCM = TQueBind<from, TPosition::TSCM, depth, mask>;
 
 template <TPosition position = TPosition::LCM>
 class TBuf {
-    static_assert(ascbuild::classic::isInUb(position) ||
+    static_assert(ascbuild::classic::isInUb(position) || position == TPosition::GM ||
                       (ascbuild::classic::kHasCubeCores && GetPhyType(position) != Hardware::GM),
                   "ascbuild does not implement TBuf at this position on this SoC");
 
@@ -433,6 +438,8 @@ public:
         }
         return LocalTensor<T>(position, extent_.begin + byteOffset, bytes, extent_);
     }
+
+    TBuffAddr GetBufferAddr(TBufHandle handle) const { return ascbuild::classic::addressOf(position, handle); }
 
     // These two are for a pool of the kernel's own.
     void InitStartBufHandle(TBufHandle, uint8_t count, uint32_t /* bytes */,

@@ -40,6 +40,7 @@ enum class HardEvent : uint8_t {
 #undef ASCBUILD_EVENT
 
 using TEventID = int8_t;
+constexpr TEventID INVALID_TEVENTID = -1;
 enum class MemDsbT : uint8_t { ALL, DDR, UB, SEQ };
 enum class CacheLine : uint64_t { SINGLE_CACHE_LINE, ENTIRE_DATA_CACHE };
 enum class DcciDst : uint64_t { CACHELINE_ALL, CACHELINE_UB, CACHELINE_OUT, CACHELINE_ATOMIC };

@@ -2,6 +2,8 @@
 #pragma once
 
 #include <ascbuild/common/movement_scratch.h>
+#include <ascbuild/kernel/classic/compare.h>
+#include <ascbuild/kernel/classic/fill.h>
 #include <ascbuild/kernel/math/rows.h>
 
 namespace AscendC {
@@ -17,6 +19,16 @@ constexpr uint32_t DROPOUT_MODE_BYTE_MISALIGN = 1;
 constexpr uint32_t DROPOUT_MODE_BYTE_ALIGN = 2;
 constexpr uint32_t DROPOUT_MODE_BIT_ALIGN = 3;
 constexpr uint32_t DROPOUT_MODE_BIT_MISALIGN = 4;
+
+// What `isInitBitMode` says has been done: the compare register points to zeros, and the mask is reset.
+template <class T>
+void DropOutBitModeInit(const LocalTensor<T>& buffer, ascbuild::Site site = ascbuild::Site::here()) {
+    const auto zeros = buffer.template ReinterpretCast<int16_t>();
+    Duplicate<int16_t>(zeros, 0, B16_DATA_NUM_PER_REPEAT, site);
+    PipeBarrier<PIPE_V>(site);
+    SetCmpMask(zeros, site);
+    ResetMask();
+}
 
 // In mode 0 the lengths of the rows tell which of the others is meant.
 template <class T, bool isInitBitMode = false, uint32_t mode = 0>

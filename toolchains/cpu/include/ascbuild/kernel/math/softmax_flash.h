@@ -22,6 +22,12 @@ constexpr SoftMaxTiling SoftMaxFlashV2TilingFunc(const SoftMaxShapeInfo& shape, 
     const scratch::Rows rows{scratch::Arch::Of910, shape.srcM, shape.srcK, typeSize};
     return ascbuild::planSoftMax(rows, sumSize, scratchBytes, scratch::ofSoftmaxFlashV2(rows, sumSize, isUpdate));
 }
+// Not public, but operators call it.
+constexpr SoftMaxTiling SoftMaxFlashV2TilingFuncImpl(uint32_t rows, uint32_t length, uint32_t typeSize,
+                                                     uint32_t sumSize, uint32_t scratchBytes, bool isUpdate = false,
+                                                     bool = false, bool = false, bool = false) {
+    return SoftMaxFlashV2TilingFunc({rows, length, rows, length}, typeSize, sumSize, scratchBytes, isUpdate);
+}
 
 }  // namespace AscendC
 

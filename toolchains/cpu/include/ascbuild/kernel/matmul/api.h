@@ -2,6 +2,7 @@
 #pragma once
 
 #include <ascbuild/kernel/api.h>
+#include <ascbuild/kernel/matmul/rounding.h>
 
 namespace matmul {
 using namespace AscendC;
