@@ -98,7 +98,15 @@ inline bool Launch::wait(bool (*ready)(void*), void* closure) {
 
 inline bool Launch::park(bool (*ready)(void*), void* closure) {
     Core* const core = turn();
+    const uint32_t bytes = core ? thread_.variableBytes : 0;
+    void* const own = bytes ? core->states.copyOf(thread_.variables, bytes) : nullptr;
+    if (own) {
+        std::memcpy(own, thread_.variables, bytes);
+    }
     const bool isReady = scheduler_.park(ready, closure);
+    if (own) {
+        std::memcpy(thread_.variables, own, bytes);
+    }
     thread_.core = core;
     return isReady;
 }

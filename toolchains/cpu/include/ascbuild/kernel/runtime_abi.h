@@ -195,6 +195,10 @@ struct Context {
     uint8_t* (*ubOfVector)(uint32_t subBlock);
     void (*setFlag)(FlagMode, uint16_t id, Pipe, Site);
     void (*waitFlag)(FlagMode, uint16_t id, Pipe, Site);
+
+    // Set by the kernel. See core_variables.h.
+    uint8_t* variables;
+    uint32_t variableBytes;
 };
 
 // A kernel library exports one of these as `ascbuild_kernel`. It runs one core.
