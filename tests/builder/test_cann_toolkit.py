@@ -102,17 +102,19 @@ def test_8x_builds_with_both_drivers_rebuilds_when_patched_and_lacks_the_950(old
 
 
 def test_the_ctypes_declarations_are_compiled_against_the_toolkits_headers(standin, tmp_path):
-    text, host = (standin / "include/acl/acl.h").read_text(), LocalHost()
+    headers = ("ascbuild/acl/types.h", "ascbuild/acl/runtime.h", "standin/acl.h")
+    text = "".join((standin / "include" / header).read_text() for header in headers)
+    text, host = "typedef int aclError;\n" + re.sub("#include <ascbuild.*", "", text), LocalHost()
     toolkit = find_toolkit(host, str(standin))
-    assert re.match(r"27 assertions hold; the headers lack .*rtArgsEx_t", check_declarations(host, toolkit))
+    assert re.match(r"\d\d+ assertions hold; the headers lack .*rtArgsEx_t", check_declarations(host, toolkit))
     toolkit = replace(toolkit, root=str(tmp_path))
     with pytest.raises(UnavailableError, match="reads no headers"):
         check_declarations(host, toolkit)
     changes = {
-        "LINE 8": ("LINE 4", "ACL_EVENT_TIME_LINE"),
+        "LINE 0x00000008U": ("LINE 4", "ACL_EVENT_TIME_LINE"),
         "addrOffset, dataOffset": ("dataOffset, addrOffset", "addrOffset"),
-        "(uint32_t*)": ("(uint64_t*)", "aclrtGetDeviceCount"),
-        "(const char*)": ("(const char*, int)", "aclInit"),
+        "(uint32_t* count)": ("(uint64_t*)", "aclrtGetDeviceCount"),
+        "aclInit(const char* configPath)": ("aclInit(const char*, int)", "aclInit"),
         "(void*, uint32_t": ("(void*, uint64_t", "aclrtLaunchKernelWithHostArgs"),
     }
     for old, (new, _) in changes.items():

@@ -1,7 +1,9 @@
 """Compile, package, install and launch, through the stand-in toolkit."""
 
 import json
+import os
 import shutil
+import subprocess
 from pathlib import Path
 
 import numpy as np
@@ -41,6 +43,7 @@ def project(tmp_path_factory, build_dir):
         f'OpAICoreConfig config; config.ExtendCfgInfo("opFile.value", "scale_apt"); AICore().AddConfig("{SOC}", config)'
     )
     edit(scale / "op_host/scale_def.cpp", f'AICore().AddConfig("{SOC}")', config)
+    edit(scale / "op_host/scale_def.cpp", 'Input("x")', 'Input("x").AutoContiguous()')
     (shift / "CMakeLists.txt").write_text("add_modules_sources(OPTYPE shift ACLNNTYPE aclnn_exclude)")
     edit(shift / "op_kernel/shift.cpp", "TPipe pipe;", "ENABLE_DETERMINISTIC();\n    TPipe pipe;")
     edit(shift / "op_kernel/compute.h", "Muls", "Adds")
@@ -88,6 +91,32 @@ def test_the_installed_tree_is_the_vendors(file, tmp_path):
         (one["simplifiedKey"][0][6:9], "_deterministic" in one["binPath"]) for one in index["Shift"]["binaryList"]
     }
     assert served == {("d=0", False), ("d=1", True)}
+
+
+def test_a_program_calls_the_installed_aclnn_library(file, standin, tmp_path):
+    done = install(file, tmp_path)
+    folders = [
+        f"-I{done.path}/op_api/include",
+        f"-I{standin}/include",
+        f"-L{done.path}/op_api/lib",
+        f"-L{standin}/lib64",
+    ]
+    source, program = Path(__file__).with_name("aclnn_caller.cpp"), tmp_path / "caller"
+    subprocess.run(["g++", source, *folders, "-lcust_opapi", "-lnnopbase", "-lascendcl", "-o", program], check=True)
+
+    def said(**variables):
+        variables |= {"ASCEND_OPP_PATH": f"{standin}/opp", "LD_LIBRARY_PATH": f"{done.path}/op_api/lib:{standin}/lib64"}
+        printed = subprocess.check_output(program, env=os.environ | variables, text=True)
+        return dict(line.split(": ") for line in printed.splitlines())
+
+    assert said(ASCEND_CUSTOM_OPP_PATH=f"{tmp_path}/absent:{done.path}") == {
+        "plain": "10 20 30",
+        "strided input": "20 40 60",
+        "null": "161001",
+        "other dtype": "561003",
+        **dict.fromkeys(("again", "strided output", "host memory", "destroyed"), "161002"),
+    }
+    assert said()["plain"] == "561003"
 
 
 def test_a_deterministic_binary_that_is_not_here_is_named(project, file, tmp_path):

@@ -1,4 +1,4 @@
-"""The stand-in's device side: libascendcl.so, libruntime.so, libregister.so and the platform package."""
+"""The stand-in's device side: the libraries of the runtime and of aclnn, and the platform package."""
 
 import json
 import shutil
@@ -18,6 +18,7 @@ from ascbuild.socs import find_soc
 SOURCES = Path(__file__).with_name("runtime_sources")
 CACHE = Path(__file__).resolve().parents[2] / ".pytest_cache" / "standin"
 FLAGS = ["-std=c++17", "-w", "-fPIC", "-shared", "-fsigned-char", f"-I{CPU_INCLUDE}", f"-I{CPU_TOOLCHAIN}"]
+OLD_ABI = "-D_GLIBCXX_USE_CXX11_ABI=0"
 
 
 def add_runtime(root):
@@ -44,7 +45,9 @@ def add_runtime(root):
     numbers = {"dtype" + name.replace("float64", "double"): dtype.ge_id for name, dtype in DTYPES.items()}
     numbers |= {"format" + name: number for name, number in FORMAT_IDS.items()}
     chips = {soc.chip: platform_sections(soc) for soc in _chips() if not (is_old and soc.name == "ascend950")}
-    (platform / "facts.json").write_text(json.dumps({"chips": chips, "numbers": numbers}))
+    facts = json.dumps({"chips": chips, "numbers": numbers, "families": {soc.chip: soc.name for soc in _chips()}})
+    (platform / "facts.json").write_text(facts)
+    (libraries / "standin_facts.json").write_text(facts)
 
 
 def _chips():
@@ -59,16 +62,20 @@ def _libraries(is_old):
     together = [word for file in host_runtime for word in ("-include", file)]
     runtime = _library("libruntime.so", "runtime.cpp", "-O1", "-ldl")
     release = ["-DSTANDIN_CANN_8"] if is_old else []
+    register = _library("libregister.so", "register.cpp", OLD_ABI, *together, "-ldl")
+    nnopbase = _library("libnnopbase.so", "nnopbase.cpp", OLD_ABI, runtime, register, "-ldl")
     return {
         "libruntime.so": runtime,
         "libascendcl.so": _library("libascendcl.so", "ascendcl.cpp", *release, runtime),
-        "libregister.so": _library("libregister.so", "register.cpp", "-D_GLIBCXX_USE_CXX11_ABI=0", *together, "-ldl"),
+        "libregister.so": register,
+        "libnnopbase.so": nnopbase,
+        "libopapi.so": _library("libopapi.so", "opapi.cpp", nnopbase),
     }
 
 
 def _library(name, source, *arguments):
     """Built again only when a file that it read has changed."""
-    command = ["g++", *FLAGS, f"-Wl,-soname,{name}", str(SOURCES / source), *map(str, arguments)]
+    command = ["g++", *FLAGS, f"-Wl,-soname,{name}", "-Wl,-rpath,$ORIGIN", str(SOURCES / source), *map(str, arguments)]
     folder = CACHE / digest(repr(command))[:16]
     folder.mkdir(parents=True, exist_ok=True)
     library, depfile, stamp = folder / name, folder / "read.d", folder / "stamp"

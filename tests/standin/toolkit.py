@@ -2,6 +2,7 @@
 
 import os
 import platform
+import re
 import shlex
 import shutil
 import subprocess
@@ -27,9 +28,22 @@ _HOST_HEADER = """#ifndef __CCE_AICORE__
 # Only a library of definitions shows op_build its operators.
 _OP_ADD = """#if !defined(OP_TILING_LIB) && !defined(OP_PROTO_LIB)
 #undef OP_ADD
-#define OP_ADD(Type, ...) __attribute__((used)) static const char standin_##Type[] = "@op_def " #Type
+#define OP_ADD(Type, ...)                                                                                         \\
+    static const auto standinDefinition##Type =                                                                   \\
+        ::ascbuild::host::DefinitionOf(#Type) = [](const char* name) -> ::ops::OpDef* { return new Type(name); }; \\
+    __attribute__((used)) static const char standin_##Type[] = "@op_def " #Type
 #endif
 """
+# A setter of our op_def.h that does nothing: up to its name, its name, its first parameter's type, and the rest.
+_IDLE_SETTER = re.compile(r"(Op(?:Param|Attr|)Def& (\w+)\()([^,=)]*)(.*\)) \{ return (\*this|\w+_); \}")
+_API_HEADERS = {
+    "acl.h": ["acl/acl.h"],
+    "acl_meta.h": ["aclnn/acl_meta.h", "aclnn/aclnn_base.h"],
+    "opdev.h": [
+        *(f"aclnn/opdev/{name}.h" for name in ("common_types", "make_op_executor", "op_dfx", "op_executor", "op_log")),
+        *("aclnnop/aclnn_util.h", "aclnn_kernels/contiguous.h"),
+    ],
+}
 # Like the real scripts, this one expands unset variables and runs a command that fails.
 _SET_ENV = """export ASCEND_HOME_PATH={root} ASCEND_TOOLKIT_HOME={root}
 export ASCEND_OPP_PATH={root}/opp ASCEND_AICPU_PATH={root}
@@ -67,7 +81,7 @@ def make_toolkit(folder, version="9.1.0", *, atvoss=True):
         _program(root, path, module)
     _python_package(root / "python/site-packages", is_new)
     _headers(root, is_new, atvoss)
-    _libraries(root / "lib64", ["exe_graph", "tiling_api", "nnopbase", *["mmpa"] * is_new])
+    _libraries(root / "lib64", ["exe_graph", "tiling_api", *["mmpa"] * is_new])
     add_runtime(root)
     return root
 
@@ -86,8 +100,8 @@ def _platform_config(soc):
 
 
 def _program(root, path, module):
-    # Only the operator compiler needs more than the standard library, and -S starts faster.
-    python = shlex.join([sys.executable, "-B", *["-S"] * (module != "opc")])
+    # The compilers need only the standard library, and -S starts faster.
+    python = shlex.join([sys.executable, "-B", *["-S"] * (module == "compilers")])
     start = f"import sys; sys.path.insert(0, {str(HERE.parents[1])!r}); from tests.standin.{module} import main; main()"
     name = shlex.join([Path(path).name, str(root)])
     # The real operator compiler runs under $HI_PYTHON, and starts by importing its package.
@@ -124,14 +138,39 @@ def _headers(root, is_new, atvoss):
             place = f"{CPU}/tikcpp/tikcfw" if "<ascbuild/kernel/" in includes else "include"
         if place:
             _write(root / place / spelling, _HOST_HEADER.format(includes=includes))
-    _write(root / "include/acl/acl.h", (HERE / "acl.h").read_text())
+    shutil.copytree(HERE / "headers", root / "include/standin")
+    for header, spellings in _API_HEADERS.items():
+        for spelling in spellings:
+            _write(root / "include" / spelling, f"#include <standin/{header}>\n")
+    definitions = root / "include/ascbuild/host/op_def.h"
+    definitions.write_text(_traced(definitions.read_text()))
     with (root / "include/register/tilingdata_base.h").open("a") as header:
-        header.write((HERE / "tiling_reflection.h").read_text())
+        header.write("#include <standin/tiling_reflection.h>\n")
     with (root / "include/register/op_def_registry.h").open("a") as header:
         header.write(_OP_ADD)
     if is_new:
         (root / CPU / "asc/include").mkdir(parents=True)
         _write(root / "include/version/asc_devkit_version.h", "#define ASC_DEVKIT_VERSION 90100000\n")
+
+
+def _traced(text):
+    """Our op_def.h, with each call that makes an aclnn function's signature told to op_build."""
+
+    def setter(found):
+        head, method, first, rest, result = found.groups()
+        named, traced = (f"{first} value", f'"{method}", value') if first else ("", f'"{method}"')
+        return f"{head}{named}{rest} {{ standin::trace({traced}); return {result}; }}"
+
+    # libregister.so defines the two that take only a name.
+    text = re.sub(
+        r"OpParamDef& (In|Out)put\(const char\* name\);",
+        lambda found: (
+            f"OpParamDef& {found[1]}put(const char* name, int = 0) {{ "
+            f'standin::trace("{found[1]}put", name); return {found[1].lower()}puts_[name]; }}'
+        ),
+        text,
+    )
+    return "#include <standin/definition_trace.h>\n" + _IDLE_SETTER.sub(setter, text)
 
 
 def _libraries(folder, names):

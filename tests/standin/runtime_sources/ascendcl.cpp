@@ -82,6 +82,20 @@ int aclrtResetDevice(int32_t device) {
     return 0;
 }
 
+int aclrtCreateContext(void** context, int32_t device) {
+    STANDIN_TRY(aclrtSetDevice(device));
+    *context = remember("context", new char);
+    return 0;
+}
+
+int aclrtSetCurrentContext(void* context) {
+    STANDIN_TRY(beginInitialized(__func__) ?: check("context", context));
+    setContext(true);
+    return 0;
+}
+
+int aclrtDestroyContext(void* context) { return beginInitialized(__func__) ?: forget("context", context); }
+
 int aclrtCreateStream(void** stream) {
     STANDIN_TRY(beginOnDevice(__func__));
     *stream = remember("stream", new char);
@@ -90,6 +104,15 @@ int aclrtCreateStream(void** stream) {
 
 int aclrtDestroyStreamForce(void* stream) { return beginOnDevice(__func__) ?: forget("stream", stream); }
 
+int aclrtDestroyStream(void* stream) { return beginOnDevice(__func__) ?: forget("stream", stream); }
+
+// Null is the default stream.
+int aclrtSynchronizeStream(void* stream) {
+    return beginOnDevice(__func__) ?: (stream ? check("stream", stream) : 0) ?: synchronize(-1);
+}
+
+int aclrtSynchronizeDevice() { return beginOnDevice(__func__) ?: synchronize(-1); }
+
 int aclrtSynchronizeStreamWithTimeout(void* stream, int32_t milliseconds) {
     STANDIN_TRY(beginOnDevice(__func__) ?: check("stream", stream));
     return milliseconds == 0 || milliseconds < -1 ? fail(kInvalidParameter, "bad timeout") : synchronize(milliseconds);
@@ -97,6 +120,14 @@ int aclrtSynchronizeStreamWithTimeout(void* stream, int32_t milliseconds) {
 
 int aclrtMalloc(void** address, size_t bytes, int) { return beginOnDevice(__func__) ?: allocate(address, bytes); }
 int aclrtFree(void* address) { return beginOnDevice(__func__) ?: release(address); }
+
+int aclrtMallocHost(void** address, size_t bytes) {
+    STANDIN_TRY(beginOnDevice(__func__));
+    *address = remember("host allocation", std::malloc(bytes));
+    return 0;
+}
+
+int aclrtFreeHost(void* address) { return beginOnDevice(__func__) ?: forget("host allocation", address); }
 
 int aclrtMemcpy(void* destination, size_t room, const void* source, size_t bytes, int kind) {
     STANDIN_TRY(beginOnDevice(__func__));

@@ -1,4 +1,4 @@
-// Enough JSON to read what a tiling call is given. Anything else throws, as the real parser does.
+// Enough JSON to read a tiling request or a package's index. Anything else throws, as the real parser does.
 #pragma once
 
 #include <cstring>
@@ -32,10 +32,10 @@ struct Json {
 
     static Json parse(const char*& next) {
         Json value;
-        next += std::strspn(next, " ");
+        skipSpaces(next);
         if (*next == '[' || *next == '{') {
             value.kind = *next++ == '[' ? kArray : kObject;
-            while (*next != ']' && *next != '}') {
+            for (skipSpaces(next); *next != ']' && *next != '}'; skipSpaces(next)) {
                 if (value.kind == kObject) {
                     value.keys.push_back(parse(next).as(kString).text);
                     ++next;
@@ -51,7 +51,7 @@ struct Json {
             }
             ++next;
         } else {
-            value.text.assign(next, std::strcspn(next, ",]}"));
+            value.text.assign(next, std::strcspn(next, ",]} \n"));
             next += value.text.size();
             value.kind = value.text == "null" ? kNull : value.text == "true" || value.text == "false" ? kBool : kNumber;
             if (value.kind == kNumber && value.text.find_first_not_of("0123456789+-.e") != std::string::npos) {
@@ -72,6 +72,8 @@ struct Json {
     }
 
 private:
+    static void skipSpaces(const char*& next) { next += std::strspn(next, " \n"); }
+
     // Leaves `next` at the escape's last character.
     static std::string unescaped(const char*& next) {
         if (*next != 'u') {

@@ -19,6 +19,7 @@ std::vector<std::string> errors;
 std::map<std::string, std::map<std::string, std::string>> platform;
 std::map<std::string, int> numbers;
 bool registered = false;
+std::string trace;
 
 int numberOf(const std::string& kind, const Json& name) {
     const auto found = numbers.find(kind + name.as(Json::kString).text);
@@ -177,6 +178,15 @@ std::string tile(const std::string& type, const char* info, const char* inputs, 
 }
 
 }  // namespace
+
+std::string takeHostErrors() {
+    std::string text;
+    for (const std::string& error : std::exchange(errors, {})) {
+        text += error + "\n";
+    }
+    return text;
+}
+
 }  // namespace standin
 
 namespace ascbuild::host {
@@ -200,6 +210,18 @@ void standin_set_platform(const char* label, const char* key, const char* value)
 }
 
 void standin_set_number(const char* name, int number) { standin::numbers[name] = number; }
+
+void standin_trace(const char* word) {
+    using standin::trace;
+    trace += !word ? "],[" : (trace.empty() || trace.back() == '[' ? "" : ",") + standin::Json::quoted(word);
+}
+
+// For op_build: the calls that a definition makes, as a JSON list of lists of words.
+const char* standin_definition(const char* type) {
+    standin::trace = "[[\"OpDef\"";
+    ascbuild::host::DefinitionOf(type)(type);
+    return (standin::trace += "]]").c_str();
+}
 
 uint32_t TbeLoadSoAndSaveToRegistry(const char* path) {
     standin::registered = dlopen(path, RTLD_NOW) != nullptr;
