@@ -50,6 +50,16 @@ T loadTiling(const void* address, Site site = Site::here()) {
     return tiling;
 }
 
+// The toolkit takes a pointer to tiling data, and the example in its manual gives the member itself.
+template <class T>
+const void* startOf(T* const& pointer) {
+    return pointer;
+}
+template <class T>
+const void* startOf(const T& member) {
+    return &member;
+}
+
 template <class... Keys>
 constexpr bool isAnyKey(uint64_t key, Keys... keys) {
     return ((key == static_cast<uint64_t>(keys)) || ...);
@@ -71,9 +81,9 @@ inline void copy_data_align64(uint8_t* dst, const uint8_t* src, uint64_t bytes,
     auto name = ::ascbuild::loadTiling<decltype(Struct::member)>(reinterpret_cast<const uint8_t*>(address) + \
                                                                  __builtin_offsetof(Struct, member));
 #define GET_TILING_DATA_PTR_WITH_STRUCT(Struct, name, address) Struct* name = (Struct*)(address);
-#define COPY_TILING_WITH_STRUCT(Struct, source, name) const Struct* name = reinterpret_cast<const Struct*>(&(source));
+#define COPY_TILING_WITH_STRUCT(Struct, source, name) const Struct* name = (const Struct*)::ascbuild::startOf(source);
 #define COPY_TILING_WITH_ARRAY(Element, count, source, name) \
-    const Element(*name)[count] = reinterpret_cast<const Element(*)[count]>(&(source));
+    const Element(*name)[count] = (const Element(*)[count])::ascbuild::startOf(source);
 #define __tiling_data_ptr__
 
 #ifdef ASCBUILD_READER
