@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 from typing import Literal
@@ -28,6 +28,8 @@ from ascbuild.builder.wrappers import entry_symbol, largest_tiling_struct
 from ascbuild.errors import UnsupportedError
 from ascbuild.hosts.base import Host
 from ascbuild.operators.model import Target
+
+_KEPT_TILINGS = 64
 
 
 @dataclass(frozen=True)
@@ -55,6 +57,8 @@ class CpuBackend:
 class _Operator:
     built: BuiltJob
     backend: CpuBackend
+    tilings: dict[bytes, Tiling] = field(default_factory=dict)
+    """By question. A model asks the same few again and again, and each answer takes a process."""
 
     def run(self, call: Call, timeout: float) -> Execution:
         job, plan, variant = self.built.job, self.built.plan, call.signature.variant
@@ -62,7 +66,9 @@ class _Operator:
         if plan is None or variant in self.built.broken:
             raise self.built.error or AssertionError
         question = encode_call(target, job.soc, call, timeout)
-        tiling = self._tiling(plan, question, timeout)
+        if len(self.tilings) > _KEPT_TILINGS:
+            self.tilings.clear()
+        tiling = self.tilings[question] = self.tilings.get(question) or self._tiling(plan, question, timeout)
         tiled = tiling.tiled(partial(logged, backend.host, plan.host_outputs["host"], question, timeout, plan.places))
         layout = lay_out(target, call, tiling.output_shapes)
         if empty := layout.empty_results():
