@@ -71,7 +71,10 @@ class Steps:
         flags = self._ascend_flags(soc, options, is_watched)
         name = f"{soc.name}{'-simt' * options.is_simt}{'-watched' * is_watched}"
         prelude, aids = CPU_INCLUDE / "ascbuild/program/prelude.h", []
-        if not (own := [*options.flags, *macro_flags(options.early_macros)]):
+        if (own := [*options.flags, *macro_flags(options.early_macros)]) == ["-DNDEBUG=1"]:
+            # Every Release build has it, so it gets a prelude of its own.
+            flags, own, name = [*flags, *own], [], f"{name}-release"
+        if not own:
             self.files[prelude := self.folder / f"{name}.h"] = "#include <ascbuild/program/prelude.h>\n"
             aids.append(self._driver.precompile(f"program headers {name}", "program", prelude, flags))
         macros, host_macros = output.with_suffix(".macros.h"), self.folder / f"{soc.name}-host.h"

@@ -28,5 +28,10 @@ def _subject(planned: PlannedUnit, soc: Soc, places: Places) -> Subject:
     # An include has no escapes.
     text = "".join(f"#include <{name}>\n" if '"' in name else f'#include "{name}"\n' for name in names) + _PROBE
     macros = {name: value for name, value in options.macros.items() if value is not None}
-    macros = soc.kernel_macros | {"__NPU_DEVICE__": "1"} | macros | ({PURE_SIMT: "1"} if options.is_simt else {})
+    macros = (
+        soc.kernel_macros
+        | {"__NPU_DEVICE__": "1", "__CCE__": "1"}
+        | macros
+        | ({PURE_SIMT: "1"} if options.is_simt else {})
+    )
     return Subject(soc, text, tuple(options.include_dirs), tuple(macros.items()), places, planned.survey.with_launches)

@@ -9,6 +9,7 @@ from pathlib import Path
 from ascbuild import reads
 from ascbuild.builder.cpu import THREADS
 from ascbuild.builder.programs.options import Options
+from ascbuild.builder.translator.brackets import has_brackets
 from ascbuild.errors import OperatorError
 from ascbuild.includes import INCLUDE, IncludeScanner
 from ascbuild.kernel_types import ASKS_FOR_SIDE, inferred_type, signs_in
@@ -45,7 +46,7 @@ def survey(source: Path, options: Options, scanner: IncludeScanner) -> Survey:
     signs = signs_in((whole := b"\n".join(texts.values())).decode(errors="replace"))
     return Survey(
         tuple(texts),
-        tuple(file for file, text in texts.items() if b"<<<" in text),
+        tuple(file for file, text in texts.items() if b"<<<" in text or has_brackets(text.decode("latin-1"))),
         options.is_simt or any(map(THREADS.search, texts.values())),
         any(b"volatile" in text for text in texts.values()),
         any("ascbuild/host/" in forwarding_headers().get(name, "") for name in included),

@@ -225,6 +225,19 @@ aclError aclrtGetRunMode(aclrtRunMode* runMode) {
 
 const char* aclrtGetSocName() { return settings.request["chip"].text("name"); }
 
+aclError aclrtGetHardwareSyncAddr(void** addr) {
+    // Kernels only hand it on to the hardware, so it leads to no memory.
+    constexpr uintptr_t kSyncAddress = 0x1000;
+    Call call;
+    if (settings.figure("npu_arch") != 2201) {
+        return call.fail(ACL_ERROR_RT_FEATURE_NOT_SUPPORT, "only ascend910b and ascend910_93 have this address");
+    }
+    if (call.has(addr, "addr") && call.context()) {
+        *addr = reinterpret_cast<void*>(kSyncAddress);
+    }
+    return call.error;
+}
+
 // The simulator is far slower than a device, so a device's time limit means nothing here.
 aclError aclrtSynchronizeDeviceWithTimeout(int32_t) { return aclrtSynchronizeDevice(); }
 
