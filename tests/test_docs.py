@@ -67,6 +67,7 @@ def follow(shell, steps):
         assert output in done.stdout, line
 
 
+@pytest.mark.long
 def test_the_tutorial_and_then_the_python_page(shell):
     follow(shell, blocks("docs/tutorial.md", "sh"))
     (three_lines, _), (suite, _) = blocks("docs/python.md", "python")

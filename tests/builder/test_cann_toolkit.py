@@ -83,6 +83,7 @@ def test_the_toolkits_tools_get_a_python_that_can_import_them(old_toolkit, tmp_p
     assert find_toolkit(host).tools["python"] == sys.executable
 
 
+@pytest.mark.long
 def test_8x_builds_with_both_drivers_rebuilds_when_patched_and_lacks_the_950(old_toolkit, tmp_path):
     write_scale(tmp_path)
 

@@ -13,6 +13,7 @@ from tests.support.projects import ascbuild, edit
         ("queue", "my_op_v2", ["cpu"]),
     ],
 )
+@pytest.mark.long
 def test_each_kind_passes_at_once(tmp_path, build_dir, kind, name, backends):
     assert f"{name}/op_kernel/{name}.cpp" in ascbuild("new", name, "--kind", kind, "--json", cwd=tmp_path).json["files"]
     for backend in backends:

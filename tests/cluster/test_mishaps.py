@@ -56,6 +56,7 @@ def run_tests(cluster, root, **variables):
     return done.status, {result["op"]: (result["status"], result["message"]) for result in done.json["results"]}
 
 
+@pytest.mark.long
 def test_an_operator_that_kills_its_worker_or_its_process_is_a_result(cluster, tmp_path):
     cluster.add_worker("revived", "--nthreads", "3", restarts=True)
     with_goldens(tmp_path, deadly=KILLS_ITS_WORKER, crashing=KILLS_ITS_PROCESS)

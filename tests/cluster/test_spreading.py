@@ -172,6 +172,7 @@ def test_compile_brings_artifacts_back_and_sends_a_file_once(cluster, spread, ro
     assert stored(cluster) == before != {}
 
 
+@pytest.mark.long
 def test_a_tuned_binary_stays_on_a_worker_whose_cpu_differs(cluster, home, monkeypatch):
     root, notes, progress = home / "tuned", [], Progress()
     progress.note = notes.append
@@ -186,6 +187,7 @@ def test_a_tuned_binary_stays_on_a_worker_whose_cpu_differs(cluster, home, monke
     assert list(root.rglob("*.so")) == [report.artifacts[0].path]
 
 
+@pytest.mark.long
 def test_npus_are_used_where_workers_declare_them(cluster, spread):
     tested = spread("test", "alpha", "--dtype", "float32", "-k", "from_the_file", "--json")
     (result,) = tested.json["results"]
@@ -202,6 +204,7 @@ def test_npus_are_used_where_workers_declare_them(cluster, spread):
     assert "cannot run what is meant for ascend950" in refused.err
 
 
+@pytest.mark.long
 def test_an_operator_goes_to_a_device_of_its_soc(cluster, spread, standin):
     chip = {"ASCEND_HOME_PATH": str(standin), "STANDIN_CHIP": find_soc("ascend950").chip}
     newer = cluster.add_worker("newer", "--resources", "NPU=1", **chip)

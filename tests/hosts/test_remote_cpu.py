@@ -229,6 +229,7 @@ def test_a_password_is_asked_for_only_on_a_terminal(tmp_path):
         assert "only a terminal can ask for" in ascbuild(*command).err
 
 
+@pytest.mark.long
 def test_another_cpu_builds_on_the_host_incrementally_with_local_names(sshd, tmp_path):
     root = tmp_path / "my 项目"
     compute = write_scale(root) / "op_kernel/compute.h"
