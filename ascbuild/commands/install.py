@@ -60,6 +60,8 @@ def install(
     file = Path(package).expanduser()
     if file.is_dir():
         raise RequestError(f"{file} is a folder; give the .tar.gz or .run file that `ascbuild package` wrote")
+    if file.suffix == ".whl":
+        raise RequestError(f"{file} is a wheel; install it with pip, in the environment that has PyTorch")
     with open_package(file) as verified:
         manifest, names = verified.manifest, tuple(verified.names)
     config = Path(ssh_config).expanduser() if ssh_config else None

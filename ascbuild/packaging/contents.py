@@ -44,7 +44,7 @@ class Contents:
         return path
 
     def add_json(self, path: str, document: object) -> str:
-        return self.add(path, _json(document))
+        return self.add(path, as_json(document))
 
     def add_link(self, path: str, file: str) -> None:
         self.links[path] = posixpath.relpath(f"/{file}", f"/{posixpath.dirname(path)}")
@@ -80,7 +80,7 @@ class Contents:
     def write(self, file: Path) -> None:
         """A tar.gz whose bytes depend on nothing but these contents."""
         manifest, top = self.manifest(), f"vendors/{self.vendor}"
-        files = {MANIFEST: _json(manifest), **dict(sorted(self.files.items()))}
+        files = {MANIFEST: as_json(manifest), **dict(sorted(self.files.items()))}
         folders = {str(folder) for path in (*files, *self.links) for folder in PurePosixPath(top, path).parents}
         with (
             file.open("wb") as raw,
@@ -105,5 +105,5 @@ def _member(name: str, kind: bytes, mode: int) -> tarfile.TarInfo:
     return member
 
 
-def _json(document: object) -> bytes:
+def as_json(document: object) -> bytes:
     return msgspec.json.format(msgspec.json.encode(document), indent=2) + b"\n"

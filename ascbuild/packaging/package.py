@@ -15,6 +15,7 @@ from ascbuild.operators import Tree, model
 from ascbuild.operators.model import Target, Variant
 from ascbuild.packaging.checks import check_tree
 from ascbuild.packaging.manifest import Kernel, Manifest, Operator, signature, variant_types
+from ascbuild.packaging.wheel import is_wheel, unpack_wheel
 
 
 @dataclass(frozen=True)
@@ -69,7 +70,7 @@ class Package:
 
 @contextmanager
 def open_package(source: Path, scratch: Path | None = None) -> Iterator[Package]:
-    """A `.tar.gz` or a `.run`, unpacked below `scratch` for as long as the block lasts, or an installed folder."""
+    """A `.tar.gz`, `.run` or `.whl`, unpacked below `scratch` while the block lasts, or an installed folder."""
     if not (source.is_file() or source.is_dir()):
         raise RequestError(f"there is no package at {source}; make one with `ascbuild package`")
     with tempfile.TemporaryDirectory(prefix="package-", dir=scratch) as temporary:
@@ -91,6 +92,8 @@ def verify(source: Path, folder: Path) -> Manifest:
     """Unpacks a file into the empty `folder`. Raises the runner's Refusal and Failure."""
     if source.is_dir():
         document = packages.check_folder(source)
+    elif is_wheel(source):
+        document = unpack_wheel(source, folder)
     else:
         document = packages.read_manifest(source)
         packages.unpack(source, document, folder)

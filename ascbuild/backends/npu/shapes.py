@@ -61,11 +61,14 @@ class ShapeInference:
         return [call.given_shapes(tensor) or () for tensor in target.outputs], None
 
 
-def build_shape_inference(builder: Builder, jobs: Sequence[Job], wants_tiling: bool = False) -> list[ShapeInference]:
-    """Always on this machine, wherever `builder` would run its steps."""
-    builder = replace(builder, mirror=None)
+def build_shape_inference(
+    builder: Builder, jobs: Sequence[Job], wants_tiling: bool = False, like: CpuDriver | None = None
+) -> list[ShapeInference]:
+    """On this machine, wherever `builder` would run its steps, unless it is to be built where `like` builds."""
+    builder, folder = (builder, like.folder.parent) if like else (replace(builder, mirror=None), builder.folder)
     try:
-        driver = _ShapeDriver(find_compiler(builder.folder / "cpu"), builder.tree.root, builder.folder)
+        compiler = like.compiler if like else find_compiler(builder.folder / "cpu")
+        driver = _ShapeDriver(compiler, builder.tree.root, folder, is_local=folder == builder.folder)
     except UnavailableError as error:
         return [ShapeInference(job, error) for job in jobs]
 
