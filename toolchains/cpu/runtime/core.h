@@ -15,6 +15,7 @@ public:
 
     // Nothing is left of the block before.
     void begin(uint32_t number) {
+        standIn(false);
         index = block = number;
         hasFenced = false;
         caller = cSite = kNowhere;
@@ -25,6 +26,14 @@ public:
         states.clear();
         polling = {};
         signals = 0;
+    }
+
+    // While it does, a vector core passes for a cube core, and its L1 is a dummy like its L0C.
+    void standIn(bool begins) {
+        if (begins != standsIn) {
+            isCube = standsIn = begins;
+            std::swap(memories_[indexOf(Space::L1)], otherL1_);
+        }
     }
 
     const Memory& memory(Space space) const { return memories_[indexOf(space)]; }
@@ -42,7 +51,7 @@ public:
         if (bytes == 0 || memory(space).start) {
             return true;
         }
-        if (space == Space::L1 && cube) {
+        if (space == Space::L1 && cube && !standsIn) {
             const bool isOpen = cube->open(space, fill);
             memories_[indexOf(space)] = cube->memory(space);
             return isOpen;
@@ -90,6 +99,7 @@ public:
 private:
     const Kind* const other_;
     Memory memories_[kMemories] = {};
+    Memory otherL1_{Space::L1, nullptr, 0};
     Pages pages_[kMemories];
 };
 

@@ -292,6 +292,7 @@ private:
         thread_.ubOfVector = [](uint32_t subBlock) { return open(*turn()->vectors[subBlock], Space::Ub); };
         thread_.setFlag = setFlag;
         thread_.waitFlag = waitFlag;
+        thread_.standIn = [](bool begins) { turn()->standIn(begins); };
         thread_.launch = this;
         // The routines are kernel code too.
         running = &thread_;

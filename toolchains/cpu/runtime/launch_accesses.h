@@ -16,9 +16,15 @@ __attribute__((noinline)) inline void Launch::access(Space space, Use use, Pipe 
                                                      uint64_t bytes, Site site) {
     Launch& launch = *current();
     Core& core = *turn();
-    const Access access{
-        use,  core.inThreads ? Pipe::Vector : pipe, static_cast<const uint8_t*>(address), bytes,
-        site, core.isDirect || core.cCall,          core.cCall ? core.cCalls : 0,         core.unitFlag};
+    pipe = core.inThreads ? Pipe::Vector : core.standsIn ? Pipe::Fix : pipe;
+    const Access access{use,
+                        pipe,
+                        static_cast<const uint8_t*>(address),
+                        bytes,
+                        site,
+                        core.isDirect || core.cCall,
+                        core.cCall ? core.cCalls : 0,
+                        core.unitFlag};
     launch.announced_ = site.line != 0 && use != Use::Atomic ? address : nullptr;
     if (bytes == 0) {
         return;

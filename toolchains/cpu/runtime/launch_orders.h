@@ -10,7 +10,7 @@ inline void Launch::order(Ordering ordering, Pipe from, Pipe to, uint32_t* signa
     // On a vector core, FIX stands for the cube core that serves its Matmul calls.
     const bool isOfQueue = ordering == Ordering::Raise || ordering == Ordering::Take;
     const auto has = [=](Pipe pipe) { return core->has(pipe) || (pipe == Pipe::Fix && isOfQueue); };
-    if (!core || current()->ofOrder_.empty() || !has(from) || !has(to)) {
+    if (!core || core->standsIn || current()->ofOrder_.empty() || !has(from) || !has(to)) {
         return;
     }
     if (signal && *signal == 0) {

@@ -127,6 +127,8 @@ struct CoreContext {
     uint32_t block = 0, subBlock = 0, subBlocks = 1;
     // That of the Mmad or Fixpipe whose accesses are being announced.
     uint8_t unitFlag = 0;
+    // It is a vector core that does its cube core's work: every access is the pipe Fix's, and nothing orders pipes.
+    bool standsIn = false;
 };
 
 // Whom a flag between cores joins. The values are the modes of CrossCoreSetFlag.
@@ -195,6 +197,8 @@ struct Context {
     uint8_t* (*ubOfVector)(uint32_t subBlock);
     void (*setFlag)(FlagMode, uint16_t id, Pipe, Site);
     void (*waitFlag)(FlagMode, uint16_t id, Pipe, Site);
+    // A vector core starts or stops doing its cube core's work. See `StandIn` in matmul/staging.h.
+    void (*standIn)(bool);
 
     // Set by the kernel. See core_variables.h.
     uint8_t* variables;

@@ -53,14 +53,14 @@ bool enrol(Site site, Object& object) {
 template <class Object, class... Rest>
 bool enrol(Site site, Object& object, const ::TCubeTiling* tiling, Rest&&... rest) {
     ASCBUILD_CONSTRAINTS(REGIST_MATMUL_OBJ, objects)
-    if (!object.enrol(site)) {
-        return false;
+    const bool goesOn = object.enrol(site);
+    if (goesOn) {
+        object.Init(tiling, nullptr, site);
     }
-    object.Init(tiling, nullptr, site);
     if constexpr (sizeof...(rest) > 0) {
-        return enrol(site, rest...);
+        enrol(site, rest...);
     }
-    return true;
+    return goesOn;
 }
 
 }  // namespace ascbuild::matmul

@@ -48,9 +48,12 @@ protected:
                                      decode<Conditional<kTakesBias, BiasT, Sum>, Sum>,
                                      encode<SrcA, Dst>,
                                      canQuantize<SrcA, Dst>,
-                                     mustQuantize<SrcA, Dst>,
-                                     Callbacks::CopyA1Ptr,
-                                     Callbacks::CopyB1Ptr};
+                                     mustQuantize<SrcA, Dst>};
+
+    static constexpr Hooks kCallbacks{Callbacks::CopyA1Ptr, Callbacks::CopyB1Ptr, Callbacks::DataCopyOutPtr};
+    static constexpr bool kCallsOut = Callbacks::DataCopyOutPtr != nullptr;
+    // The kernel has code of its own that takes sums to global memory.
+    static constexpr bool kHandsOut = kCallsOut || Policies::kCopiesOut;
 
 public:
     using AType = A;
@@ -68,7 +71,10 @@ public:
         SetSingleShape(tiling.singleCoreM, tiling.singleCoreN, tiling.singleCoreK);
         setup.bias = setup.quantVector = {};
         setup.hasQuantScalar = false;
-        product_.forgetRoom();
+        if constexpr (!kIsClient) {
+            setup.callbacks = kCallbacks;
+        }
+        product_.forgetRoom(), l0c_.forget(), modules_.forgetRoom();
         product_.rewind();
     }
 
@@ -175,6 +181,71 @@ protected:
     // On ascend950, one block then goes half to each vector core.
     static bool isSplit(const Place& place) { return classic::kIs950 && kSharesBoth && place.space == Space::Ub; }
 
+    // Gives the latest block to the kernel's own code, in L0C.
+    template <class Tensor>
+    void handOut(const Tensor& c, uint8_t atomic, bool isSequential, Site site) {
+        if (!product_.hasSums(site)) {
+            return;
+        }
+        targetOf({}, atomic, isSequential, site);
+        const StandIn standIn;
+        const ::TCubeTiling& tiling = product_.setup.tiling;
+        const auto sums = l0c_.template get<Sum>(alignUp(tiling.baseM, kFractal) * tiling.baseN * sizeof(Sum), site);
+        handOver(PIPE_FIX, PIPE_M, site);
+        product_.reveal(Place::of(sums, Pipe::Matrix, site), site);
+        handOver(PIPE_M, PIPE_FIX, site);
+        modules_.describe(product_.setup, subBlock_, site);
+        using classic::Control;
+        if constexpr (classic::atomicTypeOf<Dst> != classic::AtomicType::None) {
+            if (atomic != 0) {
+                classic::setAtomicType<Dst>();
+                classic::control().set(Control::AtomicOperation, 2, atomic - 1);
+            }
+        }
+        const Window& block = product_.block();
+        const int32_t row = block.row / tiling.baseM, column = block.column / tiling.baseN;
+        if constexpr (Policies::kCopiesOut) {
+            typename Policies::CopyCubeOut& module = modules_;
+            const int32_t high = divideUp(block.rows, kFractal), wide = divideUp(block.columns, kFractal);
+            isSequential ? module.template Copy<true>(c, sums, row, column, block.rows, block.columns, high, wide)
+                         : module.template Copy<false>(c, sums, row, column, block.rows, block.columns, high, wide);
+        } else {
+            callOut(c, sums, row, column, isSequential);
+        }
+        if (atomic != 0) {
+            classic::control().set(Control::AtomicType, 3, 0);
+        }
+    }
+
+    void callOut(const GlobalTensor<Dst>& c, const LocalTensor<Sum>& sums, int32_t row, int32_t column,
+                 bool isSequential) {
+        const Window& block = product_.block();
+        const Setup& setup = product_.setup;
+        AscendC::DataCopyOutParams params;
+        params.curM = row, params.curN = column;
+        params.cBurstNum = divideUp(block.columns, kFractal);
+        params.burstLen = block.rows * kFractal * sizeof(Sum) / kBlockBytes;
+        int64_t start;
+        if constexpr (C::format == CubeFormat::NZ) {
+            const int32_t height = isSequential ? alignUp(block.rows, kFractal) : setup.orgM;
+            params.dstStride = height * kFractal * sizeof(Dst) / kBlockBytes;
+            start = int64_t{block.column} * height + block.row * kFractal;
+        } else {
+            params.dstStride = isSequential ? block.columns : product_.pitchOfC();
+            params.oriNSize = block.columns;
+            start = int64_t{block.row} * params.dstStride + block.column;
+        }
+        typename Policies::MatmulQuantProcessor& quantizer = modules_;
+        params.quantMode = quantizer.GetMatmulQuantMode();
+        params.quantScalar = setup.quantScalar;
+        if (LocalTensor<uint64_t> parameters; quantizer.IsPerChannelSenario()) {
+            quantizer.CopyQuantTensor(parameters, column, block.columns);
+            params.cbufWorkspaceAddr = (uint64_t)parameters.GetPhyAddr();
+        }
+        setup.callbacks.copyOut(c.GetPhyAddr(isSequential ? 0 : start), sums.template ReinterpretCast<int8_t>(),
+                                &params, setup.callbackWords[0], setup.callbackWords[1]);
+    }
+
     Product<Sum> product_{kKind};
     Place workspace_;
     uint8_t subBlock_ = 0;
@@ -239,6 +310,8 @@ private:
     }
 
     Scratch<uint8_t> copies_[3];
+    Policies modules_;
+    Staging<AscendC::TPosition::CO1> l0c_;
 };
 
 }  // namespace ascbuild::matmul

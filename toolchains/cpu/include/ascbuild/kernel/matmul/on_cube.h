@@ -8,23 +8,15 @@ namespace ascbuild::matmul {
 template <class A, class B, class C, class Bias, const auto& kGiven, class Callbacks, class Policies>
 class OnCube : public Object<A, B, C, Bias, kGiven, Callbacks, Policies, false> {
     using Base = Object<A, B, C, Bias, kGiven, Callbacks, Policies, false>;
+    using Base::handOut;
     using Base::kConfig;
+    using Base::kHandsOut;
     using Base::product_;
     using typename Base::Dst;
-    using typename Base::Sum;
-
-    static constexpr bool kCallsOut = Callbacks::DataCopyOutPtr != nullptr;
-    // The kernel has code of its own that takes sums to global memory.
-    static constexpr bool kHandsOut = kCallsOut || Policies::kCopiesOut;
 
 public:
     // For REGIST_MATMUL_OBJ: whether this core goes on with the kernel.
     bool enrol(Site site) { return cubeWorks(site); }
-
-    void Init(const ::TCubeTiling* given, AscendC::TPipe* pipe = nullptr, ASCBUILD_HERE) {
-        Base::Init(given, pipe, site);
-        l0c_.forget(), modules_.forgetRoom();
-    }
 
     template <bool sync = true>
     bool Iterate(bool accumulates = false, ASCBUILD_HERE) {
@@ -130,67 +122,6 @@ private:
         resume(site);
     }
 
-    // Gives the latest block to the kernel's own code, in L0C.
-    template <class Tensor>
-    void handOut(const Tensor& c, uint8_t atomic, bool isSequential, Site site) {
-        if (!product_.hasSums(site)) {
-            return;
-        }
-        const ::TCubeTiling& tiling = product_.setup.tiling;
-        const auto sums = l0c_.template get<Sum>(alignUp(tiling.baseM, kFractal) * tiling.baseN * sizeof(Sum), site);
-        handOver(PIPE_FIX, PIPE_M, site);
-        product_.reveal(Place::of(sums, Pipe::Matrix, site), site);
-        handOver(PIPE_M, PIPE_FIX, site);
-        modules_.describe(product_.setup, Base::subBlock_, site);
-        using classic::Control;
-        if (Base::targetOf({}, atomic, isSequential, site).atomic != Atomic::None) {
-            classic::control().set(Control::AtomicType, 3, static_cast<uint64_t>(classic::atomicTypeOf<Dst>));
-            classic::control().set(Control::AtomicOperation, 2, atomic - 1);
-        }
-        const Window& block = product_.block();
-        const int32_t row = block.row / tiling.baseM, column = block.column / tiling.baseN;
-        if constexpr (Policies::kCopiesOut) {
-            typename Policies::CopyCubeOut& module = modules_;
-            const int32_t high = divideUp(block.rows, kFractal), wide = divideUp(block.columns, kFractal);
-            isSequential ? module.template Copy<true>(c, sums, row, column, block.rows, block.columns, high, wide)
-                         : module.template Copy<false>(c, sums, row, column, block.rows, block.columns, high, wide);
-        } else {
-            callOut(c, sums, row, column, isSequential);
-        }
-        if (atomic != 0) {
-            classic::control().set(Control::AtomicType, 3, 0);
-        }
-    }
-
-    void callOut(const GlobalTensor<Dst>& c, const LocalTensor<Sum>& sums, int32_t row, int32_t column,
-                 bool isSequential) {
-        const Window& block = product_.block();
-        const Setup& setup = product_.setup;
-        AscendC::DataCopyOutParams params;
-        params.curM = row, params.curN = column;
-        params.cBurstNum = divideUp(block.columns, kFractal);
-        params.burstLen = block.rows * kFractal * sizeof(Sum) / kBlockBytes;
-        int64_t start;
-        if constexpr (C::format == CubeFormat::NZ) {
-            const int32_t height = isSequential ? alignUp(block.rows, kFractal) : setup.orgM;
-            params.dstStride = height * kFractal * sizeof(Dst) / kBlockBytes;
-            start = int64_t{block.column} * height + block.row * kFractal;
-        } else {
-            params.dstStride = isSequential ? block.columns : product_.pitchOfC();
-            params.oriNSize = block.columns;
-            start = int64_t{block.row} * params.dstStride + block.column;
-        }
-        typename Policies::MatmulQuantProcessor& quantizer = modules_;
-        params.quantMode = quantizer.GetMatmulQuantMode();
-        params.quantScalar = setup.quantScalar;
-        if (LocalTensor<uint64_t> parameters; quantizer.IsPerChannelSenario()) {
-            quantizer.CopyQuantTensor(parameters, column, block.columns);
-            params.cbufWorkspaceAddr = (uint64_t)parameters.GetPhyAddr();
-        }
-        Callbacks::DataCopyOutPtr(c.GetPhyAddr(isSequential ? 0 : start), sums.template ReinterpretCast<int8_t>(),
-                                  &params, setup.callbackWords[0], setup.callbackWords[1]);
-    }
-
     Batch batchOf(uint32_t strideA, uint32_t strideB, bool accumulates, Site site) const {
         if (kHandsOut) {
             unsupported("a batch Matmul with the callback DataCopyOut or a policy's CopyCubeOut", site);
@@ -220,8 +151,6 @@ private:
     }
 
     uint32_t batches_[2] = {};
-    Policies modules_;
-    Staging<AscendC::TPosition::CO1> l0c_;
 };
 
 }  // namespace ascbuild::matmul

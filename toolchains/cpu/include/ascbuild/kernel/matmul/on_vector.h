@@ -45,18 +45,51 @@ private:
     Pair pairs_[kMaxSlots / 2];
 };
 
+// Callbacks run on the cube core, so vector cores take them from the objects that it registers, in the same order.
+class Registry {
+public:
+    static Hooks exchange(const Hooks& own, Site site) {
+        uint32_t& count = coreState<Count>().value;
+        if (count == kMostObjects || core().block >= kMaxSlots / 2) {
+            unsupported("Matmul's callbacks in more than 8 objects, or on more blocks than a chip has cores", site);
+        }
+        Entry& entry = launchState<Registry>().entries_[core().block][count++];
+        if (onCube()) {
+            entry = {own, true};
+        } else if (!waitUntil([&] { return entry.isThere; })) {
+            fault("deadlock", site, "%s",
+                  "the cube core does not register this Matmul, so nothing serves it; reach REGIST_MATMUL_OBJ on both");
+        }
+        return entry.callbacks;
+    }
+
+private:
+    static constexpr uint32_t kMostObjects = 8;
+
+    struct Count {
+        uint32_t value = 0;
+    };
+    struct Entry {
+        Hooks callbacks;
+        bool isThere = false;
+    };
+
+    Entry entries_[kMaxSlots / 2][kMostObjects];
+};
+
 template <class A, class B, class C, class Bias, const auto& kGiven, class Callbacks, class Policies>
 class OnVector : public Object<A, B, C, Bias, kGiven, Callbacks, Policies, true> {
     using Base = Object<A, B, C, Bias, kGiven, Callbacks, Policies, true>;
+    using Base::kCallbacks;
+    using Base::kCallsOut;
     using Base::kConfig;
     using Base::kSharesBoth;
     using Base::product_;
     using Base::workspace_;
     using typename Base::Dst;
 
-    static_assert(Callbacks::CopyA1Ptr == nullptr && Callbacks::CopyB1Ptr == nullptr &&
-                      Callbacks::DataCopyOutPtr == nullptr && !Policies::kCopiesOut,
-                  "ascbuild does not implement Matmul's callbacks or a policy's CopyCubeOut without ASCENDC_CUBE_ONLY");
+    static_assert(!Policies::kCopiesOut,
+                  "ascbuild does not implement a policy's CopyCubeOut without ASCENDC_CUBE_ONLY");
     static_assert(!kConfig.enableMixDualMaster,
                   "ascbuild does not implement MatmulConfig::enableMixDualMaster without ASCENDC_CUBE_ONLY");
     static_assert(!kSharesBoth || (A::pos != AscendC::TPosition::VECOUT && B::pos != AscendC::TPosition::VECOUT &&
@@ -68,11 +101,14 @@ public:
     bool enrol(Site site) {
         if (cubeWorks(site)) {
             ASCBUILD_CONSTRAINTS(REGIST_MATMUL_OBJ, cube)
-            return false;
+        } else {
+            ASCBUILD_CONSTRAINTS(REGIST_MATMUL_OBJ, vector)
         }
-        ASCBUILD_CONSTRAINTS(REGIST_MATMUL_OBJ, vector)
+        if constexpr (kCallbacks.copyA != nullptr || kCallbacks.copyB != nullptr || kCallsOut) {
+            product_.setup.callbacks = Registry::exchange(kCallbacks, site);
+        }
         Base::subBlock_ = core().subBlock;
-        return isEnrolled_ = true;
+        return isEnrolled_ = !onCube();
     }
 
     // The first asynchronous call asks for all blocks. They go to the workspace or, with none, wait in the cube.
@@ -89,6 +125,7 @@ public:
                 if constexpr (kSharesBoth) {
                     unsupported("an asynchronous Matmul::Iterate that shares A and B, with a workspace", site);
                 }
+                refuseCallingOut("an asynchronous Matmul::Iterate with the callback DataCopyOut", site);
                 product_.computeAll({workspace_, Atomic::None, true}, baseSize(), accumulates, site);
             }
         }
@@ -109,7 +146,11 @@ public:
         const Target target = Base::targetOf(Place::of(c, Pipe::Fix), atomic, isSequential, site);
         catchUp(site);
         send(site);
-        if (writesGlobal()) {
+        if constexpr (kCallsOut) {
+            if (writesGlobal()) {
+                Base::handOut(c, atomic, isSequential, site);
+            }
+        } else if (writesGlobal()) {
             product_.store(target, site);
         }
         if (sync || isAsynchronous_) {
@@ -165,7 +206,11 @@ public:
         if (!isFake) {
             const Target target = Base::targetOf(Place::of(c, Pipe::Fix), atomic, isSequential, site);
             startAll(site);
-            if (writesGlobal()) {
+            if constexpr (kCallsOut) {
+                for (int64_t block = 0; writesGlobal() && product_.computeNext(false, site); ++block) {
+                    Base::handOut(c[isSequential * block * baseSize()], atomic, isSequential, site);
+                }
+            } else if (writesGlobal()) {
                 product_.computeAll(target, isSequential ? baseSize() : 0, false, site);
             }
         }
@@ -307,7 +352,14 @@ private:
         start(site);
     }
 
+    static void refuseCallingOut(const char* what, Site site) {
+        if (kCallsOut) {
+            unsupported(what, site);
+        }
+    }
+
     void computeBatches(uint32_t calls, Batch batch, const Target& target, Site site) {
+        refuseCallingOut("a batch Matmul with the callback DataCopyOut", site);
         send(site);
         for (; batch.first < calls; ++batch.first) {
             product_.computeBatch(batch, target, site);
@@ -326,6 +378,7 @@ private:
     // On ascend950 the cube writes to UB. Before, the result goes through global memory, and the core copies it in.
     template <class Write>
     void intoLocal(const LocalTensor<Dst>& c, bool isSequential, Site site, Write write, bool waits = true) {
+        refuseCallingOut("a Matmul with the callback DataCopyOut and its result in UB", site);
         Place place = Place::of(c, Pipe::Fix, site);
         const bool isCopiedIn = !classic::kIs950 && place.space == Space::Ub;
         place.pipe = isCopiedIn ? Pipe::Mte2 : Pipe::Fix;

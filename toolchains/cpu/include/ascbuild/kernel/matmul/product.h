@@ -46,7 +46,7 @@ public:
         } else if (tiling.baseM <= 0 || tiling.baseN <= 0 || tiling.baseK <= 0) {
             return;
         }
-        const bool goesByBase = kind_.config.isPartialOutput || kind_.copyA || kind_.copyB;
+        const bool goesByBase = kind_.config.isPartialOutput || setup.callbacks.copyA || setup.callbacks.copyB;
         tileTerms_ = goesByBase ? tiling.baseK : kTileTerms;
         depth_ = divideUp(setup.k, tileTerms_);
         blocks_ = int64_t{divideUp(setup.m, tiling.baseM)} * divideUp(setup.n, tiling.baseN) * outputsPerBlock();
@@ -201,7 +201,7 @@ public:
         const int64_t bytesOfOperands =
             (int64_t{batch.ofA} * setup.m + int64_t{batch.ofB} * setup.n) * setup.k * kind_.a.bits / 8;
         ASCBUILD_CONSTRAINTS(Matmul_IterateBatch, any)
-        if (kind_.copyA || kind_.copyB) {
+        if (setup.callbacks.copyA || setup.callbacks.copyB) {
             unsupported("a batch Matmul with the callback CopyA1 or CopyB1", site);
         }
         if (batch.accumulates) {
@@ -257,7 +257,7 @@ private:
         operand.modes = onCube() ? coreState<cube::MmadModes>() : setup.modes;
         const ::TCubeTiling& tiling = setup.tiling;
         Fetcher& fetcher = tiles.fetcher;
-        fetcher.copy = isLeft ? kind_.copyA : kind_.copyB;
+        fetcher.copy = isLeft ? setup.callbacks.copyA : setup.callbacks.copyB;
         fetcher.words = setup.callbackWords;
         fetcher.baseLines = isLeft ? tiling.baseM : tiling.baseN, fetcher.baseTerms = tiling.baseK;
         if (kind_.isMdl()) {

@@ -42,9 +42,13 @@ struct Kind {
     Decode<Sum> decodeA, decodeB, decodeBias;
     Encode<Sum> encode;
     bool canQuantize, mustQuantize;
-    CopyIn copyA, copyB;
 
     constexpr bool isMdl() const { return config.doMultiDataLoad || config.doSpecialMDL; }
+};
+
+struct Hooks {
+    CopyIn copyA = nullptr, copyB = nullptr;
+    CopyOut copyOut = nullptr;
 };
 
 struct Input {
@@ -61,6 +65,8 @@ struct Setup {
     int32_t orgM = 0, orgN = 0, orgKa = 0, orgKb = 0, orgKc = 0;
     Input a, b;
     Place bias, quantVector, sparseIndex;
+    // As they were compiled for cube cores.
+    Hooks callbacks;
     uint64_t quantScalar = 0, callbackWords[2] = {};
     bool hasConstantA = false, hasQuantScalar = false;
     float constantA = 0;
@@ -126,7 +132,8 @@ Operand<Sum> operandOf(const Kind<Sum>& kind, const Setup& setup, bool isLeft, M
         matrix.pitch = type.interleavesBatches() ? axes.pitch(type.layout) : matrix.pitch;
         matrix.place = matrix.place.after(axes.startOf(type.layout, member.number, step) * type.bits / 8);
     }
-    const bool isGiven = input.place.start || (isLeft ? kind.copyA : kind.copyB) || (isLeft && setup.hasConstantA);
+    const bool isGiven =
+        input.place.start || (isLeft ? setup.callbacks.copyA : setup.callbacks.copyB) || (isLeft && setup.hasConstantA);
     ASCBUILD_CONSTRAINTS(Matmul_Iterate, operand)
 
     if (type.hasScales) {

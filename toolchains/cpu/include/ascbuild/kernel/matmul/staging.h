@@ -16,12 +16,42 @@ inline void handOver(pipe_t from, pipe_t to, Site site) {
     signal.take({from, to}, site);
 }
 
-// It takes its room from the core's TPipe when first used, and keeps it until the next Init.
+// A vector core's Matmul does the cube's work itself, so while one of these lives it passes for its cube core. What it
+// reads and writes in global memory is then part of the request. Its L1 and L0C are its own, and nobody observes them.
+class StandIn {
+public:
+    StandIn() : isNeeded_(!onCube()) {
+        if (isNeeded_) {
+            own_ = classic::control();
+            classic::control() = {};
+            running->standIn(true);
+        }
+    }
+    ~StandIn() {
+        if (isNeeded_) {
+            running->standIn(false);
+            classic::control() = own_;
+        }
+    }
+    StandIn(const StandIn&) = delete;
+
+    static bool isUnderWay() { return core().standsIn; }
+
+private:
+    bool isNeeded_;
+    classic::Control own_;
+};
+
+// It takes its room from the core's TPipe when first used, and keeps it until the next Init. A stand-in's lasts only
+// while it stands in.
 template <AscendC::TPosition position>
 class Staging {
 public:
     template <class T>
     AscendC::LocalTensor<T> get(uint32_t bytes, Site site) {
+        if (StandIn::isUnderWay()) {
+            return {position, 0, static_cast<uint32_t>(bytes / sizeof(T)), site};
+        }
         if (bytes > bytes_) {
             AscendC::TPipe* const pipe = GetTPipePtr();
             ASCBUILD_CONSTRAINTS(Matmul_Iterate, callback)
@@ -54,9 +84,15 @@ public:
         const int32_t line = wanted.row / lines * lines, term = wanted.column / terms * terms;
         const int32_t useLines = smaller(lines, whole.rows - line), useTerms = smaller(terms, whole.columns - term);
         const int32_t strip = 8 * kBlockBytes / source.bits, unit = larger(strip, kFractal);
-        const auto block = staging_.get<int8_t>(alignUp(lines, unit) * alignUp(terms, unit) * source.bits / 8, site);
         if (line != heldLine_ || term != heldTerm_) {
-            heldLine_ = line, heldTerm_ = term;
+            const StandIn standIn;
+            const uint32_t bytes = alignUp(lines, unit) * alignUp(terms, unit) * source.bits / 8;
+            const auto block = staging_.get<int8_t>(bytes, site);
+            held_ = Place::of(block, Pipe::Mte1, site), heldLine_ = line, heldTerm_ = term;
+            if (StandIn::isUnderWay()) {
+                // What the callback leaves out then shows as NaN.
+                __builtin_memset(held_.start, 0xFF, bytes);
+            }
             handOver(PIPE_MTE1, PIPE_MTE2, site);
             classic::drain(PIPE_MTE2, site);
             const int32_t across = line / baseLines, along = term / baseTerms;
@@ -66,10 +102,14 @@ public:
                 copy(block, source.place.start, along, across, useTerms, useLines, words[0], words[1]);
             }
             handOver(PIPE_MTE2, PIPE_MTE1, site);
+            if (StandIn::isUnderWay()) {
+                held_.start = static_cast<uint8_t*>(__builtin_memcpy(copy_.reserve(bytes, site), held_.start, bytes));
+                held_.copiedBytes = bytes;
+            }
         }
         wanted.row -= line, wanted.column -= term;
         const int32_t height = hasLinesAsRows ? alignUp(useLines, kFractal) : alignUp(useTerms, unit);
-        return {Place::of(block, Pipe::Mte1, site), source.bits, strip, height};
+        return {held_, source.bits, strip, height};
     }
 
     void drop() { heldLine_ = -1; }
@@ -77,6 +117,8 @@ public:
 
 private:
     Staging<AscendC::TPosition::A1> staging_;
+    Scratch<uint8_t> copy_;
+    Place held_;
     int32_t heldLine_ = -1, heldTerm_ = -1;
 };
 

@@ -1,0 +1,36 @@
+"""The callbacks of a Matmul that vector cores ask of their cube core."""
+
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+SOUND, TWICE, EARLY, STRAY, UNSERVED = range(5)
+
+pytestmark = pytest.mark.long
+
+
+@pytest.fixture(scope="module")
+def program(build_program):
+    return build_program(Path(__file__).with_name("served_callbacks.asc").read_text())
+
+
+@pytest.mark.parametrize(("mode", "times"), [(SOUND, 1), (TWICE, 2)])
+def test_they_run_as_they_were_compiled_for_the_cube(program, mode, times):
+    a = (np.arange(32 * 48) % 7 - 3).reshape(32, 48)
+    b = (np.arange(48 * 32) % 11 - 5).reshape(3, 16, 32)[[2, 0, 1]].reshape(48, 32)
+    expected = np.pad(times * a @ b, ((0, 0), (0, 8)), constant_values=-1)
+    np.testing.assert_array_equal(np.array(program.output(mode).split(), float).reshape(32, 40), expected)
+
+
+@pytest.mark.parametrize(
+    ("mode", "kind", "line"),
+    [
+        (EARLY, "missing-sync", "// used"),
+        (STRAY, "global-out-of-bounds", "// fetched"),
+        (UNSERVED, "deadlock", "// reg"),
+    ],
+)
+def test_they_are_checked(program, mode, kind, line):
+    finding = program.run(mode).findings[0]
+    assert (finding.kind, finding.line) == (kind, program.line_of(line))
