@@ -44,7 +44,9 @@ def breaches_in(unit: Unit, soc: str, *, is_pure_simt: bool = False) -> list[Bre
             continue
         if name in ("host-call", "device-call") and names[0] in namesakes:
             continue
-        if rule.holds(soc, site.code) and (not rule.if_emitted or (site.is_live and site.function in walk.emitted)):
+        # A function for both sides may be called only on the host.
+        if_emitted = rule.if_emitted or (site.code != "host" and "host" in marks_of(site.function))
+        if rule.holds(soc, site.code) and (not if_emitted or (site.is_live and site.function in walk.emitted)):
             found.setdefault((node.file, node.cursor.location.line), rule.says.format(*names, soc=soc))
     for error in unit.errors:
         if (unread := features.unread_name(error)) and any(map(error.lies_in, walk.device_functions)):
@@ -146,7 +148,8 @@ class Walk:
         roots = [
             one
             for one in defined
-            if "global" in marks_of(one) or (one.template and one not in used and not one.is_constexpr)
+            if "global" in (marks := marks_of(one))
+            or (one.template and one not in used and not one.is_constexpr and "host" not in marks)
         ]
         path: dict[Node | None, Iterator[tuple[Node, Node, Site]]] = {}
         for root in roots:

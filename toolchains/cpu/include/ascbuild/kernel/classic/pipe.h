@@ -140,10 +140,12 @@ private:
         if (!isPipe_) {
             refuse(space, site);
         }
-        const uint32_t end = memoryBytes(space) - (space == Space::L1 ? apart_.tscm : 0);
+        // The toolkit also gives out the parts of the fixpipe buffer that no documented call reaches.
+        const uint32_t all = space == Space::Fixpipe ? (kIs950 ? 16 : 7) * 1024 : memoryBytes(space);
+        const uint32_t end = all - (space == Space::L1 ? apart_.tscm : 0);
         const uint32_t left = end - apart_.next[static_cast<int>(space)];
         if (bytes > left) {
-            exhaust(space, bytes, left, memoryBytes(space), site);
+            exhaust(space, bytes, left, all, site);
         }
         return end;
     }
