@@ -13,7 +13,11 @@ def is_native(array: Array) -> bool:
     return array.dtype.type.__module__ == "numpy"
 
 
+def as_native(array: Array) -> Array:
+    """A copy, in which a dtype that NumPy itself lacks is widened to float32 or int8, which is exact."""
+    return array.astype(array.dtype if is_native(array) else np.int8 if "int" in array.dtype.name else np.float32)
+
+
 def save_array(path: Path, array: Array) -> None:
-    """Floats that the format lacks are widened to float32, which is exact."""
     with replacing(path) as temporary, temporary.open("wb") as file:
-        np.save(file, array if is_native(array) else array.astype(np.float32))
+        np.save(file, array if is_native(array) else as_native(array))

@@ -8,11 +8,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-import ml_dtypes
 import numpy as np
 
 from ascbuild.backends.call import Array
-from ascbuild.dtypes import DTYPES
+from ascbuild.dtypes import ALIASES, DTYPES, is_packed
 from ascbuild.errors import RequestError
 from ascbuild.source.facts import Entry, Parameter
 
@@ -147,6 +146,8 @@ def _memory(parameter: Parameter, value: Any) -> Array | None:
     if array.dtype.hasobject or array.dtype.kind in "UmM" or not array.dtype.isnative:
         raise RequestError(f"cannot hold an array of dtype {array.dtype}; convert it with astype")
     given, wanted = array.dtype, parameter.dtype
+    if is_packed(ALIASES.get(given.name, given.name)):
+        raise RequestError(f"holds {given.name}, of which a kernel sees two in a byte; give uint8, the earlier one low")
     if wanted not in _UNTYPED and given.name not in (wanted, "uint8") and not given.names:
         # Integers of the same width may stand for bits, as they do for bfloat16 where NumPy is alone.
         is_bits = given.kind == "u" or (given.kind == "i" and not DTYPES[wanted].is_float)
@@ -196,7 +197,7 @@ def _number(name: str, value: Any) -> bytes:
             f"is of type {name}, so it takes {'a number' if is_float else 'an integer'}, not {_kind(value)}"
         )
     if is_float:
-        high = float(ml_dtypes.finfo(dtype).max)  # type: ignore[no-untyped-call]
+        high = float(DTYPES[name].info().max)
         low, is_special = -high, isinstance(number, float) and not math.isfinite(number)
     else:
         low, high = (0, 1) if name == "bool" else (np.iinfo(dtype).min, np.iinfo(dtype).max)

@@ -13,6 +13,7 @@ from ascbuild.backends.in_place import works_in_place
 from ascbuild.dtypes import DTYPES
 from ascbuild.errors import OperatorError, OutputTooLargeError
 from ascbuild.operators.model import Target, TensorDef
+from ascbuild.packing import packed, stored_size, unpacked
 
 # For each output whose shape it computes, a kernel writes the rank and room for eight sizes.
 _SHAPE_WORDS = 9
@@ -28,6 +29,8 @@ class Buffer:
     size: int
     """In bytes."""
     content: Array | None = None
+    tensor: Array | None = None
+    """The input that `content` is, or is packed from."""
 
 
 @dataclass(frozen=True)
@@ -42,7 +45,7 @@ class Output:
 
     @property
     def size(self) -> int:
-        return math.prod(self.shape) * self.dtype.itemsize
+        return stored_size(self.dtype, math.prod(self.shape))
 
 
 @dataclass
@@ -82,11 +85,11 @@ class Layout:
                     reported = "no valid shape" if rank > len(sizes) else f"the shape {list(output.shape)}"
                     message = f"the kernel reported {reported} for '{room.name}', which has room for {list(room.shape)}"
                     return {}, [Finding("output-shape", message)]
-            arrays[output.name] = memory[: output.size].view(output.dtype).reshape(output.shape)
+            arrays[output.name] = unpacked(memory, output.dtype, output.shape)
         for number, memory in zip(self.writable, results[len(self.outputs) :], strict=False):
             buffer = self.buffers[number]
-            if buffer.content is not None and not same_bytes(memory, buffer.content):
-                arrays[buffer.name] = memory.view(buffer.content.dtype).reshape(buffer.content.shape)
+            if buffer.tensor is not None and not same_bytes(memory, packed(buffer.tensor)):
+                arrays[buffer.name] = unpacked(memory, buffer.tensor.dtype, buffer.tensor.shape)
         return arrays, []
 
     def add(self, buffer: Buffer) -> int:
@@ -108,7 +111,8 @@ def lay_out(target: Target, call: Call, output_shapes: Sequence[Sequence[Shape]]
     inputs: dict[str, int] = {}
     for tensor, arrays in zip(target.inputs, call.members(target), strict=True):
         named = dict(zip(member_names(tensor, len(arrays)), arrays, strict=True))
-        inputs |= {name: layout.add(Buffer(name, array.nbytes, array)) for name, array in named.items()}
+        for name, array in named.items():
+            inputs[name] = layout.add(Buffer(name, (content := packed(array)).nbytes, content, array))
         layout._pass(tensor, [(inputs[name], array.shape) for name, array in named.items()])
     for tensor, dtype, shapes in zip(target.outputs, call.signature.outputs, output_shapes, strict=True):
         members = []

@@ -1,6 +1,6 @@
 """Who wrote an output."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from ascbuild.backends.call import Array
@@ -16,3 +16,7 @@ class Writers:
     """This and the line are of the last write to the element that was asked about."""
     file: Path | None
     line: int | None
+
+    def repeated(self, times: int, count: int) -> "Writers":
+        """For `count` elements, of which each of these stands for so many."""
+        return replace(self, cores=self.cores.repeat(times)[:count], tiles=self.tiles.repeat(times)[:count])

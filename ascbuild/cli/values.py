@@ -13,7 +13,7 @@ import numpy as np
 
 from ascbuild.backends.call import Array, Shape, check_shape
 from ascbuild.cli.options import assignments
-from ascbuild.dtypes import DTYPES, find_dtype
+from ascbuild.dtypes import DTYPES, converted, find_dtype, is_coarse
 from ascbuild.errors import RequestError
 from ascbuild.literals import parse_literal
 from ascbuild.testing.data import random_tensor
@@ -100,9 +100,12 @@ def _convert(name: str, value: Any, dtype: str) -> Array:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
             source = np.asarray(value)
-            converted = source.astype(DTYPES[dtype].numpy())
+            result = converted(source, DTYPES[dtype].numpy())
     except (ValueError, TypeError, OverflowError):
         raise RequestError(f"input '{name}' is not a rectangular array of numbers") from None
-    if converted.dtype.kind in "biu" and not np.array_equal(converted, source):
+    is_exact = DTYPES[dtype].is_integer or dtype == "bool"
+    # float8_e8m0 has only positive values, and the 4-bit floats have no NaN.
+    is_lost = is_coarse(dtype) and source.dtype.kind in "biuf" and (np.isnan(result) != np.isnan(source)).any()
+    if is_lost or (is_exact and not np.array_equal(result, source)):
         raise RequestError(f"the values of input '{name}' do not fit {dtype}")
-    return converted
+    return result

@@ -12,7 +12,7 @@ import numpy as np
 from ascbuild.backends.binding import complete_attrs, make_call
 from ascbuild.backends.call import Array, Call, Origin, Shape, check_shape, list_name
 from ascbuild.backends.signatures import Signature, signature_for
-from ascbuild.dtypes import find_dtype
+from ascbuild.dtypes import find_dtype, is_packed
 from ascbuild.errors import RequestError
 from ascbuild.operators.model import Target
 from ascbuild.testing.data import (
@@ -144,6 +144,13 @@ class Case:
             return None
         (low, high), dtype = specs[0].value_range[:2], specs[0].dtype
         return f"it proves nothing, since {dtype} cannot hold values from {low} to {high}; change input_data_ranges"
+
+    def splits_bytes(self, outputs: Mapping[str, Shape] | None = None) -> bool:
+        """Whether a row of 4-bit elements ends within a byte, which operators rule out, though few check it."""
+        typed = [(spec.dtype, spec.shape) for spec in self.inputs.values()]
+        shapes = self.output_shapes if outputs is None else outputs
+        typed += [(self.output_dtypes.get(list_name(name), ""), shape) for name, shape in shapes.items()]
+        return any(is_packed(dtype) and (1, *shape)[-1] % 2 for dtype, shape in typed)
 
     def dtype_in(self, target: Target) -> str | None:
         """The dtype that it verifies. None for one that only reports an obstacle."""

@@ -7,8 +7,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ascbuild.backends.call import Array
-from ascbuild.dtypes import ALIASES
+from ascbuild.dtypes import ALIASES, is_coarse, is_packed
 from ascbuild.errors import OperatorError, RequestError, unknown_name
+from ascbuild.packing import unpacked_rows
 from ascbuild.testing.differences import Differences, mean_magnitude, usual_magnitude
 from ascbuild.testing.results import Errors
 
@@ -66,6 +67,11 @@ def _binary_equal(differences: Differences, *_: Any) -> _Objection | None:
     return _Objection("must be equal", np.maximum(differences.distance, np.finfo(float).tiny))
 
 
+def _equal(differences: Differences, *_: Any) -> _Objection | None:
+    """The two zeros are one value."""
+    return _Objection("must be equal", differences.ulps)
+
+
 def _strict(differences: Differences, limits: _Limits, standard: Standard) -> _Objection | None:
     """Every element must agree: an allowance for a few would hide tail bugs. A golden may only tighten the limits."""
     dtype = differences.actual.dtype.name
@@ -73,6 +79,9 @@ def _strict(differences: Differences, limits: _Limits, standard: Standard) -> _O
     try:
         if request.get("standard") == "binary_equal":
             return _binary_equal(differences)
+        if is_coarse(dtype):
+            # hifloat8 has from three bits of fraction to none, so no one rtol suits it.
+            return (_one_apart(0) if dtype == "hifloat8" else _equal)(differences)
         rtol, atol = (min(getattr(limits, key), float(request.get(key, 1))) for key in ("rtol", "atol"))
         most_drift = float(request.get("atol", np.inf))
     except (AttributeError, TypeError, ValueError):
@@ -170,14 +179,34 @@ class Comparison(NamedTuple):
     """With an objection to elements: flags for them, in the output's shape."""
 
 
+def _method_for(differences: Differences, asked: str) -> str:
+    """The vendor's methods for floats give way to others where the dtype is coarse."""
+    dtype = differences.actual.dtype.name
+    if asked in _FOR_INTEGERS:
+        return asked
+    if differences.is_integer:
+        return "binary_equal"
+    if is_coarse(dtype) and asked not in ("strict", "binary_equal"):
+        return "requant" if dtype == "hifloat8" else "binary_equal"
+    return asked
+
+
+def decoded(golden: Array, actual: Array) -> Array:
+    """For a coarse output, a golden may give the bytes of global memory in place of values."""
+    dtype = actual.dtype
+    if is_packed(dtype.name) and golden.itemsize == 1 and 0 < 2 * golden.size == actual.size:
+        return unpacked_rows(golden, dtype)
+    is_codes = is_coarse(dtype.name) and "float" in dtype.name and golden.dtype == np.uint8
+    return golden.view(dtype) if is_codes else golden
+
+
 def compare(name: str, actual: Array, golden: Array, standard: Standard, inputs: Mapping[str, Array]) -> Comparison:
     # The vendor's methods look at the values alone.
     fits = actual.size == golden.size and (standard.method != "strict" or max(actual.ndim, golden.ndim) <= 1)
     if actual.shape != golden.shape and not fits:
         return Comparison(f"output '{name}' has shape {list(actual.shape)}, but the golden's is {list(golden.shape)}")
     differences = Differences(actual.reshape(-1), golden.reshape(-1))
-    exact = differences.is_integer and standard.method not in _FOR_INTEGERS
-    method = METHODS["binary_equal" if exact else standard.method]
+    method = METHODS[_method_for(differences, standard.method)]
     with np.errstate(all="ignore"):
         objection = method(differences, _NARROW_FLOATS.get(actual.dtype.name, _FLOAT32), standard)
         errors = differences.summary()

@@ -6,13 +6,15 @@ from typing import Any, Literal
 import numpy as np
 
 from ascbuild.backends.call import Array, Shape
-from ascbuild.dtypes import DTYPES
+from ascbuild.dtypes import DTYPES, DType, is_coarse
 from ascbuild.errors import RequestError, UnsupportedError
 
 ValueRange = tuple[float | None, ...]
 """Low, high, then values that must occur. A missing bound is the usual one."""
 USUAL_RANGE = (-2, 2)
 USUAL_INTEGERS = (-100, 100)
+_SCALE = "float8_e8m0"
+_USUAL_SCALES = (2**-3, 2**7)
 
 Order = Literal["any", "distinct", "rising", "offsets"]
 """The last three hold along the last axis. Offsets rise from the low bound to the high one."""
@@ -42,7 +44,7 @@ def random_tensor(random: np.random.Generator, shape: Shape, dtype: str, value_r
     if kind.kind == "c":
         real, imaginary = (random_tensor(random, shape, f"float{kind.itemsize * 4}", value_range) for _ in range(2))
         return np.asarray(real + 1j * imaginary, kind)
-    low, high = bounds(value_range)
+    low, high = bounds(value_range := _held_by(dtype, value_range))
     low, high = USUAL_RANGE[0] if low is None else low, USUAL_RANGE[1] if high is None else high
     if not varies((low, high)):
         values = _cast(np.full(size, low, object), dtype)
@@ -60,7 +62,7 @@ def ordered_tensor(
     random: np.random.Generator, shape: Shape, dtype: str, value_range: ValueRange, order: Order
 ) -> Array:
     """Even over the range, bounds included. Integers are distinct as far as the range has enough."""
-    low, high = bounds(value_range)
+    low, high = bounds(value_range := _held_by(dtype, value_range))
     size, row = math.prod(shape), (1, *shape)[-1]
     if low is None or high is None or not size or not ("int" in dtype or "float" in dtype):
         return random_tensor(random, shape, dtype, value_range if dtype == "bool" else ())
@@ -69,7 +71,7 @@ def ordered_tensor(
     else:
         first, last = (int(min(max(bound, _limits(dtype)[0]), _limits(dtype)[1])) for bound in (math.ceil(low), high))
         count = last - first + 1
-        values = random.integers(first, max(last, first), size, _numpy_dtype(dtype), endpoint=True)
+        values = random.integers(first, max(last, first), size, "i1" if dtype == "int4" else dtype, endpoint=True)
         if order == "distinct" and min(size, row) <= count < 1 << 31:
             rows = [size] if size <= count else [row] * (size // row)
             values = first + np.concatenate([random.choice(count, length, replace=False) for length in rows])
@@ -96,7 +98,7 @@ def varies(value_range: ValueRange) -> bool:
 
 def collapses(value_range: ValueRange, dtype: str) -> bool:
     """Whether the dtype makes one value of a range that has many, as when all of it overflows or underflows."""
-    low, high = bounds(value_range)
+    low, high = bounds(_held_by(dtype, value_range))
     if low is None or high is None or dtype not in DTYPES or not ("int" in dtype or DTYPES[dtype].is_float):
         return False
     try:
@@ -111,7 +113,7 @@ def collapses(value_range: ValueRange, dtype: str) -> bool:
 
 def nudged(random: np.random.Generator, array: Array, share: float) -> Array:
     """Each float moved up or down by that share of itself, or by its last place if that is more."""
-    if not (array.dtype.kind == "c" or "float" in array.dtype.name):
+    if not (array.dtype.kind == "c" or "float" in array.dtype.name) or is_coarse(array.dtype.name):
         return array
     step = max(share, float(float_info(array.dtype.name).eps))
     return np.asarray(array * (1 + random.choice([-step, step], array.shape))).astype(array.dtype)
@@ -125,28 +127,35 @@ def constant_tensor(name: str, value: Any, shape: Shape, dtype: str) -> Array:
         raise RequestError(f"the value {value!r} does not fill input '{name}', which is {dtype}{list(shape)}") from None
 
 
-def _numpy_dtype(dtype: str) -> np.dtype[Any]:
+def _known(dtype: str) -> DType:
     if dtype not in DTYPES:
         raise UnsupportedError(f"{dtype} tensors are not supported; select another dtype with --dtype")
-    return DTYPES[dtype].numpy()
+    return DTYPES[dtype]
+
+
+def _numpy_dtype(dtype: str) -> np.dtype[Any]:
+    return _known(dtype).numpy()
 
 
 def _limits(dtype: str) -> tuple[float, float]:
     if dtype == "bool":
         return 0, 1
-    kind = _numpy_dtype(dtype)
-    if kind.kind in "iu":
-        return int(np.iinfo(kind).min), int(np.iinfo(kind).max)
-    return float(float_info(dtype).min), float(float_info(dtype).max)
+    info, number = _known(dtype).info(), int if DTYPES[dtype].is_integer else float
+    return number(info.min), number(info.max)
 
 
 def float_info(dtype: str) -> Any:
-    kind = _numpy_dtype(dtype)
-    if kind.type.__module__ == "numpy":
-        return np.finfo(kind)
-    import ml_dtypes
+    return _known(dtype).info()
 
-    return ml_dtypes.finfo(kind)  # type: ignore[no-untyped-call, unused-ignore]
+
+def _held_by(dtype: str, value_range: ValueRange) -> ValueRange:
+    """A scale is positive. As in the vendor's test kit, a bound that it cannot have gives way to the usual one."""
+    if dtype != _SCALE:
+        return value_range
+    low, high = bounds(value_range)
+    low = low if low is not None and 0 < low < math.inf else _USUAL_SCALES[0]
+    high = high if high is not None and low <= high < math.inf else max(low, _USUAL_SCALES[1])
+    return low, high, *(value for value in value_range[2:] if value is not None and not value <= 0)
 
 
 def _draw(random: np.random.Generator, size: int, dtype: str, low: float, high: float) -> Array:
@@ -154,7 +163,10 @@ def _draw(random: np.random.Generator, size: int, dtype: str, low: float, high: 
     low, high = sorted(0 if math.isnan(bound) else min(max(bound, lowest), highest) for bound in (low, high))
     if dtype == "bool":
         return random.integers(int(low), int(high), size, endpoint=True)
-    if DTYPES[dtype].is_float and low < 0 < high and (low == lowest or high == highest):
+    if dtype == _SCALE:
+        # Each power of two is as likely as the next.
+        return np.asarray(2.0 ** random.integers(int(np.log2(low) // 1), int(np.log2(high) // 1), size, endpoint=True))
+    if DTYPES[dtype].is_float and DTYPES[dtype].bits > 4 and low < 0 < high and (low == lowest or high == highest):
         # Uniform values would all be huge, so spread them over the exponents.
         reach = math.log2(highest)
         return np.asarray(np.clip(random.choice([-1, 1], size) * 2 ** random.uniform(-reach, reach, size), low, high))
@@ -166,7 +178,7 @@ def _cast(values: Array, dtype: str) -> Array:
     """Integers truncate, and stop at their dtype's limits."""
     kind = _numpy_dtype(dtype)
     with np.errstate(all="ignore"):
-        if kind.kind not in "iu":
+        if not DTYPES[dtype].is_integer:
             return values.astype(complex if kind.kind == "c" else float).astype(kind)
         lowest, highest = _limits(dtype)
         if values.dtype == object:

@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from ascbuild.backends.call import Array
+from ascbuild.dtypes import converted, is_coarse, is_packed
 from ascbuild.testing.results import ULP_BUCKETS, Errors
 
 _PROFILE_BINS = 48
@@ -21,7 +22,7 @@ class Differences:
     @cached_property
     def rounded(self) -> Array:
         """The golden in the output's dtype. A wider golden may hold what that dtype cannot."""
-        return self.golden.astype(self.actual.dtype)
+        return converted(self.golden, self.actual.dtype)
 
     @cached_property
     def places(self) -> Array:
@@ -29,14 +30,17 @@ class Differences:
         width = self.actual.itemsize
         bits = f"u{width}" if width <= 8 else f"V{width}"
         differs = self.actual.view(bits) != self.rounded.view(bits)
-        if self.is_integer and self.golden.dtype.kind not in "biu":
-            differs |= self.rounded != self.golden
+        # The other half of a 4-bit element's byte is no part of it.
+        if is_packed(self.actual.dtype.name):
+            differs = (self.actual.view(bits) ^ self.rounded.view(bits)) & 15 != 0
+        if self.is_integer and (self.golden.dtype.kind not in "biu" or is_packed(self.actual.dtype.name)):
+            differs |= widened(self.rounded) != widened(self.golden)
         places = np.flatnonzero(differs)
         return places[~(np.isnan(self._wide(self.actual[places])) & np.isnan(self._wide(self.golden[places])))]
 
     @property
     def is_integer(self) -> bool:
-        return self.actual.dtype.kind in "biu"
+        return is_whole(self.actual)
 
     @cached_property
     def wanted(self) -> Array:
@@ -74,6 +78,10 @@ class Differences:
         return values.astype(complex) if "c" in (self.actual.dtype.kind, self.golden.dtype.kind) else widened(values)
 
 
+def is_whole(values: Array) -> bool:
+    return values.dtype.kind in "biu" or "int" in values.dtype.name
+
+
 def widened(values: Array) -> Array:
     return values.astype(complex if values.dtype.kind == "c" else float)
 
@@ -95,6 +103,9 @@ def usual_magnitude(values: Array) -> float:
 
 def _steps(first: Array, second: Array) -> Array:
     def rank(values: Array) -> Array:
+        if is_coarse(values.dtype.name):
+            ladder = np.unique(widened(np.arange(256, dtype=np.uint8).view(values.dtype)))
+            return np.searchsorted(ladder, widened(values)).astype(np.int64)
         signed = np.ascontiguousarray(values).view(f"i{values.itemsize}")
         magnitude = (signed & np.iinfo(signed.dtype).max).astype(np.int64)
         return np.asarray(np.where(signed < 0, -magnitude, magnitude))

@@ -9,7 +9,7 @@ import numpy as np
 from ascbuild.backends.call import UNKNOWN_RANK, Shape, list_name, member_names
 from ascbuild.backends.signatures import Signature
 from ascbuild.builder.plan import Job
-from ascbuild.dtypes import DTYPES
+from ascbuild.dtypes import DTYPES, is_coarse
 from ascbuild.operators.model import Target
 from ascbuild.socs import Soc
 from ascbuild.testing.cases import Case, TensorSpec
@@ -155,7 +155,7 @@ def named(case: Case, signature: Signature, tag: str = "", shape: Shape | None =
 def with_unusual_values(case: Case, signature: Signature, job: Job, has_special: bool) -> Iterator[Case]:
     """Special values go where any float is valid, and large ones where the sign is all that matters."""
     floats = {n: s for n, s in case.drawn.items() if s.dtype in DTYPES and DTYPES[s.dtype].is_float}
-    floats = {name: spec for name, spec in floats.items() if list_name(name) not in job.settings.ranges}
+    floats = {n: s for n, s in floats.items() if list_name(n) not in job.settings.ranges and not is_coarse(s.dtype)}
     # Where no input takes all floats, as for a logarithm, what comes of the others is still defined.
     is_alone = len({spec.shape for spec in case.drawn.values()}) == 1
     chosen = [name for name, spec in floats.items() if not spec.value_range] or list(floats) * is_alone

@@ -10,7 +10,7 @@ import numpy as np
 from ascbuild.backends.call import Array, Call
 from ascbuild.backends.in_place import works_in_place
 from ascbuild.builder.plan import Job
-from ascbuild.dtypes import DTYPES
+from ascbuild.dtypes import DTYPES, converted
 from ascbuild.errors import OperatorError
 from ascbuild.operators.model import Target, TensorDef
 from ascbuild.socs import Soc
@@ -78,7 +78,7 @@ class Golden:
         named = {}
         for tensor, dtype, arrays in zip(self.target.inputs, call.signature.inputs, repaired, strict=False):
             with np.errstate(all="ignore"):
-                members = [array.astype(DTYPES[dtype].numpy()) for array in arrays]
+                members = [converted(array, DTYPES[dtype].numpy()) for array in arrays]
             named[tensor.name] = members if tensor.presence == "dynamic" else next(iter(members), None)
         return case.call_with(self.target, named)
 

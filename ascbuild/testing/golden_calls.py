@@ -12,7 +12,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ascbuild.testing.torch_tensors import is_narrow_float, is_torch, seed_torch, to_tensor
+from ascbuild.backends.arrays import as_native, is_native
+from ascbuild.dtypes import DTYPES, is_coarse
+from ascbuild.testing.torch_tensors import is_torch, seed_torch, to_tensor
 from ascbuild.testing.user_code import call_offering
 
 _Function = Callable[..., Any]
@@ -64,6 +66,9 @@ def call_user(function: _Function, arguments: Arguments, libraries: frozenset[st
 
     Where the source leaves the kind of array open, each is tried. The error is that of the attempt that got furthest.
     """
+    for dtype in filter(is_coarse, arguments.context.get("output_dtypes", ())):
+        # So that `astype` knows the name.
+        DTYPES[dtype].numpy()
     kinds, errors = _kinds(function, arguments.tensors, libraries), list[Exception]()
     for kind in kinds:
         if errors and kind is to_tensor and not find_spec("torch"):
@@ -92,13 +97,9 @@ def _kinds(function: _Function, tensors: Sequence[Any], libraries: frozenset[str
         return [np.copy]
     if libraries == {"torch"}:
         return [to_tensor, np.copy]
-    is_narrow = "torch" in libraries and any(map(is_narrow_float, members_of(tensors)))
-    return [np.copy, to_tensor, *[_widened] * is_narrow]
-
-
-def _widened(array: Any) -> Any:
-    """`torch.from_numpy` refuses bfloat16. The same values in float32 have the same answer, only more exact."""
-    return array.astype(np.float32 if is_narrow_float(array) else array.dtype)
+    # `torch.from_numpy` refuses bfloat16. The same values in float32 have the same answer, only more exact.
+    is_narrow = "torch" in libraries and not all(map(is_native, members_of(tensors)))
+    return [np.copy, to_tensor, *[as_native] * is_narrow]
 
 
 def _doubled(tensor: Any) -> Any:

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ascbuild.backends.call import same_bytes
+from ascbuild.dtypes import converted
 from ascbuild.testing.answers import Answer
 from ascbuild.testing.golden_calls import Arguments, members_of
 from ascbuild.testing.golden_finding import OUTPUT_HOOK, GoldenFile, load
@@ -50,7 +51,7 @@ def watched(source: GoldenFile, arguments: Arguments) -> Answer:
     with source.file.blamed("the golden"):
         called = loaded.call(loaded.function, source, replace(arguments, must_last=True))
         before = members_of(arguments.tensors)
-        after = [to_array(member).astype(old.dtype) for member, old in zip(called.members, before, strict=True)]
+        after = [converted(to_array(member), old.dtype) for member, old in zip(called.members, before, strict=True)]
         changed = {n: member for n, member in enumerate(after) if not same_bytes(member, before[n])}
         return Answer(list(_flatten(called.result)), changed)
 

@@ -27,7 +27,7 @@ from ascbuild.errors import (
 from ascbuild.files import with_shown_paths
 from ascbuild.hosts.base import HostLostError
 from ascbuild.testing.cases import Case, Recorded
-from ascbuild.testing.comparison import Standard, compare
+from ascbuild.testing.comparison import Standard, compare, decoded
 from ascbuild.testing.doubts import second_thoughts
 from ascbuild.testing.failures.evidence import Compared, Evidence, Tensors
 from ascbuild.testing.golden import Golden
@@ -234,6 +234,9 @@ class Judge:
             raise golden
         count = len(execution.outputs)
         tensors = golden.adjusted(call, case, [*execution.outputs.values(), *golden.expected(call, case, count)])
+        if not golden.hooks.compares:
+            pairs = zip(tensors[:count], tensors[count:], strict=True)
+            tensors[count:] = [one if one is None or actual is None else decoded(one, actual) for actual, one in pairs]
         inputs = call.named_inputs(self.job.target)
         compared = list(map(Compared, execution.outputs, tensors[:count], tensors[count:]))
         for position in range(count * case.is_enlarged):
@@ -267,8 +270,8 @@ class Judge:
 
     def _recorded_verdict(self, recorded: Recorded, execution: Execution) -> _Verdict:
         compared, verdicts = [], []
-        for name, expected in recorded.outputs.items():
-            actual = execution.outputs[name]
+        for name, written in recorded.outputs.items():
+            expected = decoded(written, actual := execution.outputs[name])
             # A raw file keeps no shape, so a script has no reason to get that right.
             wanted = expected.reshape(actual.shape) if expected.size == actual.size else expected
             standard = Standard(self.method, has_long_sums=execution.used_cube)

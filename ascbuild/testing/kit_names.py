@@ -2,16 +2,21 @@
 
 import sys
 import types
+from functools import partial
 from importlib.util import find_spec
 
 from ascbuild.dtypes import DTYPES
 from ascbuild.testing.torch_tensors import to_array, to_tensor
 
+
+def _scalar_type(name: str) -> type:
+    return DTYPES[name].numpy().type
+
+
 _NAMES = {
     "numpy_to_torch_tensor": to_tensor,
     "torch_to_numpy_tensor": to_array,
-    "numpy_bfloat16": DTYPES["bfloat16"].numpy,
-}
+} | {f"numpy_{name}": partial(_scalar_type, name) for name, one in DTYPES.items() if one.module not in (None, "numpy")}
 
 
 def offer_kit_names() -> None:

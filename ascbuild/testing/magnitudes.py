@@ -7,6 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from ascbuild.backends.call import Array, Call
+from ascbuild.dtypes import is_coarse
 from ascbuild.errors import AscbuildError
 from ascbuild.testing.cases import Case, TensorSpec
 from ascbuild.testing.data import USUAL_RANGE, float_info, nudged
@@ -38,10 +39,11 @@ def where_it_counts(actual: Array, expected: Array, call: Call, compute: Callabl
 
     That is within what rounding large inputs explains, near the dtype's limit, and where the golden itself overflows.
     """
-    if "float" not in actual.dtype.name or actual.size != expected.size:
+    if "float" not in actual.dtype.name or is_coarse(actual.dtype.name) or actual.size != expected.size:
         return expected if actual.size != expected.size else actual
     found, wanted, info = widened(actual).reshape(expected.shape), widened(expected), float_info(actual.dtype.name)
-    narrowest = (float_info(a.dtype.name).eps for a in call.inputs if a is not None and "float" in a.dtype.name)
+    given = (array.dtype.name for array in call.inputs if array is not None)
+    narrowest = (float_info(name).eps for name in given if "float" in name and not is_coarse(name))
     share = max(_LEAST_SHARE, *(_SLACK * float(eps) for eps in (info.eps, *narrowest)))
     with np.errstate(all="ignore"):
         counts = np.abs(wanted) < float(info.max) / _HEADROOM

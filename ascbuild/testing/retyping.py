@@ -25,7 +25,7 @@ def retyped(rows: Sequence[Case], target: Target, dtype: str) -> list[Case]:
         if (key := repr((shapes, row.attrs))) not in distinct:
             with suppress(RequestError):
                 distinct[key] = _retyped(row, target, dtype, offered)
-    cases = sorted(distinct.values(), key=lambda case: case.elements)
+    cases = sorted((case for case in distinct.values() if not case.splits_bytes()), key=lambda case: case.elements)
     count = min(len(cases), MOST_CASES)
     return [cases[step * (len(cases) - 1) // max(count - 1, 1)] for step in range(count)]
 

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from ascbuild.backends.signatures import Signature, signatures
 from ascbuild.builder.plan import Job
-from ascbuild.dtypes import find_dtype, is_supported
+from ascbuild.dtypes import find_dtype, rarity
 from ascbuild.errors import RequestError
 from ascbuild.files import shown
 from ascbuild.operators import Tree
@@ -171,7 +171,7 @@ def _one_for_each_dtype(job: Job, rows: Sequence[Case]) -> list[Signature]:
     for row in (row for row in rows if not row.obstacle):
         with suppress(RequestError):
             used.append(offered[(signature := row.signature(job.target)).inputs, signature.outputs])
-    ranked = sorted([*used, *offered.values()], key=lambda one: not is_supported(*one.inputs, *one.outputs))
+    ranked = sorted([*used, *offered.values()], key=lambda one: rarity(*one.inputs, *one.outputs))
     chosen = {leading_dtype(job.target, one): one for one in reversed(ranked)}
     return [one for one in offered.values() if one in chosen.values()]
 

@@ -9,7 +9,9 @@ from typing import Any, cast
 import numpy as np
 from numpy.typing import NDArray
 
-from ascbuild.dtypes import DTYPES
+from ascbuild.backends.arrays import as_native, is_native
+from ascbuild.dtypes import ALIASES, DTYPES, is_coarse
+from ascbuild.packing import unpacked_rows
 
 _DIVISIONS = {"div", "divide", "truediv", "true_divide", "floordiv", "floor_divide", "mod", "fmod", "remainder"}
 # For each function that divides, the position of its divisor.
@@ -20,18 +22,13 @@ _DIVISORS = (
 )
 
 
-def is_narrow_float(array: NDArray[Any]) -> bool:
-    """Like bfloat16, which NumPy and PyTorch cannot hand to each other."""
-    return array.dtype.type.__module__ != "numpy" and "float" in array.dtype.name
-
-
 def to_tensor(array: NDArray[Any]) -> Any:
-    """A copy. A float that PyTorch lacks becomes float32, which holds it exactly."""
+    """A copy. A dtype that PyTorch cannot compute with becomes float32 or int8, which holds it exactly."""
     torch, copy = import_module("torch"), np.array(array, order="C")
-    if not is_narrow_float(array):
+    if is_native(array):
         return torch.from_numpy(copy)
-    if not hasattr(torch, array.dtype.name):
-        return torch.from_numpy(copy.astype(np.float32))
+    if is_coarse(array.dtype.name) or not hasattr(torch, array.dtype.name):
+        return torch.from_numpy(as_native(copy))
     return torch.from_numpy(copy.view(f"int{8 * array.itemsize}")).view(getattr(torch, array.dtype.name))
 
 
@@ -41,8 +38,11 @@ def to_array(value: Any) -> NDArray[Any]:
     tensor, name = value.detach().cpu().resolve_conj().resolve_neg(), str(value.dtype).removeprefix("torch.")
     if not tensor.is_floating_point() or name in ("float16", "float32", "float64"):
         return np.asarray(tensor.numpy())
+    dtype = DTYPES.get(ALIASES.get(single := name.removesuffix("_x2"), single))
+    if dtype and single != name:
+        return unpacked_rows(tensor.view(sys.modules["torch"].uint8).numpy(), dtype.numpy())
     wide = np.asarray(tensor.float().numpy())
-    return wide.astype(DTYPES[name].numpy()) if name in DTYPES and DTYPES[name].module else wide
+    return wide.astype(dtype.numpy()) if dtype and dtype.module else wide
 
 
 def is_torch(value: object, kind: str) -> bool:

@@ -215,4 +215,4 @@ def test_a_tolerance_that_would_have_no_effect_is_refused(expected, table, words
 
 def test_a_golden_that_needs_more_of_the_vendor_s_kit_says_so(expected):
     with pytest.raises(MissingPackageError, match="needs the Python package 'ttk'"):
-        expected("from ttk.utilities import numpy_hifloat8")
+        expected("from ttk.utilities import numpy_hifloat4")

@@ -25,6 +25,7 @@ from ascbuild.builder.build import BuiltJob
 from ascbuild.builder.cann.parameters import auto_sync, cleans_cache_at_end
 from ascbuild.builder.plan import Job, JobPlan
 from ascbuild.builder.wrappers import entry_symbol, largest_tiling_struct
+from ascbuild.dtypes import is_packed
 from ascbuild.errors import UnsupportedError
 from ascbuild.hosts.base import Host
 from ascbuild.operators.model import Target
@@ -151,8 +152,14 @@ def _trace(
     elements: Mapping[str, int],
 ) -> dict[str, Writers]:
     names = {positions[name]: name for name in elements if name in positions and name in results}
-    traced = [Traced(at, results[name].itemsize, results[name].size, elements[name]) for at, name in names.items()]
-    return {names[at]: writers for at, writers in launcher.trace(replace(request, traced=traced), first).items()}
+    # Two 4-bit elements have the writer of their byte.
+    shares = {at: 1 + is_packed(results[name].dtype.name) for at, name in names.items()}
+    traced = [
+        Traced(at, results[name].itemsize, -(-results[name].size // shares[at]), elements[name] // shares[at])
+        for at, name in names.items()
+    ]
+    found = launcher.trace(replace(request, traced=traced), first)
+    return {names[at]: writers.repeated(shares[at], results[names[at]].size) for at, writers in found.items()}
 
 
 def _at_entry(finding: Finding, target: Target) -> Finding:

@@ -6,7 +6,8 @@ import numpy as np
 
 from ascbuild.backends.call import Array
 from ascbuild.backends.cpu.replays import UNWRITTEN_OUTPUT
-from ascbuild.testing.differences import widened
+from ascbuild.dtypes import is_coarse
+from ascbuild.testing.differences import is_whole, widened
 
 _SAMPLE = 64
 _CHUNK = 1 << 18
@@ -49,7 +50,8 @@ def _claims(actual: Array, golden: Array, sample: Array, inputs: Mapping[str, Ar
     wanted = widened(golden[sample])
     if np.unique(wanted[np.isfinite(wanted)]).size < _LEAST_DISTINCT or np.iscomplexobj(got(sample) + wanted):
         return
-    rounding = 0.0 if actual.dtype.kind in "iu" else float(np.nextafter(one := actual.dtype.type(1), one + one)) - 1
+    is_exact = is_whole(actual) or is_coarse(actual.dtype.name)
+    rounding = 0.0 if is_exact else float(np.nextafter(one := actual.dtype.type(1), one + one)) - 1
 
     def follows(factor: float = 1, offset: float = 0, shift: int = 0) -> Test:
         def test(at: Array) -> Array:

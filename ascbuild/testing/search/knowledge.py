@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 
 from ascbuild.backends.call import Shape, list_name
 from ascbuild.backends.signatures import Signature, signatures
-from ascbuild.dtypes import is_supported
+from ascbuild.dtypes import rarity
 from ascbuild.operators.model import Target
 from ascbuild.testing.cases import Case, leading_dtype
 from ascbuild.testing.conventions import has_convention
@@ -40,9 +40,9 @@ class Knowledge:
 
 
 def preferred_signatures(target: Target) -> list[Signature]:
-    def doubt(signature: Signature) -> tuple[bool, int]:
+    def doubt(signature: Signature) -> tuple[int, int]:
         dtype = leading_dtype(target, signature)
-        return not is_supported(*signature.inputs, *signature.outputs), (*_SUREST, dtype).index(dtype)
+        return rarity(*signature.inputs, *signature.outputs), (*_SUREST, dtype).index(dtype)
 
     return sorted(signatures(target), key=doubt)
 

@@ -75,6 +75,9 @@ class Oracle:
         for position, (case, reply) in enumerate(zip(cases, replies, strict=True)):
             if reply.needs_shapes and self.golden and case.elements <= HANDY_ELEMENTS:
                 replies[position] = self._with_golden_shapes(case)
+            shapes = zip((tensor.name for tensor in self.target.outputs), replies[position].outputs, strict=False)
+            if replies[position] and case.splits_bytes(dict(shapes)):
+                replies[position] = Reply(Standing.NO_TILING, "the last axis of a 4-bit tensor must be even")
         return replies
 
     def reply(self, case: Case) -> Reply:
