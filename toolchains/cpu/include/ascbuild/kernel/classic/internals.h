@@ -4,6 +4,7 @@
 #include <ascbuild/kernel/classic/builtins.h>
 #include <ascbuild/kernel/classic/copy.h>
 #include <ascbuild/kernel/classic/rearrange.h>
+#include <ascbuild/kernel/classic/reduction_steps.h>
 #include <ascbuild/kernel/classic/sync.h>
 
 // The toolkit's TopK leaves these in the global scope.
@@ -91,6 +92,33 @@ void DataCopyPadGm2UBImpl(T* dst, T* src, const DataCopyExtParams& params, const
                           uint8_t /* cacheMode */ = 0, ascbuild::Site site = ascbuild::Site::here()) {
     ascbuild::classic::copyInPadded<mode>(dst, src, params, pad, site);
 }
+
+#if __NPU_ARCH__ == 2201
+// These obey the mask register as it is.
+#define ASCBUILD_GROUP_INSTRUCTION(Name, TYPE, group)                                                               \
+    template <class T>                                                                                              \
+    void Name##IntrinsicsImpl(T* dst, T* src, int32_t repeats, uint32_t dstRepStride, uint32_t srcBlkStride,        \
+                              uint32_t srcRepStride, ascbuild::Site site = ascbuild::Site::here()) {                \
+        ASCBUILD_TAKES(Name, T, Floats, Floats)                                                                     \
+        const auto lanes = classic::Lanes::masked(classic::widthOf<T>(), MASK_PLACEHOLDER, repeats, false);         \
+        const classic::Typed<T> source{{reinterpret_cast<uint8_t*>(src), sizeof(T), {srcBlkStride, srcRepStride}}}; \
+        classic::reduceGroups<ReduceType::TYPE>(lanes, site, group, dst, dstRepStride, source);                     \
+    }
+ASCBUILD_GROUP_INSTRUCTION(BlockReduceSum, SUM, ONE_BLK_SIZE / sizeof(T))
+ASCBUILD_GROUP_INSTRUCTION(BlockReduceMax, MAX, ONE_BLK_SIZE / sizeof(T))
+ASCBUILD_GROUP_INSTRUCTION(BlockReduceMin, MIN, ONE_BLK_SIZE / sizeof(T))
+ASCBUILD_GROUP_INSTRUCTION(PairReduceSum, SUM, 2)
+#undef ASCBUILD_GROUP_INSTRUCTION
+
+template <class T>
+void DuplicateIntrinsicsImpl(T* dst, T value, uint8_t repeats, uint16_t blockStride, uint8_t repeatStride,
+                             ascbuild::Site site = ascbuild::Site::here()) {
+    ASCBUILD_TAKES(Duplicate, T, Words, Words)
+    classic::map(
+        classic::Lanes::masked(classic::widthOf<T>(), MASK_PLACEHOLDER, repeats, false), site, [=] { return value; },
+        classic::Typed<T>{{reinterpret_cast<uint8_t*>(dst), sizeof(T), {blockStride, repeatStride}}});
+}
+#endif
 
 }  // namespace AscendC
 
