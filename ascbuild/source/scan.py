@@ -18,6 +18,8 @@ _TILING_TEMPLATE = re.compile(r'TILING_TEMPLATE\w*\s*\(\s*"?(\w+)')
 _ENTRY = re.compile(r"__global__[^;{}]*?\bvoid\s+(\w+)\s*\(")
 _PATTERNS = {
     "main": re.compile(r"main(?<![\w.>:]main)\s*\([^()]*\)\s*(?:try\s*|->\s*\w+\s*)?\{"),
+    "constant_key": re.compile(r"constexpr\s*\([^;{]*TILING_KEY_(?:IS|LIST)\b"),
+    "defines_aicore": re.compile(r"__aicore__\s*\[\s*aicore\s*\]"),
     "entry_body": re.compile(r"__global__[^;{}]*\{"),
     "ub_variable": re.compile(r"__ubuf__(?:[^;(){}*&]|\(\w+\))*[\[;]|__ubuf__(?<=[ \t]__ubuf__)[ \t]*\r?$", re.M),
 }
