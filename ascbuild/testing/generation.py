@@ -9,7 +9,7 @@ import numpy as np
 from ascbuild.backends.call import UNKNOWN_RANK, Shape, list_name, member_names
 from ascbuild.backends.signatures import Signature
 from ascbuild.builder.plan import Job
-from ascbuild.dtypes import DTYPES, is_coarse
+from ascbuild.dtypes import DTYPES, is_coarse, is_packed
 from ascbuild.operators.model import Target
 from ascbuild.socs import Soc
 from ascbuild.testing.cases import Case, TensorSpec
@@ -36,7 +36,12 @@ _NAMED_SHAPES = 3
 
 
 def usual_shapes(job: Job, signature: Signature) -> Iterator[Shape]:
-    """For an operator whose inputs all have one shape."""
+    """For an operator whose inputs all have one shape. With 4-bit tensors, the last axis counts in pairs."""
+    factor = 1 + any(map(is_packed, (*signature.inputs, *signature.outputs)))
+    return ((*rows, length * factor) for *rows, length in _usual_shapes(job, signature))
+
+
+def _usual_shapes(job: Job, signature: Signature) -> Iterator[Shape]:
     width, cores = width_of(signature), job.soc.count(job.soc.vector_kind)
     yield from ((0,), (1,))
     for boundary in (BLOCK_BYTES, REGISTER_BYTES, SMALL_TILE_BYTES, cores * REGISTER_BYTES):

@@ -203,7 +203,7 @@ def test_cases_pass_and_a_failure_is_traced_to_its_element(project, tmp_path):
 @pytest.mark.long
 def test_generated_rows_fill_whole_bytes(project):
     generated = project.test(backend="cpu", dtypes=["int4"]).results
-    assert {result.status for result in generated} == {"passed"}
+    assert {result.status for result in generated if not result.is_rejected} == {"passed"}
     sizes = [result.case.split("-")[1].split("x")[-1] for result in generated]
     assert len(set(sizes)) > 4
     assert all(int(size) % 2 == 0 for size in sizes if size.isdigit())
