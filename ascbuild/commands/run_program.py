@@ -14,6 +14,7 @@ from ascbuild.operators.programs import Program, lone_program, matching, program
 from ascbuild.operators.scenarios import find_scenarios
 from ascbuild.pipeline.backend_choice import BackendChoice
 from ascbuild.pipeline.program_builds import check_idle, check_variables, configure, settings_of, socs_for
+from ascbuild.pipeline.program_operators import called_operators
 from ascbuild.pipeline.programs import PROGRAM_TIMEOUT, choose_runner
 from ascbuild.pipeline.session import Session
 from ascbuild.pipeline.workspace import Workspace
@@ -109,6 +110,7 @@ def recipe_for(
         raise RequestError(f"-D sets a CMake variable, and no project builds {program.path.name}; use `flags`")
     scenario = max(find_scenarios(program, variables), key=lambda one: one.is_default)
     (chip,) = socs_for(workspace, program, [soc] if soc else [], True)
+    chip = chip or next((job.soc for job in called_operators(workspace, program, None)), None)
     configured = configure(workspace, program, scenario, chip, program.name)
     check_idle([configured], variables)
     if configured.error:
@@ -119,4 +121,4 @@ def recipe_for(
     if len(own) > 1:
         names = ", ".join(one.name for one in own)
         raise RequestError(f"{program.name} has several executables ({names}); give the file that has one's `main`")
-    return own[0]
+    return replace(own[0], operators=tuple(called_operators(workspace, program, own[0].soc)))

@@ -53,9 +53,14 @@ class Parameter:
     """Of an input: the output of the same name, which is written in its place."""
 
     @property
-    def declaration(self) -> str:
+    def c_type(self) -> str:
+        """A name may follow it directly."""
         c_type = _C_TYPES[self.kind]
-        return f"{'const ' * (self.is_const and c_type.startswith('acl'))}{c_type}{self.name}"
+        return "const " * (self.is_const and c_type.startswith("acl")) + c_type
+
+    @property
+    def declaration(self) -> str:
+        return self.c_type + self.name
 
 
 @dataclass(frozen=True)

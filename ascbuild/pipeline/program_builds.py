@@ -17,6 +17,7 @@ from ascbuild.operators.model import Operator
 from ascbuild.operators.programs import Program, matching, text_of
 from ascbuild.operators.scenarios import Scenario
 from ascbuild.pipeline.build_request import BuildRequest
+from ascbuild.pipeline.program_operators import is_only_caller
 from ascbuild.pipeline.sharding import Shard
 from ascbuild.pipeline.workspace import NotOfferedError, Workspace
 from ascbuild.settings import Settings
@@ -209,6 +210,11 @@ def thread_options(workspace: Workspace, sources: Sequence[Path]) -> tuple[str, 
 def _lone_recipe(workspace: Workspace, program: Program, soc: Soc) -> Recipe:
     options = thread_options(workspace, program.sources)
     reader, (main, *others) = workspace.tree.reader, program.sources
+    if is_only_caller(workspace, program):
+        # The kernels beside it are its operators', and CANN's own scripts give it to g++.
+        own = (one for one in others if "entry" not in reader.scan(one).marks and one.suffix != ".asc")
+        plain = tuple(Unit(source, "c++") for source in (main, *own))
+        return Recipe(program.name, program.home, soc, plain, flavour=digest(program.path.name)[:8])
     has_stubs = any("stub_header" in reader.scan(file).marks for file in reader.closure([main], ()))
     kernels = (Unit(source, "asc", options=options, stubs=program.name * has_stubs) for source in others)
     units = (Unit(main, "asc", options=options), *kernels)

@@ -33,6 +33,10 @@ def build_recipes(
     builder: Builder, driver: Driver, recipes: Sequence[Recipe], *, dry_run: bool = False
 ) -> ProgramBuild:
     if isinstance(driver, CpuDriver):
+        if any(recipe.operators for recipe in recipes):
+            from ascbuild.pipeline.program_calls import with_functions
+
+            recipes = list(map(with_functions, recipes))
         return build_programs(builder, driver, recipes, dry_run=dry_run)
     from ascbuild.builder.cann.programs import build_for_device
 
@@ -96,6 +100,10 @@ def _on_cpu(workspace: Workspace, choice: BackendChoice, jobs: int | None, reaso
     workspace.progress.note(f"backend cpu: {reason}{notice}")
 
     def run(built: BuiltProgram, invocation: Invocation) -> Ending:
+        if built.recipe.operators:
+            from ascbuild.pipeline.program_calls import run_with_operators
+
+            return run_with_operators(builder, driver, built, invocation)
         if choice.gdb:
             return debug_program(built.executable, invocation)
         return run_program(built.executable, built.recipe.soc, built.places, invocation)

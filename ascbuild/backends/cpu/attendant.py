@@ -1,12 +1,14 @@
 """Supervises a program that was started by hand. Its runtime starts this, with a socket as the input."""
 
 import json
+import os
 import socket
 import sys
 from dataclasses import replace
 from math import inf
 from pathlib import Path
 
+from ascbuild.backends.cpu.debugger import SAVED_OPERATORS
 from ascbuild.backends.cpu.runtime_link import Hello
 from ascbuild.backends.cpu.supervision import Supervision, Terms
 from ascbuild.backends.findings import Finding
@@ -25,7 +27,12 @@ def main() -> None:
 
 
 def _terms_for(hello: Hello) -> Terms:
-    soc = find_soc(hello.chip) if hello.chip else families()[0]
+    soc, tile = find_soc(hello.chip) if hello.chip else families()[0], None
+    if saved := os.environ.get(SAVED_OPERATORS):
+        from ascbuild.backends.cpu.aclnn.service import load_service
+
+        service = load_service(Path(saved))
+        soc, tile = service.jobs[0].soc, service.tile
     print(
         f"ascbuild: this runs on a CPU simulator of {soc.chip}, under the checker, and not on an NPU", file=sys.stderr
     )
@@ -33,7 +40,7 @@ def _terms_for(hello: Hello) -> Terms:
     # Only what ascbuild itself has built names its sources by placeholders.
     names = Path(f"{executable}.places")
     places = Places(tuple(map(tuple, json.loads(names.read_bytes())))) if names.exists() else Places()
-    return Terms(executable, soc, places, check=True, timeout=inf, is_among_ours=names.exists())
+    return Terms(executable, soc, places, check=True, timeout=inf, is_among_ours=names.exists(), tile=tile)
 
 
 def _tell(finding: Finding, is_warning: bool) -> None:

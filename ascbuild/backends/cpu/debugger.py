@@ -10,6 +10,8 @@ from ascbuild.backends.programs import Ending, Invocation
 from ascbuild.errors import UnavailableError
 from ascbuild.hosts.runner import processes
 
+SAVED_OPERATORS = "ASCBUILD_SAVED_OPERATORS"
+"""Names the file that has the built operators of a program under gdb, whose supervisor cannot build."""
 _NEVER_ENDED = 255
 _NO_TIME_LIMIT = "handle SIGALRM nostop noprint nopass"
 # As toolchains/cpu/runtime/host/main.cpp names them.
@@ -36,9 +38,10 @@ def run_under_gdb(
         return {file: Path(name, file).read_bytes() for file in wanted if Path(name, file).exists()}
 
 
-def debug_program(executable: Path, invocation: Invocation) -> Ending:
+def debug_program(executable: Path, invocation: Invocation, operators: Path | None = None) -> Ending:
     """It runs as if started by hand: it prints its own findings, and then exits 1."""
-    status = _debug([str(executable), *invocation.arguments], invocation.folder, ["start"])
+    setup = [f"set environment {SAVED_OPERATORS}={operators}"] * bool(operators)
+    status = _debug([str(executable), *invocation.arguments], invocation.folder, [*setup, "start"])
     if status == _NEVER_ENDED:
         raise UnavailableError("gdb was left before the program had finished, so there is no result")
     return Ending(status, "")

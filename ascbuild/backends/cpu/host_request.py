@@ -43,23 +43,26 @@ def encode_call(target: Target, soc: Soc, call: Call, timeout: float, tiles: boo
         shapes = _known_shapes(tensor, call)
         named = zip(member_names(tensor, len(shapes)), shapes, strict=False)
         outputs.append([_Member(name, dtype, call.format_of(kind), shape) for name, shape in named])
-    sections = (
-        _text(label) + _sequence(_text(key) + _text(str(value)) for key, value in figures.items())
-        for label, figures in platform_sections(soc).items()
-    )
     return b"".join(
         (
             _integer(math.ceil(min(timeout, 1e9))),
             _integer(tiles),
-            _sequence(sections),
+            encode_platform(soc),
             _text(target.operator.type),
             _ports(target.inputs, inputs),
             _ports(target.outputs, outputs),
-            _sequence(_attr(attr, call.attrs.get(attr.name)) for attr in target.attrs),
+            _sequence(encode_attr(attr, call.attrs.get(attr.name)) for attr in target.attrs),
             _integer(has_generated_call(target)),
             _origins(inputs, call.origins),
             _origins(outputs, call.output_origins),
         )
+    )
+
+
+def encode_platform(soc: Soc) -> bytes:
+    return _sequence(
+        _text(label) + _sequence(_text(key) + _text(str(value)) for key, value in figures.items())
+        for label, figures in platform_sections(soc).items()
     )
 
 
@@ -128,7 +131,7 @@ def _shape(name: str, shape: Shape) -> bytes:
     return _sequence(map(_integer, shape))
 
 
-def _attr(attr: AttrDef, value: Any) -> bytes:
+def encode_attr(attr: AttrDef, value: Any) -> bytes:
     if value is None:
         return _integer(_ABSENT)
     if attr.type == "str":

@@ -12,7 +12,7 @@ from pathlib import Path
 from subprocess import DEVNULL, PIPE, STDOUT, Popen
 
 from ascbuild.backends.cpu.protocol import Record
-from ascbuild.backends.cpu.supervision import Supervision, Terms
+from ascbuild.backends.cpu.supervision import Supervision, Terms, Tile
 from ascbuild.backends.cpu.trails import explained, refuse_if_unsupported
 from ascbuild.backends.findings import Finding
 from ascbuild.backends.programs import Ending, Invocation
@@ -27,8 +27,8 @@ from ascbuild.socs import Soc
 _GRACE_SECONDS = 5
 
 
-def run_program(executable: Path, soc: Soc, places: Places, invocation: Invocation) -> Ending:
-    terms = Terms(executable.absolute(), soc, places, invocation.check, invocation.timeout)
+def run_program(executable: Path, soc: Soc, places: Places, invocation: Invocation, tile: Tile | None = None) -> Ending:
+    terms = Terms(executable.absolute(), soc, places, invocation.check, invocation.timeout, tile=tile)
     ours, theirs = socket.socketpair()
     transcript = Transcript(places.real)
     with ours, theirs, transcript, ExitStack() as stack:

@@ -3,12 +3,15 @@
 import os
 import socket
 import sys
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from io import BufferedReader
+from pathlib import Path
 
 import msgspec
 
-from ascbuild.backends.cpu.protocol import End, Record
+from ascbuild.backends.cpu.protocol import Build, End, Record
+from ascbuild.builder.places import Places
 
 
 class Hello(msgspec.Struct, frozen=True, tag="hello"):
@@ -57,12 +60,40 @@ class Arrival(msgspec.Struct, frozen=True, tag="arrival"):
     trail: str
 
 
+class Tiling(msgspec.Struct, frozen=True, tag="tiling"):
+    """An aclnn call's question for the operator's host program follows."""
+
+    operator: str
+    """Its type."""
+    variant: str
+    size: int
+
+
 class Exit(msgspec.Struct, frozen=True, tag="exit"):
     launches: int
 
 
+@dataclass(frozen=True)
+class Tiled:
+    """The answer to `Tiling`, unless that is a `Refusal`."""
+
+    library: Path
+    places: Places
+    build: Build
+    fields: Mapping[str, str | int]
+    """For the `launch` record."""
+
+
+@dataclass(frozen=True)
+class Refusal:
+    status: int
+    message: str
+    finding: str = ""
+    """Its kind, if the refusal is a fault."""
+
+
 _decode = msgspec.json.Decoder(
-    Record | End | Hello | Call | Buffer | Launch | Difference | Replayed | Arrival | Exit
+    Record | End | Hello | Call | Buffer | Launch | Difference | Replayed | Arrival | Tiling | Exit
 ).decode
 
 

@@ -14,10 +14,11 @@ import msgspec
 from msgspec.structs import replace
 
 from ascbuild.backends.cpu.protocol import Build, Change, End, Record, observing_words, record_words
-from ascbuild.backends.cpu.runtime_link import Arrival, Buffer, Call, Exit, Hello, Launch, Link
+from ascbuild.backends.cpu.runtime_link import Arrival, Buffer, Call, Exit, Hello, Launch, Link, Refusal, Tiled, Tiling
 from ascbuild.backends.cpu.trails import explained, located, user_lines
 from ascbuild.backends.findings import Finding
 from ascbuild.builder.places import Places
+from ascbuild.errors import UnsupportedError
 from ascbuild.hosts.local import LocalHost
 from ascbuild.resources import CPU_TOOLCHAIN, table_reader
 from ascbuild.socs import Soc
@@ -25,6 +26,9 @@ from ascbuild.socs import Soc
 _MOST_BLOCKS = 65535
 _WARP_THREADS = 32
 _PLACE = re.compile(r"\{\{(.*?)\}\}", re.DOTALL)
+
+Tile = Callable[[str, str, bytes], Tiled | Refusal]
+"""Answers an aclnn call, given the operator's type, the variant's name and the question."""
 
 
 class _Family(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -47,6 +51,7 @@ class Terms:
     timeout: float
     is_among_ours: bool = True
     """The executable lies in a build directory of ours."""
+    tile: Tile | None = None
 
 
 class Supervision:
@@ -67,6 +72,7 @@ class Supervision:
         self._host = LocalHost()
         self._seen: set[object] = set()
         self._causes: list[tuple[list[Record], Path]] = []
+        self._operator_places: dict[Path, Places] = {}
         self._lines = cache(self._look_up)
 
     def serve(self, *, sets_status: bool = False) -> None:
@@ -76,6 +82,7 @@ class Supervision:
             hello, _ = link.receive()
             assert isinstance(hello, Hello)
             self._terms = terms = self._terms_for(hello)
+            self._is_debugged = hello.is_debugged
             link.send(self._request(Change(), terms.check, hello.is_debugged) + _chip_words(terms.soc))
             while True:
                 last, before = link.receive()
@@ -89,6 +96,8 @@ class Supervision:
         records = [one for one in before if isinstance(one, Record)]
         if isinstance(last, Launch):
             return self._settle(last, records, before)
+        if isinstance(last, Tiling):
+            return self._tile(last)
         if isinstance(last, Call):
             self.is_stopped |= last.stopped
             self._keep([self._explained(one) for one in records], self._terms.executable)
@@ -99,6 +108,16 @@ class Supervision:
             self._keep([replace(one, message=one.message + rest, is_warning=last.is_padding) for one in reads], binary)
         return []
 
+    def _tile(self, asked: Tiling) -> list[str]:
+        question, terms = self._link.receive_bytes(asked.size), self._terms
+        if terms.tile is None:
+            raise UnsupportedError("a program that calls aclnn functions must be started by `ascbuild run`")
+        answer = terms.tile(asked.operator, asked.variant, question)
+        if isinstance(answer, Refusal):
+            return record_words("failure", **vars(answer))
+        self._operator_places[answer.library] = answer.places
+        return self._request(Change(), terms.check, self._is_debugged, answer)
+
     def _settle(self, launch: Launch, records: list[Record], before: list[object]) -> list[str]:
         # Most programs never need NumPy, and it takes longer to import than they take to run.
         from ascbuild.backends.cpu.program_replays import settle_launch
@@ -107,6 +126,11 @@ class Supervision:
         if is_stopped := any(isinstance(one, End) and one.stopped for one in before):
             self.is_stopped = True
             records[-1] = self._explained(records[-1])
+        binary = Path(launch.library or self._terms.executable)
+        if binary in self._operator_places:
+            # Its offsets are into the executable, and those of the kernel's own trail are not.
+            lines = self._lines(launch.trail, self._terms.executable)
+            launch = replace(launch, trail="".join(f"{file}:{line}\n" for file, line in lines))
         settled = settle_launch(
             self._link,
             lambda change: self._request(change, change.needs_checker),
@@ -115,27 +139,26 @@ class Supervision:
             is_stopped=is_stopped,
             takes_indices=launch.takes_indices,
         )
-        binary = Path(launch.library or self._terms.executable)
         self._keep([_in_program(one, launch, buffers) for one in settled.records], binary)
         if not settled.reads:
             return []
         self._causes.append(([_in_program(one, launch, buffers) for one in settled.reads], binary))
         return record_words("doubt", cause=len(self._causes), fill=settled.fill)
 
-    def _request(self, change: Change, check: bool, is_debugged: bool = False) -> list[str]:
+    def _request(self, change: Change, check: bool, is_debugged: bool = False, tiled: Tiled | None = None) -> list[str]:
         terms = self._terms
         limit = change.time_limit(terms.timeout)
-        words = record_words(
-            "launch", kind=terms.soc.vector_kind.name, timeout_ms=math.ceil(limit * 1000) if limit < 1e9 else 0
-        )
-        return words + observing_words(terms.soc, change, Build(), check, is_debugged)
+        timeout_ms = math.ceil(limit * 1000) if limit < 1e9 else 0
+        build, fields = (tiled.build, tiled.fields) if tiled else (Build(), {})
+        words = record_words("launch", kind=terms.soc.vector_kind.name, timeout_ms=timeout_ms, **fields)
+        return words + observing_words(terms.soc, change, build, check, is_debugged)
 
     def _explained(self, record: Record) -> Record:
         return explained(record, self._terms.timeout, self._host)
 
     def _keep(self, records: Sequence[Record], binary: Path) -> None:
         records = [replace(one, message=_PLACE.sub(self._place, one.message)) for one in records]
-        both = located(records, lambda trail: iter(self._lines(trail, binary)), self._terms.places)
+        both = located(records, lambda trail: iter(self._lines(trail, binary)), self._places_of(binary))
         for is_warning, (found, kept) in enumerate(zip(both, (self.faults, self.warnings), strict=True)):
             for one in found:
                 if (key := (one.kind, one.file, one.line or one.message, is_warning)) not in self._seen:
@@ -147,8 +170,11 @@ class Supervision:
         return next((f"{file.name}:{line}" for file, line in self._lines(trail[1], self._terms.executable)), "no line")
 
     def _look_up(self, trail: str, binary: Path) -> list[tuple[Path, int]]:
-        terms = self._terms
-        return list(islice(user_lines(trail, binary, self._host, terms.places, is_among_ours=terms.is_among_ours), 1))
+        places, is_among_ours = self._places_of(binary), self._terms.is_among_ours
+        return list(islice(user_lines(trail, binary, self._host, places, is_among_ours=is_among_ours), 1))
+
+    def _places_of(self, binary: Path) -> Places:
+        return self._operator_places.get(binary, self._terms.places)
 
 
 def _chip_words(soc: Soc) -> list[str]:

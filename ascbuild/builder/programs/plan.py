@@ -63,10 +63,17 @@ class Planner:
         stubs = tuple(str(stubs_of(path)) for one, path in zip(units, objects, strict=True) if one.unit.stubs)
         steps: list[Step] = []
         parts: list[Step] = []
+        generated = folder / "generated"
+        for name, text in recipe.generated:
+            self.steps.files[file := generated / name] = text
+            if file.suffix == ".cpp":
+                label, output = f"{recipe.name} {soc.name} {name}", file.with_suffix(".o")
+                parts.append(self.steps.host_object(label, setting, Unit(file, "c++"), Options([]), output))
         # Other units include what the kernels' units write.
         for one, output in sorted(zip(units, objects, strict=True), key=lambda pair: not pair[0].unit.stubs):
             unit, options, label = one.unit, one.options, f"{recipe.name} {soc.name} {one.unit.source.name}"
             declared = () if unit.stubs else stubs
+            options = replace(options, include_dirs=[*options.include_dirs, *[generated] * bool(recipe.generated)])
             if wanted := one.survey.stub_headers if stubs else ():
                 headers = self._stub_headers(output.with_suffix(".stubs"), wanted, declared)
                 options = replace(options, include_dirs=[*options.include_dirs, headers])

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
+from ascbuild.builder.plan import Job
 from ascbuild.socs import Soc
 
 
@@ -39,3 +40,7 @@ class Recipe:
     """If not, it is only kernels, which are compiled and not linked into anything that runs."""
     beside: tuple[Path, ...] = ()
     """The files that its project puts beside the executable, where the program may look for them."""
+    operators: tuple[Job, ...] = ()
+    """Those that it calls through aclnn."""
+    generated: tuple[tuple[str, str], ...] = ()
+    """Names and texts: headers that every unit can include, and `.cpp` sources to link."""

@@ -45,10 +45,20 @@ private:
     std::vector<size_t> offsets_;
 };
 
+// An operator's kernel takes addresses in place of a closure, and has a request of its own.
+struct OperatorEntry {
+    std::vector<uint8_t*> arguments;
+    uint64_t tilingKey;
+    uint8_t *systemWorkspace, *userWorkspace;
+    Request* request;
+};
+
 class KernelWork final : public Work {
 public:
-    KernelWork(const program::Submission& submission, std::vector<Buffer> buffers, bool takesIndices)
+    KernelWork(const program::Submission& submission, std::vector<Buffer> buffers, bool takesIndices,
+               const OperatorEntry* entry = nullptr)
         : submission_(submission),
+          entry_(entry),
           buffers_(std::move(buffers)),
           arguments_(buffers_.size()),
           takesIndices_(takesIndices) {}
@@ -57,7 +67,8 @@ public:
 
     void run() override {
         const auto start = std::chrono::steady_clock::now();
-        Attempt first(*this, settings.request, {});
+        Request& request = entry_ ? *entry_->request : settings.request;
+        Attempt first(*this, request, {});
         milliseconds_ = (std::chrono::steady_clock::now() - start) / std::chrono::milliseconds(1);
         const Doubt own = first.report->findings.empty() ? Doubt{} : settle(first);
         ++findings.launches;
@@ -66,7 +77,6 @@ public:
         std::vector<int> causes;
         for (const Doubt& doubt : {inherited(first), own}) {
             if (doubt.cause != 0 && isWorthFollowing()) {
-                Request& request = settings.request;
                 replay(first, request, {doubt.fill, -1, doubt.fill < 0}, differences.emplace_back(buffers_), true);
                 causes.push_back(doubt.cause);
             }
@@ -131,6 +141,12 @@ private:
     sim::Task taskFor(Request& request, Alteration alteration) const {
         sim::Task task = launcher::readTask(request.words(), *settings.device, submission_.kernel, submission_.blocks);
         task.arguments = {static_cast<uint8_t*>(submission_.closure)};
+        if (entry_) {
+            task.arguments = entry_->arguments;
+            task.tilingKey = entry_->tilingKey;
+            task.systemWorkspace = entry_->systemWorkspace;
+            task.userWorkspace = entry_->userWorkspace;
+        }
         task.registers = submission_.registers;
         task.mix = submission_.mix;
         task.cubeKernel = submission_.cubeKernel;
@@ -163,7 +179,7 @@ private:
     Doubt consult(const Attempt& first) {
         std::fflush(stdout);
         std::string lines = first.lines();
-        for (const auto& [allocation, name] : buffers_) {
+        for (const auto& [allocation, name, systemBytes] : buffers_) {
             lines += Line("buffer")
                          .text("name", name.c_str())
                          .number("size", allocation->bytes)
@@ -174,7 +190,6 @@ private:
             supervisor.ask(lines + Line("launch")
                                        .text("trail", trail.c_str())
                                        .text("library", first.launch.binary.path)
-
                                        .flag("takes_indices", takesIndices_ || buffers_.size() > arguments_)
                                        .done());
         if (first.report->isStopped) {
@@ -255,6 +270,7 @@ private:
     }
 
     const program::Submission submission_;
+    const OperatorEntry* const entry_;
     // Those of its arguments come first. Nothing says what the others hold.
     std::vector<Buffer> buffers_;
     const size_t arguments_;

@@ -9,7 +9,24 @@ namespace ascbuild::acl {
 struct Buffer {
     Allocation* allocation;
     std::string name;
+    // If it is an operator's workspace: how much at its start belongs to the system.
+    size_t systemBytes = 0;
 };
+
+// A kernel would fault on a device at any other, so the program then ends. `subject` starts the message.
+inline Allocation& allocationForKernel(const void* address, const std::string& subject, const std::string& trail) {
+    Allocation* const allocation = memory.find(address);
+    if (allocation && allocation->freedAt) {
+        findings.stop("use-after-free", subject + allocation->wordsOnFreeing(), trail);
+    }
+    if (!allocation || !allocation->isForKernels()) {
+        findings.stop("wrong-memory",
+                      subject + (allocation ? allocation->words() : "not device memory") +
+                          "; give a kernel only null or memory from aclrtMalloc, and copy the data there",
+                      trail);
+    }
+    return *allocation;
+}
 
 class Reach final : public sim::Observer {
 public:
@@ -50,6 +67,8 @@ private:
         allocation.lift();
         allocation.noticeHostWrites();
         sim::Region region{launch_.keep(buffer.name), allocation.start, allocation.bytes};
+        region.role = buffer.systemBytes ? sim::Role::Workspace : region.role;
+        region.reserved = buffer.systemBytes;
         region.spare = allocation.spare;
         region.known = allocation.known;
         region.isWhole = allocation.isWhole();

@@ -7,6 +7,8 @@
 #include "api/profiling.cpp"
 #include "api/streams.cpp"
 #include "host_faults.h"
+// Last, since its names would make some of those above ambiguous.
+#include "../aclnn/in_program.cpp"
 
 namespace ascbuild::acl {
 namespace {

@@ -14,6 +14,12 @@ struct Work : Actor {
     // Whether it matters if it never runs.
     virtual bool hasEffect() const { return true; }
 
+    // For work that runs as a part of another.
+    void takePlaceOf(const Work& whole) {
+        static_cast<Actor&>(*this) = whole;
+        after = whole.after;
+    }
+
     Clock after;
 };
 

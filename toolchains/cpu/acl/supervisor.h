@@ -54,6 +54,7 @@ public:
         words_.push_back(nullptr);
     }
 
+    const std::vector<char>& text() const { return text_; }
     char** words() { return words_.data(); }
     Record operator[](const char* name) { return {words(), name}; }
 

@@ -5,19 +5,9 @@
 namespace ascbuild::acl {
 namespace {
 
-// A kernel would fault on a device, so the program ends here.
 Buffer bufferOf(const program::PointerArgument& pointer, const std::string& kernel, const std::string& trail) {
-    const std::string name = formatted("argument %u", pointer.position + 1), subject = name + " of " + kernel + " is ";
-    Allocation* const allocation = memory.find(pointer.address);
-    if (allocation && allocation->freedAt) {
-        findings.stop("use-after-free", subject + allocation->wordsOnFreeing(), trail);
-    }
-    if (!allocation || !allocation->isForKernels()) {
-        findings.stop("wrong-memory",
-                      subject + (allocation ? allocation->words() : "not device memory") +
-                          "; give a kernel only null or memory from aclrtMalloc, and copy the data there",
-                      trail);
-    }
+    const std::string name = formatted("argument %u", pointer.position + 1);
+    Allocation* const allocation = &allocationForKernel(pointer.address, name + " of " + kernel + " is ", trail);
     if (allocation->name) {
         return {allocation, allocation->name};
     }

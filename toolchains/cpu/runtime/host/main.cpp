@@ -156,21 +156,38 @@ void ReadOrigins(Request& request, Ports& ports) {
     }
 }
 
+// An aclnn call gives every tensor its strides and its offset.
+void ReadViews(Request& request, Ports& ports) {
+    for (gert::Tensor& tensor : ports.tensors) {
+        for (int64_t rank = request.Integer(); rank > 0; --rank) {
+            tensor.MutableStride().AppendStride(request.Integer());
+        }
+        tensor.SetOffset(request.Integer());
+    }
+}
+
+// The caller of an aclnn function shapes the outputs itself.
+enum Wish { kShapes, kShapesAndTiling, kTilingOfAclnnCall };
+
 struct Question {
     int64_t seconds;
-    bool tiles;
+    int64_t wish;
     Node node;
     bool isGeneratedCall;
 };
 
 Question ReadQuestion(Request& request) {
     const int64_t seconds = request.Integer();
-    const bool tiles = request.Integer();
+    const int64_t wish = request.Integer();
     ReadPlatform(request);
-    Question question{seconds, tiles, ReadNode(request), false};
+    Question question{seconds, wish, ReadNode(request), false};
     question.isGeneratedCall = request.Integer();
     ReadOrigins(request, question.node.inputs);
     ReadOrigins(request, question.node.outputs);
+    if (wish == kTilingOfAclnnCall) {
+        ReadViews(request, question.node.inputs);
+        ReadViews(request, question.node.outputs);
+    }
     return question;
 }
 
@@ -351,9 +368,11 @@ void Tile(Node& node, const Implementation& implementation, bool isGeneratedCall
     Answer("stage", "definition");
     const DefinitionFactory define = DefinitionOf(node.type);
     ops::OpDef* definition = define ? define(node.type.c_str()) : nullptr;
-    Answer("stage", "shape inference");
-    InferShapes(node, ImplementationOf(node.type), definition);
-    if (question.tiles) {
+    if (question.wish != kTilingOfAclnnCall) {
+        Answer("stage", "shape inference");
+        InferShapes(node, ImplementationOf(node.type), definition);
+    }
+    if (question.wish != kShapes) {
         Answer("stage", "tiling");
         Tile(node, ImplementationOf(node.type), question.isGeneratedCall);
     }

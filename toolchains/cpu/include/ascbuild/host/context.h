@@ -205,14 +205,27 @@ public:
     ASCBUILD_BY_IR_INDEX(Shape)
     ASCBUILD_BY_IR_INDEX(Tensor)
 
-    // Tensors are always contiguous here, and only a view has strides and an offset.
-    bool InputIsView(size_t) const { return false; }
-    bool DynamicInputIsView(size_t, size_t) const { return false; }
-    bool OutputIsView(size_t) const { return false; }
-    const Stride* GetInputStride(size_t) const { return nullptr; }
-    const Stride* GetOutputStride(size_t) const { return nullptr; }
-    int64_t GetInputOffset(size_t) const { return -1; }
-    int64_t GetOutputOffset(size_t) const { return -1; }
+    // Every tensor of an aclnn call is a view, contiguous or not, and no other is.
+    bool InputIsView(size_t index) const { return GetInputOffset(index) >= 0; }
+    bool OutputIsView(size_t index) const { return GetOutputOffset(index) >= 0; }
+    bool DynamicInputIsView(size_t irIndex, size_t instance) const {
+        return InputIsView(node_->inputs.IndexOf(irIndex, instance));
+    }
+    bool OptionalInputIsView(size_t irIndex) const { return DynamicInputIsView(irIndex, 0); }
+    bool RequiredInputIsView(size_t irIndex) const { return DynamicInputIsView(irIndex, 0); }
+    const Stride* GetInputStride(size_t index) const {
+        return InputIsView(index) ? &node_->inputs.At(index)->GetStride() : nullptr;
+    }
+    const Stride* GetOutputStride(size_t index) const {
+        return OutputIsView(index) ? &node_->outputs.At(index)->GetStride() : nullptr;
+    }
+    int64_t GetInputOffset(size_t index) const {
+        return node_->inputs.At(index) ? node_->inputs.At(index)->GetOffset() : -1;
+    }
+    int64_t GetOutputOffset(size_t index) const {
+        return node_->outputs.At(index) ? node_->outputs.At(index)->GetOffset() : -1;
+    }
+    ASCBUILD_BY_IR_INDEX(Offset)
     ASCBUILD_BY_IR_INDEX(Stride)
 
     fe::PlatFormInfos* GetPlatformInfo() const;

@@ -71,6 +71,12 @@ public:
     void* GetAddr() { return values_; }
     void SetAddr(void* values) { values_ = values; }
 
+    // Only the tensors of an aclnn call are views, with strides and an offset that is not negative.
+    const Stride& GetStride() const { return stride_; }
+    Stride& MutableStride() { return stride_; }
+    int64_t GetOffset() const { return offset_; }
+    void SetOffset(int64_t offset) { offset_ = offset; }
+
     template <typename T>
     const T* GetData() const {
         return static_cast<const T*>(values_);
@@ -84,6 +90,8 @@ public:
 private:
     StorageShape shape_;
     void* values_ = nullptr;
+    Stride stride_;
+    int64_t offset_ = -1;
 };
 
 using TensorRange = Range<Tensor>;
