@@ -65,6 +65,7 @@ def wrapper_source(
         entry_file=target.entry_file,
         entry_text=entry_text,
         drops_asserts=job.drops_asserts,
+        defines_aicore=kernel.defines_aicore,
         entry=target.entry_function,
         is_c_function=entry_symbol(target) != target.entry_function,
         argument_count=argument_count(target),

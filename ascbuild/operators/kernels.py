@@ -46,6 +46,7 @@ class Kernels:
         own = (file for file in files if file == target.entry_file or foreign.isdisjoint(file.parent.parts))
         self._inferred = inferred_type({sign for file in own for sign in reader.scan(file).core_signs})
         self._asks_for_side = any(ASKS_FOR_SIDE in reader.scan(file).core_signs for file in files)
+        self._marks = {mark for file in files for mark in reader.scan(file).marks}
         self._read: dict[Variant, Kernel] = {}
         self._alike: dict[tuple[tuple[str, str], ...], list[Variant]] = defaultdict(list)
         for variant in target.variants:
@@ -60,7 +61,13 @@ class Kernels:
         model = next(one for one in self._peers(variant) if self._kernel(one).keys == kernel.keys)
         if self._soc.split_cores:
             kernel = replace(kernel, inferred_type=self._inferred, asks_for_side=self._asks_for_side)
-        return replace(kernel, compiled_as=model, unused_macros=self._differing[self._used_macros(variant)])
+        return replace(
+            kernel,
+            reads_key_macro=kernel.reads_key_macro or "constant_key" in self._marks,
+            defines_aicore="defines_aicore" in self._marks,
+            compiled_as=model,
+            unused_macros=self._differing[self._used_macros(variant)],
+        )
 
     def _used_macros(self, variant: Variant) -> tuple[tuple[str, str], ...]:
         return tuple(macro for macro in variant.macros.items() if macro[0].startswith(self._words))

@@ -213,7 +213,7 @@ class Kernel:
     host_structs: tuple[TilingStruct, ...]
     """Each after the structs that it contains. Empty when the kernel registers a struct of its own."""
     reads_key_macro: bool
-    """The source uses `TILING_KEY_VAR`, so each key needs a compile of its own."""
+    """The source uses `TILING_KEY_VAR`, or its key as a constant, so each key needs a compile of its own."""
     warnings: tuple[str, ...]
     default_struct: str | None = None
     """From `REGISTER_TILING_DEFAULT`."""
@@ -229,6 +229,8 @@ class Kernel:
     """For keys that have none, if the source has calls for cube cores."""
     asks_for_side: bool = False
     """Its code for cube cores is another than that for vector cores."""
+    defines_aicore: bool = False
+    """A source defines `__aicore__` for itself, as the device compiler spells it."""
 
     def cube_type(self, key: TilingKey) -> str | None:
         """The key's kernel type, if that has cube cores."""

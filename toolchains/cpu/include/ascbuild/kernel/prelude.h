@@ -13,3 +13,4 @@
 #endif
 
 #include <ascbuild/kernel/api.h>
+#include <ascbuild/kernel/core_variables.h>
