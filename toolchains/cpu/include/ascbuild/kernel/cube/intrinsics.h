@@ -175,3 +175,10 @@ ASCBUILD_LOADS(load_cbuf_to_cb, Space::L0B)
 // Fetches instructions ahead, which changes no result.
 template <int = 0>
 void icache_preload(int64_t) {}
+
+#if __NPU_ARCH__ == 2201
+namespace AscendC {
+// Not public, but operators call it.
+inline void SetNdParaImpl(uint64_t packed) { set_nd_para(packed); }
+}  // namespace AscendC
+#endif
