@@ -37,8 +37,12 @@ Array* makeArray(const Call& call, Sort sort, const void* values, uint64_t count
 
 template <class List, class Member>
 List* makeList(const Call& call, Sort sort, const Member* const* members, uint64_t count) {
-    return hasValues(call, members, count) ? objects.add<List>(sort, {{}, {}, {members, members + count}, {}})
-                                           : nullptr;
+    if (!hasValues(call, members, count)) {
+        return nullptr;
+    }
+    Object list;
+    list.members.assign(members, members + count);
+    return objects.add<List>(sort, std::move(list));
 }
 
 aclnnStatus destroy(const Call& call, Sort sort, const void* handle, const char* what = "its argument") {
