@@ -1,6 +1,7 @@
 """Makes a call from a user's arguments, checking them against the operator's definition."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -8,8 +9,9 @@ import numpy as np
 from ascbuild.backends.call import Array, Call, Shape, check_shape, list_name
 from ascbuild.backends.signatures import matching_signatures
 from ascbuild.dtypes import DTYPES
-from ascbuild.errors import RequestError, unknown_name
+from ascbuild.errors import RequestError, UnsupportedError, unknown_name
 from ascbuild.operators.model import AttrDef, Target, TensorDef
+from ascbuild.packing import under_our_name
 
 
 def make_call(
@@ -29,7 +31,7 @@ def make_call(
         if tensor.presence != "optional" and tensor.name not in given:
             example = "[0]" if tensor.value_dependent else f"{tensor.dtypes[0]}[4,1000]"
             raise RequestError(f"input '{tensor.name}' is missing; give it like -i '{tensor.name}={example}'")
-    arrays = {name: np.asarray(value) for name, value in given.items() if isinstance(value, np.ndarray | np.generic)}
+    arrays = {name: _array(value) for name, value in given.items() if isinstance(value, np.ndarray | np.generic)}
     literals = {name: _numbers(name, value) for name, value in given.items() if name not in arrays}
     offered = matching_signatures(target, {name: array.dtype.name for name, array in arrays.items()}, output_dtypes)
     positions = {tensor.name: position for position, tensor in enumerate(target.inputs)}
@@ -81,8 +83,12 @@ def _gather_lists(target: Target, inputs: Mapping[str, Any]) -> dict[str, tuple[
         if len({member.dtype.name for member in members}) > 1:
             raise RequestError(f"the members of input '{name}' must all have one dtype")
         if members:
-            lists[name] = tuple(_native(name, member) for member in members)
+            lists[name] = tuple(_native(name, _array(member)) for member in members)
     return lists
+
+
+def _array(value: Any) -> Array:
+    return under_our_name(np.asarray(value))
 
 
 def _native(name: str, array: Array) -> Array:
@@ -128,7 +134,10 @@ def _numbers(name: str, value: Any) -> Array:
 
 
 def _fits(numbers: Array, dtype: str) -> bool:
-    if dtype not in DTYPES or DTYPES[dtype].bits < 8:
+    if dtype not in DTYPES:
         return False
-    with np.errstate(invalid="ignore"):
-        return DTYPES[dtype].is_float or bool((numbers.astype(DTYPES[dtype].numpy()) == numbers).all())
+    if DTYPES[dtype].is_float and not DTYPES[dtype].is_coarse:
+        return True
+    with np.errstate(invalid="ignore"), suppress(UnsupportedError):
+        return bool((numbers.astype(DTYPES[dtype].numpy()) == numbers).all())
+    return False
