@@ -41,7 +41,14 @@ def test_printf_goes_by_each_values_own_type(library):
 
 def test_dump_tensor_prints_values_in_their_shape(library):
     lines = library.launch("dumps", X).printed.splitlines()
-    assert lines == ["DumpTensor: desc=7, core=0", "0.5, 0.5", "DumpTensor: desc=8, core=0", "0, -1, 2", "3, 4"]
+    assert lines == [
+        "DumpTensor: desc=7, addr=0x40, data_type=float16, position=UB, dump_size=2, core=0",
+        "[0.500000, 0.500000]",
+        "DumpTensor: desc=8, addr=0x0, data_type=int16, position=GM, dump_size=5, core=0",
+        "shape is [2, 3], dumpSize is 5, data is not enough.",
+        "[[0,-1,2],",
+        "[3,4,-]]",
+    ]
 
 
 def test_a_failed_assert_has_its_message(library):

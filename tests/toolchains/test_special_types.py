@@ -178,11 +178,12 @@ def test_scalar_atomics(run):
 
 
 def test_dump_tensor(run):
-    assert run.printed("dump", np.float16([1, 2.5, -3, 4])) == "DumpTensor: desc=7, core=0\n1, 2.5\n-3, 4\n"
+    printed = run.printed("dump", np.float16([1, 2.5, -3, 4]))
+    assert printed.endswith("dump_size=4, core=0\n[[1.000000,2.500000],\n[-3.000000,4.000000]]\n")
 
 
 def test_a_register_is_dumped(run):
-    assert run.printed("dump_register") == "DumpTensor: desc=5, core=0\n3, 3\n"
+    assert run.printed("dump_register").endswith("position=REG, dump_size=2, core=0\n[3.000000, 3.000000]\n")
 
 
 def test_resetting_the_overflow_mode_saturates(run):
