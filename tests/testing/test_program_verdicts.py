@@ -106,6 +106,13 @@ def test_the_folders_script_decides(judge, ending):
     assert statuses(judge(["right", "wrong"], verifier=COMPARING + ending)) == {"right": "passed", "wrong": "failed"}
 
 
+def test_a_script_may_read_the_programs_log(judge):
+    verifying = "boast | tee run.log; python3 ../scripts/verify_result.py output/output.bin output/golden.bin run.log"
+    verifier = "import sys\nlog = open(sys.argv.pop()).read()\n" + COMPARING
+    (result,) = judge([verifying], verifier=verifier + "sys.exit(not (same and 'ReadFile' in log))").values()
+    assert result.status == "passed", result.message
+
+
 def test_output_with_a_gap_is_not_taken_at_its_word(judge):
     (result,) = judge(["unsaved-chatty-boast"]).values()
     assert (result.status, "print less" in result.message) == ("uncompared", True)

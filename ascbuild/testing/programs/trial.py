@@ -1,5 +1,6 @@
 """One run of a program between its folder's scripts, and the verdict on it."""
 
+import os
 import re
 import tempfile
 from collections.abc import Callable, Mapping, Sequence
@@ -28,6 +29,7 @@ _NO_EVIDENCE = (
 )
 _TOO_MUCH = "it printed more than is kept, so a line that says it failed could be missed; have it print less"
 _RUNS_COMMAND = re.compile(r"\b(?:system|popen)\s*\(")
+_LOG = re.compile(r"(?:\./)?[\w.-]+\.log")
 _SHOWN_LINES = 6
 
 
@@ -99,6 +101,10 @@ class Trial:
         if not (self.scenario.verifiers or self._is_ours_to_run(VERIFIER)):
             return None
         calls = self.scenario.verifiers or [(VERIFIER, *map(str, pair)) for pair in pairs] or [(VERIFIER,)]
+        # The instructions have a shell keep what the program prints, for the script to read.
+        for name in {word for call in calls for word in call[1:] if _LOG.fullmatch(word)}:
+            if not os.path.lexists(working / name):
+                (working / name).write_text(ending.output, errors="replace")
 
         def objection() -> str | None:
             for call in calls:
