@@ -8,6 +8,12 @@ namespace ascbuild::sim::checker {
 
 constexpr const char* kRaceRemedy = "give each core its own part, make both writes atomic, or put SyncAll between them";
 
+// A bit for each byte of a block that is between two offsets, both included.
+inline uint32_t bytesOf(size_t block, size_t first, size_t last) {
+    return (block == first / kBlock ? ~0u << first % kBlock : ~0u) &
+           (block == last / kBlock ? ~0u >> (kBlock - 1 - last % kBlock) : ~0u);
+}
+
 class Contests {
 public:
     Contests(Notebook& notebook, const Visitors& visitors, const Region& region)
@@ -44,8 +50,9 @@ public:
             }
             const bool isOver =
                 visitors_[block.rival].core == core.core.index || visitors_.precedes(block.rival, core, access.pipe);
-            notebook_.hasRacingRead |= !isOver && access.use != Use::Write;
-            if (access.writes()) {
+            const bool isTouched = (block.bytes & bytesOf(number, from, to)) != 0;
+            notebook_.hasRacingRead |= !isOver && isTouched && access.use != Use::Write;
+            if (access.writes() && (isOver || isTouched)) {
                 compare(number);
                 block.bytes = isOver ? 0 : block.bytes;
                 block.writer = own;

@@ -222,9 +222,7 @@ private:
     void forReaders(const uint8_t* begin, const uint8_t* stop, Visit visit) {
         const size_t from = begin - region_.start, to = stop - 1 - region_.start;
         for (size_t block = from / kBlock; begin < stop && block <= to / kBlock; ++block) {
-            const uint32_t head = block == from / kBlock ? ~0u << from % kBlock : ~0u;
-            const uint32_t tail = block == to / kBlock ? ~0u >> (kBlock - 1 - to % kBlock) : ~0u;
-            visit(readers_[block], region_.start + block * kBlock, head & tail);
+            visit(readers_[block], region_.start + block * kBlock, bytesOf(block, from, to));
         }
     }
 
