@@ -77,7 +77,9 @@ class _Operator:
         if tiling.key not in keys:
             return Execution({}, (missing_key(tiling.key, keys),), tiling.key, tiled=tiled)
         if kernel_type := self.sources.keys(job, variant).cube_type(keys[tiling.key]):
-            raise UnsupportedError(f"tiling key {tiling.key} is a {kernel_type} kernel, and needs cube cores")
+            raise UnsupportedError(
+                f"tiling key {tiling.key} is a {kernel_type} kernel, and needs cube cores: use the cpu backend"
+            )
         check_blocks(job.target, tiling.block_dim)
         kernel = self.sources.kernel(job, variant, keys[tiling.key])
         arguments, positions = launch_arguments(layout, tiling)
