@@ -18,7 +18,9 @@ def platform_sections(soc: Soc) -> dict[str, dict[str, str | int]]:
             "cube_core_cnt": soc.cube_cores,
             "vector_core_cnt": soc.vector_cores,
             "l2_size": soc.l2_mib << 20,
+            **({"cube_vector_combine": soc.host.cube_and_vector} if soc.host.cube_and_vector else {}),
         },
+        "AICoreintrinsicDtypeMap": {f"Intrinsic_{name}": dtypes for name, dtypes in soc.host.intrinsics.items()},
         "AICoreSpec": {
             "ub_size": soc.ub_bytes,
             "l1_size": soc.memories["L1"],
