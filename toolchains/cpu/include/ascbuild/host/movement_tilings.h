@@ -2,6 +2,7 @@
 // the fields that plan the device's passes stay zero.
 #pragma once
 
+#include <ascbuild/common/block_sizes.h>
 #include <ascbuild/common/movement_scratch.h>
 #include <ascbuild/host/call_tilings.h>
 
@@ -38,8 +39,7 @@ inline ::ConfusionTransposeTiling transposeTiling(const ge::Shape& shape, Ascend
 
 namespace AscendC {
 
-// The toolkit's header for Transpose leaves these to host code.
-constexpr uint32_t BLOCK_CUBE = 16, ONE_BLK_SIZE = 32;
+// The toolkit's header for Transpose leaves this to host code.
 constexpr int32_t CUBE_MAX_SIZE = 256;
 
 ASCBUILD_EACH_BOUND(DropOut, ascbuild::scratch::ofDropOut(ascbuild::host::elementsOf(shape)), const ge::Shape& shape,

@@ -1,6 +1,7 @@
 // The sizes and strides that kernels refer to by name.
 #pragma once
 
+#include <ascbuild/common/block_sizes.h>
 #include <ascbuild/kernel/memory.h>
 
 namespace ascbuild::classic {
@@ -28,11 +29,9 @@ constexpr bool kHasCubeCores = kIs910 || kIs950;
 namespace AscendC {
 
 // The types matter: they decide how a kernel's own arithmetic is promoted.
-constexpr uint16_t ONE_BLK_SIZE = ascbuild::kBlockBytes;
 constexpr int32_t ONE_REPEAT_BYTE_SIZE = ascbuild::kVectorBytes;
 constexpr int32_t DEFAULT_BLOCK_SIZE = 256;
 constexpr int32_t DEFAULT_C0_SIZE = 32;
-constexpr int32_t BLOCK_CUBE = 16;
 constexpr int32_t BYTE_PER_FRACTAL = 512;
 constexpr int32_t DEFAULT_BLK_NUM = 8;
 constexpr int32_t DEFAULT_BLK_STRIDE = 1;
