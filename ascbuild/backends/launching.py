@@ -15,7 +15,7 @@ SHOWN_LINES = 10
 
 def has_generated_call(target: Target) -> bool:
     """Whether CANN generates the function that launches the operator. docs/npu.md says what depends on it."""
-    return target.aclnn_type == "aclnn_inner" or generates_api(target)
+    return (target.aclnn_type == "aclnn_inner" and not target.bypasses_inner_call) or generates_api(target)
 
 
 def check_tiling_size(target: Target, size: int, room: int) -> None:

@@ -52,6 +52,14 @@ class Folder:
 
     @property
     @reads.once
+    def launches_by_hand(self) -> bool:
+        """Whether its own aclnn sources put the kernel on an executor, and call no generated function."""
+        files = (file for part in ("op_api", "op_host/op_api") for file in list_sources(self.path / part))
+        text = b"".join(reads.read(file) for file in files if is_source(file))
+        return b"ADD_TO_LAUNCHER_LIST_AICORE" in text and b"aclnnInner" not in text
+
+    @property
+    @reads.once
     def cmake(self) -> CMake:
         return CMake(self.path)
 

@@ -164,6 +164,8 @@ class Target:
     """A host source, and a `NAME` or `NAME=VALUE` that its CMake target gives it."""
     aclnn_type: str = ""
     """The `ACLNNTYPE` of its CMake file: `aclnn`, `aclnn_inner` or `aclnn_exclude`."""
+    bypasses_inner_call: bool = False
+    """Its `ACLNNTYPE` is `aclnn_inner`, but its hand-written aclnn function launches the kernel itself."""
     read_by_host: tuple[str, ...] = ()
     """The inputs whose values host code is given, by the definition's `ValueDepend` or by a registration."""
     strict_formats: bool = False

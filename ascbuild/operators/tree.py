@@ -162,6 +162,7 @@ class Tree:
             dependencies=folder.cmake.dependencies,
             config=tuple(definition.config(soc.name).items()),
             aclnn_type=folder.cmake.aclnn_type(operator.name),
+            bypasses_inner_call=folder.cmake.aclnn_type(operator.name) == "aclnn_inner" and folder.launches_by_hand,
             strict_formats=definition.strict_formats,
             launches_empty=definition.launches_empty,
             impl_mode=(settings.get("IMPL_MODE") or ["high_performance"])[0].partition(",")[0],

@@ -269,6 +269,20 @@ def test_an_operator_with_a_hand_written_call_gets_what_that_gives(sift, root, b
         cmake.unlink()
 
 
+def test_an_inner_call_counts_only_if_the_hand_written_one_uses_it(sift, root):
+    cmake, api = root / "sift/CMakeLists.txt", root / "sift/op_api/sift.cpp"
+    cmake.write_text("add_all_modules_sources(OPTYPE sift ACLNNTYPE aclnn_inner)")
+    api.parent.mkdir()
+    try:
+        api.write_text("auto status = aclnnInnerSiftGetWorkspaceSize(x, &bytes, &executor);")
+        with pytest.raises(ShapeRejectedError, match="no info"):
+            sift({"trick": "info"}, backend="cpu")
+        api.write_text("auto status = ADD_TO_LAUNCHER_LIST_AICORE(Sift, OP_INPUT(x));")
+        assert values(sift({"trick": "info"}, backend="cpu"))["total"] == [9]
+    finally:
+        cmake.unlink(), api.unlink(), api.parent.rmdir()
+
+
 @pytest.mark.parametrize("backend", ["npu", "cpu"])
 def test_tensor_lists_go_in_and_come_out(root, build_dir, monkeypatch, backend):
     monkeypatch.setenv("STANDIN_CHIP", "Ascend310P3")
