@@ -1,4 +1,4 @@
-"""The callbacks of a Matmul that vector cores ask of their cube core."""
+"""A Matmul whose callbacks and tiling its vector cores take from their cube core."""
 
 from pathlib import Path
 

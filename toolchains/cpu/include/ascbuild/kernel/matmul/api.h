@@ -53,7 +53,7 @@ bool enrol(Site site, Object& object) {
 template <class Object, class... Rest>
 bool enrol(Site site, Object& object, const ::TCubeTiling* tiling, Rest&&... rest) {
     ASCBUILD_CONSTRAINTS(REGIST_MATMUL_OBJ, objects)
-    const bool goesOn = object.enrol(site);
+    const bool goesOn = object.enrol(site, &tiling);
     if (goesOn) {
         object.Init(tiling, nullptr, site);
     }

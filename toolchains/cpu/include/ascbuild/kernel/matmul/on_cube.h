@@ -16,7 +16,7 @@ class OnCube : public Object<A, B, C, Bias, kGiven, Callbacks, Policies, false> 
 
 public:
     // For REGIST_MATMUL_OBJ: whether this core goes on with the kernel.
-    bool enrol(Site site) { return cubeWorks(site); }
+    bool enrol(Site site, const ::TCubeTiling** = nullptr) { return cubeWorks(site); }
 
     template <bool sync = true>
     bool Iterate(bool accumulates = false, ASCBUILD_HERE) {

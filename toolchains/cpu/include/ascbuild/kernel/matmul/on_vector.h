@@ -3,6 +3,7 @@
 #pragma once
 
 #include <ascbuild/kernel/matmul/object.h>
+#include <ascbuild/kernel/matmul/registry.h>
 
 namespace ascbuild::matmul {
 
@@ -45,38 +46,6 @@ private:
     Pair pairs_[kMaxSlots / 2];
 };
 
-// Callbacks run on the cube core, so vector cores take them from the objects that it registers, in the same order.
-class Registry {
-public:
-    static Hooks exchange(const Hooks& own, Site site) {
-        uint32_t& count = coreState<Count>().value;
-        if (count == kMostObjects || core().block >= kMaxSlots / 2) {
-            unsupported("Matmul's callbacks in more than 8 objects, or on more blocks than a chip has cores", site);
-        }
-        Entry& entry = launchState<Registry>().entries_[core().block][count++];
-        if (onCube()) {
-            entry = {own, true};
-        } else if (!waitUntil([&] { return entry.isThere; })) {
-            fault("deadlock", site, "%s",
-                  "the cube core does not register this Matmul, so nothing serves it; reach REGIST_MATMUL_OBJ on both");
-        }
-        return entry.callbacks;
-    }
-
-private:
-    static constexpr uint32_t kMostObjects = 8;
-
-    struct Count {
-        uint32_t value = 0;
-    };
-    struct Entry {
-        Hooks callbacks;
-        bool isThere = false;
-    };
-
-    Entry entries_[kMaxSlots / 2][kMostObjects];
-};
-
 template <class A, class B, class C, class Bias, const auto& kGiven, class Callbacks, class Policies>
 class OnVector : public Object<A, B, C, Bias, kGiven, Callbacks, Policies, true> {
     using Base = Object<A, B, C, Bias, kGiven, Callbacks, Policies, true>;
@@ -98,17 +67,24 @@ class OnVector : public Object<A, B, C, Bias, kGiven, Callbacks, Policies, true>
 
 public:
     // For REGIST_MATMUL_OBJ: whether this core goes on with the kernel. A cube core would only serve from here on.
-    bool enrol(Site site) {
+    bool enrol(Site site, const ::TCubeTiling** tiling = nullptr) {
+        Registry::Entry* const served = Registry::next();
         if (cubeWorks(site)) {
             ASCBUILD_CONSTRAINTS(REGIST_MATMUL_OBJ, cube)
-        } else {
-            ASCBUILD_CONSTRAINTS(REGIST_MATMUL_OBJ, vector)
+            Registry::give(served, kCallbacks, tiling ? *tiling : nullptr);
+            return false;
         }
-        if constexpr (kCallbacks.copyA != nullptr || kCallbacks.copyB != nullptr || kCallsOut) {
-            product_.setup.callbacks = Registry::exchange(kCallbacks, site);
+        ASCBUILD_CONSTRAINTS(REGIST_MATMUL_OBJ, vector)
+        const bool lacksTiling = tiling && !*tiling;
+        if (lacksTiling || kCallbacks.copyA || kCallbacks.copyB || kCallsOut) {
+            Registry::await(served, site);
+            product_.setup.callbacks = served->callbacks;
+            if (lacksTiling && served->hasTiling) {
+                *tiling = &served->tiling;
+            }
         }
         Base::subBlock_ = core().subBlock;
-        return isEnrolled_ = !onCube();
+        return isEnrolled_ = true;
     }
 
     // The first asynchronous call asks for all blocks. They go to the workspace or, with none, wait in the cube.
