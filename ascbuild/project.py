@@ -29,6 +29,9 @@ if TYPE_CHECKING:
     from ascbuild.commands.run_program import ProgramResult
     from ascbuild.commands.selftest import Selftest
     from ascbuild.commands.show import Description
+    from ascbuild.pipeline.backend_choice import BackendChoice
+    from ascbuild.pipeline.resident import Resident
+    from ascbuild.pytorch.operators import TorchOp
     from ascbuild.testing.results import TestReport
 
 StrPath = str | os.PathLike[str]
@@ -60,6 +63,7 @@ class Project:
         progress = progress or Progress()
         self._connection = Connection(self.root, progress, _path(ssh_config))
         self._session = Session(self.root, self.build_dir, remote, progress, self._connection)
+        self._residents: dict[BackendChoice, Resident] = {}
 
     def __enter__(self) -> Project:
         self._connection.hold()
@@ -67,6 +71,8 @@ class Project:
 
     def __exit__(self, *exception: object) -> None:
         self._connection.release()
+        for resident in self._residents.values():
+            resident.close()
 
     def __repr__(self) -> str:
         return f"Project({str(self.root)!r}{f', remote={self.remote!r}' if self.remote else ''})"
@@ -128,6 +134,8 @@ class Project:
         out: StrPath | None = None,
         vendor: str = "customize",
         format: str = "tar.gz",
+        wheel_version: str | None = None,
+        backward: Mapping[str, str] | None = None,
         toolchain: str = "auto",
         driver: str = "auto",
         socs: Names = (),
@@ -136,12 +144,17 @@ class Project:
         dry_run: bool = False,
         timeout: float | None = None,
     ) -> PackageReport:
-        """Compile the operators and those that they depend on, and write verified packages unless one fails."""
+        """Compile the operators and those that they depend on, and write verified packages unless one fails.
+
+        A "wheel" is for PyTorch. For some of its operators, `backward` names the one that gives their gradients.
+        """
         from ascbuild.commands.package import PackageRequest, package_operators
 
         build = BuildRequest(_names(ops), _names(socs), _names(dtypes), toolchain, driver, jobs, timeout, dry_run)
         place = (_path(out) or self.build_dir / "packages").resolve()
-        return package_operators(self._session, PackageRequest(build, vendor, format, place))
+        return package_operators(
+            self._session, PackageRequest(build, vendor, format, place, wheel_version, backward or {})
+        )
 
     def run(
         self,
@@ -161,7 +174,7 @@ class Project:
         gdb: bool | Literal["tiling"] = False,
         show_tiling: bool = False,
     ) -> RunResult:
-        """Run one operator on NumPy arrays or lists. A crash or a hang comes back as a finding.
+        """Run one operator on NumPy arrays, PyTorch tensors or lists. A crash or a hang comes back as a finding.
 
         `device` picks an NPU, and `repeat` times that many more launches on it; either makes `auto` mean `npu`.
         With `package`, its binaries run and nothing is compiled. `check` is the cpu backend's checker, and `gdb`
@@ -173,6 +186,30 @@ class Project:
         arguments = Arguments(inputs, attrs or {}, output_dtypes or {}, output_shapes or {})
         choice = BackendChoice(backend, device, repeat, check, gdb, show_tiling)
         return run_operator(self._session, RunRequest(op, soc, arguments, choice, _path(package), timeout))
+
+    def torch_op(
+        self,
+        op: str,
+        *,
+        backward: str | None = None,
+        backend: str = "auto",
+        device: int | None = None,
+        soc: str | None = None,
+        timeout: float | None = None,
+        check: bool = True,
+    ) -> TorchOp:
+        """The operator as a function of PyTorch tensors, registered as `torch.ops.ascbuild.<op>`. A finding raises.
+
+        `backward` names the operator that gives its gradients. Each call compiles again if a source has changed.
+        With `remote`, the login lasts until a `with` block on the project ends, or else until the process does.
+        """
+        from ascbuild.commands.torch_op import TorchRequest, register_operator
+        from ascbuild.pipeline.backend_choice import BackendChoice
+        from ascbuild.pipeline.resident import Resident
+
+        choice = BackendChoice(backend, device, check=check)
+        resident = self._residents.setdefault(choice, Resident(self._session, choice))
+        return register_operator(resident, TorchRequest(op, backward, soc, timeout))
 
     def run_program(
         self,

@@ -10,7 +10,7 @@ import ascbuild
 from tests.support.projects import REPOSITORY
 
 ORDER = ["hosts", "source", "operators", "builder", "packaging", "backends", "testing", "cluster", "pipeline"]
-ORDER += ["commands", "project", "cli"]
+ORDER += ["pytorch", "commands", "project", "cli"]
 PACKAGE = REPOSITORY / "ascbuild"
 
 

@@ -15,8 +15,18 @@ from ascbuild.cli.terminal import TerminalProgress, project_of, say, say_error, 
 Out = Annotated[
     Path | None, Option("--out", metavar="DIR", help="Where to write. Default: packages in the build directory.")
 ]
-Vendor = Annotated[str, Option("--vendor", metavar="NAME", help="The name of the package's folder below vendors/.")]
-Format = Annotated[str, options.choice("--format", "FORMAT", "tar.gz run", "An archive or a self-extracting installer")]
+Vendor = Annotated[
+    str, Option("--vendor", metavar="NAME", help="Its folder below vendors/, and the name that a wheel is imported by.")
+]
+Format = Annotated[
+    str,
+    options.choice("--format", "FORMAT", "tar.gz run wheel", "An archive, a self-extracting installer, or for PyTorch"),
+]
+WheelVersion = Annotated[str | None, Option("--wheel-version", metavar="VERSION", help="Of a wheel. Default: 0.1.")]
+Backward = Annotated[
+    list[str] | None,
+    Option("--backward", metavar="OP=OTHER", help="In a wheel, the operator that gives OP's gradients. Repeatable."),
+]
 PackageFile = Annotated[Path, Argument(metavar="PACKAGE", help="A .tar.gz or .run file from `ascbuild package`.")]
 Prefix = Annotated[
     str | None, Option("--prefix", metavar="DIR", help="Install in DIR/vendors. Default: ~/.local/share/ascbuild.")
@@ -30,6 +40,8 @@ def package(
     out: Out = None,
     vendor: Vendor = "customize",
     package_format: Format = "tar.gz",
+    wheel_version: WheelVersion = None,
+    backward: Backward = None,
     build: options.Building,
     common: options.Common,
 ) -> None:
@@ -42,7 +54,13 @@ def package(
     from msgspec import to_builtins
 
     report = project_of(common, explain=build.explain).package(
-        ops or (), out=out, vendor=vendor, format=package_format, **build.keywords
+        ops or (),
+        out=out,
+        vendor=vendor,
+        format=package_format,
+        wheel_version=wheel_version,
+        backward=options.assignments("--backward", backward),
+        **build.keywords,
     )
     dry_run = build.dry_run
     if common.as_json:

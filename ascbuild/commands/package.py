@@ -4,10 +4,12 @@ import platform
 import shutil
 import tempfile
 from collections import Counter
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 
-from ascbuild.backends.npu.shapes import build_shape_inference
+from ascbuild.backends.npu.shapes import ShapeInference, build_shape_inference
 from ascbuild.builder.build import Build, Builder, BuiltJob
 from ascbuild.builder.cann.driver import CannDriver
 from ascbuild.builder.cpu import CpuDriver
@@ -16,6 +18,7 @@ from ascbuild.builder.plan import Job, JobPlan, merged
 from ascbuild.builder.report import CompileReport
 from ascbuild.capacity import is_tuned
 from ascbuild.commands.package_jobs import jobs_to_ship, npu_groups
+from ascbuild.commands.wheels import WheelMaker, cpu_library
 from ascbuild.errors import RequestError, UnavailableError, unknown_name
 from ascbuild.files import replacing
 from ascbuild.hosts.runner.packages import VENDOR, Refusal
@@ -27,12 +30,14 @@ from ascbuild.packaging.manifest import LeftOut, Manifest, Toolchain
 from ascbuild.packaging.npu_tree import add_npu_tree
 from ascbuild.packaging.omissions import generates_api, omissions
 from ascbuild.packaging.package import verify
+from ascbuild.packaging.wheel import Wheel
 from ascbuild.pipeline.build_request import BuildRequest
 from ascbuild.pipeline.session import Session
 from ascbuild.pipeline.toolchains import choose_driver, make_builder
 from ascbuild.pipeline.workspace import Workspace
 
-FORMATS = ("tar.gz", "run")
+FORMATS = ("tar.gz", "run", "wheel")
+_WHEEL_VERSION = "0.1"
 
 
 @dataclass(frozen=True)
@@ -41,6 +46,8 @@ class PackageRequest:
     vendor: str
     format: str
     out: Path
+    wheel_version: str | None = None
+    backward: Mapping[str, str] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         if not VENDOR.fullmatch(self.vendor):
@@ -48,6 +55,8 @@ class PackageRequest:
             raise RequestError(f"{self.vendor!r} cannot name a vendor; {remedy}")
         if self.format not in FORMATS:
             raise RequestError(unknown_name("format", self.format, FORMATS))
+        if self.format != "wheel" and (self.wheel_version or self.backward):
+            raise RequestError(f"{'--backward' if self.backward else '--wheel-version'} needs --format wheel")
         for folder in (self.out, *self.out.parents):
             if folder.exists() and not folder.is_dir():
                 raise RequestError(f"--out needs a folder, and {folder} is a file")
@@ -69,38 +78,50 @@ class PackageReport:
 
 def package_operators(session: Session, request: PackageRequest) -> PackageReport:
     with session.open(request.build.socs, ask_device=request.build.needs_device_soc) as workspace:
-        return _package(workspace, request, request.build)
+        return package_in(workspace, request)
 
 
-def _package(workspace: Workspace, request: PackageRequest, wanted: BuildRequest) -> PackageReport:
-    jobs, failures, skipped = jobs_to_ship(workspace, wanted.ops, wanted.socs, wanted.dtypes)
+def package_in(workspace: Workspace, request: PackageRequest) -> PackageReport:
+    wanted, wheels = request.build, None
+    if request.format == "wheel":
+        wheels = WheelMaker(workspace, Wheel(request.vendor, request.wheel_version or _WHEEL_VERSION), request.backward)
+    ship = wheels.jobs_to_ship if wheels else partial(jobs_to_ship, workspace)
+    jobs, failures, skipped = ship(wanted.ops, wanted.socs, wanted.dtypes)
     driver = choose_driver(workspace, wanted.toolchain, wanted.driver, dry_run=wanted.dry_run)
     makeself = None
     if request.format == "run" and not wanted.dry_run:
         makeself = find_makeself(driver.toolkit.root if isinstance(driver, CannDriver) else None)
     builder = make_builder(workspace, wanted.parallel, wanted.timeout)
     groups = npu_groups(workspace, jobs) if isinstance(driver, CannDriver) else [jobs]
+    groups = wheels.groups(jobs, driver) if wheels and not failures else groups
     build = builder.plan(driver, jobs) if wanted.dry_run else builder.build(driver, jobs)
     if failures or any(built.error for built in build.jobs):
         return PackageReport(builder.report(driver, build, failures), (), ())
     if any(is_tuned(step.argv) for step in build.steps):
         workspace.progress.note("warning: a =native compiler option makes the package fit only the CPU that built it")
-    libraries = [_libraries(driver, group) for group in groups]
+    built_groups = [[built for built in build.jobs if built.job in group] for group in groups]
+    libraries = [_libraries(driver, group, bool(wheels)) for group in built_groups]
     build = _linked(builder, driver, build, merged(libraries), wanted.dry_run)
     paths, left_out = [], list[LeftOut]()
-    for group, plan in zip(groups, libraries, strict=True):
+    for group, built_jobs, plan in zip(groups, built_groups, libraries, strict=True):
         contents = _empty_contents(request.vendor, driver, group, skipped)
         if not wanted.dry_run:
-            _add_products(contents, builder, driver, [built for built in build.jobs if built.job in group], plan)
-        socs = "+".join(sorted({job.soc.name for job in group}))
-        paths.append(request.out / f"{request.vendor}-{contents.kind}-{socs}-linux-{contents.cpu}.{request.format}")
-        left_out += contents.left_out if wanted.dry_run else _write(contents, paths[-1], makeself).left_out
+            infer = wheels.shape_programs if wheels else build_shape_inference
+            _add_products(
+                contents, builder, driver, built_jobs, plan, infer(builder, group) if contents.kind == "npu" else []
+            )
+        socs = sorted({job.soc.name for job in group})
+        name = f"{request.vendor}-{contents.kind}-{'+'.join(socs)}-linux-{contents.cpu}.{request.format}"
+        paths.append(request.out / (wheels.wheel.file_name(contents, socs) if wheels else name))
+        write = wheels.writer(contents, group) if wheels else contents.write
+        left_out += contents.left_out if wanted.dry_run else _write(write, paths[-1], makeself).left_out
     return PackageReport(builder.report(driver, build), tuple(paths), tuple(dict.fromkeys(left_out)))
 
 
-def _libraries(driver: CannDriver | CpuDriver, jobs: list[Job]) -> JobPlan:
+def _libraries(driver: CannDriver | CpuDriver, built_jobs: list[BuiltJob], for_wheel: bool) -> JobPlan:
     if isinstance(driver, CpuDriver):
-        return merged([])
+        return cpu_library(driver, built_jobs) if for_wheel else merged([])
+    jobs = [built.job for built in built_jobs]
     return driver.plan_package(jobs, [job for job in jobs if generates_api(job.target)])
 
 
@@ -126,24 +147,30 @@ def _empty_contents(vendor: str, driver: CannDriver | CpuDriver, jobs: list[Job]
 
 
 def _add_products(
-    contents: Contents, builder: Builder, driver: CannDriver | CpuDriver, built_jobs: list[BuiltJob], libraries: JobPlan
+    contents: Contents,
+    builder: Builder,
+    driver: CannDriver | CpuDriver,
+    built_jobs: list[BuiltJob],
+    libraries: JobPlan,
+    shapes: list[ShapeInference],
 ) -> None:
-    shapes = build_shape_inference(builder, [built.job for built in built_jobs]) if contents.kind == "npu" else []
     with locked(builder.folder, builder.progress):
         if isinstance(driver, CpuDriver):
             # A remote host may have built them, for another CPU.
             contents.cpu = elf_cpu(built_jobs[0].products[-1]) or contents.cpu
             add_cpu_tree(contents, built_jobs)
+            for path, file in libraries.host_outputs.items():
+                contents.add(path, file)
         else:
             programs = [inference.program for inference in shapes]
             add_npu_tree(contents, built_jobs, libraries.host_outputs, programs, driver.toolkit.compiler_version)
 
 
-def _write(contents: Contents, path: Path, makeself: Makeself | None) -> Manifest:
+def _write(write: Callable[[Path], None], path: Path, makeself: Makeself | None) -> Manifest:
     """The file appears only once it has been verified."""
     with tempfile.TemporaryDirectory(prefix="package-") as scratch:
         made = Path(scratch, "archive")
-        contents.write(made)
+        write(made)
         if makeself:
             made = makeself.wrap(made, path.name, Path(scratch))
         try:

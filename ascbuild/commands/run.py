@@ -23,6 +23,7 @@ from ascbuild.pipeline.backend_choice import BackendChoice
 from ascbuild.pipeline.launching import open_pipeline
 from ascbuild.pipeline.session import Session
 from ascbuild.settings import check_limits
+from ascbuild.testing.torch_tensors import is_torch, to_array
 
 
 @dataclass(frozen=True)
@@ -84,12 +85,15 @@ class Arguments:
 
     def call(self, job: Job) -> Call:
         texts = {attr.name for attr in job.target.attrs if attr.type == "str"}
-        attrs = {name: v.read(name in texts) if isinstance(v, Typed) else v for name, v in self.attrs.items()}
+        attrs = {
+            name: v.read(name in texts) if isinstance(v, Typed) else _as_arrays(name, v)
+            for name, v in self.attrs.items()
+        }
         return make_call(
             job.target,
-            job.settings.inputs | {name: _as_arrays(value) for name, value in self.inputs.items()},
+            job.settings.inputs | {name: _as_arrays(name, value) for name, value in self.inputs.items()},
             job.settings.attrs | attrs,
-            {name: find_dtype(dtype).name for name, dtype in self.output_dtypes.items()},
+            {name: _dtype_name(dtype) for name, dtype in self.output_dtypes.items()},
             {name: check_shape(name, shape) for name, shape in self.output_shapes.items()},
         )
 
@@ -131,8 +135,23 @@ def run_operator(session: Session, request: RunRequest) -> RunResult:
     )
 
 
-def _as_arrays(value: Any) -> Any:
+def _as_arrays(name: str, value: Any) -> Any:
     """Another library's tensor keeps its dtype, where plain numbers take the first that the operator offers."""
-    if isinstance(value, list | tuple) and value and all(getattr(member, "ndim", 0) for member in value):
-        return list(map(np.asarray, value))
+    if is_torch(value, "Tensor"):
+        return _from_torch(name, value)
+    if isinstance(value, list | tuple) or is_torch(value, "ParameterList"):
+        return [_as_arrays(name, one) if hasattr(one, "__array__") and not np.isscalar(one) else one for one in value]
     return np.asarray(value) if hasattr(value, "__array__") else value
+
+
+def _from_torch(name: str, tensor: Any) -> Array:
+    try:
+        return to_array(tensor)
+    except (TypeError, RuntimeError) as error:
+        cause = str(error).partition("\n")[0]
+        raise RequestError(f"'{name}' must be a dense tensor with values, of a dtype that NumPy has: {cause}") from None
+
+
+def _dtype_name(dtype: Any) -> str:
+    """Of a name, or of NumPy's or PyTorch's own object."""
+    return find_dtype(dtype.__name__ if isinstance(dtype, type) else str(dtype).removeprefix("torch.")).name

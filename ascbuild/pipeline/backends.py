@@ -1,6 +1,7 @@
 """Choosing a backend. `auto` says what it chose and why; a named one never falls back."""
 
 import os
+from collections.abc import Callable, Sequence
 from functools import partial
 
 from ascbuild.backends.base import Backend
@@ -9,8 +10,10 @@ from ascbuild.backends.npu.backend import NpuBackend
 from ascbuild.backends.npu.device import Device
 from ascbuild.backends.npu.shapes import build_shape_inference
 from ascbuild.backends.shipped import shipped_cpu_backend, shipped_npu_backend
+from ascbuild.builder.build import Builder, BuiltJob, Driver
 from ascbuild.builder.cann.toolkit import find_toolkit
 from ascbuild.builder.compiler import NoCompilerError
+from ascbuild.builder.plan import Job
 from ascbuild.errors import RequestError, UnavailableError
 from ascbuild.hosts.runner import machine
 from ascbuild.packaging.package import Package
@@ -18,8 +21,21 @@ from ascbuild.pipeline.backend_choice import BackendChoice
 from ascbuild.pipeline.toolchains import choose_driver, cpu_driver, make_builder
 from ascbuild.pipeline.workspace import Workspace
 
+Build = Callable[[Builder, Driver, Sequence[Job]], Sequence[BuiltJob]]
 
-def choose_backend(workspace: Workspace, choice: BackendChoice, jobs: int | None) -> Backend:
+
+def _plain_build(builder: Builder, driver: Driver, jobs: Sequence[Job]) -> Sequence[BuiltJob]:
+    return builder.build(driver, jobs).jobs
+
+
+def choose_backend(
+    workspace: Workspace,
+    choice: BackendChoice,
+    jobs: int | None,
+    opened: Device | None = None,
+    build: Build = _plain_build,
+) -> Backend:
+    """`opened` is the device of an earlier backend of this choice, on this host."""
     if choice.gdb and (workspace.package or not workspace.host.is_local):
         raise RequestError("--gdb debugs a kernel built on this machine; drop --package and --remote")
     if workspace.package:
@@ -27,30 +43,33 @@ def choose_backend(workspace: Workspace, choice: BackendChoice, jobs: int | None
     if choice.name == "numpy":
         return _numpy(workspace, "")
     if choice.name == "cpu" or choice.gdb:
-        return _cpu(workspace, choice, jobs, "")
+        return _cpu(workspace, choice, jobs, build, "")
     may_fall_back = not choice.needs_device and workspace.host.is_local
     toolkit = None
     try:
         toolkit = find_toolkit(workspace.host)
-        device = Device(workspace.host, toolkit, choice.device or 0)
+        device = opened or Device(workspace.host, toolkit, choice.device or 0)
     except UnavailableError as error:
         if not may_fall_back:
             raise
         reason = f"{toolkit} has no usable NPU ({str(error).splitlines()[0]})" if toolkit else "no CANN toolkit"
-        return _without_device(workspace, choice, jobs, reason)
+        return _without_device(workspace, choice, jobs, build, reason)
     try:
         workspace.progress.note(f"backend npu: {device} is {device.soc.chip}, with {toolkit}")
         builder = make_builder(workspace, jobs)
         driver, shapes = choose_driver(workspace, "cann", found=toolkit), partial(build_shape_inference, builder)
-        return NpuBackend(device, lambda wanted: builder.build(driver, wanted).jobs, shapes, choice.repeat or 0)
+        return NpuBackend(device, partial(build, builder, driver), shapes, choice.repeat or 0)
     except BaseException:
-        device.close()
+        if not opened:
+            device.close()
         raise
 
 
-def _without_device(workspace: Workspace, choice: BackendChoice, jobs: int | None, reason: str) -> Backend:
+def _without_device(
+    workspace: Workspace, choice: BackendChoice, jobs: int | None, build: Build, reason: str
+) -> Backend:
     try:
-        return _cpu(workspace, choice, jobs, f"{reason}, ")
+        return _cpu(workspace, choice, jobs, build, f"{reason}, ")
     except NoCompilerError as error:
         # Whoever names a compiler wants to hear that it does not work.
         if os.environ.get("CXX"):
@@ -67,7 +86,7 @@ def _numpy(workspace: Workspace, reason: str) -> Backend:
     return NumpyBackend(workspace.tree)
 
 
-def _cpu(workspace: Workspace, choice: BackendChoice, jobs: int | None, reason: str) -> Backend:
+def _cpu(workspace: Workspace, choice: BackendChoice, jobs: int | None, build: Build, reason: str) -> Backend:
     driver = cpu_driver(workspace)
     driver.watches_threads, driver.for_debugger = choice.check, bool(choice.gdb)
     place = "" if workspace.host.is_local else f" on {workspace.host.name}"
@@ -75,7 +94,7 @@ def _cpu(workspace: Workspace, choice: BackendChoice, jobs: int | None, reason: 
         f"backend cpu: {reason}found {driver.compiler}; kernels run on simulated cores{place}, not on an NPU"
     )
     builder = make_builder(workspace, jobs)
-    return CpuBackend(lambda wanted: builder.build(driver, wanted).jobs, workspace.host, choice.check, choice.gdb)
+    return CpuBackend(partial(build, builder, driver), workspace.host, choice.check, choice.gdb)
 
 
 def _shipped(workspace: Workspace, package: Package, choice: BackendChoice) -> Backend:

@@ -13,7 +13,7 @@ from ascbuild.capacity import default_jobs
 from ascbuild.pipeline.backend_choice import BackendChoice
 from ascbuild.pipeline.backends import choose_backend
 from ascbuild.pipeline.workspace import Workspace
-from ascbuild.socs import find_soc
+from ascbuild.socs import Soc, find_soc
 from ascbuild.testing.failures.explainer import Explainer
 from ascbuild.testing.failures.shelves import Shelf
 from ascbuild.testing.runner import Runner, Verdicts
@@ -59,11 +59,16 @@ def open_pipeline(
     """`socs` and `jobs` are what the user asked for. `cpus` is this process's share, if not the whole machine."""
     wanted = [find_soc(name) for name in socs]
     with closing(choose_backend(workspace, choice, jobs or cpus)) as backend:
-        if backend.soc:
-            for soc in wanted:
-                if mismatch := soc_mismatch(soc, backend.soc):
-                    raise mismatch
-            # Binaries serve a whole family, so they are built as `compile --soc FAMILY` builds them.
-            workspace = replace(workspace, device_soc=find_soc(backend.soc.name))
         threads = jobs or ((cpus or default_jobs()) if backend.gains_from_threads else 1)
-        yield Pipeline(workspace, backend, threads, choice.shows_tiling)
+        yield Pipeline(for_device(workspace, backend, wanted), backend, threads, choice.shows_tiling)
+
+
+def for_device(workspace: Workspace, backend: Backend, wanted: Sequence[Soc]) -> Workspace:
+    """If the backend has a chip, its SoC is the default, and no other may be wanted."""
+    if not backend.soc:
+        return workspace
+    for soc in wanted:
+        if mismatch := soc_mismatch(soc, backend.soc):
+            raise mismatch
+    # Binaries serve a whole family, so they are built as `compile --soc FAMILY` builds them.
+    return replace(workspace, device_soc=find_soc(backend.soc.name))

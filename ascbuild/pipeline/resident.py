@@ -1,0 +1,154 @@
+"""Operators that stay prepared between calls, for as long as nothing that they were built from changes."""
+
+import threading
+import weakref
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, closing, contextmanager, nullcontext
+from dataclasses import dataclass, field, replace
+from functools import partial
+from pathlib import Path
+
+from ascbuild import reads, signals
+from ascbuild.backends.base import Execution, Prepared, time_limit
+from ascbuild.backends.call import Call
+from ascbuild.backends.cpu.host_program import HostCode
+from ascbuild.backends.npu.backend import NpuBackend
+from ascbuild.backends.npu.device import Device
+from ascbuild.builder.build import Builder, BuiltJob, Driver
+from ascbuild.builder.ledger import Ledger
+from ascbuild.builder.plan import Job
+from ascbuild.errors import AscbuildError, os_errors_explained
+from ascbuild.hosts.base import Host, HostLostError
+from ascbuild.operators.model import Variant
+from ascbuild.pipeline.backend_choice import BackendChoice
+from ascbuild.pipeline.backends import choose_backend
+from ascbuild.pipeline.connection import open_host
+from ascbuild.pipeline.launching import for_device
+from ascbuild.pipeline.session import Session
+from ascbuild.pipeline.workspace import open_workspace
+from ascbuild.resources import TOOLCHAINS
+from ascbuild.settings import FILE_NAME, ProjectSettings
+from ascbuild.socs import find_soc
+
+_PRODUCTS = "products"
+
+
+@dataclass
+class Held:
+    """One variant of an operator, or its host code alone."""
+
+    job: Job
+    """With all its variants."""
+    backend: str
+    prepared: Prepared
+    host_code: HostCode | AscbuildError | None
+    notes: reads.Notes = field(default_factory=dict)
+
+    def is_current(self) -> bool:
+        for path, before in list(self.notes.items()):
+            if (now := reads.look(path, before))[0] != before[0]:
+                return False
+            self.notes[path] = now
+        return True
+
+
+class Resident:
+    """Has a host of its own, and the device there, until it is closed. It opens them again if it is used after that."""
+
+    def __init__(self, session: Session, choice: BackendChoice) -> None:
+        self._session, self._choice = session, choice
+        self._lock = threading.RLock()
+        self._held: dict[tuple[str, str | None, Variant | None], Held] = {}
+        self._host: Host | None = None
+        self._device: Device | None = None
+        self._opened = ExitStack()
+        weakref.finalize(self, self._opened.close)
+
+    def close(self) -> None:
+        # Not under the lock, since it also ends a build that another thread waits for.
+        self._host = self._device = None
+        self._held.clear()
+        self._opened.close()
+
+    def held(self, op: str, soc: str | None, variant: Variant | None = None) -> Held:
+        """Prepared again if a file has changed."""
+        with self._lock, self._closing_if_lost():
+            if not ((held := self._held.get((op, soc, variant))) and held.is_current()):
+                held = self._held[op, soc, variant] = self._prepare(op, soc, variant)
+            return held
+
+    def launch(self, held: Held, call: Call, timeout: float | None) -> Execution:
+        books: reads.Books = {}
+        # The numpy backend reads the kernel only now.
+        with self._closing_if_lost(), reads.recording(books if held.backend == "numpy" else None):
+            try:
+                return held.prepared.run(call, time_limit(held.job, timeout))
+            finally:
+                held.notes = {path: seen for notes in books.values() for path, seen in notes.items()} | held.notes
+
+    @contextmanager
+    def _closing_if_lost(self) -> Iterator[None]:
+        try:
+            with os_errors_explained():
+                yield
+        except (HostLostError, KeyboardInterrupt):
+            self.close()
+            raise
+
+    def _prepare(self, op: str, soc: str | None, variant: Variant | None) -> Held:
+        session, books, built = self._session, reads.Books(), reads.Books()
+        if self._host is None:
+            opened = open_host(
+                ProjectSettings(session.root), session.progress, session.remote, session.connection.ssh_config
+            )
+            self._host = self._opened.enter_context(opened)
+        host = self._host
+        with (
+            signals.heeded(),
+            host.children.collecting(),
+            reads.recording(books),
+            open_workspace(session.root, session.build_dir, session.progress, nullcontext(host), [soc]) as workspace,
+        ):
+            (operator, *_) = workspace.tree.select([op])
+            backend = choose_backend(workspace, self._choice, None, self._device, partial(_recorded_build, built))
+            if isinstance(backend, NpuBackend) and not self._device:
+                self._device = self._opened.enter_context(closing(backend.device))
+            job = for_device(workspace, backend, [find_soc(soc)] if soc else []).one_job(op, soc)
+            (prepared,) = backend.prepare([replace(job, variants=tuple(one for one in job.variants if one == variant))])
+            host_code = None if variant else _host_code(prepared)
+        # Finding the operator looks at the whole tree, which is too much to look at again in each call.
+        settings = {path: seen for path, seen in books[reads.COMMON].items() if path == str(session.root / FILE_NAME)}
+        notes = books.get(str(operator.path), {}) | built.get(reads.COMMON, {}) | settings
+        notes = {path: seen for path, seen in notes.items() if _may_be_edited(path, session)}
+        return Held(job, backend.name, prepared, host_code, notes | built.get(_PRODUCTS, {}))
+
+
+def _recorded_build(books: reads.Books, builder: Builder, driver: Driver, jobs: Sequence[Job]) -> Sequence[BuiltJob]:
+    """Puts on record what the steps read, and what they made."""
+    build, ledger = builder.build(driver, jobs), Ledger(builder.folder)
+    with reads.recording(books):
+        reasons = [ledger.why(step, needs_outputs=not step.is_aid, renews=False) for step in build.steps]
+        with reads.on_behalf_of(_PRODUCTS):
+            for product in (product for built in build.jobs for product in built.products):
+                reads.look(str(product))
+            if any(reasons) or any(built.error for built in build.jobs):
+                reads.distrust()
+    return build.jobs
+
+
+def _may_be_edited(path: str, session: Session) -> bool:
+    """The system's headers and our own are most of what a build reads."""
+    place = Path(path)
+    if place.is_relative_to(session.build_dir) or place.is_relative_to(TOOLCHAINS):
+        return False
+    return place.is_relative_to(session.root) or not ("site-packages" in place.parts or place.is_relative_to("/usr"))
+
+
+def _host_code(prepared: Prepared) -> HostCode | AscbuildError:
+    """A launch on a device can do without."""
+    try:
+        return prepared.host_code()
+    except HostLostError:
+        raise
+    except AscbuildError as error:
+        return error
