@@ -26,4 +26,6 @@ def with_keywords(text: str) -> str:
             return found[0]
         return " __host_aicore__ " if found["both"] else f"{found['specifier'] or ''} __aicore__ "
 
-    return _BRACKETS.sub(keyword, text) if has_brackets(text) else text
+    if not has_brackets(text):
+        return text
+    return "\n".join(_BRACKETS.sub(keyword, line) if "aicore" in line else line for line in text.split("\n"))

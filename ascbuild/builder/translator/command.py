@@ -1,13 +1,15 @@
 """One source to one object file."""
 
 import argparse
+import gc
 import os
 import re
 import subprocess
 import sys
 import tempfile
 import zlib
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import cache
 from pathlib import Path
 
 from ascbuild.builder.translator import sides
@@ -35,6 +37,8 @@ class _CompilerError(Exception):
 
 def main(arguments: Sequence[str]) -> int:
     options = _parser().parse_args(arguments)
+    # It would look over millions of tokens again and again, and this process is short.
+    gc.disable()
     try:
         _compile(options)
     except SourceError as error:
@@ -68,14 +72,16 @@ def _parser() -> argparse.ArgumentParser:
 
 def _compile(options: argparse.Namespace) -> None:
     kernels = KernelOptions(options.split_cores, options.auto_sync, options.cleans_at_end, options.workspace_from_end)
-    source = _read(options)
+    # Device code and our own headers may object to the host's pass, which takes nothing from them.
+    for_host = cache(lambda: _preprocess(options, ["-include", options.host_macros, "-dI"], is_lenient=True))
+    source = _read(options, for_host)
     found = types_of(source, kernels).values() if options.chip else ()
     types, is_open = {one.name for one in found}, any(one.is_open for one in found)
     if types.isdisjoint(CUBE_TYPES) or not (is_open or ASKS_FOR_SIDE in sides.signs_of(source, in_comments=True)):
         _build(options, source, kernels, options.output)
         return
     listed = source.files
-    for_cube = _read(options, "-include", f"{options.ours[0]}/ascbuild/program/cube_side.h")
+    for_cube = _read(options, for_host, "-include", f"{options.ours[0]}/ascbuild/program/cube_side.h")
     if options.depfile:
         _extend_rule(Path(options.depfile), listed - for_cube.files)
     if types <= CUBE_ONLY_TYPES and not is_open:
@@ -111,14 +117,12 @@ def _build(options: argparse.Namespace, source: Preprocessed, kernels: KernelOpt
         Path(options.stubs).write_text(header(stubs), ENCODING)
 
 
-def _read(options: argparse.Namespace, *side: str) -> Preprocessed:
+def _read(options: argparse.Namespace, for_host: Callable[[], Preprocessed], *side: str) -> Preprocessed:
     listing = ["-MD", "-MF", options.depfile, "-MT", "output"] if options.depfile else []
     device = _preprocess(options, [*side, *listing])
     if not (options.host_macros and _asks_for_side(device, Path(options.host_macros))):
         return device
-    # Device code and our own headers may object to this pass, which takes nothing from them.
-    for_host = ["-include", options.host_macros, "-dI"]
-    host = _preprocess(options, for_host, is_lenient=True)
+    host = for_host()
     if host.tokens.words == device.tokens.words and host.libraries <= device.libraries:
         return device
     followed = _FOLLOWED_INCLUDE.finditer(host.tokens.text)

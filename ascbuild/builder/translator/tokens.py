@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
+from itertools import compress, count
 
 LITERAL = r""""(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])+'"""
 _COMMENT = r"//(?:\\\r?\n|[^\n])*|/\*.*?\*/"
@@ -17,6 +19,7 @@ _WORD = "|".join(
     )
 )
 _OPENERS = {")": "(", "]": "[", "}": "{"}
+_BRACKETS = {*_OPENERS, *_OPENERS.values()}
 _KEPT = re.compile(r"[^\n]")
 
 
@@ -26,13 +29,10 @@ class Tokens:
         self.text = text
         self.words: list[str] = []
         self.starts: list[int] = []
-        skipped = _COMMENT if in_macros else f"{_DIRECTIVE}|{_COMMENT}"
-        pattern = re.compile(f"{skipped}|(?P<word>{_WORD})", re.MULTILINE | re.DOTALL | re.ASCII)
         for start, end in [(0, len(text))] if spans is None else spans:
-            for found in pattern.finditer(text, start, end):
-                if word := found["word"]:
-                    self.words.append(word)
-                    self.starts.append(found.start())
+            words, starts = (_split if spans is None else _split_part)(text[start:end], in_macros)
+            self.words += words
+            self.starts += map(start.__add__, starts)
         self._partners = _paired(self.words)
         self._before: dict[int, str] = {}
         self._instead: dict[int, str] = {}
@@ -127,14 +127,26 @@ class Tokens:
         return "".join(parts) + self.text[position:]
 
 
+def _split(text: str, in_macros: bool) -> tuple[list[str], list[int]]:
+    """The words, and where each starts."""
+    skipped = _COMMENT if in_macros else f"{_DIRECTIVE}|{_COMMENT}"
+    pattern = re.compile(f"{skipped}|(?P<word>{_WORD})", re.MULTILINE | re.DOTALL | re.ASCII)
+    found = [one for one in pattern.finditer(text) if one.lastgroup]
+    return [one["word"] for one in found], [one.start() for one in found]
+
+
+# A source is preprocessed for the host and for each kind of core, and its headers mostly come out the same.
+_split_part = lru_cache(1 << 14)(_split)
+
+
 def _paired(words: list[str]) -> dict[int, int]:
     """A bracket that nothing matches is left for the compiler to report."""
     partners: dict[int, int] = {}
     opened: dict[str, list[int]] = {opener: [] for opener in _OPENERS.values()}
-    for index, word in enumerate(words):
-        if word in opened:
+    for index in compress(count(), map(_BRACKETS.__contains__, words)):
+        if (word := words[index]) in opened:
             opened[word].append(index)
-        elif word in _OPENERS and (waiting := opened[_OPENERS[word]]):
+        elif waiting := opened[_OPENERS[word]]:
             partners[index] = opener = waiting.pop()
             partners[opener] = index
     return partners
