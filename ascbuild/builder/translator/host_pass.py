@@ -6,7 +6,7 @@ We compile once, so the text of the device's pass gets the host functions of the
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
-from ascbuild.builder.translator.outline import Declaration, Function
+from ascbuild.builder.translator.outline import CLASS_KEYS, Declaration, Function
 from ascbuild.builder.translator.preprocessed import Preprocessed
 from ascbuild.builder.translator.tokens import Tokens
 
@@ -34,7 +34,7 @@ def merged(device: Preprocessed, host: Preprocessed) -> str:
             added.append(_text(host, declaration.first, declaration.last))
             replaced |= names if _is_host_code(function) else set()
         shared = _shared_words(host.tokens, declaration)
-        is_different = shared != _shared_words(device.tokens, own) if own else bool(names & taken)
+        is_different = _differs(device, own, host, declaration, shared) if own else bool(names & taken)
         if shared and (is_different or not differing.isdisjoint(shared)):
             differing |= names
     for one in device_only:
@@ -85,6 +85,29 @@ def _shared_words(tokens: Tokens, declaration: Declaration) -> list[str]:
         apart.update(range(member.first, member.last + 1) if member.is_device else ())
         apart.update(member.inside if _is_host_code(member) else ())
     return [tokens[index] for index in range(declaration.first, declaration.last + 1) if index not in apart]
+
+
+def _differs(
+    device: Preprocessed, own: Declaration, host: Preprocessed, theirs: Declaration, shared: list[str]
+) -> bool:
+    """Not if a class only gains constants and aliases on the device, which leave its objects as they are."""
+    if shared == (words := _shared_words(device.tokens, own)):
+        return False
+    if (
+        own.function
+        or "{" not in words
+        or "{" not in shared
+        or words[: words.index("{")] != shared[: shared.index("{")]
+    ):
+        return True
+    ours, hosts = (_members(source, one) for source, one in ((device, own), (host, theirs)))
+    is_class = not set(CLASS_KEYS).isdisjoint(words[: words.index("{")]) and "enum" not in words[: words.index("{")]
+    return not is_class or hosts != [one for one in ours if one in hosts or one[0] not in ("static", "using")]
+
+
+def _members(source: Preprocessed, declaration: Declaration) -> list[list[str]]:
+    members = source.outline.members(next(source.tokens.find("{", declaration.first)))
+    return [words for one in members if (words := _shared_words(source.tokens, one))]
 
 
 def _names(tokens: Tokens, declaration: Declaration) -> set[str]:

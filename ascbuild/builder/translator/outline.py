@@ -1,5 +1,6 @@
 """Where a source's declarations and functions start and end, and which of them are device code."""
 
+from bisect import bisect
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -68,8 +69,24 @@ class Outline:
         return next((one for one in self.functions if one.first <= index <= one.last), None)
 
     def members(self, body: int) -> Iterator[Declaration]:
-        """Of the class with that opening brace."""
-        return self._declarations(body + 1, self.tokens.partner(body), "")
+        """Of the class with that opening brace. Each starts after any `public:` or its kin."""
+        first, end = body + 1, self.tokens.partner(body)
+        while first < end:
+            if self.tokens[first + 1] == ":":
+                first += 2
+            else:
+                yield (member := self._declaration(first, end, ""))
+                first = member.last + 1
+
+    def class_around(self, index: int) -> int | None:
+        """The opening brace of the class in which a member starts here."""
+        tokens = self.tokens
+        first = self.declarations[bisect(self.declarations, index, key=lambda one: one.first) - 1].first
+        while (index := index - 1) > first:
+            if tokens[index] == "{":
+                return index
+            index = min(index, tokens.partner(index))
+        return None
 
     def _declarations(self, first: int, end: int, owner: str) -> Iterator[Declaration]:
         while first < end:

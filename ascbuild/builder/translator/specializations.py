@@ -42,25 +42,18 @@ def rewrite_specializations(source: Preprocessed) -> None:
 def _classes_with_specializations(source: Preprocessed) -> Iterator[int]:
     """The opening brace of each."""
     tokens = source.tokens
-    starts = {one.first for one in source.outline.declarations}
     for index in tokens.find("template"):
-        if tokens[index + 1] == "<" and tokens[index + 2] == ">" and index not in starts and tokens[index - 1] != ">":
-            while index > 0 and tokens[index] != "{":
-                index = min(index, tokens.partner(index)) - 1
-            yield index
+        if tokens[index + 1] == "<" and tokens[index + 2] == ">" and (body := source.outline.class_around(index)):
+            yield body
 
 
 def _member(tokens: Tokens, declaration: Declaration) -> _Member | None:
     first = declaration.first
-    while tokens[first + 1] == ":":
-        # `public:` and its kin.
-        first += 2
     if tokens[first] != "template" or not (closing := tokens.closing_angle(first + 1)):
         return None
-    declaration, parameters = declaration._replace(first=first), tokens.pieces(first + 2, closing)
-    functions = declaration.functions
-    if functions and functions[0].first <= first:
-        opening = functions[0].parameters
+    parameters = tokens.pieces(first + 2, closing)
+    if declaration.function:
+        opening = declaration.function.parameters
         named = before_template_arguments(tokens, opening - 1)
         start = next(tokens.find("operator", closing, opening), named)
         arguments = range(named + 2, opening - 1) if named != opening - 1 else None

@@ -5,6 +5,8 @@ import re
 from ascbuild.builder.translator.address_registers import pass_counters
 from ascbuild.builder.translator.arrays import CUBE_SPACES, rewrite_arrays
 from ascbuild.builder.translator.choices import SIXTEEN_BITS, type_choices
+from ascbuild.builder.translator.constructors import initialise_members
+from ascbuild.builder.translator.divisions import defer_divisions
 from ascbuild.builder.translator.kernels import KernelOptions, rewrite_kernels
 from ascbuild.builder.translator.launches import rewrite_launches
 from ascbuild.builder.translator.lookups import declare_called_templates
@@ -29,7 +31,7 @@ def translate(
         raise source.error(brace, "this { is never closed; a } is missing somewhere after it")
     _erase_keywords(source)
     if not is_clang:
-        rewrite_specializations(source)
+        _rewrite_for_gcc(source)
     rename_namesakes(source)
     rewrite_kernels(source, options)
     for index, word in enumerate(tokens.words):
@@ -42,6 +44,9 @@ def translate(
     rewrite_arrays(source)
     pass_counters(source)
     rewrite_launches(source)
+    for function in source.outline.functions:
+        if function.is_device and "__host_aicore__" not in function.head:
+            defer_divisions(tokens, function)
     if SIXTEEN_BITS.search(" ".join(tokens.words)):
         for function in source.outline.functions:
             if function.is_device or SIXTEEN_BITS.search(" ".join(tokens.words[function.first : function.last])):
@@ -53,9 +58,15 @@ def with_arrays_in_ub(source: Preprocessed, *, is_clang: bool) -> str:
     """For an operator, whose entry is called as it is."""
     _erase_keywords(source)
     if not is_clang:
-        rewrite_specializations(source)
+        _rewrite_for_gcc(source)
     rewrite_arrays(source)
     return _without_keywords_in_ours(source.tokens.edited(), source)
+
+
+def _rewrite_for_gcc(source: Preprocessed) -> None:
+    """The C++ that the device compiler takes because it is clang."""
+    rewrite_specializations(source)
+    initialise_members(source)
 
 
 def _erase_keywords(source: Preprocessed) -> None:

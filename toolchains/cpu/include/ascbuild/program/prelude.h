@@ -16,6 +16,7 @@
 #include <ascbuild/kernel/prelude.h>
 
 #include <ascbuild/program/constants_from_bytes.h>
+#include <ascbuild/program/division.h>
 #include <ascbuild/program/launch.h>
 
 #include <ascbuild/program/keywords.h>
