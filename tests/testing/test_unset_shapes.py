@@ -29,3 +29,14 @@ def test_an_output_that_is_named_like_an_input_takes_its_shape(tmp_path, build_d
     edit(folder / "op_host/scale_def.cpp", 'Output("y")', 'Output("x")')
     done = Project(tmp_path, build_dir=build_dir).run("scale", {"x": X}, backend="cpu")
     assert np.array_equal(done.outputs["x"], 2 * X)
+
+
+@pytest.mark.parametrize(("presence", "findings"), [("OPTIONAL", []), ("REQUIRED", ["output-unwritten"])])
+def test_an_optional_output_with_no_shape_and_no_writes_is_left_out(tmp_path, build_dir, presence, findings):
+    folder = write_scale(tmp_path)
+    spare = f'Output("spare").ParamType({presence}).DataTypeList({{ge::DT_FLOAT}}).FormatList({{ge::FORMAT_ND}});'
+    edit(folder / "op_host/scale_def.cpp", 'Attr("factor")', spare + 'Attr("factor")')
+    edit(folder / "op_kernel/scale.cpp", "GM_ADDR y,", "GM_ADDR y, GM_ADDR spare,")
+    done = Project(tmp_path, build_dir=build_dir).run("scale", {"x": X}, backend="cpu")
+    assert [finding.kind for finding in done.findings] == findings
+    assert done.outputs["spare"].size == len(findings)

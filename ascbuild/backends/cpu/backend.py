@@ -98,6 +98,12 @@ class _Operator:
         if launched.buffers:
             results, wrong_shapes = layout.read([launched.buffers[position] for position in positions])
             findings += wrong_shapes
+            # An optional output with no shape that nothing writes is one that these attributes leave out.
+            optional = (tensor.name for tensor in target.outputs if tensor.presence == "optional")
+            unwritten = {finding.tensor for finding in findings if finding.kind == "output-unwritten"}
+            absent = unwritten.intersection(optional, tiling.shapeless, results)
+            findings = [one for one in findings if not (one.kind == "output-unwritten" and one.tensor in absent)]
+            results = {name: array.reshape(-1)[:0] if name in absent else array for name, array in results.items()}
         keys = tuple(key.key for key in self.built.kernels[variant].keys)
         held = dict(zip(layout.results, positions, strict=True))
         places = {layout.buffers[n].name: held[n] for n in held} | {

@@ -50,6 +50,8 @@ class Tiling:
     """Whether outputs start as their `InitValue`."""
     claimed_ub_bytes: int = 0
     """What it gave `SetLocalMemorySize`, if it called that."""
+    shapeless: tuple[str, ...] = ()
+    """The outputs to which shape inference gave no shape, though it gave others one."""
 
     def tiled(self, log: Callable[[], list[str]]) -> Tiled:
         return Tiled(self.key, self.block_dim, self.workspace_sizes, self.data, log)
@@ -146,6 +148,7 @@ class Answer:
             workspace_sizes=tuple(map(int, self.records["workspace"])),
             clears_outputs="unfilled" not in self.records,
             claimed_ub_bytes=next(map(int, self.records["local_memory"]), 0),
+            shapeless=tuple(self.records["shapeless"]),
         )
 
     def output_shapes(self, target: Target) -> OutputShapes:

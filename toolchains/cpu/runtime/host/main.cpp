@@ -288,6 +288,8 @@ void FillUnsetShapes(Node& node, const Implementation& implementation, const std
                 outputs[index].MutableOriginShape() = given[index].GetOriginShape();
             } else if (unset.size() == outputs.size() && !isFromScalars) {
                 Finish("unset_shape", node.outputs.names[output]);
+            } else if (unset.size() < outputs.size()) {
+                Answer("shapeless", node.outputs.names[output]);
             }
         }
     }
