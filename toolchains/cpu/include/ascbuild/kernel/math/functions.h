@@ -315,7 +315,10 @@ void Arange(const LocalTensor<T>& dst, ascbuild::NoDeduce<T> first, ascbuild::No
     ASCBUILD_TAKES(Arange, T, Basic | I64, Basic)
     using Wide = ascbuild::Wide<T>;
     ASCBUILD_OPERANDS(Arange, ascbuild::math::Operands().result(dst, count))
-    T* out = classic::vectorDestination(dst, count, site);
+    // Before ascend950 the toolkit writes up to a block element by element, and shipped operators do that anywhere.
+    const bool isByScalars = !classic::kIs950 && count * sizeof(T) <= ONE_BLK_SIZE;
+    T* out = isByScalars ? ascbuild::writeUb(dst.data(), count, ascbuild::Pipe::Vector, site)
+                         : classic::vectorDestination(dst, count, site);
     for (int32_t i = 0; i < count; ++i) {
         out[i] = static_cast<T>(Wide(first) + Wide(step) * i);
     }
