@@ -55,6 +55,12 @@ class Execution:
     tiled: Tiled | None = field(default=None, compare=False)
     trace: Callable[[Mapping[str, int]], dict[str, Writers]] | None = field(default=None, compare=False)
     """Launches again to see who writes some outputs. For each, it takes the flat place of the element to ask about."""
+    function: str | None = None
+    """The aclnn function that was called, which tells neither the key nor the cores."""
+
+    @property
+    def has_launched(self) -> bool:
+        return self.cores > 0 or self.function is not None
 
 
 class Prepared(Protocol):

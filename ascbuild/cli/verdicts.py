@@ -59,6 +59,7 @@ def _result_json(result: CaseResult, backend: str, root: Path) -> dict[str, Any]
     }
     return {key: getattr(result, key) for key in plain} | {
         "backend": backend,
+        "function": result.function,
         "errors": errors,
         "findings": [finding.as_json(root) for finding in result.findings],
         "warnings": [warning.as_json(root) for warning in result.warnings],

@@ -159,6 +159,7 @@ class Judge:
             errors=errors,
             tiling_key=execution.key,
             cores=execution.cores,
+            function=execution.function,
             stats=execution.stats,
             warnings=execution.warnings,
             printed=execution.printed,
@@ -266,7 +267,7 @@ class Judge:
         drawn = {list_name(name) for name, spec in case.inputs.items() if spec.constant is None}
         has_data = not drawn or any(_has_magnitude(array) for name, array in inputs.items() if list_name(name) in drawn)
         is_telling = any(map(_is_telling, tensors[:count], tensors[count:]))
-        return _Verdict("passed", "", errors, execution.cores > 0 and has_data and is_telling)
+        return _Verdict("passed", "", errors, execution.has_launched and has_data and is_telling)
 
     def _recorded_verdict(self, recorded: Recorded, execution: Execution) -> _Verdict:
         compared, verdicts = [], []
@@ -284,7 +285,7 @@ class Judge:
             return _Verdict("uncompared", f"it changed input '{min(updated)}', for which the script has no golden")
         has_data = not recorded.inputs or any(map(_has_magnitude, recorded.inputs.values()))
         is_telling = any(_is_telling(execution.outputs[name], wanted) for name, wanted in recorded.outputs.items())
-        return _Verdict("passed", "", errors, execution.cores > 0 and has_data and is_telling)
+        return _Verdict("passed", "", errors, execution.has_launched and has_data and is_telling)
 
 
 def _has_magnitude(array: Array) -> bool:

@@ -81,6 +81,8 @@ class CaseResult:
     """By the operator's shape inference or tiling."""
     is_doubtful: bool = False
     """It is skipped because it failed on inputs that may break the operator's contract."""
+    function: str | None = None
+    """The package's aclnn function, if the case went through it."""
     patterns: tuple[Pattern, ...] = ()
     """One for each output with wrong elements."""
     tiling: TilingReport | None = field(default=None, hash=False)
