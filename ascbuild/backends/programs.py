@@ -1,7 +1,7 @@
 """One run of a program, on any backend."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from ascbuild.backends.findings import Finding
@@ -16,6 +16,8 @@ class Invocation:
     check: bool = True
     is_attached: bool = False
     """It has this process's input, and its output is shown as it comes as well as kept."""
+    search_first: Mapping[str, str] = field(default_factory=dict)
+    """On a device: for some variables that list folders, one to put first."""
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,7 @@ from ascbuild.operators.programs import Program, lone_program, matching, program
 from ascbuild.operators.scenarios import find_scenarios
 from ascbuild.pipeline.backend_choice import BackendChoice
 from ascbuild.pipeline.program_builds import check_idle, check_variables, configure, settings_of, socs_for
-from ascbuild.pipeline.program_operators import called_operators
+from ascbuild.pipeline.program_operators import with_advice
 from ascbuild.pipeline.programs import PROGRAM_TIMEOUT, choose_runner
 from ascbuild.pipeline.session import Session
 from ascbuild.pipeline.workspace import Workspace
@@ -66,12 +66,17 @@ def run_program(session: Session, request: ProgramRequest) -> ProgramResult:
         runner = choose_runner(workspace, request.backend)
         workspace = replace(workspace, device_soc=runner.soc and find_soc(runner.soc.name))
         recipe = recipe_for(workspace, program, file, request.soc, request.variables)
+        folders: dict[str, str] = {}
+        if recipe.operators and runner.name == "npu":
+            from ascbuild.commands.program_packages import install_for
+
+            recipe, folders = install_for(workspace, recipe)
         (built,) = runner.build([recipe])
         if built.error:
-            raise built.error
+            raise with_advice(built.error, workspace.tree.root)
         timeout = request.timeout or settings_of(workspace, program).timeout or PROGRAM_TIMEOUT
         arguments, check = request.arguments, request.backend.check
-        ending = runner.run(built, Invocation(arguments, request.folder, timeout, check, request.is_attached))
+        ending = runner.run(built, Invocation(arguments, request.folder, timeout, check, request.is_attached, folders))
     seen = ending.status, ending.output, ending.findings, ending.warnings
     return ProgramResult(program.name, runner.name, recipe.soc.name, *seen, fault_of(ending, session.root) or "")
 
@@ -110,7 +115,6 @@ def recipe_for(
         raise RequestError(f"-D sets a CMake variable, and no project builds {program.path.name}; use `flags`")
     scenario = max(find_scenarios(program, variables), key=lambda one: one.is_default)
     (chip,) = socs_for(workspace, program, [soc] if soc else [], True)
-    chip = chip or next((job.soc for job in called_operators(workspace, program, None)), None)
     configured = configure(workspace, program, scenario, chip, program.name)
     check_idle([configured], variables)
     if configured.error:
@@ -121,4 +125,4 @@ def recipe_for(
     if len(own) > 1:
         names = ", ".join(one.name for one in own)
         raise RequestError(f"{program.name} has several executables ({names}); give the file that has one's `main`")
-    return replace(own[0], operators=tuple(called_operators(workspace, program, own[0].soc)))
+    return own[0]

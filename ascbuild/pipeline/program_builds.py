@@ -17,7 +17,7 @@ from ascbuild.operators.model import Operator
 from ascbuild.operators.programs import Program, matching, text_of
 from ascbuild.operators.scenarios import Scenario
 from ascbuild.pipeline.build_request import BuildRequest
-from ascbuild.pipeline.program_operators import is_only_caller
+from ascbuild.pipeline.program_operators import called_operators, includes_aclnn, is_only_caller
 from ascbuild.pipeline.sharding import Shard
 from ascbuild.pipeline.workspace import NotOfferedError, Workspace
 from ascbuild.settings import Settings
@@ -132,10 +132,13 @@ def configure(workspace: Workspace, program: Program, scenario: Scenario, soc: S
     assumed = soc or (find_soc(program.socs[0]) if program.socs else families()[0])
     blank = Configured(program, label, scenario, assumed)
     try:
+        if not soc and (called := called_operators(workspace, program, None)):
+            soc = called[0].soc
+            blank = replace(blank, soc=soc)
         return _evaluated(workspace, blank, soc)
     except OtherSocError as error:
         return replace(blank, error=NotOfferedError(str(error)))
-    except UnavailableError as error:
+    except (NotOfferedError, UnavailableError) as error:
         return replace(blank, error=error)
     except OperatorError as error:
         by_arch = {one.npu_arch: one for one in map(find_soc, reversed(program.socs))}
@@ -175,8 +178,11 @@ def _evaluated(workspace: Workspace, blank: Configured, soc: Soc | None) -> Conf
     def with_settings(unit: Unit) -> Unit:
         return replace(unit, include_dirs=unit.include_dirs + include_dirs, options=unit.options + settings.flags)
 
-    recipes = tuple(replace(one, units=tuple(map(with_settings, one.units))) for one in recipes)
     chip = recipes[0].soc
+    recipes = tuple(replace(one, units=tuple(map(with_settings, one.units))) for one in recipes)
+    if includes_aclnn(workspace, program):
+        operators = tuple(called_operators(workspace, program, chip))
+        recipes = tuple(replace(one, calls_aclnn=True, operators=operators) for one in recipes)
     return replace(blank, scenario=blank.scenario.for_arch(chip.npu_arch), soc=chip, recipes=recipes)
 
 

@@ -3,10 +3,12 @@
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import product
 from pathlib import Path
 
+from ascbuild import reads
 from ascbuild.builder.plan import Job
-from ascbuild.errors import RequestError, UnsupportedError
+from ascbuild.errors import AscbuildError, RequestError, UnsupportedError
 from ascbuild.files import shown
 from ascbuild.operators.candidates import snake_case
 from ascbuild.operators.model import Operator
@@ -25,14 +27,19 @@ def is_only_caller(workspace: Workspace, program: Program) -> bool:
     files = reader.closure([main], ())
     marks = {mark for file in files for mark in reader.scan(file).marks}
     launches = marks & {"entry", "stub_launch", "stub_header"} or any("<<<" in text_of(file) for file in files)
-    includes = (name for file in files for name in reader.scan(file).includes)
-    return main.suffix != ".asc" and not launches and any(name.startswith("aclnn") for name in includes)
+    return main.suffix != ".asc" and not launches and includes_aclnn(workspace, program)
+
+
+def includes_aclnn(workspace: Workspace, program: Program) -> bool:
+    reader = workspace.tree.reader
+    return any(name.startswith("aclnn") for file in _files(workspace, program) for name in reader.scan(file).includes)
 
 
 def called_operators(workspace: Workspace, program: Program, soc: Soc | None) -> list[Job]:
-    """All for one SoC: if none is given, the default of the first."""
+    """All for one SoC: if none is given, the default of the first. A header that no operator has may be CANN's."""
     jobs: list[Job] = []
-    for operator in dict.fromkeys(_provider(workspace, program, *one) for one in _headers(workspace, program)):
+    providers = (_provider(workspace, program, *one) for one in _headers(workspace, program))
+    for operator in filter(None, dict.fromkeys(providers)):
         chips = [one.chip for one in [soc or next((job.soc for job in jobs), None)] if one]
         found, failures = workspace.jobs([str(operator.path)], chips, [])
         own = [job for job in found if job.target.operator == operator]
@@ -42,44 +49,48 @@ def called_operators(workspace: Workspace, program: Program, soc: Soc | None) ->
     return jobs
 
 
-def hand_written_header(operator: Operator, header: str) -> Path | None:
-    return next((file for folder in _HAND_WRITTEN if (file := operator.path / folder / header).is_file()), None)
+def with_advice(error: AscbuildError, root: Path) -> AscbuildError:
+    """For a program that did not build."""
+    headers = filter(_HEADER.fullmatch, error.missing if isinstance(error, UnsupportedError) else ())
+    if header := next(headers, None):
+        advice = f"No operator below {root} has {header}. Give --root the tree that has it; CANN's own need a device."
+        error.args = (f"{error}\n{advice}",)
+    return error
+
+
+def _files(workspace: Workspace, program: Program) -> list[Path]:
+    folders = workspace.settings.for_operator(program.name, program.home).include_dirs
+    return workspace.tree.reader.closure(program.sources, list(map(Path, folders)))
 
 
 def _headers(workspace: Workspace, program: Program) -> Iterator[tuple[str, str]]:
     """Those that are not the program's own, each with the part of its name that stands for an operator."""
-    reader = workspace.tree.reader
-    folders = workspace.settings.for_operator(program.name, program.home).include_dirs
-    files = reader.closure(program.sources, list(map(Path, folders)))
+    reader, files = workspace.tree.reader, _files(workspace, program)
     own = {file.name for file in files}
     for name in dict.fromkeys(name for file in files for name in reader.scan(file).includes):
         if (found := _HEADER.fullmatch(name)) and found[1] not in own and found[2] != "util":
             yield found[1], found[2]
 
 
-def _provider(workspace: Workspace, program: Program, header: str, stem: str) -> Operator:
+def _provider(workspace: Workspace, program: Program, header: str, stem: str) -> Operator | None:
     """An operator that the program lies in comes first, since a tree may have several of one type."""
     tree = workspace.tree
-    folder = tree.folder_of(program.sources[0]).path
+    folder = tree.folder_of(program.sources[0])
     around: list[Operator] = []
-    with suppress(RequestError):
-        around = tree.select([f"{folder}/"]) if folder.is_relative_to(tree.root) else []
-    # The vendor names the header of a later version of an operator as if it were another operator's.
-    for is_near, wanted in (
-        (True, stem),
-        (True, _VERSION.sub("", stem)),
-        (False, stem),
-        (False, _VERSION.sub("", stem)),
-    ):
+    if not folder.is_flat:
+        with suppress(RequestError):
+            around = tree.select([f"{folder.path}/"])
+    # The header of an operator's later version is named as if it were another operator's.
+    for name, is_near in product((stem, _VERSION.sub("", stem)), (True, False)):
         operators = around if is_near else tree.operators
-        found = [one for one in operators if snake_case(one.type) == wanted or hand_written_header(one, header)]
+        found = [one for one in operators if snake_case(one.type) == name or _has_by_hand(one, header)]
         if len(found) > 1:
             paths = ", ".join(shown(one.path, tree.root) for one in found)
             raise RequestError(f"{header} fits {len(found)} operators ({paths}); give --root a folder that has one")
         if found:
             return found[0]
-    raise UnsupportedError(
-        f"no operator below {tree.root} has {header}; give --root the tree that has it. "
-        "ascbuild does not implement the operators that CANN itself ships",
-        [header],
-    )
+    return None
+
+
+def _has_by_hand(operator: Operator, header: str) -> bool:
+    return any(reads.is_file(operator.path / folder / header) for folder in _HAND_WRITTEN)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ascbuild.backends.programs import Ending, Invocation
 from ascbuild.builder.build import Builder, Driver
@@ -76,13 +76,16 @@ def _on_device(
     from ascbuild.backends.npu.program import DevicePrograms
 
     driver, builder = choose_driver(workspace, "cann", "bisheng", found=toolkit), make_builder(workspace, jobs)
-    device = DevicePrograms(workspace.host, toolkit, choice.device)
 
     def run(built: BuiltProgram, invocation: Invocation) -> Ending:
         if (wanted := built.recipe.soc).npu_arch != soc.npu_arch:
             raise UnavailableError(f"the device is {soc.chip} ({soc.name}), and cannot run a program for {wanted.name}")
         reader, units = workspace.tree.reader, built.recipe.units
         sources = [file for unit in units for file in reader.closure([unit.source], unit.include_dirs)]
+        variables = dict(toolkit.environment)
+        for name, folder in invocation.search_first.items():
+            variables[name] = ":".join(filter(None, (folder, variables.get(name))))
+        device = DevicePrograms(workspace.host, replace(toolkit, environment=variables), choice.device)
         return device.run(built.executable, sources, invocation)
 
     return ProgramRunner("npu", soc, lambda recipes: build_recipes(builder, driver, recipes).programs, run)

@@ -23,6 +23,8 @@ from ascbuild.files import digest
 _FOLDER_OPTIONS = ("-I", "-isystem", "-iquote", "-idirafter")
 _LACKS_PROGRAMS = re.compile(r"(?:unknown|unsupported) (?:argument|option):? '--(?:npu-arch|asc-aicore-lang)")
 _LEGACY_MACROS = ("HAVE_WORKSPACE", "HAVE_TILING")
+# The first has the operators that CANN ships.
+_ACLNN_LIBRARIES = ("opapi", "nnopbase", "ascendcl")
 
 
 def build_for_device(
@@ -34,6 +36,8 @@ def build_for_device(
         which = digest(repr((str(recipe.home), recipe.name, recipe.flavour, recipe.has_main)))[:12]
         folder = driver.folder / "programs" / f"{plain_name(recipe.name)}-{which}" / recipe.soc.name
         try:
+            if recipe.operators and not (recipe.generated or dry_run):
+                raise UnsupportedError(f"{recipe.name} calls aclnn, so for a device only `ascbuild run` builds it")
             plans[index] = plan = _plan(builder, driver, recipe, folder)
             product = Path(plan.steps[-1].outputs[0])
             programs.append(BuiltProgram(recipe, product, (product,)))
@@ -58,13 +62,22 @@ def build_for_device(
 def _plan(builder: Builder, driver: CannDriver, recipe: Recipe, folder: Path) -> JobPlan:
     toolkit, stubs = driver.toolkit, folder / "launch"
     driver.chip_for(recipe.soc)
-    parts, headers = [], list[Path]()
+    parts, headers, api = [], list[Path](), folder / "api"
+    generated = {api / name: content for name, content in recipe.generated}
+    api_headers = [str(path) for path in generated if path.suffix != ".so"]
+    # CANN's own scripts give a program that only calls aclnn to g++.
+    is_plain = recipe.calls_aclnn and all(unit.language != "asc" for unit in recipe.units)
+    compiler = toolkit.tool("g++" if is_plain else "bisheng")
     # Other units include the headers that those of an `ascendc_library` write.
     for index, unit in sorted(enumerate(dict.fromkeys(recipe.units)), key=lambda pair: not pair[1].stubs):
         if not unit.source.is_file():
             raise OperatorError(f"{unit.source} is among the program's sources, and there is no such file")
         stage = stage_host_source(unit.source, options_of(unit).include_dirs, folder / f"source-{index}")
-        step = _compile(driver, recipe, unit, stage, folder / f"{index}.o")
+        step = _compile(driver, compiler, recipe, unit, stage, folder / f"{index}.o")
+        if recipe.calls_aclnn:
+            # The package's headers come before those of CANN's operators of the same names.
+            words = (compiler, f"-I{api}", *step.argv[1:], f"-I{toolkit.path('include/aclnnop')}")
+            step = replace(step, argv=words, inputs=(*step.inputs, *api_headers))
         if unit.stubs:
             own = [stubs / f"aclrtlaunch_{entry}.h" for entry in builder.tree.reader.scan(unit.source).entries]
             step = replace(step, argv=(*step.argv, f"-DGEN_ACLRT={stubs}"), outputs=(*step.outputs, *map(str, own)))
@@ -72,20 +85,26 @@ def _plan(builder: Builder, driver: CannDriver, recipe: Recipe, folder: Path) ->
         elif headers:
             step = replace(step, argv=(*step.argv, f"-I{stubs}"), inputs=(*step.inputs, *map(str, headers)))
         parts.append(stage.plan(step))
-    plan = merged(parts)
+    plan = merged([JobPlan(generated, (), (), {}, stages=(api,) * bool(generated)), *parts])
     if not recipe.has_main:
         return plan
     objects, executable = [step.outputs[0] for step in plan.steps], folder / plain_name(recipe.name)
     uses_tiling = any(b"tiling/" in os.fsencode(text) for text in plan.files.values())
     offered = [name for name in toolchain().programs.tiling_libraries if uses_tiling and name in toolkit.libraries]
+    argv = [compiler, *[f"--npu-arch=dav-{recipe.soc.npu_arch}"] * (not is_plain), *objects, "-o", str(executable)]
+    if recipe.calls_aclnn:
+        # A machine that builds may have no driver, whose library the runtime needs.
+        argv += [f"-L{api}", "-Wl,--allow-shlib-undefined"]
+        offered += ["cust_opapi"] * bool(recipe.operators)
+        offered += (name for name in _ACLNN_LIBRARIES if name in toolkit.libraries)
     libraries = [name if "/" in name else f"-l{name}" for name in dict.fromkeys((*recipe.libraries, *offered))]
-    argv = [toolkit.tool("bisheng"), f"--npu-arch=dav-{recipe.soc.npu_arch}", *objects, "-o", str(executable)]
     argv += [f"-L{toolkit.path('lib64')}", *libraries]
-    link = toolkit.step(f"{recipe.name} {recipe.soc.name} link", argv, objects, [executable])
+    inputs = [*objects, *(str(path) for path in generated if path.suffix == ".so")]
+    link = toolkit.step(f"{recipe.name} {recipe.soc.name} link", argv, inputs, [executable])
     return replace(plan, steps=(*plan.steps, link))
 
 
-def _compile(driver: CannDriver, recipe: Recipe, unit: Unit, stage: Stage, output: Path) -> Step:
+def _compile(driver: CannDriver, compiler: str, recipe: Recipe, unit: Unit, stage: Stage, output: Path) -> Step:
     toolkit, described = driver.toolkit, toolchain().programs
     options = options_of(unit)
     if unit.stubs and (legacy := [name for name in _LEGACY_MACROS if options.macros.get(name) is not None]):
@@ -96,7 +115,7 @@ def _compile(driver: CannDriver, recipe: Recipe, unit: Unit, stage: Stage, outpu
         raise UnsupportedError(f"ascbuild does not implement -include for a device; write #include for {forced[0]}")
     own = [name for name, _ in with_values(unit.options, _FOLDER_OPTIONS) if name not in _FOLDER_OPTIONS]
     has_standard = unit.language == "c" or any(option.startswith("-std=") for option in own)
-    argv = [toolkit.tool("bisheng"), *(f"-D{define}" for define in unit.defines)]
+    argv = [compiler, *(f"-D{define}" for define in unit.defines)]
     argv += toolkit.include_flags(described.include_dirs, if_present=True)
     argv += [*[described.standard] * (not has_standard), *own, "-o", str(output), *["-c"] * ("-dc" not in own)]
     if unit.language == "asc":

@@ -40,7 +40,8 @@ class Recipe:
     """If not, it is only kernels, which are compiled and not linked into anything that runs."""
     beside: tuple[Path, ...] = ()
     """The files that its project puts beside the executable, where the program may look for them."""
+    calls_aclnn: bool = False
     operators: tuple[Job, ...] = ()
-    """Those that it calls through aclnn."""
-    generated: tuple[tuple[str, str], ...] = ()
-    """Names and texts: headers that every unit can include, and `.cpp` sources to link."""
+    """Those of the tree that it calls through aclnn."""
+    generated: tuple[tuple[str, str | bytes], ...] = ()
+    """Files for those calls, by name: headers that every unit can include, and a `.cpp` or a `.so` to link."""

@@ -27,7 +27,7 @@ class Steps:
         self._driver, self._compiler = driver, driver.compiler
         self._family = description().families[driver.compiler.family]
         self.folder = driver.support / "programs"
-        self.files = dict(driver.support_files)
+        self.files = dict[Path, str | bytes](driver.support_files)
         # With it, a program that is started by hand finds the Python that reports its findings.
         self.files[self.folder / "supervisor"] = f"{sys.executable}\n{PACKAGE.parent}\n"
 

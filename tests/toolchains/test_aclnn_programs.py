@@ -1,0 +1,115 @@
+"""Programs that call operators through aclnn, on the cpu backend."""
+
+import shutil
+from pathlib import Path
+
+import pytest
+
+from ascbuild import Project
+from ascbuild.errors import HostCodeError, UnsupportedError
+from tests.support.aclnn_operators import line_of, write_operators
+from tests.support.projects import OPS, ascbuild, edit, write_scale
+
+SOURCE = Path(__file__).with_name("aclnn_program.cpp")
+
+
+@pytest.fixture(scope="module")
+def root(tmp_path_factory):
+    root = write_operators(tmp_path_factory.mktemp("aclnn 程序"))
+    (root / "blend/examples").mkdir()
+    shutil.copy(SOURCE, root / "blend/examples")
+    return root
+
+
+@pytest.fixture(scope="module")
+def run(root, build_dir):
+    project = Project(root, build_dir=build_dir)
+    return lambda *cases: project.run_program(f"blend/examples/{SOURCE.name}", cases, backend="cpu")
+
+
+def said(result):
+    return dict(line.split(": ", 1) for line in result.output.splitlines() if ": " in line)
+
+
+def found(result):
+    return [(one.kind, one.file.name, one.line) for one in result.findings]
+
+
+def at(kind, mark, file=SOURCE):
+    return kind, file.name, line_of(file, mark)
+
+
+def test_every_kind_of_parameter_reaches_tiling_and_the_kernel(run):
+    result = run("plain", "views", "newer", "repeated", "empty")
+    assert (result.status, result.findings, result.warnings, result.soc) == (0, (), (), "ascend910b")
+    plain = "3301.5 3303.5 3305.5 3307.5 3309.5 3311.5"
+    assert said(result) == {
+        "plain": plain,
+        "state": "0 1 2 3 4 5",
+        "spent": "0 ",
+        "views": "3303.5 3317.5 3331.5 3305.5 3319.5 3333.5",
+        "strided state": "1 0 3 0 5 0 2 0 4 0 6 0",
+        "newer": "3305 3307",
+        "first": plain,
+        "moved": " ".join(["3111.5"] * 6),
+        "empty": "0 ",
+    }
+
+
+def test_what_a_device_refuses_is_a_status_and_only_a_warning(run):
+    result = run("refusals")
+    told = said(result)
+    assert (result.status, result.findings, {one.kind for one in result.warnings}) == (0, (), {"failed-call"})
+    assert told["rejected"].startswith("561002 ")
+    assert "no such blend" in result.output
+    assert told["small"].startswith("161002 aclnnBlend: the workspace has 32 bytes")
+    assert told["dtype"].startswith("161002 aclnnBlendGetWorkspaceSize: there is no kernel for x of ACL_INT32, ")
+    assert told["null"] == "161001 aclnnBlendGetWorkspaceSize: yOut is null"
+
+
+def test_misuses_are_found_at_the_callers_lines(run):
+    assert found(run("misuses", "on_host")) == [
+        at("bad-handle", "again"),
+        at("bad-handle", "member"),
+        at("bad-argument", "plan"),
+        at("global-out-of-bounds", "launch"),
+        at("missing-wait", "copy"),
+        at("wrong-memory", "launch"),
+    ]
+
+
+@pytest.mark.long
+def test_an_operators_faults_are_found_at_its_own_lines(run, root):
+    result = run("key", "overrun")
+    assert found(result)[:2] == [
+        at("tiling-key-missing", "plan"),
+        at("global-out-of-bounds", "load", root / "blend/op_kernel/blend.cpp"),
+    ]
+    assert "'x' is the device memory allocated at aclnn_program.cpp:" in result.findings[1].message
+    with pytest.raises(HostCodeError, match=f"blend_def.cpp:{line_of(root / 'blend/op_host/blend_def.cpp', 'tiling')}"):
+        run("crash")
+
+
+@pytest.mark.long
+def test_strides_initial_values_and_computed_shapes(run):
+    result = run("positives")
+    assert (said(result), result.findings, result.warnings) == ({"kept": "2 5", "tally": "12"}, (), ())
+
+
+@pytest.mark.long
+def test_the_example_runs_from_its_operators_folder(build_dir):
+    done = ascbuild("run", "examples/test_aclnn_threshold.cpp", "--build-dir", build_dir, cwd=OPS / "threshold")
+    assert (done.status, done.out) == (0, "passed: 4773 of 4773 elements are right\n"), done.err
+    # Only the variant that it calls is built.
+    assert "float16" not in done.err
+
+
+def test_a_header_with_no_generated_function_behind_it_is_explained(tmp_path, build_dir):
+    (write_scale(tmp_path) / "op_api").mkdir()
+    (tmp_path / "scale/op_api/aclnn_stretch.h").touch()
+    (source := tmp_path / "main.cpp").write_text('#include "aclnnop/aclnn_stretch.h"\nint main() {}\n')
+    with pytest.raises(UnsupportedError, match="scale has no generated aclnn function, since it has an op_api folder"):
+        Project(tmp_path, build_dir=build_dir).run_program(source, backend="cpu")
+    edit(source, "stretch", "absent")
+    with pytest.raises(UnsupportedError, match="has aclnnop/aclnn_absent.h. Give --root"):
+        Project(tmp_path, build_dir=build_dir).run_program(source, backend="cpu")
