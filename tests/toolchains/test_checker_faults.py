@@ -204,7 +204,7 @@ __simt_vf__ inline void swap(float* x, float* y, float* shared, float* total) {
     if (!IS(SHARED_UNWRITTEN) || own != 3) shared[own] = 2 * x[at + own];
     if (IS(PAST_SHARED) && own >= 492) shared[own + 8] = 0;  // PAST_SHARED
     if (IS(THREAD_INTO_INPUT)) x[at + own] = 0;  // THREAD_INTO_INPUT
-    if (IS(PLAIN_SUM)) *total = blockIdx.x;  // PLAIN_SUM
+    if (IS(PLAIN_SUM)) *total = 1;  // PLAIN_SUM
     asc_atomic_max(reinterpret_cast<int*>(total) + 1, own);
     if (IS(DIVERGENT_BARRIER) && own == 9) return;
     asc_syncthreads();  // DIVERGENT_BARRIER
@@ -267,6 +267,7 @@ PLANTED = {
         ("MISALIGNED", "ub-misaligned", "UB", 1028),
         ("HALF_CLEARED", "uninitialized-read", "UB", 2560),
         ("SHORT_TAIL", "output-unwritten", "y", 3996),
+        ("SHARED_TILE", "core-race", "y", 1024),
         ("INTO_INPUT", "input-overwritten", "x", 0),
         ("PAST_WORKSPACE", "workspace-overrun", "workspace", 0),
     ],
@@ -304,7 +305,7 @@ PLANTED = {
     "threads": [
         ("PAST_SHARED", "ub-out-of-bounds", "UB", 2016),
         ("THREAD_INTO_INPUT", "input-overwritten", "x", 0),
-        ("PLAIN_SUM", "core-race", "workspace", 2),
+        ("PLAIN_SUM", "core-race", "workspace", 0),
         ("DIVERGENT_BARRIER", "deadlock", None, None),
         ("THREAD_IDLE", "output-unwritten", "y", 1996),
         ("SHARED_UNWRITTEN", "uninitialized-read", "UB", 12),
@@ -314,13 +315,12 @@ PLANTED = {
         ("SCRATCH_UNWRITTEN", "uninitialized-read", "UB", 4096),
         ("NODE_MISALIGNED", "ub-misaligned", "UB", 1028),
         ("NODE_PAST_UB", "ub-out-of-bounds", "UB", 4096),
+        ("CORES_OVERLAP", "core-race", "y", 1024),
         ("TILING_TOO_LONG", "global-out-of-bounds", "x", 3072),
         ("TILING_TOO_SHORT", "output-unwritten", "y", 3968),
     ],
 }
-# Two cores compute the same part of the output.
-REDUNDANT = {"SHARED_TILE": "queues", "CORES_OVERLAP": "dag"}
-FAULTS = ["NONE", *REDUNDANT, *(row[0] for rows in PLANTED.values() for row in rows)]
+FAULTS = ["NONE", *(row[0] for rows in PLANTED.values() for row in rows)]
 
 
 @dataclass
@@ -387,16 +387,8 @@ def test_without_auto_sync_vector_calls_and_scalars_need_their_own(kernels):
     assert kernels.launch("dag", "NONE", auto_sync=False).findings == ()
 
 
-@pytest.mark.parametrize(("fault", "kernel"), REDUNDANT.items())
-def test_cores_that_write_the_same_values_get_a_warning(kernels, fault, kernel):
-    launched = kernels.launch(kernel, fault)
-    (warning,) = (one for one in launched.warnings if one.kind == "discouraged")
-    assert (warning.line, warning.tensor, warning.offset) == (kernels.line(kernel, f"//.* {fault}"), "y", 1024)
-    assert launched.findings == ()
-
-
 def test_unchecked_only_what_stops_a_launch_is_found(kernels):
-    for kernel, fault in [("threads", "PLAIN_SUM"), ("queues", "HALF_CLEARED"), ("threads", "THREAD_INTO_INPUT")]:
+    for kernel, fault in [("queues", "SHARED_TILE"), ("queues", "HALF_CLEARED"), ("threads", "THREAD_INTO_INPUT")]:
         assert kernels.launch(kernel, fault, check=False).findings == ()
     assert kernels.launch("queues", "TAIL_READ", check=False).findings[0].kind == "global-out-of-bounds"
 

@@ -112,15 +112,6 @@ FAULTS = {
     "copy_then_line": Case("shared-line", """
         if (core == 0) DataCopy(y[bad ? 8 : 16], filled(7), 8);
         else y.SetValue(0, 1);  // !""", 2),
-    "other_values": Case("core-race", """
-        DataCopy(y[bad ? 0 : 8 * core], filled(core / 2), 8);  // !""", 3),
-    "same_then_other_values": Case("core-race", """
-        DataCopy(y[bad ? 0 : 8 * core], filled(7), 8);
-        if (core == 1) DataCopy(y[bad ? 0 : 8], filled(8), 8);  // !""", 2),
-    "same_values_from_a_racing_read": Case("core-race", """
-        const Global own = y[bad ? 0 : 8 * core];
-        DataCopy(local(0), own, 8); all(); Maxs(local(0), local(0), 5 - core, 8); all();
-        DataCopy(own, local(0), 8);  // !""", 2),
     "reader_last": Case("core-race", """
         if (core == 0) DataCopy(w, filled(7), 8);
         if (!bad) SyncAll();
@@ -216,12 +207,6 @@ FAULTS = {
 }  # fmt: skip
 
 WARNINGS = {
-    "same_values": Case("discouraged", """
-        DataCopy(y[bad ? 0 : 8 * core], filled(7), 8);  // !""", 3),
-    "same_values_until_a_meeting": Case("discouraged", """
-        DataCopy(y[bad ? 0 : 8 * core], filled(7), 8);  // !
-        SyncAll();
-        if (core == 1) DataCopy(y, filled(8), 8);""", 2),
     "never_freed": Case("left-behind", """
         Queues q;
         Local t = q.in.AllocTensor<int>();  // !

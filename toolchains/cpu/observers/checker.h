@@ -129,16 +129,13 @@ public:
     }
 
     void onLaunchFinish() override {
-        settleContests();
-        for (checker::RegionChecker* region : regions_) {
-            region->contests.finish();
+        for (const checker::RegionChecker* region : regions_) {
             region->finish();
         }
         checker::findUnmetFlags(notebook_);
     }
 
     void onLaunchEnd() override {
-        settleContests();
         for (checker::RegionChecker* region : regions_) {
             region->unprotect();
         }
@@ -163,12 +160,6 @@ private:
             if (core == notebook_.launch.core() && std::memcmp(store.address, &reference_.value, store.bytes) != 0) {
                 check(*core, *reference_.region, store);
             }
-        }
-    }
-
-    void settleContests() {
-        for (checker::RegionChecker* region : regions_) {
-            region->contests.settle();
         }
     }
 

@@ -3,7 +3,6 @@
 
 #include <deque>
 
-#include "contests.h"
 #include "data_cache.h"
 
 namespace ascbuild::sim::checker {
@@ -12,7 +11,6 @@ class RegionChecker {
 public:
     RegionChecker(Notebook& notebook, Visitors& visitors, const Region& region)
         : lines(notebook, visitors, region),
-          contests(notebook, visitors, region),
           notebook_(notebook),
           visitors_(visitors),
           region_(region),
@@ -67,7 +65,7 @@ public:
         const size_t offset = access.address - region_.start;
         uint32_t& block = blocks_[offset / kBlock];
         if (region_.role == Role::Input || offset % kBlock + access.bytes > kBlock || access.end() > end() ||
-            lines.haveBeenCached() || contests.exist()) {
+            lines.haveBeenCached()) {
             return false;
         }
         const uint32_t reader = readers_ ? readers_[offset / kBlock].visitor : 0;
@@ -135,7 +133,6 @@ public:
     bool holds(const uint8_t* address) const { return region_.role != Role::Input && region_.holds(address, 1); }
 
     Lines lines;
-    Contests contests;
 
 private:
     // Marks a block whose bytes have different writers. The other bits number its entry in `mixed_`.
@@ -164,16 +161,10 @@ private:
     // A block has one writer, with `written_` to say of which bytes, until a second comes to part of it.
     void checkWriters(const Access& access, const uint8_t* inside, Place& place, CoreChecker& core) {
         const uint32_t own = access.writes() ? visitors_.enrol(access, place, core) : 0;
-        if (contests.exist()) {
-            contests.approach(access, inside, own, core);
-        }
-        uint32_t cleared = own, rival = 0;
-        const auto meet = [&](uint32_t other, const uint8_t* from, const uint8_t* to) {
+        uint32_t cleared = own;
+        const auto meet = [&](uint32_t other, const uint8_t* byte) {
             if (other != 0 && other != own && other != std::exchange(cleared, other)) {
-                rival = compare(other, access, from, place, core) ? other : 0;
-            }
-            if (rival != 0 && other == rival) {
-                contest(from, to, rival, own);
+                compare(other, access, byte, place, core);
             }
         };
         // An atomic update leaves a plain write on record, since the next core's update still races with that.
@@ -188,7 +179,7 @@ private:
             to = std::min(start + kBlock, inside);
             const bool isWhole = to - from == kBlock && !(block & kMixed) && (!own || isReplaced(block));
             if (block == 0 || block == own || isWhole) {
-                meet(block, from, to);
+                meet(block, from);
                 block = own ? own : block;
                 continue;
             }
@@ -201,18 +192,10 @@ private:
             }
             for (const uint8_t* byte = from; byte != to; ++byte) {
                 const uint32_t other = writerOf(byte);
-                meet(other, byte, byte + 1);
+                meet(other, byte);
                 if (isReplaced(other)) {
                     mixed_[block & ~kMixed].writers[byte - start] = own;
                 }
-            }
-        }
-    }
-
-    __attribute__((noinline)) void contest(const uint8_t* byte, const uint8_t* stop, uint32_t rival, uint32_t own) {
-        for (; byte != stop; ++byte) {
-            if (written_.has(byte)) {
-                contests.open(byte, rival, own);
             }
         }
     }
@@ -222,7 +205,9 @@ private:
     void forReaders(const uint8_t* begin, const uint8_t* stop, Visit visit) {
         const size_t from = begin - region_.start, to = stop - 1 - region_.start;
         for (size_t block = from / kBlock; begin < stop && block <= to / kBlock; ++block) {
-            visit(readers_[block], region_.start + block * kBlock, bytesOf(block, from, to));
+            const uint32_t head = block == from / kBlock ? ~0u << from % kBlock : ~0u;
+            const uint32_t tail = block == to / kBlock ? ~0u >> (kBlock - 1 - to % kBlock) : ~0u;
+            visit(readers_[block], region_.start + block * kBlock, head & tail);
         }
     }
 
@@ -296,8 +281,7 @@ private:
         return notebook_.launch.isCube(other.core) != core.core.isCube;
     }
 
-    // True for two writes whose values will show whether they race.
-    __attribute__((noinline)) bool compare(uint32_t number, const Access& access, const uint8_t* byte,
+    __attribute__((noinline)) void compare(uint32_t number, const Access& access, const uint8_t* byte,
                                            const Place& place, CoreChecker& core) {
         const Visitor& other = visitors_[number];
         const bool isOwn = other.core == core.core.index;
@@ -309,7 +293,7 @@ private:
             takeOver(core);
         }
         if (other.atomic && access.use == Use::Atomic) {
-            return false;
+            return;
         }
         if (isOwn) {
             if (other.event > core.pipes.completed(access.pipe, other.pipe) &&
@@ -317,16 +301,9 @@ private:
                 core.pipes.unordered(core.pipes[other.event], access, place, region_.spot(byte));
             }
         } else if (!visitors_.precedes(number, core, access.pipe)) {
-            // The data cache writes back more than the kernel has written.
-            const bool isPlain = access.use == Use::Write && !other.atomic && !access.isCached() &&
-                                 !(other.pipe == Pipe::Scalar && lines.haveBeenCached());
-            if (isPlain && !isFlagAmiss(other, core) && !isOfOtherKind(other, core)) {
-                return true;
-            }
             access.writes() ? race(other, "also writes", byte, place, core)
                             : raceWithRead(other, access, byte, place, core);
         }
-        return false;
     }
 
     __attribute__((noinline)) void race(const Visitor& other, const char* deed, const uint8_t* byte, const Place& place,
@@ -340,8 +317,9 @@ private:
                           "the flag between the cores must be set after that on pipe %s, and must hold up the "
                           "pipe of this call",
                           kPipeNames[indexOf(other.pipe)])
-                : isOfOtherKind(other, core) ? "put CrossCoreSetFlag and CrossCoreWaitFlag between them"
-                                             : kRaceRemedy;
+                : isOfOtherKind(other, core)
+                    ? "put CrossCoreSetFlag and CrossCoreWaitFlag between them"
+                    : "give each core its own part, make both writes atomic, or put SyncAll between them";
             notebook_.fault(
                 "core-race", place, spot,
                 formatted("%s %s byte %" PRId64 " of '%s', at {there}; %s", notebook_.launch.nameOf(other.core).c_str(),
@@ -355,7 +333,6 @@ private:
     __attribute__((noinline)) void raceWithRead(const Visitor& other, const Access& access, const uint8_t* byte,
                                                 const Place& place, const CoreChecker& core) {
         const bool writes = access.writes();
-        notebook_.hasRacingRead = true;
         const Place &reader = writes ? *other.place : place, &writer = writes ? place : *other.place;
         // A plain load is how a thread or the scalar unit looks at what others update atomically.
         const bool isAtomicLoad = (other.atomic || access.use == Use::Atomic) &&

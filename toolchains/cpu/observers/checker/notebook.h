@@ -116,8 +116,6 @@ public:
     // How many places have read unwritten memory.
     uint32_t suspects = 0;
     bool hasNotedHandover = false;
-    // A core has read what another writes in no order, so what it writes may be different in another order.
-    bool hasRacingRead = false;
     // What each signal between cores carries, by its number.
     std::vector<News> posts;
 
