@@ -19,6 +19,9 @@ struct Binary {
                         one.begin = smaller<uintptr_t>(one.begin, one.base + part->p_vaddr);
                         one.end = larger<uintptr_t>(one.end, one.base + part->p_vaddr + part->p_memsz);
                     }
+                    if (part->p_type == PT_LOAD && !(part->p_flags & PF_W)) {
+                        one.constantsEnd = one.base + part->p_vaddr + part->p_memsz;
+                    }
                 }
                 Binary& wanted = *static_cast<Binary*>(result);
                 const bool isWanted = wanted.begin == 0 || one.holds(reinterpret_cast<void*>(wanted.begin));
@@ -31,6 +34,11 @@ struct Binary {
 
     bool holds(const void* address) const { return reinterpret_cast<uintptr_t>(address) - begin < end - begin; }
 
+    // What may be written comes last.
+    bool hasConstant(const void* address, uint64_t bytes) const {
+        return holds(address) && reinterpret_cast<uintptr_t>(address) + bytes <= constantsEnd;
+    }
+
     // For a trail. A frame that was not interrupted is at the instruction after its call.
     size_t offsetOf(const void* frame, bool isInterrupted) const {
         return reinterpret_cast<uintptr_t>(frame) - base - !isInterrupted;
@@ -38,7 +46,7 @@ struct Binary {
 
     // Empty for the executable.
     const char* path;
-    uintptr_t base, begin, end;
+    uintptr_t base, begin, end, constantsEnd = 0;
 };
 
 }  // namespace ascbuild::sim

@@ -111,6 +111,10 @@ __attribute__((noinline)) inline void Launch::accessGlobal(Core& core, const Acc
             return accessGlobal(core, access);
         }
     }
+    // A `const __gm__` table of the kernel's own. In an executable it could be the host's.
+    if (access.use == Use::Read && *binary.path && binary.hasConstant(access.address, access.bytes)) {
+        return;
+    }
     stopOutside("global-out-of-bounds", access);
 }
 
