@@ -176,10 +176,10 @@ FAULTS = {
         if (!bad) q.pipe.Destroy();
         TPipe second;  // !"""),
     "first_pipe_used_later": Case("queue-misuse", """
-        TPipe first; TBuf<> buffer;
+        TPipe first; TBuf<> buffer, other;
         if (!bad) first.Destroy();
         TPipe second;  // !
-        (bad ? first : second).InitBuffer(buffer, 32);"""),
+        (bad ? first : second).InitBuffer(buffer, 32); second.InitBuffer(other, 32);"""),
     "allocator_beside_pipe": Case("queue-misuse", """
         Queues q;
         if (!bad) q.pipe.Destroy();
@@ -254,6 +254,12 @@ WARNINGS = {
         if (!bad) outer.Destroy();
         TPipe inner;  // !
         inner.InitBuffer(buffer, 32);"""),
+    "pipes_used_in_turn": Case("discouraged", """
+        TPipe first; TBuf<> buffer, other;
+        if (!bad) first.Destroy();
+        TPipe second;  // !
+        if (bad) { first.InitBuffer(buffer, 32); first.Destroy(); }
+        second.InitBuffer(other, 32);"""),
     "id_of_a_queue": Case("discouraged", """
         Queues q; q.in.FreeTensor(q.in.AllocTensor<int>());
         const int id = bad ? 0 : q.pipe.FetchEventID(HardEvent::V_MTE2);

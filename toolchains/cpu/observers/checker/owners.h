@@ -50,8 +50,10 @@ private:
 
     void giveOut(Owner& owner, Site site) {
         owner.hasGivenOut = true;
-        if (&owner != &all_[count_ - 1]) {
-            clash(all_[count_ - 1].origin, site);
+        for (const Owner* other = all_; other != all_ + count_; ++other) {
+            if (other != &owner && other->hasGivenOut) {
+                return other > &owner ? clash(other->origin, site) : clash(owner.origin, other->origin);
+            }
         }
     }
 
