@@ -73,7 +73,7 @@ def run_program(session: Session, request: ProgramRequest) -> ProgramResult:
             recipe, folders = install_for(workspace, recipe)
         (built,) = runner.build([recipe])
         if built.error:
-            raise with_advice(built.error, workspace.tree.root)
+            raise with_advice(built.error, recipe, workspace.tree.root)
         timeout = request.timeout or settings_of(workspace, program).timeout or PROGRAM_TIMEOUT
         arguments, check = request.arguments, request.backend.check
         ending = runner.run(built, Invocation(arguments, request.folder, timeout, check, request.is_attached, folders))

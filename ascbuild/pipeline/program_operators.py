@@ -8,6 +8,7 @@ from pathlib import Path
 
 from ascbuild import reads
 from ascbuild.builder.plan import Job
+from ascbuild.builder.programs.recipe import Recipe
 from ascbuild.errors import AscbuildError, RequestError, UnsupportedError
 from ascbuild.files import shown
 from ascbuild.operators.candidates import snake_case
@@ -16,7 +17,8 @@ from ascbuild.operators.programs import Program, text_of
 from ascbuild.pipeline.workspace import Workspace
 from ascbuild.socs import Soc
 
-_HEADER = re.compile(r"(?:aclnnop/)?(aclnn(?:Inner)?_(\w+)\.h)")
+_HEADER = re.compile(r"(?:.*/)?(aclnn(?:Inner)?_(\w+)\.h)")
+_ANY_HEADER = re.compile(r"(?:^|/)aclnn")
 _VERSION = re.compile(r"_v\d+$")
 _HAND_WRITTEN = ("op_api", "op_host/op_api")
 
@@ -32,7 +34,7 @@ def is_only_caller(workspace: Workspace, program: Program) -> bool:
 
 def includes_aclnn(workspace: Workspace, program: Program) -> bool:
     reader = workspace.tree.reader
-    return any(name.startswith("aclnn") for file in _files(workspace, program) for name in reader.scan(file).includes)
+    return any(_ANY_HEADER.search(name) for file in _files(workspace, program) for name in reader.scan(file).includes)
 
 
 def called_operators(workspace: Workspace, program: Program, soc: Soc | None) -> list[Job]:
@@ -49,11 +51,13 @@ def called_operators(workspace: Workspace, program: Program, soc: Soc | None) ->
     return jobs
 
 
-def with_advice(error: AscbuildError, root: Path) -> AscbuildError:
-    """For a program that did not build."""
-    headers = filter(_HEADER.fullmatch, error.missing if isinstance(error, UnsupportedError) else ())
-    if header := next(headers, None):
+def with_advice(error: AscbuildError, recipe: Recipe, root: Path) -> AscbuildError:
+    """For a program that did not build for the CPU."""
+    names = error.missing if isinstance(error, UnsupportedError) else ()
+    if header := next((found[1] for name in names if (found := _HEADER.fullmatch(name))), None):
         advice = f"No operator below {root} has {header}. Give --root the tree that has it; CANN's own need a device."
+        if any(_has_by_hand(job.target.operator, header) for job in recipe.operators):
+            advice = "Its functions are hand-written, and those run only on a device."
         error.args = (f"{error}\n{advice}",)
     return error
 
@@ -66,7 +70,7 @@ def _files(workspace: Workspace, program: Program) -> list[Path]:
 def _headers(workspace: Workspace, program: Program) -> Iterator[tuple[str, str]]:
     """Those that are not the program's own, each with the part of its name that stands for an operator."""
     reader, files = workspace.tree.reader, _files(workspace, program)
-    own = {file.name for file in files}
+    own = {file.name for file in files if file.parent.name != "op_api"}
     for name in dict.fromkeys(name for file in files for name in reader.scan(file).includes):
         if (found := _HEADER.fullmatch(name)) and found[1] not in own and found[2] != "util":
             yield found[1], found[2]

@@ -27,7 +27,8 @@ _BLEND_TILING = """static ge::graphStatus Tile(gert::TilingContext* context) {
     const auto is = [=](const char* mode) { return std::strcmp(context->GetAttrs()->GetStr(1), mode) == 0; };
     OP_CHECK_IF(is("reject"), OP_LOGE(context, "no such blend"), return ge::GRAPH_FAILED);
     Data* data = is("crash") ? nullptr : context->GetTilingData<Data>();
-    data->count = context->GetOutputShape(0)->GetStorageShape().GetShapeSize() + 64 * is("overrun");  // @tiling
+    data->count = context->GetOutputShape(0)->GetStorageShape().GetShapeSize();  // @tiling
+    data->count += is("overrun") ? 64 : is("long") ? 3 : -is("short");
     data->parts = context->GetComputeNodeInfo()->GetInputInstanceInfo(1)->GetInstanceNum();
     data->stride = is("spin") ? 0 : 1;
     data->shift = 0;
@@ -69,8 +70,8 @@ _BLEND_KERNEL = """extern "C" __global__ __aicore__ void blend(GM_ADDR x, GM_ADD
             for (int k = 0; k < data.parts; ++k) {
                 sum += at((GM_ADDR)list.GetDataPtr<float>(k)).GetValue(i);
             }
-            at(y).SetValue(i, sum + (bias ? at(bias).GetValue(i) : 0));
-            at(updated).SetValue(i, at(state).GetValue(i) + at(x).GetValue(i));
+            at(y).SetValue(i, sum + (bias ? at(bias).GetValue(i) : 0));  // @store
+            at(updated).SetValue(i, at(state).GetValue(i) + at(x).GetValue(i));  // @update
         }
     }
 }
@@ -100,6 +101,8 @@ _POSITIVES_KERNEL = """extern "C" __global__ __aicore__ void positives(GM_ADDR x
     for (int64_t i = 0; i < data.count; ++i) {
         if (const float value = at(x).GetValue(i * data.stride); value > 0) {
             at(kept).SetValue(count++, value);
+        } else if (value == -100) {
+            at(x).SetValue(i * data.stride, 0);  // @scribble
         }
     }
     at(tally).SetValue(0, at(tally).GetValue(0) + count);

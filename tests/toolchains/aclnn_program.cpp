@@ -168,12 +168,12 @@ void onHost() {
     call.launch();
 }
 
-void positives() {
+void positivesFrom(float first) {
     float *kept = numbers(0, 0), *tally = numbers(0, 0);
     aclTensor* out = view(kept, {4});
     uint64_t bytes, rank;
     aclOpExecutor* executor;
-    aclnnPositivesGetWorkspaceSize(view(numbers(-5), {4}, {3}, 1), out, view(tally, {1}), &bytes, &executor);
+    aclnnPositivesGetWorkspaceSize(view(numbers(first), {4}, {3}, 1), out, view(tally, {1}), &bytes, &executor);
     aclnnPositives(allocate(bytes), bytes, executor, stream);
     int64_t* shape;
     aclGetViewShape(out, &shape, &rank);
@@ -182,10 +182,14 @@ void positives() {
     delete[] shape;
 }
 
+void positives() { positivesFrom(-5); }
+void scribbles() { positivesFrom(-101); }
+
 int main(int count, char** words) {
     const std::map<std::string, void (*)()> cases{
-        {"plain", plain},       {"views", views},     {"newer", newer},    {"repeated", repeated},  {"empty", empty},
-        {"refusals", refusals}, {"misuses", misuses}, {"on_host", onHost}, {"positives", positives}};
+        {"plain", plain},         {"views", views},        {"newer", newer},     {"repeated", repeated},
+        {"empty", empty},         {"refusals", refusals},  {"misuses", misuses}, {"on_host", onHost},
+        {"positives", positives}, {"scribbles", scribbles}};
     aclInit(nullptr);
     aclrtSetDevice(0);
     aclrtCreateStream(&stream);

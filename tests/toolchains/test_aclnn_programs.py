@@ -81,13 +81,25 @@ def test_misuses_are_found_at_the_callers_lines(run):
 @pytest.mark.long
 def test_an_operators_faults_are_found_at_its_own_lines(run, root):
     result = run("key", "overrun")
-    assert found(result)[:2] == [
-        at("tiling-key-missing", "plan"),
-        at("global-out-of-bounds", "load", root / "blend/op_kernel/blend.cpp"),
-    ]
-    assert "'x' is the device memory allocated at aclnn_program.cpp:" in result.findings[1].message
+    messages = dict(zip(found(result), (one.message for one in result.findings), strict=True))
+    assert "key 9" in messages[at("tiling-key-missing", "plan")]
+    overrun = messages[at("global-out-of-bounds", "load", root / "blend/op_kernel/blend.cpp")]
+    assert "'x' is the device memory allocated at aclnn_program.cpp:" in overrun
     with pytest.raises(HostCodeError, match=f"blend_def.cpp:{line_of(root / 'blend/op_host/blend_def.cpp', 'tiling')}"):
         run("crash")
+
+
+@pytest.mark.long
+def test_tensors_have_bounds_and_roles_within_their_allocations(run, root):
+    result = run("short", "long", "scribbles")
+    assert found(result) == [
+        at("global-out-of-bounds", "store", root / "blend/op_kernel/blend.cpp"),
+        at("global-out-of-bounds", "update", root / "blend/op_kernel/blend.cpp"),
+        at("input-overwritten", "scribble", root / "positives/op_kernel/positives.cpp"),
+    ]
+    assert "at byte 32 of 'yOut', which has 24 bytes" in result.findings[0].message
+    assert [(one.kind, one.line) for one in result.warnings] == [("output-unwritten", line_of(SOURCE, "launch"))]
+    assert "does not write byte 20 of 'yOut'" in result.warnings[0].message
 
 
 @pytest.mark.long
@@ -111,5 +123,5 @@ def test_a_header_with_no_generated_function_behind_it_is_explained(tmp_path, bu
     with pytest.raises(UnsupportedError, match="scale has no generated aclnn function, since it has an op_api folder"):
         Project(tmp_path, build_dir=build_dir).run_program(source, backend="cpu")
     edit(source, "stretch", "absent")
-    with pytest.raises(UnsupportedError, match="has aclnnop/aclnn_absent.h. Give --root"):
+    with pytest.raises(UnsupportedError, match="has aclnn_absent.h. Give --root"):
         Project(tmp_path, build_dir=build_dir).run_program(source, backend="cpu")

@@ -110,6 +110,15 @@ public:
         }
     }
 
+    // After `commit`. It is the stretch's end if there is none, or if a raw pointer may have written what was there.
+    size_t firstUnwritten(Stretch stretch) const {
+        size_t at = hasUnannounced_ ? stretch.to : stretch.from;
+        while ((at = bitsOf(Deed::Write).find(false, at, stretch.to)) != stretch.to && wasAnnounced(at)) {
+            at = bitsOf(Deed::Update).find(false, at, stretch.to);
+        }
+        return at;
+    }
+
     Allocation& allocation;
 
 private:
@@ -192,6 +201,7 @@ private:
             }
             changed &= ~(bitsOf(Deed::Write).words[group / 64] | bitsOf(Deed::Update).words[group / 64]);
             bitsOf(Deed::Write).words[group / 64] |= changed;
+            hasUnannounced_ |= changed != 0;
             if (changed != 0 && allocation.known.words) {
                 allocation.guessWritten(group);
             }
@@ -202,6 +212,7 @@ private:
     Zeros<Chunk> chunks_;
     std::vector<size_t> used_;
     std::deque<std::vector<uint8_t>> saved_;
+    bool hasUnannounced_ = false;
     // By deed.
     Zeros<uint64_t> words_[3];
 };

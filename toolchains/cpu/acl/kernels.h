@@ -5,7 +5,7 @@
 #include <chrono>
 
 #include "../runtime/signals.h"
-#include "footprint.h"
+#include "tensor_roles.h"
 
 namespace ascbuild::acl {
 
@@ -51,6 +51,7 @@ struct OperatorEntry {
     uint64_t tilingKey;
     uint8_t *systemWorkspace, *userWorkspace;
     Request* request;
+    std::vector<TensorSpan> tensors;
 };
 
 class KernelWork final : public Work {
@@ -84,6 +85,9 @@ public:
         for (Footprint& footprint : first.footprints) {
             footprint.commit(*this);
         }
+        if (entry_) {
+            TensorRoles::warnOfGaps(entry_->tensors, first.footprints, *this);
+        }
         for (size_t i = 0; i < causes.size(); ++i) {
             keepDoubts(differences[i], causes[i]);
         }
@@ -108,6 +112,9 @@ private:
                 options.autoSync = work.submission_.autoSync;
                 options.cleansAtEnd = work.submission_.cleansAtEnd;
                 launcher::observeAsAsked(launch, request.words(), options, work.submission_.isWatched);
+            }
+            if (settings.checks && !isQuiet && work.entry_ && &request == work.entry_->request) {
+                launch.observe<TensorRoles>(work.entry_->tensors);
             }
             // The program may have put a handler of its own in place of ours.
             struct sigaction usual;

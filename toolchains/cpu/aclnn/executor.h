@@ -49,6 +49,11 @@ struct Executor {
 
     bool isWritten(size_t port) const { return !op.ports[port].isInput || op.has("works_in_place"); }
 
+    // In hexadecimal. Null unless the output starts as an InitValue.
+    const char* initialValue(const Port& port, const Operand& output) const {
+        return tiling->fillsOutputs ? port.record.find(formatted("initial_%d", output.type).c_str()) : nullptr;
+    }
+
     size_t shapeBytes() const {
         size_t outputs = 0;
         for (const Port& port : op.ports) {

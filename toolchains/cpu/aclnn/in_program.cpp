@@ -115,9 +115,12 @@ private:
 // Gives a launch its arguments and the buffers that they lie in.
 class ArgumentRow {
 public:
-    ArgumentRow(OperatorWork& work, uint8_t* workspace) : work_(work), workspace_(workspace) {}
+    ArgumentRow(OperatorWork& work, const aclnn::Executor& executor, uint8_t* workspace)
+        : work_(work), executor_(executor), workspace_(workspace) {}
 
-    void addPort(const aclnn::Port& port, const std::vector<aclnn::Operand>& members) {
+    void addPort(size_t index) {
+        const aclnn::Port& port = executor_.op.ports[index];
+        const std::vector<aclnn::Operand>& members = executor_.membersOf(index);
         std::vector<uint64_t> addresses;
         for (const aclnn::Operand& member : members) {
             const uint8_t* const address = member.values     ? carry(port.name, *member.values)
@@ -125,6 +128,10 @@ public:
                                                              : enter(member.name, member.start());
             addresses.push_back(reinterpret_cast<uint64_t>(address));
             work_.takesIndices |= port.isInput && mayHoldIndices(member.type);
+            const bool isOwed = !port.isInput && !port.isOptional && port.updated < 0 && !port.has("is_computed") &&
+                                member.isContiguous() && !executor_.initialValue(port, member);
+            const size_t bytes = member.copiedTo ? member.bytes() : member.reach();
+            work_.entry.tensors.push_back({member.name, address, bytes, executor_.isWritten(index), isOwed});
         }
         add(port.isList       ? carry("tensor list", listDescriptor(members, addresses))
             : members.empty() ? nullptr
@@ -132,13 +139,14 @@ public:
     }
 
     // As in the launcher, a kernel has an address for its workspace even if tiling has asked for none.
-    void addWorkspace(const aclnn::Executor& executor) {
+    void addWorkspace() {
         const size_t reserved = work_.request["launch"].number("system_workspace_bytes");
         const size_t before = work_.buffers.size();
-        uint8_t* const start = executor.workspaceBytes ? enter("workspace", workspace_) : carry("workspace", "");
+        uint8_t* const start = executor_.workspaceBytes ? enter("workspace", workspace_) : carry("workspace", "");
         if (Buffer& last = work_.buffers.back(); work_.buffers.size() > before && last.allocation->start == start) {
             last.systemBytes = reserved;
         }
+        work_.entry.tensors.push_back({"workspace", start, executor_.workspaceBytes, true, false});
         work_.entry.systemWorkspace = start;
         add(work_.entry.userWorkspace = start + reserved);
     }
@@ -167,6 +175,7 @@ private:
     }
 
     OperatorWork& work_;
+    const aclnn::Executor& executor_;
     uint8_t* const workspace_;
     Baggage baggage_;
 };
@@ -263,14 +272,14 @@ aclnnStatus Call::fetch(const uint8_t* from, std::string& content) const {
 aclnnStatus Call::run(const Executor& executor, uint8_t* workspace) const {
     acl::Call call(name);
     auto work = std::make_unique<acl::OperatorWork>(*executor.tiling);
-    acl::ArgumentRow row(*work, workspace);
+    acl::ArgumentRow row(*work, executor, workspace);
     for (size_t port = 0; port < executor.slots.size(); ++port) {
-        row.addPort(executor.op.ports[port], executor.membersOf(port));
+        row.addPort(port);
     }
     if (executor.shapeBytes() != 0) {
         row.add(workspace + executor.shapesAt);
     }
-    row.addWorkspace(executor);
+    row.addWorkspace();
     row.add(row.carry("tiling data", executor.tiling->data));
     return acl::submit(call, stream, std::move(work));
 }

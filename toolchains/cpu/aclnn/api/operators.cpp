@@ -113,10 +113,8 @@ aclnnStatus admit(const Call& call, const Port& port, const Operand& operand) {
                : call.admit(operand.name, operand.start(), operand.copiedTo ? operand.reach() : 0);
 }
 
-// With its InitValue, if it has one for that dtype.
-aclnnStatus fill(const Call& call, const Port& port, const Operand& output, uint8_t* workspace) {
-    const char* const digits = port.record.find(formatted("initial_%d", output.type).c_str());
-    if (!digits || output.bytes() == 0) {
+aclnnStatus fill(const Call& call, const char* digits, const Operand& output, uint8_t* workspace) {
+    if (!digits || output.bytes() == 0 || !output.storage) {
         return OK;
     }
     std::string content = fromHex(digits);
@@ -173,9 +171,9 @@ aclnnStatus prepare(const Call& call, const Executor& executor, uint8_t* workspa
             return one.copiedTo ? call.copy(one, addressOf(one, workspace), false) : OK;
         });
     }
-    for (size_t port = executor.op.inputs; executor.tiling->fillsOutputs && port < ports.size(); ++port) {
+    for (size_t port = executor.op.inputs; port < ports.size(); ++port) {
         for (const Operand& output : executor.membersOf(port)) {
-            status = status == OK ? fill(call, ports[port], output, workspace) : status;
+            status = status == OK ? fill(call, executor.initialValue(ports[port], output), output, workspace) : status;
         }
     }
     // A shape that the kernel never writes must not pass for one.
