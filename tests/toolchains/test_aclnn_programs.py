@@ -116,6 +116,12 @@ def test_the_example_runs_from_its_operators_folder(build_dir):
     assert "float16" not in done.err
 
 
+@pytest.mark.parametrize(("backend", "linked"), [("cpu", "aclnn.o"), ("npu", "-lcust_opapi")])
+def test_a_dry_run_shows_what_the_program_links(root, build_dir, backend, linked):
+    report = Project(root, build_dir=build_dir).dry_run(f"blend/examples/{SOURCE.name}", backend=backend)
+    assert any(word.endswith(linked) for word in report.steps[-1].argv), report.failures
+
+
 def test_a_header_with_no_generated_function_behind_it_is_explained(tmp_path, build_dir):
     (write_scale(tmp_path) / "op_api").mkdir()
     (tmp_path / "scale/op_api/aclnn_stretch.h").touch()

@@ -81,6 +81,8 @@ class Planner:
                 *aids, step = self.steps.ascend_object(label, setting, soc, unit, options, output, is_watched)
                 steps += aids
             else:
+                # As CANN's scripts build them. Some lack a `return`, which only optimised code does not survive.
+                options = replace(options, flags=[*["-O0"] * recipe.calls_aclnn, *options.flags])
                 step = self.steps.host_object(label, setting, unit, options, output)
             parts.append(replace(step, inputs=(*step.inputs, *declared)) if wanted else step)
         if not recipe.has_main:

@@ -1,6 +1,6 @@
 """What a program is built from, whichever toolchain builds it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
@@ -41,7 +41,7 @@ class Recipe:
     beside: tuple[Path, ...] = ()
     """The files that its project puts beside the executable, where the program may look for them."""
     calls_aclnn: bool = False
-    operators: tuple[Job, ...] = ()
+    operators: tuple[Job, ...] = field(default=(), hash=False)
     """Those of the tree that it calls through aclnn."""
     generated: tuple[tuple[str, str | bytes], ...] = ()
     """Files for those calls, by name: headers that every unit can include, and a `.cpp` or a `.so` to link."""
