@@ -8,6 +8,7 @@ from functools import cached_property, lru_cache
 from pathlib import Path
 
 from ascbuild import kernel_types, reads
+from ascbuild.builder.closed_library import without_closed_library
 from ascbuild.builder.compiler import Compiler, description
 from ascbuild.builder.entry_text import rewritten
 from ascbuild.builder.places import Places, job_folders, naming_flags, own_folders, packaging_flags
@@ -248,7 +249,7 @@ class CpuDriver:
             folder, own = folder / "debug", (*flags, *description().debug_flags)
             compiling = replace(setting, places=Places(), naming=())
         steps = []
-        for source in job.target.host_sources:
+        for source in without_closed_library(job.target.host_sources):
             # SoCs that compile a source alike share its object.
             output = folder / f"{source.stem}-{digest(repr((setting.places.named(str(source)), searched)))[:8]}.o"
             if defines := job.target.host_options(source):
