@@ -1,7 +1,7 @@
 """Plans and runs a set of jobs. One job's failure never stops another."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from contextvars import copy_context
@@ -19,7 +19,7 @@ from ascbuild.builder.folder import locked
 from ascbuild.builder.mirror import Mirror
 from ascbuild.builder.missing import missing_name
 from ascbuild.builder.orders import Outcome
-from ascbuild.builder.plan import Job, JobPlan, merged
+from ascbuild.builder.plan import Binary, Job, JobPlan, merged
 from ascbuild.builder.report import Artifact, CompileReport, Failure, RemoteWork
 from ascbuild.builder.rules import Rules, as_error, as_log
 from ascbuild.builder.scons import SCons
@@ -53,6 +53,8 @@ class BuiltJob:
     log: str = ""
     lacks_host: bool = False
     """What all variants need did not build."""
+    binary_for: Callable[[Variant, int], Binary | None] | None = None
+    """Builds a variant's key that the plan has left out, or raises why it cannot. None if there is no such key."""
 
     @property
     def warnings(self) -> list[str]:

@@ -88,9 +88,10 @@ class CpuDriver:
             job = replace(job, target=replace(job.target, kernel_include_dirs=include_dirs))
         for variant, kernel in kernels.items():
             model = (may_share and kernel.compiled_as) or variant
-            groups = key_groups(kernel, job.soc)
+            groups = key_groups(kernel, job)
             for keys in groups:
                 stem = model.name if len(groups) == 1 else f"{model.name}.{keys[0].key}"
+                stem = stem if job.key is None else f"{model.name}.only-{job.key}"
                 stem += ".debug" * self.for_debugger
                 wrapper, library = folder / job.soc.name / f"{stem}.cpp", folder / job.soc.name / f"{stem}.so"
                 watched = library.with_suffix(".watched.so") if watches else None

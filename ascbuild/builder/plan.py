@@ -25,6 +25,8 @@ class Job:
     """On the CPU, ASSERT must expand to nothing, as it does for the device."""
     ub_variable: str = ""
     """The file and line of one that needs the translator on the CPU."""
+    key: int | None = None
+    """On the CPU, the only tiling key to build."""
 
     @property
     def identity(self) -> tuple[str, str, str, str]:

@@ -59,7 +59,7 @@ class Rules:
         found: dict[Variant, list[Subject]] = {}
         for variant, kernel in kernels.items():
             with suppress(UnsupportedError):
-                for keys in key_groups(kernel, job.soc):
+                for keys in key_groups(kernel, job):
                     subject = self.subject(job, variant, kernel, keys)
                     sides = (subject.for_cube() if side == "cube" else subject for side in sides_of(kernel, keys[0]))
                     found.setdefault(variant, []).extend(sides)

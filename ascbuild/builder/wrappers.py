@@ -11,7 +11,6 @@ from ascbuild.builder.templates import render
 from ascbuild.errors import UnsupportedError
 from ascbuild.kernel_types import CUBE_ONLY_TYPES
 from ascbuild.operators.model import Kernel, Target, TilingKey
-from ascbuild.socs import Soc
 
 Side = Literal["vector", "cube"]
 
@@ -19,14 +18,15 @@ Side = Literal["vector", "cube"]
 _SIZE_TAG = "ascbuild tiling struct:"
 
 
-def key_groups(kernel: Kernel, soc: Soc) -> list[list[TilingKey]]:
+def key_groups(kernel: Kernel, job: Job) -> list[list[TilingKey]]:
     """Keys share a library unless the preprocessor tells them apart, or they run on other cores."""
     groups: dict[object, list[TilingKey]] = {}
+    soc = job.soc
     for key in kernel.keys:
-        if soc.split_cores or not kernel.cube_type(key):
+        if job.key in (None, key.key) and (soc.split_cores or not kernel.cube_type(key)):
             struct = None if kernel.names_its_structs else kernel.struct_read_under(key)
             groups.setdefault((key.key if kernel.reads_key_macro else struct, kernel.cube_type(key)), []).append(key)
-    if kernel.keys and not groups:
+    if kernel.keys and not groups and job.key is None:
         raise UnsupportedError(f"the kernel's type is {kernel.keys[0].kernel_type}, and {soc.name} has no cube cores")
     return list(groups.values())
 

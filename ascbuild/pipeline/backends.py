@@ -13,6 +13,7 @@ from ascbuild.backends.shipped import shipped_cpu_backend, shipped_npu_backend
 from ascbuild.builder.build import Builder, BuiltJob, Driver
 from ascbuild.builder.cann.toolkit import find_toolkit
 from ascbuild.builder.compiler import NoCompilerError
+from ascbuild.builder.launched_keys import build_for_calls
 from ascbuild.builder.plan import Job
 from ascbuild.errors import RequestError, UnavailableError
 from ascbuild.hosts.runner import machine
@@ -24,16 +25,12 @@ from ascbuild.pipeline.workspace import Workspace
 Build = Callable[[Builder, Driver, Sequence[Job]], Sequence[BuiltJob]]
 
 
-def _plain_build(builder: Builder, driver: Driver, jobs: Sequence[Job]) -> Sequence[BuiltJob]:
-    return builder.build(driver, jobs).jobs
-
-
 def choose_backend(
     workspace: Workspace,
     choice: BackendChoice,
     jobs: int | None,
     opened: Device | None = None,
-    build: Build = _plain_build,
+    build: Build = build_for_calls,
 ) -> Backend:
     """`opened` is the device of an earlier backend of this choice, on this host."""
     if choice.gdb and (workspace.package or not workspace.host.is_local):

@@ -74,11 +74,14 @@ class _Operator:
         layout = lay_out(target, call, tiling.output_shapes)
         if empty := layout.empty_results():
             return Execution(empty, tiled=tiled)
-        binary = next((b for b in plan.binaries if b.variant == variant and tiling.key in b.keys), None)
+        binaries = [b for b in plan.binaries if b.variant == variant]
+        if self.built.binary_for and (late := self.built.binary_for(variant, tiling.key)):
+            binaries.append(late)
+        binary = next((b for b in binaries if tiling.key in b.keys), None)
         if binary is None:
             return Execution({}, (self._missing_key(call, tiling.key),), tiling.key, tiled=tiled)
         check_blocks(target, tiling.block_dim)
-        if struct_size := largest_tiling_struct(b.path for b in plan.binaries if b.variant == variant):
+        if struct_size := largest_tiling_struct(b.path for b in binaries):
             check_tiling_size(target, len(tiling.data), struct_size + 8)
         arguments, positions = launch_arguments(layout, tiling)
         request = Request(binary.path, job.soc, tiling.key, tiling.block_dim, arguments, timeout, backend.check)
