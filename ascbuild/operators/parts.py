@@ -147,6 +147,10 @@ class Parts:
         own = [file for file in self._own_host_files if is_source(file) and self._is_host_code(file)]
         return self._with_shared([*own, *self._find(self._tiles), *self._find(self._infers)], known)
 
+    def host_dirs_for(self, sources: Sequence[Path]) -> tuple[Path, ...]:
+        """A neighbour's source, linked for a header's sake, may need folders that the operator's own do not."""
+        return self._with_shared(sources, self.linked_include_dirs)
+
     def kernel_include_dirs(self, entry_file: Path) -> tuple[Path, ...]:
         return self._with_shared([entry_file], self.repository.kernel_include_dirs(self._folder))
 
@@ -164,7 +168,7 @@ class Parts:
         has_tiling = any(self._type in self._reader.scan(file).tiles for file in sources)
         visited: set[Path] = set()
         while reached := [
-            file for file in self._reader.closure(sources, self.linked_include_dirs) if file not in visited
+            file for file in self._reader.closure(sources, self.host_dirs_for(sources)) if file not in visited
         ]:
             visited.update(reached)
             for file in (file for header in reached if not is_source(header) for file in self._implementing(header)):

@@ -15,6 +15,8 @@ _FOLDER = re.compile(r"(?:[})]/|-I\s*)([\w.-]+(?:/[\w.-]+)*)")
 _BUILD_FILES = ("CMakeLists.txt", "Makefile", "build.sh")
 # Stand-ins for the toolkit, and the private parts of other operators.
 _NOT_SHARED = {"stub", "tests", "op_host", "op_api"}
+# A build that names this links it, in place of the toolkit's closed tiling libraries.
+_TILING_STUBS = ("stub", "op_tiling")
 
 
 class SharedHeaders:
@@ -45,7 +47,8 @@ class SharedHeaders:
             named = (Path(os.path.normpath(base / one)) for one in self._named_in(level) for base in levels[index:])
             inside = (folder for folder in named if folder.is_relative_to(self._top))
             for folder in dict.fromkeys([*inside, *(level / name for name in _CUSTOMARY)]):
-                if folder.is_relative_to(home) or _NOT_SHARED.isdisjoint(folder.relative_to(self._top).parts):
+                parts = folder.relative_to(self._top).parts
+                if folder.is_relative_to(home) or _NOT_SHARED.isdisjoint(parts) or parts[-2:] == _TILING_STUBS:
                     yield folder
 
     @reads.on_behalf_of(reads.COMMON)

@@ -145,6 +145,7 @@ class Tree:
         config = parts.repository.kernel_config(operator.type, soc.name)
         options = settings.get("OPTIONS") or config.compile_options.get(soc.name, [])
         auto_sync = config.auto_sync.get(soc.name, True) if isinstance(config.auto_sync, dict) else config.auto_sync
+        host_sources = parts.host_sources(soc)
         return Target(
             operator=replace(operator, definition=parts.definition_file(soc.name)),
             soc=soc.name,
@@ -157,8 +158,8 @@ class Tree:
             kernel_include_dirs=include_dirs,
             kernel_options=(*options, *folder.cmake.project_options(operator.type, soc.name)),
             auto_sync=auto_sync and "false" not in map(str.lower, settings.get("AUTO_SYNC", [])),
-            host_sources=parts.host_sources(soc),
-            host_include_dirs=(*parts.linked_include_dirs, *parts.repository.staged_include_dirs(folder)),
+            host_sources=host_sources,
+            host_include_dirs=(*parts.host_dirs_for(host_sources), *parts.repository.staged_include_dirs(folder)),
             dependencies=folder.cmake.dependencies,
             config=tuple(definition.config(soc.name).items()),
             aclnn_type=folder.cmake.aclnn_type(operator.name),

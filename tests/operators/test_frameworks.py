@@ -33,6 +33,27 @@ def test_shared_headers_are_found_where_custom_or_the_build_has_them(tmp_path):
     assert names(target.host_sources) == ["demo_def.cpp", "demo_tiling.cpp", "rows.cpp"]
 
 
+def test_a_category_with_shared_code_of_its_own_still_has_the_tree_s(tmp_path):
+    shared = {
+        "build.sh": "",
+        "cmake/folders.cmake": "set(FOLDERS ${TOP}/common/stub/op_tiling)",
+        "common/include/base.h": "",
+        "common/stub/op_tiling/bank.h": "",
+        "common/stub/op_tiling/bank.cpp": '#include "bank.h"',
+        "group/common/inc/report.h": "",
+        "group/common/src/report.cpp": '#include "report.h"\n#include "base.h"\n#include "bank.h"',
+    }
+    own = {"op_host/demo_tiling.cpp": '#include "report.h"\nIMPL_OP_OPTILING(Demo).Tiling(T);'}
+    operator(write(tmp_path, shared) / "group/demo", own)
+    target = target_of(tmp_path)
+    assert below(tmp_path, target.host_include_dirs)[-3:] == [
+        "group/common/inc",
+        "common/include",
+        "common/stub/op_tiling",
+    ]
+    assert names(target.host_sources) == ["demo_def.cpp", "demo_tiling.cpp", "report.cpp", "bank.cpp"]
+
+
 def test_kernels_that_are_launched_by_name_are_no_problem(tmp_path):
     files = {
         "lora/op_host/lora.cpp": '#include "aclrtlaunch_expand.h"',
