@@ -106,10 +106,13 @@ Operand<Sum> operandOf(const Kind<Sum>& kind, const Setup& setup, bool isLeft, M
     operand.hasLinesAsRows = isLeft != (input.isTransposed != (type.format == CubeFormat::COLUMN_MAJOR));
     operand.decode = isLeft ? kind.decodeA : kind.decodeB;
 
-    // Only in global memory is the share a window of a larger matrix, and in L1 under MDL on ascend950.
+    // Only in global memory is the share a window of a larger matrix, and in L1 under MDL, on ascend950 or with
+    // a constant tiling.
     const Space space = input.place.space;
-    const bool isWindow = type.layout == LayoutMode::NONE &&
-                          (space == Space::Global || (space == Space::L1 && classic::kIs950 && kind.isMdl()));
+    const bool isWindowInL1 =
+        kind.isMdl() && (classic::kIs950 || (kind.config.singleCoreM != 0 && kind.config.basicM != 0));
+    const bool isWindow =
+        type.layout == LayoutMode::NONE && (space == Space::Global || (space == Space::L1 && isWindowInL1));
     const int64_t lines = isLeft ? (isWindow ? setup.orgM : setup.m) : (isWindow ? setup.orgN : setup.n);
     const int64_t terms = !isWindow ? setup.k : isLeft ? setup.orgKa : setup.orgKb;
     const int64_t stored = terms / (type.isSparse ? 2 : 1);
@@ -121,7 +124,9 @@ Operand<Sum> operandOf(const Kind<Sum>& kind, const Setup& setup, bool isLeft, M
         matrix.pitch = terms;
     } else if (type.format == CubeFormat::NZ || space == Space::L1) {
         matrix.strip = type.strip();
-        matrix.pitch = alignUp<int64_t>(height, kFractal);
+        // Before ascend950, rows of K leave L1 in squares, which for bytes are 32 high.
+        const bool goesInSquares = space == Space::L1 && !classic::kIs950 && !operand.hasLinesAsRows;
+        matrix.pitch = alignUp<int64_t>(height, larger(kFractal, goesInSquares ? matrix.strip : 0));
         size = matrix.pitch * alignUp<int64_t>(width, matrix.strip);
     } else {
         matrix.pitch = space == Space::Ub && classic::kIs950 ? alignUp<int64_t>(width, type.strip()) : width;
