@@ -1,5 +1,6 @@
 """Where an operator keeps its golden and its case files."""
 
+import fnmatch
 import re
 from pathlib import Path
 
@@ -18,6 +19,8 @@ def find_test_files(folder: Path, name: str) -> tuple[Path | None, tuple[Path, .
         if _has(folder / file, rb"\binput_shape\b"):
             tasks.setdefault(file.rpartition("/")[0], file)
     usual = [f"tests/assets/{file}" for file in (f"{name}_golden.py", "golden.py", f"{name}_spec.py")]
+    # Beside it lie those for other layers, such as `*_aclnn_golden.py`.
+    usual += sorted(fnmatch.filter(files, "tests/assets/*_kernel_golden.py"))
     golden = next((file for file in usual if file in files), None)
     others = (file for file in _named(files, "golden.py") if _is_golden(folder, file, name, tasks))
     golden = golden or next(others, None)

@@ -90,3 +90,10 @@ public:
 };
 
 }  // namespace ge
+
+#ifndef ASCBUILD_INTERPRETED
+template <>
+struct std::hash<ge::AscendString> {
+    size_t operator()(const ge::AscendString& text) const { return std::hash<std::string>()(text.GetString()); }
+};
+#endif
