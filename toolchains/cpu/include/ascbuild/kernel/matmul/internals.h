@@ -40,6 +40,31 @@ ASCBUILD_INPUT(MatmulInputAType, A)
 ASCBUILD_INPUT(MatmulInputBType, B)
 #undef ASCBUILD_INPUT
 
+// The elements in one row of a fractal.
+template <class T>
+constexpr int32_t AuxGetC0Size() {
+    return 8 * ascbuild::kBlockBytes / ascbuild::cube::kBits<T>;
+}
+
+// What a tensor in L0A or L0B holds.
+template <class T, bool hasScales = false>
+struct GetL0DataType {
+    using Type = T;
+};
+#if __NPU_ARCH__ == 3510
+template <>
+struct GetL0DataType<fp8_e4m3fn_t, true> : GetL0DataType<mx_fp8_e4m3_t> {};
+template <>
+struct GetL0DataType<fp8_e5m2_t, true> : GetL0DataType<mx_fp8_e5m2_t> {};
+#endif
+
+#define L0AUF_SIZE 65536
+#define L0BUF_SIZE 65536
+
+namespace Impl {
+inline constexpr FixpipeConfig CFG_ROW_MAJOR_UB{CO2Layout::ROW_MAJOR, true}, CFG_NZ_UB{CO2Layout::NZ, true};
+}
+
 namespace Impl::Detail {
 
 enum class FixpipeParamsType : int8_t { V220, V300, V310, V311, V510, NONE };

@@ -23,6 +23,16 @@ inline constexpr bool isSparse<Type, decltype(void(Type::indexPosition))> = true
 using CopyIn = void (*)(const AscendC::LocalTensor<int8_t>&, const void*, int, int, int, int, uint64_t, uint64_t);
 using CopyOut = void (*)(const void*, const AscendC::LocalTensor<int8_t>&, const void*, uint64_t, uint64_t);
 
+// g++ does not instantiate a function template that is only named as a template's argument, so this calls it.
+template <auto function, class... Arguments>
+void call(Arguments... arguments) {
+    function(arguments...);
+}
+template <auto function, class... Arguments>
+constexpr auto called(void (*)(Arguments...)) -> void (*)(Arguments...) {
+    return function ? call<function, Arguments...> : nullptr;
+}
+
 }  // namespace ascbuild::matmul
 
 namespace AscendC {
@@ -60,8 +70,9 @@ struct GetMmDstType {
 template <ascbuild::matmul::CopyOut DataCopyOut = nullptr, ascbuild::matmul::CopyIn CopyA1 = nullptr,
           ascbuild::matmul::CopyIn CopyB1 = nullptr>
 struct MatmulCallBackFunc {
-    static constexpr ascbuild::matmul::CopyOut DataCopyOutPtr = DataCopyOut;
-    static constexpr ascbuild::matmul::CopyIn CopyA1Ptr = CopyA1, CopyB1Ptr = CopyB1;
+    static constexpr ascbuild::matmul::CopyOut DataCopyOutPtr = ascbuild::matmul::called<DataCopyOut>(DataCopyOut);
+    static constexpr ascbuild::matmul::CopyIn CopyA1Ptr = ascbuild::matmul::called<CopyA1>(CopyA1),
+                                              CopyB1Ptr = ascbuild::matmul::called<CopyB1>(CopyB1);
 };
 
 namespace Impl {

@@ -7,6 +7,17 @@
 
 namespace ascbuild::reg {
 
+// A cast between two of these keeps the bits.
+template <class T>
+struct Register : AscendC::Reg::RegTensor<T> {
+    Register() {}
+    Register(const AscendC::Reg::RegTensor<T>& other) : AscendC::Reg::RegTensor<T>(other) {}
+    template <class Other>
+    explicit Register(const AscendC::Reg::RegTensor<Other>& other) {
+        this->reg[0] = other.reg[0];
+    }
+};
+
 struct PostUpdate {};
 template <MaskPattern>
 struct PatternTag {};
@@ -17,7 +28,32 @@ struct MergeTag {};
 
 }  // namespace ascbuild::reg
 
+namespace AscendC::Reg {
+template <class Element>
+struct TypeGet {
+    using T = ascbuild::reg::Register<Element>;
+};
+}  // namespace AscendC::Reg
+
 using vector_bool = AscendC::Reg::MaskReg;
+using vector_s8 = ascbuild::reg::Register<int8_t>;
+using vector_s16 = ascbuild::reg::Register<int16_t>;
+using vector_s32 = ascbuild::reg::Register<int32_t>;
+using vector_s64 = ascbuild::reg::Register<int64_t>;
+using vector_u8 = ascbuild::reg::Register<uint8_t>;
+using vector_u16 = ascbuild::reg::Register<uint16_t>;
+using vector_u32 = ascbuild::reg::Register<uint32_t>;
+using vector_u64 = ascbuild::reg::Register<uint64_t>;
+using vector_f16 = ascbuild::reg::Register<half>;
+using vector_bf16 = ascbuild::reg::Register<bfloat16_t>;
+using vector_f32 = ascbuild::reg::Register<float>;
+using vector_hif8 = ascbuild::reg::Register<hifloat8_t>;
+using vector_f8e4m3 = ascbuild::reg::Register<fp8_e4m3fn_t>;
+using vector_f8e5m2 = ascbuild::reg::Register<fp8_e5m2_t>;
+using vector_f8e8m0 = ascbuild::reg::Register<fp8_e8m0_t>;
+using vector_s4x2 = ascbuild::reg::Register<int4x2_t>;
+using vector_f4e2m1x2 = ascbuild::reg::Register<fp4x2_e2m1_t>;
+using vector_f4e1m2x2 = ascbuild::reg::Register<fp4x2_e1m2_t>;
 
 inline constexpr ascbuild::reg::PostUpdate POST_UPDATE;
 

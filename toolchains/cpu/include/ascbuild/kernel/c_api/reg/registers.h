@@ -17,16 +17,7 @@ namespace Reg = AscendC::Reg;
 // The dtypes that registers compute with.
 constexpr uint32_t Lanewise = Words | Int8s;
 
-// A cast between two of these keeps the bits.
-template <class T>
-struct Register : RegTensor<T> {
-    Register() {}
-    Register(const RegTensor<T>& other) : RegTensor<T>(other) {}
-    template <class Other>
-    explicit Register(const RegTensor<Other>& other) {
-        this->reg[0] = other.reg[0];
-    }
-};
+using reg::Register;
 
 // The C API takes its sources by value, and the C++ API by a reference that it does not write through.
 template <class T>
@@ -123,28 +114,24 @@ ASCBUILD_ADDRESSES(asc_create_iter_reg)
 #undef ASCBUILD_ADDRESSES
 #undef ASCBUILD_ADDRESS
 
-#define ASCBUILD_REGISTER(name, builtin, T) \
-    using name = Register<T>;               \
-    using builtin = Register<T>;
-ASCBUILD_REGISTER(vector_int8_t, vector_s8, int8_t)
-ASCBUILD_REGISTER(vector_int16_t, vector_s16, int16_t)
-ASCBUILD_REGISTER(vector_int32_t, vector_s32, int32_t)
-ASCBUILD_REGISTER(vector_int64_t, vector_s64, int64_t)
-ASCBUILD_REGISTER(vector_uint8_t, vector_u8, uint8_t)
-ASCBUILD_REGISTER(vector_uint16_t, vector_u16, uint16_t)
-ASCBUILD_REGISTER(vector_uint32_t, vector_u32, uint32_t)
-ASCBUILD_REGISTER(vector_uint64_t, vector_u64, uint64_t)
-ASCBUILD_REGISTER(vector_half, vector_f16, half)
-ASCBUILD_REGISTER(vector_bfloat16_t, vector_bf16, bfloat16_t)
-ASCBUILD_REGISTER(vector_float, vector_f32, float)
-ASCBUILD_REGISTER(vector_hifloat8_t, vector_hif8, hifloat8_t)
-ASCBUILD_REGISTER(vector_fp8_e4m3fn_t, vector_f8e4m3, fp8_e4m3fn_t)
-ASCBUILD_REGISTER(vector_fp8_e5m2_t, vector_f8e5m2, fp8_e5m2_t)
-ASCBUILD_REGISTER(vector_fp8_e8m0_t, vector_f8e8m0, fp8_e8m0_t)
-ASCBUILD_REGISTER(vector_int4x2_t, vector_s4x2, int4x2_t)
-ASCBUILD_REGISTER(vector_fp4x2_e2m1_t, vector_f4e2m1x2, fp4x2_e2m1_t)
-ASCBUILD_REGISTER(vector_fp4x2_e1m2_t, vector_f4e1m2x2, fp4x2_e1m2_t)
-#undef ASCBUILD_REGISTER
+using vector_int8_t = vector_s8;
+using vector_int16_t = vector_s16;
+using vector_int32_t = vector_s32;
+using vector_int64_t = vector_s64;
+using vector_uint8_t = vector_u8;
+using vector_uint16_t = vector_u16;
+using vector_uint32_t = vector_u32;
+using vector_uint64_t = vector_u64;
+using vector_half = vector_f16;
+using vector_bfloat16_t = vector_bf16;
+using vector_float = vector_f32;
+using vector_hifloat8_t = vector_hif8;
+using vector_fp8_e4m3fn_t = vector_f8e4m3;
+using vector_fp8_e5m2_t = vector_f8e5m2;
+using vector_fp8_e8m0_t = vector_f8e8m0;
+using vector_int4x2_t = vector_s4x2;
+using vector_fp4x2_e2m1_t = vector_f4e2m1x2;
+using vector_fp4x2_e1m2_t = vector_f4e1m2x2;
 
 using vector_align = UnalignReg;
 using vector_load_unalign = UnalignReg;
