@@ -10,7 +10,9 @@ import pytest
 from ascbuild import Project
 from ascbuild.builder.plan import Job
 from ascbuild.errors import OperatorError, RequestError
+from ascbuild.files import write_files
 from ascbuild.operators import Tree
+from ascbuild.operators.test_files import find_test_files
 from ascbuild.settings import Settings
 from ascbuild.socs import find_soc
 from ascbuild.testing.cases import Case, TensorSpec
@@ -216,3 +218,8 @@ def test_a_tolerance_that_would_have_no_effect_is_refused(expected, table, words
 def test_a_golden_that_needs_more_of_the_vendor_s_kit_says_so(expected):
     with pytest.raises(MissingPackageError, match="needs the Python package 'ttk'"):
         expected("from ttk.utilities import numpy_hifloat4")
+
+
+def test_the_kernels_golden_is_told_from_those_of_other_layers(tmp_path):
+    write_files((tmp_path / f"tests/assets/sc_{layer}_golden.py", "") for layer in ("aclnn", "kernel", "e2e"))
+    assert find_test_files(tmp_path, "scale")[0] == tmp_path / "tests/assets/sc_kernel_golden.py"

@@ -83,6 +83,28 @@ def test_fractals_with_a_factor_for_each_column(program):
     np.testing.assert_array_equal(got, fractals((product(a, b) * factors).astype("f2"), 16))
 
 
+@pytest.mark.parametrize(
+    ("steps", "calls"),
+    [
+        ({"stepKb": 2, "depthB1": 2}, "0 0 128 32 2 0 40 32 " * 2 + "0 1 128 32 2 1 40 32 " * 2),
+        ({"stepKb": 3, "stepN": 2, "depthB1": 6}, "0 0 168 64 "),
+    ],
+)
+def test_a_callback_brings_whole_steps_and_a_policy_takes_the_sums_out(program, steps, calls):
+    a, b, factors = numbers(20, 168, dtype="i1"), numbers(168, 64, dtype="i1"), 2.0 ** -(np.arange(64) % 5)
+    parameters = factors.astype("f4").view("u4").astype("u8")
+    ending = launch(program, "hooked", 0, (20, 64, 168), a, b, np.zeros((20, 64), "f2"), parameters, **steps)
+    assert (ending.findings, ending.output.split()) == ((), calls.split())
+    expected = np.roll(product(a, b) * factors, 32, axis=1).astype("f2")
+    np.testing.assert_array_equal(np.fromfile(program.folder / "c.bin", "f2"), expected.ravel())
+
+
+def test_bytes_in_l1_lie_in_strips_of_whole_squares(program):
+    arguments = (16, 64, 48), numbers(16, 48, dtype="i1"), numbers(48, 64, dtype="i1"), np.zeros((16, 64), "i4")
+    np.testing.assert_array_equal(result(program, "resident", 64, *arguments), product(*arguments[1:3]))
+    assert launch(program, "resident", 48, *arguments).findings[0].line == program.line_of("// from L1")
+
+
 def test_four_bit_integers(program):
     a, b = numbers(17, 66, dtype="i1"), numbers(66, 34, dtype="i1")
     packed = (matrix[:, ::2] & 15 | matrix[:, 1::2] << 4 for matrix in (a, b))

@@ -1,6 +1,7 @@
 // The Ascend C kernel API, as `kernel_operator.h` gives it.
 #pragma once
 
+#include <ascbuild/kernel/core_variables.h>
 #include <ascbuild/kernel/entry.h>
 #include <ascbuild/kernel/instructions.h>
 #include <ascbuild/kernel/tensor.h>

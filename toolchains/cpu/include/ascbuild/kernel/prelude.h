@@ -13,4 +13,3 @@
 #endif
 
 #include <ascbuild/kernel/api.h>
-#include <ascbuild/kernel/core_variables.h>

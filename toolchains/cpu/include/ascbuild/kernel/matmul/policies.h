@@ -80,9 +80,9 @@ ASCBUILD_POLICY(SplitNMatmulPolicy, SplitColumns)
 
 #define MATMUL_MODULE(NAME) ascbuildModule##NAME()
 #define MATMUL_USE_MODULE(NAME) \
-    auto* MATMUL_MODULE(NAME) const { return ::ascbuild::matmul::beside<IMPL, typename IMPL::NAME>(this); }
+    __aicore__ auto* MATMUL_MODULE(NAME) const { return ::ascbuild::matmul::beside<IMPL, typename IMPL::NAME>(this); }
 #define MATMUL_USE_MODULE_ON(NAME, ...) \
-    auto* MATMUL_MODULE(NAME) const { \
+    __aicore__ auto* MATMUL_MODULE(NAME) const { \
         return ::ascbuild::matmul::beside<IMPL, typename IMPL::template NAME<__VA_ARGS__>>(this); \
     }
 // clang-format on
