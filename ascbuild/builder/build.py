@@ -111,7 +111,7 @@ class Builder:
         """Compiles nothing, though a device driver may have its toolchain preprocess the kernels."""
         unscanned, counts = self._scan(driver, jobs) if isinstance(driver, CannDriver) else ({}, Counter[str]())
         if not isinstance(driver, CannDriver):
-            self._read_ahead(jobs)
+            self.read_ahead(jobs)
         planned = tuple(unscanned.get(index) or self._plan_job(driver, job) for index, job in enumerate(jobs))
         for warning in dict.fromkeys(warning for built in planned for warning in built.warnings):
             self.progress.note(warning)
@@ -204,7 +204,7 @@ class Builder:
         del counts["failed"]
         return failed, counts
 
-    def _read_ahead(self, jobs: Sequence[Job]) -> None:
+    def read_ahead(self, jobs: Sequence[Job]) -> None:
         """Most of planning is spent in libclang, which other threads need not wait for. The tree keeps what it read."""
 
         def read(job: Job) -> None:

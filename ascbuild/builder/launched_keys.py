@@ -5,12 +5,14 @@ Such a kernel can have hundreds, and some may need what ascbuild lacks. No call 
 
 import threading
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 from ascbuild.builder.build import Builder, BuiltJob, Driver
 from ascbuild.builder.cpu import CpuDriver
 from ascbuild.builder.ledger import Ledger
 from ascbuild.builder.plan import Binary, Job
+from ascbuild.errors import AscbuildError
 from ascbuild.operators.model import Kernel, Variant
 from ascbuild.progress import Progress
 
@@ -22,7 +24,7 @@ _TURN = threading.Lock()
 
 def build_for_calls(builder: Builder, driver: Driver, jobs: Sequence[Job]) -> Sequence[BuiltJob]:
     """What a result's plan lacks, its `binary_for` builds."""
-    if builder.mirror or not isinstance(driver, CpuDriver):
+    if builder.mirror or not isinstance(driver, CpuDriver) or not _may_go_singly(builder, jobs):
         return builder.build(driver, jobs).jobs
     with _TURN:
         planned = replace(builder, progress=Progress()).plan(driver, jobs).jobs
@@ -88,6 +90,16 @@ class _Announcing(Progress):
 
     def explain(self, step: str, reason: str) -> None:
         self._outer.explain(step, reason)
+
+
+def _may_go_singly(builder: Builder, jobs: Sequence[Job]) -> bool:
+    """This spares all other kernels a second planning."""
+    builder.read_ahead(jobs)
+    for job in jobs:
+        with suppress(AscbuildError):
+            if any(_has_cube_keys(builder.tree.kernel(job.target, one, job.soc), 1) for one in job.variants):
+                return True
+    return False
 
 
 def _can_wait(planned: BuiltJob, variant: Variant, ledger: Ledger) -> bool:
