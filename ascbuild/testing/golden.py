@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any, TypeVar
 
 import numpy as np
@@ -125,7 +126,13 @@ class Golden:
 
     def objections(self, call: Call, case: Case, tensors: list[Any]) -> list[str]:
         """What the spec's own `compare` finds wrong with the outputs, which are followed by the goldens."""
-        return self._ask(golden_files.objections, tensors, call, case)
+        # As from the vendor's test kit, it may read the row's tolerances as text.
+        pairs = tuple(row[:2] for row in case.closeness.values() if None not in row[:2])
+        atol = next((row[2] for row in case.closeness.values() if row[2] is not None), "")
+        context = SimpleNamespace(
+            csv_fields={"precision_tolerances": str(pairs or ""), "absolute_precision": str(atol)}
+        )
+        return self._ask(golden_files.objections, tensors, call, case, compare_context=context)
 
     def _answer(self, call: Call, case: Case, watches: bool) -> Answer:
         return self._ask(golden_files.watched if watches else golden_files.answer, self._inputs(call), call, case)

@@ -223,3 +223,16 @@ def test_a_golden_that_needs_more_of_the_vendor_s_kit_says_so(expected):
 def test_the_kernels_golden_is_told_from_those_of_other_layers(tmp_path):
     write_files((tmp_path / f"tests/assets/sc_{layer}_golden.py", "") for layer in ("aclnn", "kernel", "e2e"))
     assert find_test_files(tmp_path, "scale")[0] == tmp_path / "tests/assets/sc_kernel_golden.py"
+
+
+def test_a_specs_own_compare_is_given_the_rows_tolerances(load, target, tmp_path):
+    (tmp_path / "golden.py").write_text(
+        "class ScaleTestSpec:\n"
+        "    def golden(x): return x\n"
+        "    def compare(got, wanted, compare_context):\n"
+        "        return {'pass': False, 'error_info': list(compare_context.csv_fields.values())}\n"
+    )
+    golden, inputs = load(target, tmp_path / "golden.py"), {"x": TensorSpec((2,), "float32")}
+    for closeness, told in (({"y": (0.5, 0.25, 2)}, "['((0.5, 0.25),)', '2']"), ({}, "['', '']")):
+        case = Case("case", inputs, closeness=closeness)
+        assert golden.objections(golden.call(case), case, [np.ones(2)] * 2)[0].endswith(told)
