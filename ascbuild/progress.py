@@ -19,5 +19,8 @@ class Progress:
     def advance_within(self, label: str) -> None:
         """A part of the next piece of work has ended, such as one case of an operator. It does not count."""
 
+    def fail(self, message: str) -> None:
+        """An operator's first case has failed, while others still run. The report will say more."""
+
     def finish(self) -> None:
         """The activity is over, complete or not."""

@@ -6,7 +6,7 @@ Methods import what they need, because NumPy and Jinja2 take longer to load than
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Generator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from ascbuild.commands.run_program import ProgramResult
     from ascbuild.commands.selftest import Selftest
     from ascbuild.commands.show import Description
+    from ascbuild.commands.watch import Round
     from ascbuild.pipeline.backend_choice import BackendChoice
     from ascbuild.pipeline.resident import Resident
     from ascbuild.pytorch.operators import TorchOp
@@ -293,6 +294,7 @@ class Project:
         cluster: str | None = None,
         show_tiling: bool = False,
         variables: Mapping[str, str] | None = None,
+        _within: Collection[Path] | None = None,
     ) -> TestReport:
         """Run operators' cases against their goldens, and programs in each scenario. See also `compile`."""
         from ascbuild.commands.test import TestRequest, check_operators
@@ -316,7 +318,19 @@ class Project:
         choice = BackendChoice(backend, device, check=check, shows_tiling=show_tiling)
         wanted = _names(ops), _names(socs), chosen, choice, _path(package)
         request = TestRequest(*wanted, compare, *reports, jobs, timeout, Shard.parse(shard), cluster)
-        return check_operators(self._session, replace(request, variables=variables or {}))
+        return check_operators(self._session, replace(request, variables=variables or {}, within=_within))
+
+    def watch(self, ops: Names = (), *, whole: bool = False, **options: Any) -> Generator[Round, None, None]:
+        """`test` with those options, and again after each edit: what that affects, or with `whole` everything."""
+        from ascbuild.commands.watch import WatchRequest, watch
+        from ascbuild.testing.golden_choice import GoldenChoice
+
+        files = [_path(options.get(name)) for name in ("cases", "package")]
+        given = [*filter(None, files), *GoldenChoice(options.get("golden"), files[0]).files]
+        is_whole = bool(whole or options.get("junit") or options.get("html"))
+        request = WatchRequest(_names(ops), options.get("variables") or {}, given, is_whole)
+        with self:
+            yield from watch(self._session, request, lambda within: self.test(ops, **options, _within=within))
 
     def dry_run(
         self,

@@ -4,7 +4,7 @@ SCons's own signatures miss edits within a second, damaged outputs and changed c
 killed. So each step leaves a record of its own the moment that it succeeds.
 """
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -56,6 +56,11 @@ class Ledger:
 
     def find(self, step: Step) -> Record | None:
         return records.load(self._path(step.outputs[0]), Record)
+
+    def sources(self) -> Iterator[tuple[list[str], list[str]]]:
+        """The inputs and the headers of every step that is on record."""
+        for record in filter(None, (records.load(file, Record) for file in self._folder.glob("*"))):
+            yield list(record.basis.inputs.digests), list(record.headers.digests)
 
     def last_change(self) -> int:
         """When a record was last written, by the file system's clock. Zero if none ever was."""

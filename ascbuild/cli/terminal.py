@@ -62,8 +62,8 @@ def counted(count: int, noun: str) -> str:
 class TerminalProgress(Progress):
     """A bar on a terminal, plain lines in a log."""
 
-    def __init__(self, verbose: bool, explains: bool = False) -> None:
-        self._explains = explains
+    def __init__(self, verbose: bool, explains: bool = False, is_watching: bool = False) -> None:
+        self._explains, self._is_watching = explains, is_watching
         self._animated = sys.stderr.isatty() and os.environ.get("TERM") != "dumb" and not (verbose or explains)
         self._bar: rich.progress.Progress | None = None
         self._activity, self._done, self._total = "", 0, 0
@@ -105,15 +105,19 @@ class TerminalProgress(Progress):
         if self._bar:
             self._bar.update(self._bar.task_ids[0], description=label)
 
+    def fail(self, message: str) -> None:
+        if self._is_watching:
+            self.note(message)
+
     def finish(self) -> None:
         if self._bar:
             self._bar.stop()
             self._bar = None
 
 
-def project_of(given: Local, *, explain: bool = False) -> Project:
+def project_of(given: Local, *, explain: bool = False, watch: bool = False) -> Project:
     from ascbuild.project import Project
 
     remote, config = (given.remote, given.ssh_config) if isinstance(given, Common) else (None, None)
-    progress = TerminalProgress(given.verbose, explain)
+    progress = TerminalProgress(given.verbose, explain, watch)
     return Project(given.root, build_dir=given.build_dir, remote=remote, ssh_config=config, progress=progress)

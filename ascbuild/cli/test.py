@@ -1,7 +1,7 @@
 """`test`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 from typer import Option
@@ -35,6 +35,7 @@ GoldenName = Annotated[
 ]
 Html = Annotated[Path | None, Option("--html", metavar="FILE", help="Also write a self-contained HTML report.")]
 Junit = Annotated[Path | None, Option("--junit", metavar="FILE", help="Also write a JUnit XML report.")]
+Watch = Annotated[bool, Option("--watch", help="Stay, and test again whatever an edit affects.")]
 
 
 def check(
@@ -52,6 +53,7 @@ def check(
     golden: GoldenName = None,
     junit: Junit = None,
     html: Html = None,
+    watch: Watch = False,
     jobs: options.Jobs = None,
     shard: options.Shard = None,
     cluster: options.Cluster = None,
@@ -72,14 +74,15 @@ def check(
     given = options.assignments("-D", variables)
     if launch.dry_run and cluster is not None:
         raise RequestError("--dry-run prints this machine's commands, and each worker plans its own; drop --cluster")
+    if launch.dry_run and watch:
+        raise RequestError("--dry-run prints commands and tests nothing, so there is nothing to --watch; drop one")
     if launch.dry_run:
         plan = project_of(common).dry_run(
             ops or (), backend=launch.backend, socs=socs or (), dtypes=dtypes or (), shard=shard, variables=given
         )
         end_build(plan, True, common)
-    project = project_of(common, explain=launch.explain)
-    report = project.test(
-        ops or (),
+    project = project_of(common, explain=launch.explain, watch=watch)
+    wishes: dict[str, Any] = dict(
         socs=socs or (),
         dtypes=dtypes or (),
         keyword=keyword,
@@ -99,6 +102,11 @@ def check(
         variables=given,
         **launch.keywords,
     )
+    if watch:
+        from ascbuild.cli.watching import print_rounds
+
+        print_rounds(project.watch(ops or (), whole=common.as_json, **wishes), project.root, common)
+    report = project.test(ops or (), **wishes)
     if common.as_json:
         say_json(report_json(report, project.root))
     else:

@@ -53,6 +53,11 @@ class TestRequest:
     """Whether the tree will still be there for a command that repeats a case."""
     variables: Mapping[str, str] = field(default_factory=dict)
     """CMake's, for programs."""
+    within: Collection[Path] | None = None
+    """Of what is selected, only those with these folders are tested."""
+
+    def covers(self, folder: Path) -> bool:
+        return self.within is None or folder in self.within
 
 
 def check_operators(session: Session, request: TestRequest) -> TestReport:
@@ -99,7 +104,8 @@ def _with_programs(
         return report
     if request.cluster is not None:
         workspace.progress.note("programs run on this machine, and not on the cluster")
-    programs, verdicts = own_part(selection.programs, request.shard), Verdicts()
+    programs = [one for one in own_part(selection.programs, request.shard) if request.covers(one.home)]
+    verdicts = Verdicts()
     name = report.backend if report else choice.name
     try:
         runner = choose_runner(workspace, choice, request.jobs)
@@ -145,7 +151,8 @@ def _select(workspace: Workspace, request: TestRequest, backend: str) -> tuple[l
     suites = select_suites(workspace.tree, jobs, workspace.named(request.ops), request.cases, workspace.progress)
     has_match = bool(suites or failures)
     jobs, failures = workspace.own_part(request.shard, request.ops, jobs, failures)
-    own = {job.target.operator for job in jobs}
+    own = {job.target.operator for job in jobs if request.covers(job.target.operator.path)}
+    failures = [one for one in failures if not one.operator or request.covers(one.operator.path)]
     suites = [with_own_tests(suite, workspace.build_dir) for suite in suites if suite.job.target.operator in own]
     if request.is_repeatable:
         suites = [replace(suite, command=_command(workspace, suite.job, request, backend)) for suite in suites]

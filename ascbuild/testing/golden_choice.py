@@ -33,6 +33,11 @@ class GoldenChoice:
         elif golden is not None:
             self.callable, self.function = pack_callable(golden), UserCallable.FUNCTION
 
+    @property
+    def files(self) -> list[Path]:
+        """Those that are no operator's own."""
+        return [file for file in (self._file, self._spare) if file]
+
     def path(self, operator: Operator) -> Path | None:
         """None for a callable too."""
         spare = self._spare if self._spare and self._spare.is_file() else None

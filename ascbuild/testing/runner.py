@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import dataclass, field, replace
+from itertools import count
 from pathlib import Path
 
 from ascbuild.backends.base import DEFAULT_TIMEOUT, Backend, Prepared, time_limit
@@ -79,7 +80,8 @@ class Runner:
                 progress.start("testing", len(suites))
                 try:
                     pairs = zip(suites, judges, strict=True)
-                    started = [self._start(pool, *self._found(backend, *pair, folder), explainer) for pair in pairs]
+                    found = (self._found(backend, *pair, folder) for pair in pairs)
+                    started = [self._start(pool, *one, explainer, progress) for one in found]
                     return self._verdicts(started, progress, explainer)
                 finally:
                     progress.finish()
@@ -123,9 +125,16 @@ class Runner:
         return verdicts
 
     def _start(
-        self, pool: ThreadPoolExecutor, suite: Suite, judge: Judge, finder: Finder | None, explainer: Explainer
+        self,
+        pool: ThreadPoolExecutor,
+        suite: Suite,
+        judge: Judge,
+        finder: Finder | None,
+        explainer: Explainer,
+        progress: Progress,
     ) -> _Underway:
         timed_out: list[str] = []
+        failures = count()
 
         def result(case: Case) -> CaseResult:
             if len(timed_out) >= MAX_TIMEOUTS and not judge.is_patient and not case.obstacle:
@@ -133,6 +142,9 @@ class Runner:
                 case = replace(case, obstacle=("skipped", reason))
             if (ended := judge.result(case)).has_hung:
                 timed_out.append(case.name)
+            if ended.status in ("failed", "error") and next(failures) == 0:
+                cause = ended.message.partition("\n")[0]
+                progress.fail(f"{ended.status} {ended.op} {ended.soc} {ended.case}: {cause}")
             return explainer.noted(suite, case, ended)
 
         return _Underway(suite, judge, finder, [pool.submit(result, case) for case in suite.cases])
