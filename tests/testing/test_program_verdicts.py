@@ -145,6 +145,7 @@ def test_a_script_that_cannot_run_is_no_verdict_on_the_kernel(judge):
         ("[Success] Case accuracy is verification passed.", "passed"),
         ("CompareResult golden.bin success!", "passed"),
         ("12 passed, 0 failed", "passed"),
+        ("Overall: PASS (0 test(s) failed)", "passed"),
         ("mismatch count: 0, results match", "passed"),
         ("精度验证通过", "passed"),
         ("test failed!", "failed"),

@@ -16,7 +16,8 @@ _FAILURE = re.compile(
 # As in "3 passed, 0 failed", "mismatch count: 0" and "no failures".
 _NONE = re.compile(
     r"(?i)(?:(?<![\w.=:#\[])(?<!case )(?<!test )(?<!index )(?<!scenario )(?<!core )(?<!block )0|\bno|\bwithout)"
-    r"(?:/\d+)?(?: (?:tests?|cases?|elements?))? (?:fail|mismatch|incorrect|wrong)\w*(?=\s*(?:$|[,.;)!]|found|out of))"
+    r"(?:/\d+)?(?: (?:test|case|element)(?:s|\(s\))?)? (?:fail|mismatch|incorrect|wrong)\w*"
+    r"(?=\s*(?:$|[,.;)!]|found|out of))"
     r"|(?:fail|mismatch|incorrect|wrong)\w*(?: (?:count|num|number|elements|cases|tests|ratio|rate))?"
     r"\s*[:=]\s*0(?:\.0+)?%?(?![\w.])"
 )
