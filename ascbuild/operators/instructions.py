@@ -49,13 +49,25 @@ def read_instructions(program: Program) -> list[Instructions]:
         return []
     readmes = [text_of(program.home / name) for name in READMES]
     for text in readmes:
-        if found := _joined([_read_block(body, {}) for body in _shell_blocks(text)]):
-            return found
+        # Commands may be shown as plain text, but so is anything else.
+        found = _joined([_read_block(body, {}) for body in _shell_blocks(text, (*_SHELLS, "text"))])
+        if not (program.is_file and any(run[0] == program.name for block in found for run in block.runs)):
+            found = _joined([_read_block(body, {}) for body in _shell_blocks(text, _SHELLS)])
+        if found:
+            return [_for_sibling(block, program) for block in found]
     script = text_of(program.home / "run.sh")
     # After a `shift`, a position no longer says which argument it is.
     example = None if re.search(r"\bshift\b", script) else _EXAMPLE.search("\n".join(readmes))
     block = _read_block(script, {str(n): word for n, word in enumerate(example[1].split() if example else (), 1)})
     return [block] if block.runs or block.scripts else []
+
+
+def _for_sibling(block: Instructions, program: Program) -> Instructions:
+    """Of several executables that are named after their folder, a README may show only one."""
+    names = [program.name, *(run[0] for run in block.runs)]
+    if program.is_file and names[0] not in names[1:] and all(name.startswith(program.home.name) for name in names):
+        block.runs.append((program.name, *block.runs[0][1:]))
+    return block
 
 
 def expanded(words: Sequence[str], shell: Mapping[str, str]) -> Words | None:
@@ -72,9 +84,9 @@ def _substituted(word: str, shell: Mapping[str, str]) -> str:
     return _VARIABLE.sub(value, word)
 
 
-def _shell_blocks(markdown: str) -> Iterator[str]:
+def _shell_blocks(markdown: str, languages: Sequence[str]) -> Iterator[str]:
     parts = _FENCE.split(markdown + "\n")
-    return (body for language, body in zip(parts[1::4], parts[2::4], strict=False) if language.lower() in _SHELLS)
+    return (body for language, body in zip(parts[1::4], parts[2::4], strict=False) if language.lower() in languages)
 
 
 def _joined(blocks: Sequence[Instructions]) -> list[Instructions]:

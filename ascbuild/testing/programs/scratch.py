@@ -20,7 +20,8 @@ def place(temporary: Path, program: Program, top: Path) -> Path:
     """Where the copy goes. Scripts that go by their own place find links to the rest of the tree around it."""
     home = program.home
     scripts = (*home.glob("*.py"), *home.glob("scripts/*.py"))
-    if program.is_lone or not home.is_relative_to(top) or not any("__file__" in text_of(one) for one in scripts):
+    goes_by_tree = _steps_below_project(program) is not None or any("__file__" in text_of(one) for one in scripts)
+    if program.is_lone or not home.is_relative_to(top) or not goes_by_tree:
         return temporary / home.name
     for folder in (one for one in home.parents if one.is_relative_to(top)):
         (copy := temporary / "tree" / folder.relative_to(top)).mkdir(parents=True, exist_ok=True)
@@ -29,6 +30,24 @@ def place(temporary: Path, program: Program, top: Path) -> Path:
             if not home.is_relative_to(entry) and not entry.name.startswith((".", "build", "input", "out")):
                 (copy / entry.name).symlink_to(entry)
     return temporary / "tree" / home.relative_to(top)
+
+
+def starting_folder(scratch: Path, program: Program, top: Path) -> Path | None:
+    """For a part of a larger project that names its data by the project's folders, as in `../../demos/NAME/data`."""
+    steps = _steps_below_project(program)
+    if steps is None or not program.project or not program.project.is_relative_to(top):
+        return None
+    project = scratch.parents[len(program.home.relative_to(program.project).parts) - 1]
+    (folder := project.joinpath(*["build"] * steps)).mkdir(parents=True, exist_ok=True)
+    return folder
+
+
+def _steps_below_project(program: Program) -> int | None:
+    if not program.project or program.project == program.home:
+        return None
+    named = rf'"(?:\./)?((?:\.\./)*){re.escape(program.home.relative_to(program.project).as_posix())}/'
+    found = (path for source in program.sources for path in re.finditer(rf"(?m)^[^#\n]*?{named}", text_of(source)))
+    return next((path[1].count("/") for path in found), None)
 
 
 def fill(scratch: Path, program: Program, working: Path, provided: Mapping[Path, Path]) -> None:

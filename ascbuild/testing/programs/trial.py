@@ -56,10 +56,13 @@ class Trial:
         with tempfile.TemporaryDirectory(prefix="ascbuild-") as name:
             copy = scratch.place(Path(name).resolve(), self.program, self._top)
             working = copy / "build" if self.scenario.is_in_build_folder and not self.program.is_lone else copy
+            # Then its scripts make the data in its own folder.
+            elsewhere = scratch.starting_folder(copy, self.program, self._top)
+            working = copy if elsewhere else working
             scratch.fill(copy, self.program, working, self.provided)
             dtypes = self._make_data(copy, working)
             before = scratch.stamps(copy)
-            ending = run(Invocation(self.arguments, working, self.timeout, self.check))
+            ending = run(Invocation(self.arguments, elsewhere or working, self.timeout, self.check))
             if fault := fault_of(ending, self.root):
                 return Verdict("failed", fault, ending)
             outputs = [file for file, stamp in scratch.stamps(copy).items() if stamp != before.get(file)]
