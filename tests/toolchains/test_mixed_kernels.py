@@ -94,6 +94,8 @@ def test_a_cube_core_of_ascend950_writes_to_the_ub_of_its_vector_cores(build_pro
     assert (race.kind, race.line, race.tensor) == ("core-race", line_of("early_ub"), "UB")
     overrun = program.run("direct", "short_ub", 1).findings[0]
     assert (overrun.kind, overrun.line) == ("ub-out-of-bounds", line_of("short_ub"))
+    (misled,) = program.run("direct", "not_to_ub", 1).findings
+    assert (misled.kind, misled.line) == ("bad-argument", line_of("not_to_ub")) and "isToUB" in misled.message
     (clash,) = program.run("direct", "two_values", 1).findings
     assert (clash.kind, clash.line, clash.tensor) == ("core-race", line_of("two_values"), "L1")
 

@@ -50,6 +50,8 @@
 #define ASCBUILD_RULE_cube_fixpipe_13(call) ASCBUILD_REQUIRE((u.sharing == 0 || (u.sharing == 1 ? u.m % 2 == 0 : u.sharing == 2 && u.n % 32 == 0)), "bad-argument", call ": dualDstCtl is %ld; 1 needs an even mSize, and 2 an nSize that is a multiple of 32", static_cast<long>(u.sharing))
 #define ASCBUILD_RULE_cube_fixpipe_14(call) ASCBUILD_REQUIRE((u.sharing == 0 || (u.mode == NoQuant && !u.relu && u.layout != CO2Layout::COLUMN_MAJOR)), "bad-argument", call ": with dualDstCtl there is no quantPre, no ReLU and no DN")
 #define ASCBUILD_RULE_cube_fixpipe_15(call) ASCBUILD_REQUIRE((parameters == nullptr || isByColumn(u.mode)), "bad-argument", call ": with a cbufWorkspace, quantPre must be a mode that has a parameter for each column, such as VDEQF16")
+#define ASCBUILD_RULE_cube_fixpipe_16(call) if constexpr (::ascbuild::classic::kIs950) { ASCBUILD_REQUIRE((position != TPosition::MAX), "bad-argument", call ": the destination was never given a buffer; get it on the cube core too") }
+#define ASCBUILD_RULE_cube_fixpipe_17(call) if constexpr (::ascbuild::classic::kIs950) { ASCBUILD_REQUIRE((config.isToUB == (spaceAt(position) == Space::Ub)), "bad-argument", call ": the config's isToUB chooses between UB and L1, and the destination lies in the other; give a FixpipeConfig that fits") }
 
 #define ASCBUILD_CONSTRAINTS_DataCopy_cut ASCBUILD_RULE_cube_strips_0("DataCopy") ASCBUILD_RULE_cube_strips_1("DataCopy") ASCBUILD_RULE_cube_strips_2("DataCopy") ASCBUILD_RULE_cube_strips_3("DataCopy") ASCBUILD_RULE_cube_strips_4("DataCopy") ASCBUILD_RULE_cube_strips_5("DataCopy")
 #define ASCBUILD_CONSTRAINTS_DataCopy_widened ASCBUILD_RULE_cube_strips_6("DataCopy")
@@ -67,3 +69,4 @@
 #define ASCBUILD_CONSTRAINTS_Fixpipe_typed ASCBUILD_RULE_cube_fixpipe_0("Fixpipe") ASCBUILD_RULE_cube_fixpipe_1("Fixpipe")
 #define ASCBUILD_CONSTRAINTS_Fixpipe_any ASCBUILD_RULE_cube_fixpipe_2("Fixpipe") ASCBUILD_RULE_cube_fixpipe_3("Fixpipe") ASCBUILD_RULE_cube_fixpipe_4("Fixpipe") ASCBUILD_RULE_cube_fixpipe_5("Fixpipe") ASCBUILD_RULE_cube_fixpipe_6("Fixpipe") ASCBUILD_RULE_cube_fixpipe_7("Fixpipe") ASCBUILD_RULE_cube_fixpipe_8("Fixpipe") ASCBUILD_RULE_cube_fixpipe_9("Fixpipe") ASCBUILD_RULE_cube_fixpipe_10("Fixpipe") ASCBUILD_RULE_cube_fixpipe_11("Fixpipe") ASCBUILD_RULE_cube_fixpipe_12("Fixpipe") ASCBUILD_RULE_cube_fixpipe_13("Fixpipe") ASCBUILD_RULE_cube_fixpipe_14("Fixpipe")
 #define ASCBUILD_CONSTRAINTS_Fixpipe_workspace ASCBUILD_RULE_cube_fixpipe_15("Fixpipe")
+#define ASCBUILD_CONSTRAINTS_Fixpipe_configured ASCBUILD_RULE_cube_fixpipe_16("Fixpipe") ASCBUILD_RULE_cube_fixpipe_17("Fixpipe")

@@ -223,6 +223,14 @@ void fixpipe(const Tensor& dst, const AscendC::LocalTensor<Sum>& src, const uint
     }
 }
 
+// With ascend950's own parameters, the toolkit goes by the config and not by the tensor.
+template <class Params>
+void checkDestination(TPosition position, AscendC::FixpipeConfig config, const Params&, Site site) {
+    if (!isSame<Params, AscendC::FixpipeParamsV220> && position != TPosition::GM && onCube()) {
+        ASCBUILD_CONSTRAINTS(Fixpipe, configured)
+    }
+}
+
 template <class To, class Sum>
 void copySums(Space to, uint8_t* dst, const uint8_t* src, const AscendC::DataCopyCO12DstParams& params, Site site) {
     if (params.reluPre > 1 || params.clipReluPre != 0 || params.eltWiseOp != 0) {
@@ -251,11 +259,13 @@ namespace AscendC {
     template <class T, class U, const FixpipeConfig& config = CFG_ROW_MAJOR>                           \
     void Fixpipe(const Tensor<T>& dst, const LocalTensor<U>& src, const __VA_ARGS__& params,           \
                  ascbuild::Site site = ascbuild::Site::here()) {                                       \
+        ascbuild::cube::checkDestination(ascbuild::cube::positionOf(dst), config, params, site);       \
         ascbuild::cube::fixpipe<T>(dst, src, nullptr, config.format, params, site);                    \
     }                                                                                                  \
     template <class T, class U, const FixpipeConfig& config = CFG_ROW_MAJOR, class S = uint64_t>       \
     void Fixpipe(const Tensor<T>& dst, const LocalTensor<U>& src, const LocalTensor<S>& cbufWorkspace, \
                  const __VA_ARGS__& params, ascbuild::Site site = ascbuild::Site::here()) {            \
+        ascbuild::cube::checkDestination(ascbuild::cube::positionOf(dst), config, params, site);       \
         ascbuild::cube::fixpipe<T>(dst, src, cbufWorkspace.data(), config.format, params, site);       \
     }
 ASCBUILD_FIXPIPE(GlobalTensor, FixpipeParamsV220)

@@ -23,7 +23,7 @@ union asc_fill_value_config {
 
 namespace ascbuild::c_api {
 
-inline uint8_t* bytesAt(const void* address) { return static_cast<uint8_t*>(const_cast<void*>(address)); }
+using cube::bytesAt;
 
 // The 32 bits of an integer are repeated as they are, whatever the elements' size.
 template <class Value>

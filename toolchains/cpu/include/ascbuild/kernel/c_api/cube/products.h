@@ -7,17 +7,6 @@ enum class QuantMode_post { NoConv };
 
 namespace ascbuild::c_api {
 
-// `option` is disable_gemv on ascend950, and k_direction_align before it.
-template <class C, class A, class B>
-void multiply(cube::Weights weights, C* c, const A* a, const B* b, AscendC::MmadParams params, bool option, Site site) {
-#if __NPU_ARCH__ == 3510
-    params.disableGemv = option;
-#else
-    params.kDirectionAlign = option;
-#endif
-    cube::multiply<C, A, B>(bytesAt(c), bytesAt(a), bytesAt(b), memoryStart(Space::Bias), params, weights, site);
-}
-
 // `u` lacks what the other parameters give. `asksMore` stands for the steps that follow quantisation.
 template <class To, class Sum>
 void unload(cube::Unloading u, uint64_t mode, uint8_t relu, bool asksMore, Site site) {
@@ -37,12 +26,12 @@ constexpr cube::CO2Layout layoutOf(bool isNd, bool isDn) {
 
 namespace exported {
 
-#define ASCBUILD_C_MMAD(name, weights)                                                                     \
-    ASCBUILD_C_WITH_SYNC(                                                                                  \
-        name, (class C, class A, class B),                                                                 \
-        (C * c, const A* a, const B* b, uint16_t m, uint16_t k, uint16_t n, uint8_t unitFlag, bool option, \
-         bool startsFromBias, bool startsFromZero),                                                        \
-        multiply(cube::Weights::weights, c, a, b, {m, n, k, unitFlag, startsFromBias, startsFromZero}, option, site))
+#define ASCBUILD_C_MMAD(name, weights)                                                                         \
+    ASCBUILD_C_WITH_SYNC(name, (class C, class A, class B),                                                    \
+                         (C * c, const A* a, const B* b, uint16_t m, uint16_t k, uint16_t n, uint8_t unitFlag, \
+                          bool option, bool startsFromBias, bool startsFromZero),                              \
+                         cube::multiplyAt(cube::Weights::weights, c, a, b,                                     \
+                                          {m, n, k, unitFlag, startsFromBias, startsFromZero}, option, site))
 ASCBUILD_C_MMAD(asc_mmad, Plain)
 ASCBUILD_C_LEFT_OUT(asc_mmad, 13, "with offsets")
 
@@ -72,8 +61,8 @@ inline void asc_set_l0c2gm_channel_para(uint64_t config) {
 ASCBUILD_C_WITH_SYNC(asc_mmad_sparse, (int = 0),
                      (int32_t* c, const int8_t* a, const int8_t* b, uint16_t m, uint16_t k, uint16_t n,
                       uint8_t unitFlag, bool startsFromBias, bool startsFromZero),
-                     multiply(cube::Weights::Sparse, c, a, b, {m, n, k, unitFlag, startsFromBias, startsFromZero},
-                              false, site))
+                     cube::multiplyAt(cube::Weights::Sparse, c, a, b,
+                                      {m, n, k, unitFlag, startsFromBias, startsFromZero}, false, site))
 
 #define ASCBUILD_C_UNLOAD(name, to)                                                                                 \
     ASCBUILD_C_WITH_SYNC(name, (class To, class Sum),                                                               \
