@@ -60,6 +60,7 @@ public:
             return false;
         }
         if (isOwn) {
+            faultIn(pages.start(), pages.start() + bytes);
             std::memset(pages.start(), fill, bytes);
         }
         memories_[indexOf(space)] = {space, pages.start(), bytes, isOwn ? this : nullptr};

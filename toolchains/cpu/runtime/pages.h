@@ -62,4 +62,10 @@ inline void preferHugePages(const uint8_t* begin, const uint8_t* end) {
     }
 }
 
+// Only a hint, for memory that is about to be filled. One call costs far less than a fault for each page.
+inline void faultIn(const uint8_t* begin, const uint8_t* end) {
+    constexpr int kPopulateWrite = 23;  // MADV_POPULATE_WRITE, which older C libraries do not name.
+    madvise(pageDown(begin), pageUp(end) - pageDown(begin), kPopulateWrite);
+}
+
 }  // namespace ascbuild::sim
