@@ -63,7 +63,7 @@ constexpr Axis axisOf(const Layout& layout) {
 }
 
 template <class Tensor>
-uint8_t* startOf(const Tensor& tensor) {
+uint8_t* firstByteOf(const Tensor& tensor) {
     return reinterpret_cast<uint8_t*>(const_cast<typename Tensor::valueType*>(tensor.Data().Get()));
 }
 
@@ -78,7 +78,7 @@ Matrices matricesOf(const Tensor& tensor) {
         if constexpr (form == Form::Nz) {
             channels.inner = Te::GetShape<4>(layout);
         }
-        return {startOf(tensor),
+        return {firstByteOf(tensor),
                 bits,
                 form,
                 axisOf<Pattern::kHeight>(layout),
@@ -86,9 +86,9 @@ Matrices matricesOf(const Tensor& tensor) {
                 channels,
                 axisOf<0>(layout).groups};
     } else if constexpr (isBatched<decltype(layout.Shape())>) {
-        return {startOf(tensor), bits, form, axisOf<0>(layout), axisOf<1, 0>(layout), axisOf<1, 1>(layout)};
+        return {firstByteOf(tensor), bits, form, axisOf<0>(layout), axisOf<1, 0>(layout), axisOf<1, 1>(layout)};
     } else {
-        return {startOf(tensor), bits, form, {1, 1, 0}, axisOf<0>(layout), axisOf<1>(layout)};
+        return {firstByteOf(tensor), bits, form, {1, 1, 0}, axisOf<0>(layout), axisOf<1>(layout)};
     }
 }
 

@@ -191,7 +191,7 @@ void multiply(const Te::MmadTrait& trait, const C& c, const A& a, const B& b, co
                                !bias && given.cmatrixInitVal);
     params.disableGemv = trait.disableGemv;
     const cube::Weights weights = trait.mmadType == Te::MmadType::MX ? cube::Weights::Scaled : cube::Weights::Plain;
-    cube::multiply<ValueOf<C>, ValueOf<A>, ValueOf<B>>(startOf(c), startOf(a), startOf(b),
+    cube::multiply<ValueOf<C>, ValueOf<A>, ValueOf<B>>(firstByteOf(c), firstByteOf(a), firstByteOf(b),
                                                        bias ? bias : memoryStart(Space::Bias), params, weights, site);
 }
 
@@ -210,7 +210,7 @@ struct MmadOperation {
     static void Mmad(const C& c, const A& a, const B& b, const Bias& bias, const Params& params) {
         using namespace ascbuild::tensor_api;
         ASCBUILD_CONSTRAINTS(Te_Mmad, bias)
-        multiply(trait, c, a, b, startOf(bias), params);
+        ascbuild::tensor_api::multiply(trait, c, a, b, firstByteOf(bias), params);
     }
 };
 
