@@ -137,6 +137,7 @@ class Project:
         format: str = "tar.gz",
         wheel_version: str | None = None,
         backward: Mapping[str, str] | None = None,
+        leave_out: Names = (),
         toolchain: str = "auto",
         driver: str = "auto",
         socs: Names = (),
@@ -154,7 +155,8 @@ class Project:
         build = BuildRequest(_names(ops), _names(socs), _names(dtypes), toolchain, driver, jobs, timeout, dry_run)
         place = (_path(out) or self.build_dir / "packages").resolve()
         return package_operators(
-            self._session, PackageRequest(build, vendor, format, place, wheel_version, backward or {})
+            self._session,
+            PackageRequest(build, vendor, format, place, wheel_version, backward or {}, _names(leave_out)),
         )
 
     def run(

@@ -13,7 +13,7 @@ from ascbuild.builder.cann.driver import CannDriver
 from ascbuild.builder.cann.failures import explain_steps
 from ascbuild.builder.cann.outputs import built_keys
 from ascbuild.builder.cpu import CpuDriver
-from ascbuild.builder.diagnostics import Entry, explain, undefined_symbols
+from ascbuild.builder.diagnostics import Entry, explain
 from ascbuild.builder.execution import execute
 from ascbuild.builder.folder import locked
 from ascbuild.builder.mirror import Mirror
@@ -181,9 +181,6 @@ class Builder:
                 let_settle()
             scons = self.scons or SCons(self.folder, self.parallel or default_jobs())
             outcomes = execute(plan.steps, self.tree.root, scons, self.timeout, self.progress, self.mirror)
-        for step, outcome in outcomes.items():
-            if outcome.status == "built" and (symbols := undefined_symbols(outcome.log)):
-                self.progress.note(f"warning: {step.label} may not load: nothing that it links defines {symbols}")
         return {step.outputs: outcome for step, outcome in outcomes.items()}
 
     def _scan(self, driver: CannDriver, jobs: Sequence[Job]) -> tuple[dict[int, BuiltJob], Counter[str]]:

@@ -11,7 +11,6 @@ from ascbuild.files import shown
 _LOCATED = re.compile(r"^(?:In file included from | +from )?(?P<file>/.+?):(?P<line>\d+)(?::\d+)?[:,]\s*(?P<text>.*)$")
 _ERROR = re.compile(r"^(?:fatal )?error: (.*)")
 _UNDEFINED = re.compile(r"undefined (?:reference to|symbol:?) .*|multiple definition of [^;]*")
-_UNRESOLVED = re.compile(r"warning: undefined (?:reference to .|symbol: )(.*?)'?$", re.MULTILINE)
 _CRASH = re.compile(r"internal compiler error: .*")
 _UNDECLARED = re.compile("was not declared|undeclared identifier|no template named")
 _BAD_ARGUMENTS = re.compile("too (few|many) arguments|cannot convert|no matching function")
@@ -110,11 +109,6 @@ def explain(
 
 def has_errors(log: str) -> bool:
     return bool(_errors(log))
-
-
-def undefined_symbols(log: str) -> str:
-    """The first few that a linker warned of."""
-    return ", ".join(list(dict.fromkeys(_UNRESOLVED.findall(log)))[:3])
 
 
 def _errors(log: str) -> list[_Error]:

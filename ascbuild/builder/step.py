@@ -50,6 +50,8 @@ class Step:
     is_aid: bool = False
     """Its output, a precompiled header, only makes other steps faster, and is not made until one of them must run."""
     aid: str | None = None
+    part: str = ""
+    """The optional part of a package, such as `op_api`, whose sources it compiles or links."""
 
     @property
     def needs(self) -> tuple[str, ...]:

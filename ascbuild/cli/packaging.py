@@ -27,6 +27,9 @@ Backward = Annotated[
     list[str] | None,
     Option("--backward", metavar="OP=OTHER", help="In a wheel, the operator that gives OP's gradients. Repeatable."),
 ]
+LeaveOut = Annotated[
+    list[str] | None, options.choice("--leave-out", "PART", "op_api op_graph framework", "Do not build this part")
+]
 PackageFile = Annotated[Path, Argument(metavar="PACKAGE", help="A .tar.gz or .run file from `ascbuild package`.")]
 Prefix = Annotated[
     str | None, Option("--prefix", metavar="DIR", help="Install in DIR/vendors. Default: ~/.local/share/ascbuild.")
@@ -42,6 +45,7 @@ def package(
     package_format: Format = "tar.gz",
     wheel_version: WheelVersion = None,
     backward: Backward = None,
+    leave_out: LeaveOut = None,
     build: options.Building,
     common: options.Common,
 ) -> None:
@@ -60,6 +64,7 @@ def package(
         format=package_format,
         wheel_version=wheel_version,
         backward=options.assignments("--backward", backward),
+        leave_out=leave_out or (),
         **build.keywords,
     )
     dry_run = build.dry_run

@@ -4,13 +4,14 @@ import platform
 import shutil
 import tempfile
 from collections import Counter
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 
 from ascbuild.backends.npu.shapes import ShapeInference, build_shape_inference
 from ascbuild.builder.build import Build, Builder, BuiltJob
+from ascbuild.builder.cann.description import toolchain
 from ascbuild.builder.cann.driver import CannDriver
 from ascbuild.builder.cpu import CpuDriver
 from ascbuild.builder.folder import locked
@@ -48,6 +49,7 @@ class PackageRequest:
     out: Path
     wheel_version: str | None = None
     backward: Mapping[str, str] = field(default_factory=dict)
+    leave_out: Sequence[str] = ()
 
     def __post_init__(self) -> None:
         if not VENDOR.fullmatch(self.vendor):
@@ -57,6 +59,9 @@ class PackageRequest:
             raise RequestError(unknown_name("format", self.format, FORMATS))
         if self.format != "wheel" and (self.wheel_version or self.backward):
             raise RequestError(f"{'--backward' if self.backward else '--wheel-version'} needs --format wheel")
+        for part in self.leave_out:
+            if part not in toolchain().parts:
+                raise RequestError(unknown_name("part", part, toolchain().parts))
         for folder in (self.out, *self.out.parents):
             if folder.exists() and not folder.is_dir():
                 raise RequestError(f"--out needs a folder, and {folder} is a file")
@@ -100,11 +105,12 @@ def package_in(workspace: Workspace, request: PackageRequest) -> PackageReport:
     if any(is_tuned(step.argv) for step in build.steps):
         workspace.progress.note("warning: a =native compiler option makes the package fit only the CPU that built it")
     built_groups = [[built for built in build.jobs if built.job in group] for group in groups]
-    libraries = [_libraries(driver, group, bool(wheels)) for group in built_groups]
+    parts = [] if wheels else [part for part in toolchain().parts if part not in request.leave_out]
+    libraries = [_libraries(driver, group, bool(wheels), parts) for group in built_groups]
     build = _linked(builder, driver, build, merged(libraries), wanted.dry_run)
     paths, left_out = [], list[LeftOut]()
     for group, built_jobs, plan in zip(groups, built_groups, libraries, strict=True):
-        contents = _empty_contents(request.vendor, driver, group, skipped)
+        contents = _empty_contents(request.vendor, driver, group, skipped, parts)
         if not wanted.dry_run:
             infer = wheels.shape_programs if wheels else build_shape_inference
             _add_products(
@@ -118,11 +124,13 @@ def package_in(workspace: Workspace, request: PackageRequest) -> PackageReport:
     return PackageReport(builder.report(driver, build), tuple(paths), tuple(dict.fromkeys(left_out)))
 
 
-def _libraries(driver: CannDriver | CpuDriver, built_jobs: list[BuiltJob], for_wheel: bool) -> JobPlan:
+def _libraries(
+    driver: CannDriver | CpuDriver, built_jobs: list[BuiltJob], for_wheel: bool, parts: list[str]
+) -> JobPlan:
     if isinstance(driver, CpuDriver):
         return cpu_library(driver, built_jobs) if for_wheel else merged([])
     jobs = [built.job for built in built_jobs]
-    return driver.plan_package(jobs, [job for job in jobs if generates_api(job.target)])
+    return driver.plan_package(jobs, [job for job in jobs if generates_api(job.target)], parts)
 
 
 def _linked(builder: Builder, driver: CannDriver | CpuDriver, build: Build, libraries: JobPlan, dry_run: bool) -> Build:
@@ -136,13 +144,15 @@ def _linked(builder: Builder, driver: CannDriver | CpuDriver, build: Build, libr
     return replace(build, steps=build.steps + steps, counts=build.counts + counts)
 
 
-def _empty_contents(vendor: str, driver: CannDriver | CpuDriver, jobs: list[Job], skipped: list[LeftOut]) -> Contents:
+def _empty_contents(
+    vendor: str, driver: CannDriver | CpuDriver, jobs: list[Job], skipped: list[LeftOut], parts: list[str]
+) -> Contents:
     """All that is known without building."""
     if isinstance(driver, CpuDriver):
-        toolchain = Toolchain(driver.compiler.family, driver.compiler.version)
-        return Contents(vendor, "cpu", platform.machine(), toolchain, [*skipped, *omissions(jobs, "cpu", False)])
+        compiler = Toolchain(driver.compiler.family, driver.compiler.version)
+        return Contents(vendor, "cpu", platform.machine(), compiler, [*skipped, *omissions(jobs, "cpu", False)])
     toolkit = driver.toolkit
-    left_out = [*skipped, *omissions(jobs, "npu", "op_build" in toolkit.tools)]
+    left_out = [*skipped, *omissions(jobs, "npu", "op_build" in toolkit.tools, parts)]
     return Contents(vendor, "npu", toolkit.cpu, Toolchain("cann", toolkit.version), left_out)
 
 

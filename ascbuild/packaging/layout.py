@@ -5,6 +5,8 @@ KERNELS = f"{_TBE}/kernel"
 TILING_LINK = f"{_TBE}/op_tiling/liboptiling.so"
 API_LIBRARY = "op_api/lib/libcust_opapi.so"
 API_HEADERS = "op_api/include"
+PROTOTYPE_HEADERS = "op_proto/inc"
+SUPPORTED_OPERATORS = "framework/tensorflow/npu_supported_ops.json"
 VERSION = "version.info"
 
 CORE_TYPES = {"MIX": 0, "AiCore": 1, "VectorCore": 2, "MIX_AICORE": 3, "MIX_VECTOR_CORE": 4, "MIX_AIV": 4}

@@ -8,9 +8,11 @@ from typing import Any
 
 from ascbuild.builder.build import BuiltJob
 from ascbuild.builder.cann.outputs import built_keys, deterministic_binary
+from ascbuild.builder.cann.package_code import PLUGIN_LIBRARIES, PROTOTYPES
 from ascbuild.builder.plan import Job
 from ascbuild.errors import AscbuildError, OperatorError, UnavailableError
 from ascbuild.packaging import layout
+from ascbuild.packaging.binary_keys import keys_of
 from ascbuild.packaging.contents import Contents
 from ascbuild.packaging.manifest import Kernel, LeftOut, variant_types
 from ascbuild.packaging.ops_info import op_file, ops_info_entry
@@ -59,9 +61,7 @@ def add_npu_tree(
     """`libraries` are the `host_outputs` of the driver's package plan."""
     contents.add(layout.VERSION, f"custom_opp_compiler_version={compiler_version}\n".encode())
     tiling = layout.tiling_library(contents.cpu)
-    places = {"tiling": tiling, "shape": layout.shape_library(contents.cpu), "api": layout.API_LIBRARY}
-    for role, file in libraries.items():
-        contents.add(places.get(role, f"{layout.API_HEADERS}/{role}"), file, executable=role in places)
+    _add_host_code(contents, libraries, [built.job.target.operator.type for built in built_jobs])
     contents.add_link(layout.TILING_LINK, tiling)
     indexes: dict[str, Json] = {}
     for built, shapes in zip(built_jobs, shape_programs, strict=True):
@@ -81,6 +81,30 @@ def add_npu_tree(
         contents.add_operator(built.job, kernels, programs)
     for path, index in indexes.items():
         contents.add_json(path, index)
+
+
+def _add_host_code(contents: Contents, products: Mapping[str, Path], op_types: Sequence[str]) -> None:
+    libraries = {name: f"framework/{name}/{file}" for name, file in PLUGIN_LIBRARIES.items()}
+    libraries |= {"tiling": layout.tiling_library(contents.cpu), "shape": layout.shape_library(contents.cpu)}
+    libraries["api"] = layout.API_LIBRARY
+    prototypes: dict[str, bytes] = {}
+    for name, file in products.items():
+        role, _, header = name.partition("/")
+        if not header:
+            contents.add(libraries[role], file, executable=True)
+        elif role == "api":
+            contents.add(f"{layout.API_HEADERS}/{header}", file)
+        else:
+            prototypes[header] = file.read_bytes()
+    # The one header that a graph's author includes leads to the hand-written ones too.
+    if stated := [name for name, text in prototypes.items() if name != PROTOTYPES and b"REG_OP" in text]:
+        includes = "".join(f'#include "{name}"\n' for name in sorted(stated))
+        prototypes[PROTOTYPES] = prototypes.get(PROTOTYPES, b"") + f"\n{includes}".encode()
+    for name, text in prototypes.items():
+        contents.add(f"{layout.PROTOTYPE_HEADERS}/{name}", text)
+    if "tensorflow" in products:
+        usual = {"isGray": False, "isHeavy": False}
+        contents.add_json(layout.SUPPORTED_OPERATORS, dict.fromkeys(sorted(op_types), usual))
 
 
 def _binary_files(contents: Contents, built: BuiltJob) -> Iterator[tuple[str, tuple[str, ...], Path]]:
@@ -123,9 +147,10 @@ def _keyed(contents: Contents, job: Job, kernels: Sequence[Kernel], documents: S
     """An operator's entry in the index by key. Keys ignore optional tensors, and the loader takes the first match."""
     binaries = []
     owners: dict[str, str] = {}
+    variants = {variant.name + twin: variant for variant in job.target.variants for twin in ("", "_deterministic")}
     for kernel, described in zip(kernels, documents, strict=True):
         given = described["supportInfo"].get("simplifiedKey") or []
-        keys = list(dict.fromkeys([given] if isinstance(given, str) else given))
+        keys = keys_of(job.target, variants[kernel.variant], [given] if isinstance(given, str) else given)
         if keys and all(key in owners for key in keys):
             part = f"variant {kernel.variant} on {job.soc.name}, for generated aclnn calls"
             reason = f"they cannot tell it from {owners[keys[0]]}; hand-written ones can"

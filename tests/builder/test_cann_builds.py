@@ -200,7 +200,7 @@ def test_package_libraries_reuse_the_objects_and_the_api_is_generated(bench):
         "tiling": "libcust_opmaster_rt2.0.so",
         "shape": "libcust_opsproto_rt2.0.so",
         "api": "libcust_opapi.so",
-        "aclnn_scale.h": "aclnn_scale.h",
+        "api/aclnn_scale.h": "aclnn_scale.h",
     }
     assert b"aclnnScale\0" in plan.host_outputs["api"].read_bytes()
     # A remote host mirrors the folder under another name, and a package should not depend on where it was built.

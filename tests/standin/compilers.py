@@ -10,7 +10,7 @@ from pathlib import Path
 from tests.standin.programs import start
 from tests.standin.whole_programs import compile_program
 
-# __NPU_ARCH__, __CCE_AICORE__ and further macros. A cube core's start as its vector core's, and cube_side.h changes them.
+# __NPU_ARCH__, __CCE_AICORE__ and further macros. For a cube core, cube_side.h changes those of its vector core.
 ARCHS = {
     "dav-c310-vec": (3510, 310, "__DAV_C310_VEC__ __DAV_VEC__"),
     "dav-c220-vec": (2201, 220, "__DAV_C220_VEC__ __DAV_VEC__"),

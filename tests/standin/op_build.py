@@ -60,7 +60,7 @@ def main():
         marks = "".join(
             f'__attribute__((used)) static const char mark{one}[] = "@op_proto {one}";\n' for one in members
         )
-        (folder / f"{stem}.{'cpp' if is_separate else 'cc'}").write_text(f'#include "{stem}.h"\n{marks}')
+        (folder / f"{stem}.{'cpp' if is_separate else 'cc'}").write_text(marks)
 
 
 def _target(op_type):

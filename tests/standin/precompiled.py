@@ -9,14 +9,17 @@ from tests.standin.compilers import device_compiler
 _HOST_PRELUDE = "#pragma GCC visibility push(default)\n#include <ascbuild/host/prelude.h>\n#pragma GCC visibility pop\n"
 _GXX = """#!/bin/sh
 PATH=${{PATH##*{folder}:}}
-case "$*" in *{mark}*) exec g++ -include {prelude} "$@" -O0;; esac
+case "$*" in
+    *{mark}*) exec g++ -include {prelude} "$@" -O0;;
+    *-Dgoogle=*) exec g++ "$@" -O0;;
+esac
 exec g++ "$@"
 """
 
 
 def precompile(root):
     """Every toolkit header starts with these preludes. The host's comes through a g++ in front of the real one."""
-    folder, host_flags = root / "precompiled", toolchain().host.flags
+    folder, host_flags = root / "precompiled", (*toolchain().host.flags, *toolchain().host.op_host_flags)
     folder.mkdir()
     (prelude := folder / "host.h").write_text(_HOST_PRELUDE)
     commands = [["g++", *host_flags, "-O0", f"-I{root}/include", "-x", "c++-header", prelude, "-o", f"{prelude}.gch"]]

@@ -39,6 +39,7 @@ _IDLE_SETTER = re.compile(r"(Op(?:Param|Attr|)Def& (\w+)\()([^,=)]*)(.*\)) \{ re
 _API_HEADERS = {
     "acl.h": ["acl/acl.h"],
     "acl_meta.h": ["aclnn/acl_meta.h", "aclnn/aclnn_base.h"],
+    "plugins.h": ["register/register.h"],
     "opdev.h": [
         *(f"aclnn/opdev/{name}.h" for name in ("common_types", "make_op_executor", "op_dfx", "op_executor", "op_log")),
         *("aclnnop/aclnn_util.h", "aclnn_kernels/contiguous.h"),

@@ -18,11 +18,21 @@ class _OpCommon(_Table, frozen=True):
 
 class _HostCode(_Table, frozen=True):
     flags: Words
+    op_host_flags: Words
     include_dirs: Words
     whole_archives: Words
     libraries: Words
-    api_libraries: Words
-    api_environment: dict[str, str]
+    driver_stub_dirs: Words
+    op_build_environment: dict[str, str]
+
+
+class Part(_Table, frozen=True):
+    folders: Words
+    flags: Words
+    tree_dirs: Words
+    include_dirs: Words = ()
+    libraries: Words = ()
+    unbuilt: dict[str, str] = {}
 
 
 class _Programs(_Table, frozen=True):
@@ -35,6 +45,7 @@ class Toolchain(_Table, frozen=True):
     kernel_include_dirs: Words
     op_common: _OpCommon
     host: _HostCode
+    parts: dict[str, Part]
     programs: _Programs
 
 
@@ -102,4 +113,5 @@ bisheng = table_reader(TOOLCHAINS / "cann/bisheng.toml", Bisheng)
 def probes() -> list[str]:
     """The paths that only some toolkits have."""
     of_releases = (path for release in bisheng().releases for path in (release.marker, release.version_header) if path)
-    return [*toolchain().op_common.include_dirs, *toolchain().host.include_dirs, *of_releases]
+    host, of_parts = toolchain().host, (path for part in toolchain().parts.values() for path in part.include_dirs)
+    return [*toolchain().op_common.include_dirs, *host.include_dirs, *host.driver_stub_dirs, *of_parts, *of_releases]

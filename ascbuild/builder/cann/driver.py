@@ -1,11 +1,12 @@
 """What the two CANN drivers share: the staged sources and the host libraries."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from pathlib import Path
 
 from ascbuild.builder.cann.description import toolchain
 from ascbuild.builder.cann.host_code import HostCode
+from ascbuild.builder.cann.package_code import PackageCode
 from ascbuild.builder.cann.staging import PLAIN_WORD, Stage, stage_kernel, staging_folder
 from ascbuild.builder.cann.toolkit import Toolkit
 from ascbuild.builder.plan import Job, JobPlan, merged
@@ -53,15 +54,14 @@ class CannDriver(ABC):
         libraries = self._host_code.libraries([job], self._job_folder(job) / "lib")
         return merged([libraries, self._stage(job).plan(), self._plan_kernels(job, kernels)])
 
-    def plan_package(self, jobs: Sequence[Job], api_jobs: Sequence[Job] = ()) -> JobPlan:
-        """One tiling and one shape library for all `jobs`, from their objects, and the aclnn API of `api_jobs`.
+    def plan_package(self, jobs: Sequence[Job], api_jobs: Sequence[Job] = (), parts: Collection[str] = ()) -> JobPlan:
+        """The libraries that all `jobs` share, with generated aclnn functions for `api_jobs`.
 
-        `host_outputs` has "tiling", "shape", "api" and each `aclnn_<op>.h`, as far as they exist. Run it with
-        `Builder.run`.
+        `parts` are those of toolchain.toml that they are to hold. See `PackageCode.plan`; run it with `Builder.run`.
         """
-        members = [[(job.target.operator.path, job.target.operator.name, job.soc.name) for job in jobs], len(api_jobs)]
-        folder = self.folder / "package" / digest(repr(members))[:16]
-        return merged([self._host_code.libraries(jobs, folder), self._host_code.api(api_jobs, folder / "api")])
+        members = [(job.target.operator.path, job.target.operator.name, job.soc.name) for job in jobs]
+        folder = self.folder / "package" / digest(repr([members, len(api_jobs), sorted(parts)]))[:16]
+        return PackageCode(self._host_code, jobs, parts, folder).plan(api_jobs)
 
     def chip_for(self, soc: Soc) -> str:
         """Binaries serve a whole family, so any of its chips that the toolkit describes will do."""

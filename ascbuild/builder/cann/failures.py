@@ -5,12 +5,13 @@ import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+from ascbuild.builder.cann.part_sources import API
 from ascbuild.builder.cann.toolkit import Toolkit
 from ascbuild.builder.diagnostics import explain
 from ascbuild.builder.step import Step
-from ascbuild.errors import AscbuildError, UnavailableError
+from ascbuild.errors import AscbuildError, OperatorError, UnavailableError
 
-MISSING_OPBASE_CODE = r"undefined (?:reference to .|symbol:? )(?:\w+ )*Ops::Base::"
+_UNDEFINED = r"undefined (?:reference to .|symbol:? )(?:\w+ )*"
 _MISSING_ATVOSS = re.compile(r"error: '?((?:op_common/)?atvoss/[\w./]+)(?:' file not found|: No such file)")
 _MISSING_MODULE = re.compile(r"(?:ModuleNotFoundError|ImportError)\W.*|No module named \S+")
 _PLACE = re.compile(r"^(In file included from | +from |)([^\s:][^:\n]*)(?=:\d+[:,]|: In |: At )", re.MULTILINE)
@@ -33,7 +34,7 @@ def explain_steps(
             return UnavailableError(
                 f"the operator needs atvoss ({missing[1]}), which {toolkit} lacks. {_OPBASE_REMEDY}"
             )
-        if missing := re.search(f"{MISSING_OPBASE_CODE}[^'\n]*", log):
+        if missing := re.search(f"{_UNDEFINED}Ops::Base::[^'\n]*", log):
             return UnavailableError(f"{toolkit} lacks host code of atvoss: {missing[0]}. {_OPBASE_REMEDY}")
         if toolkit.python_problem and "Traceback" in log and not _COMPILE_ERROR.search(log):
             return UnavailableError(f"{toolkit.python_advice}, or use --driver bisheng")
@@ -47,7 +48,22 @@ def explain_steps(
         return path not in users and not (path.is_relative_to(root) and not path.is_relative_to(folder))
 
     users = {path.resolve() for path in origins.values()}
-    return explain(map(_cause, logs), root, is_ours)
+    error = explain(map(_cause, logs), root, is_ours)
+    links = (
+        step
+        for (step, _), log in zip(failed, logs, strict=True)
+        if "-shared" in step.argv and re.search(_UNDEFINED, log)
+    )
+    notes = []
+    if link := next(links, None):
+        remedy = "define it, or add its source to `host_sources` in ascbuild.toml"
+        if link.part == API:
+            remedy = "define it under op_api/, or install CANN's ops package if it belongs to a built-in operator"
+        notes.append(f"Neither {Path(link.outputs[0]).name} nor {toolkit} defines that; {remedy}.")
+    notes += (
+        f"To package without {part}/, give --leave-out {part}." for part in {step.part for step, _ in failed} - {""}
+    )
+    return OperatorError("\n".join([str(error), *sorted(notes)])) if notes else error
 
 
 def restore_paths(text: str, origins: Mapping[Path, Path], folder: str | None = None) -> str:

@@ -27,7 +27,7 @@ class OpcDriver(CannDriver):
             self.toolkit.tool(needed)
         adapter = folder / "dynamic" / f"{target.entry_function}.py"
         files = {adapter: self._adapter(job)}
-        variables = self.toolkit.environment | description.opc().environment | self._interpreter()
+        variables = self.toolkit.build_environment | description.opc().environment | self._interpreter()
         # The compiler learns old-style tiling structs by loading the operator's own tiling library.
         library = merged([])
         if self._host_code.declares_tiling_structs(job):

@@ -2,6 +2,7 @@
 
 import json
 import shlex
+from collections.abc import Iterable
 from typing import Any
 
 from ascbuild.builder.cann.description import KernelType, bisheng
@@ -98,14 +99,17 @@ def cleans_cache_at_end(target: Target) -> bool:
 
 def simplified_keys(target: Target, variant: Variant) -> list[str]:
     """What the runtime finds this binary by, with and without determinism, in its own and the default precision."""
+    precisions, tail = (_PRECISION_IDS[target.impl_mode], 0), key_tail(keyed_tensors(target, variant))
+    return [f"{target.operator.type}/d={d},p={p}{tail}" for d in (0, 1) for p in precisions]
+
+
+def keyed_tensors(target: Target, variant: Variant) -> list[TensorType]:
     tensors = zip((*target.inputs, *target.outputs), (*variant.inputs, *variant.outputs), strict=True)
-    pairs = "".join(
-        f"/{_DTYPE_IDS[_key_dtype(typed)]},{FORMAT_IDS[f'FORMAT_{typed.format}']}"
-        for defined, typed in tensors
-        if defined.presence != "optional"
-    )
-    precisions = (_PRECISION_IDS[target.impl_mode], 0)
-    return [f"{target.operator.type}/d={d},p={p}{pairs}" for d in (0, 1) for p in precisions]
+    return [typed for defined, typed in tensors if defined.presence != "optional"]
+
+
+def key_tail(tensors: Iterable[TensorType]) -> str:
+    return "".join(f"/{_DTYPE_IDS[_key_dtype(one)]},{FORMAT_IDS[f'FORMAT_{one.format}']}" for one in tensors)
 
 
 def _key_dtype(tensor: TensorType) -> str:

@@ -74,25 +74,34 @@ def stage_kernel(entry: Path, name: str, include_dirs: Sequence[Path], folder: P
         base = next((one for one in map(Path.resolve, include_dirs) if file.is_relative_to(one)), file.parent)
         return "common" / file.relative_to(base)
 
-    return _stage(_Sources(entry, include_dirs), folder, home)
+    return _stage(Sources([entry], include_dirs), folder, home)
 
 
 def stage_host_source(source: Path, include_dirs: Sequence[Path], folder: Path) -> Stage:
-    sources = _Sources(source, include_dirs)
+    sources = Sources([source], include_dirs)
     top = os.path.commonpath([file.parent for file in sources.texts])
     return _stage(sources, folder, lambda file: file.relative_to(top))
 
 
-class _Sources:
-    """A file and all that it may include, whatever the conditions around the includes."""
+def stage_headers(headers: Sequence[Path], include_dirs: Sequence[Path], folder: Path) -> Stage:
+    """Side by side with all that they include from the tree, so that a caller needs no other folder of it."""
+    sources, homes = Sources(headers, include_dirs), dict[Path, Path]()
+    for file in dict.fromkeys([*map(_real, headers), *sources.texts]):
+        is_taken = Path(file.name) in homes.values()
+        homes[file] = Path(str(len(homes)), file.name) if is_taken else Path(file.name)
+    return _stage(sources, folder, homes.__getitem__)
 
-    def __init__(self, entry: Path, include_dirs: Sequence[Path]) -> None:
-        self.entry = _real(entry)
+
+class Sources:
+    """Files and all that they may include, whatever the conditions around the includes."""
+
+    def __init__(self, entries: Sequence[Path], include_dirs: Sequence[Path]) -> None:
+        self.entry = _real(entries[0])
         self.texts: dict[Path, bytes] = {}
         self.found: dict[tuple[Path, bytes], Path] = {}
         self.foreign: set[str] = set()
         self._include_dirs = include_dirs
-        waiting = [self.entry]
+        waiting = list(map(_real, entries))
         while waiting:
             file = waiting.pop()
             if file not in self.texts:
@@ -116,7 +125,7 @@ def _real(file: Path) -> Path:
     return file.parent.resolve() / file.name
 
 
-def _stage(sources: _Sources, folder: Path, home: Callable[[Path], Path]) -> Stage:
+def _stage(sources: Sources, folder: Path, home: Callable[[Path], Path]) -> Stage:
     origins: dict[Path, Path] = {}
     for file in sources.texts:
         place = folder / home(file)

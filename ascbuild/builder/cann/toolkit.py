@@ -17,6 +17,7 @@ from ascbuild.hosts.runner import toolkit as runner_toolkit
 
 _REMEDIES = {
     "g++": "install g++ 7.3 or newer, which compiles host code",
+    "ar": "install binutils, whose ar gathers the code that an operator borrows from its neighbours",
     "make": "install make, which the toolkit's operator compiler runs",
     "python": "install CANN's Python requirements (8.x needs NumPy 1) for a python3 on PATH, or name an interpreter "
     "that has them in HI_PYTHON, or for a remote host as `python` under [hosts.NAME]",
@@ -34,7 +35,7 @@ class Toolkit:
     environment: dict[str, str]
     """Variables to lay over the host's own."""
     tools: dict[str, str]
-    """Paths of those that exist: bisheng, ld.lld, llvm-objdump, llvm-objcopy, opc, op_build, g++, make, python."""
+    """Paths of those that exist: bisheng, ld.lld, llvm-objdump, llvm-objcopy, opc, op_build, g++, ar, make, python."""
     chips: tuple[str, ...]
     """The full SoC names that it describes."""
     libraries: tuple[str, ...]
@@ -60,7 +61,14 @@ class Toolkit:
     ) -> Step:
         """A command in the toolkit's environment."""
         usual = Step(label, tuple(argv), tuple(map(str, inputs)), tuple(map(str, outputs)), self.fingerprint)
-        return replace(usual, **{"environment": tuple(self.environment.items()), **more})
+        return replace(usual, **{"environment": tuple(self.build_environment.items()), **more})
+
+    @property
+    def build_environment(self) -> dict[str, str]:
+        """With the toolkit's stubs after the driver's own libraries, for a machine that has none."""
+        stubs = [self.path(name) for name in description.toolchain().host.driver_stub_dirs if name in self.present]
+        searched = self.environment.get("LD_LIBRARY_PATH")
+        return self.environment | ({"LD_LIBRARY_PATH": ":".join([searched, *stubs])} if searched else {})
 
     def path(self, below_root: str) -> str:
         """`{cpu}` stands for a folder such as x86_64-linux."""
@@ -100,7 +108,7 @@ def provisional_toolkit() -> Toolkit:
     compilers = ("bisheng", "ld.lld", "llvm-objdump", "llvm-objcopy")
     tools = {name: f"{root}/{cpu}-linux/ccec_compiler/bin/{name}" for name in compilers}
     tools |= {"opc": f"{root}/bin/asc_opc", "op_build": f"{root}/tools/opbuild/op_build"}
-    tools |= {"g++": "g++", "make": "make", "python": "python3"}
-    host = description.toolchain().host
-    libraries = (*host.whole_archives, *host.libraries, *host.api_libraries)
+    tools |= {"g++": "g++", "ar": "ar", "make": "make", "python": "python3"}
+    host, parts = description.toolchain().host, description.toolchain().parts.values()
+    libraries = (*host.whole_archives, *host.libraries, *(name for part in parts for name in part.libraries))
     return Toolkit(root, "9.x", "", cpu, {}, tools, (), libraries, tuple(description.probes()), "")

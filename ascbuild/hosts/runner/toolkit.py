@@ -50,7 +50,7 @@ def find(home: str | None = None, probes: list[str] | None = None, python: str |
     tools = _toolkit_tools(root)
     environment = _environment(root, tools)
     python, python_problem = _python(root, environment, [python, os.environ.get("HI_PYTHON")])
-    others = {name: shutil.which(name, path=environment["PATH"]) for name in ("g++", "make")}
+    others = {name: shutil.which(name, path=environment["PATH"]) for name in ("g++", "ar", "make")}
     tools.update((name, path) for name, path in {**others, "python": python}.items() if path)
     versions = (_setting(_below(root, name), "version") for name in _VERSION_FILES)
     version = next(filter(None, versions), UNKNOWN_VERSION)
@@ -199,7 +199,7 @@ def _setting(file: Path, key: str) -> str:
 def _fingerprint(root: Path, version: str, tools: dict[str, str]) -> str:
     """By size and time, because a toolkit weighs gigabytes. A patch to any header or tool changes it."""
     facts: list[object] = [str(root), version, [os.environ.get(name) for name in _FINGERPRINTED_VARIABLES]]
-    files = [path for tool, path in tools.items() if tool not in ("make", "python")]
+    files = [path for tool, path in tools.items() if tool not in ("ar", "make", "python")]
     seen = set()
     for name in _FINGERPRINTED_DIRS:
         for folder, folders, names in os.walk(str(_below(root, name)), followlinks=True):
