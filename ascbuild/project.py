@@ -277,6 +277,7 @@ class Project:
         backend: str = "auto",
         device: int | None = None,
         package: StrPath | None = None,
+        launch: str = "auto",
         socs: Names = (),
         dtypes: Names = (),
         keyword: str | None = None,
@@ -298,7 +299,10 @@ class Project:
         variables: Mapping[str, str] | None = None,
         _within: Collection[Path] | None = None,
     ) -> TestReport:
-        """Run operators' cases against their goldens, and programs in each scenario. See also `compile`."""
+        """Run operators' cases against their goldens, and programs in each scenario. See also `compile`.
+
+        `launch` is how an npu `package` is run: through `aclnn`, `direct`, or by `auto` the first where it can be.
+        """
         from ascbuild.commands.test import TestRequest, check_operators
         from ascbuild.pipeline.backend_choice import BackendChoice
         from ascbuild.testing.golden_choice import GoldenChoice
@@ -317,7 +321,7 @@ class Project:
             seed,
             ranges or {},
         )
-        choice = BackendChoice(backend, device, check=check, shows_tiling=show_tiling)
+        choice = BackendChoice(backend, device, check=check, shows_tiling=show_tiling, launch=launch)
         wanted = _names(ops), _names(socs), chosen, choice, _path(package)
         request = TestRequest(*wanted, compare, *reports, jobs, timeout, Shard.parse(shard), cluster)
         return check_operators(self._session, replace(request, variables=variables or {}, within=_within))

@@ -16,7 +16,7 @@ from ascbuild.operators.model import Target, TensorDef
 from ascbuild.packing import packed, stored_size, unpacked
 
 # For each output whose shape it computes, a kernel writes the rank and room for eight sizes.
-_SHAPE_WORDS = 9
+SHAPE_WORDS = 9
 _RANK_MASK = 0x7F
 
 Slot = int | list[tuple[int, Shape]] | None
@@ -73,7 +73,7 @@ class Layout:
 
     def read(self, results: Sequence[Array]) -> tuple[dict[str, Array], list[Finding]]:
         """The outputs, then the changed inputs, from the bytes of `results`. There are none if there is a finding."""
-        records = iter(() if self.shape_buffer is None else results[-1].view(np.uint64).reshape(-1, _SHAPE_WORDS))
+        records = iter(() if self.shape_buffer is None else results[-1].view(np.uint64).reshape(-1, SHAPE_WORDS))
         arrays = {}
         for room, memory in zip(self.outputs, results, strict=False):
             output = room
@@ -139,7 +139,7 @@ def lay_out(target: Target, call: Call, output_shapes: Sequence[Sequence[Shape]]
     taken = {name for output in layout.outputs for name in (output.name, layout.buffers[output.buffer].name)}
     layout.writable = [number for name, number in inputs.items() if name in writable and name not in taken]
     if computed := sum(tensor.computed_shape for tensor in target.outputs):
-        size = computed * _SHAPE_WORDS * 8
+        size = computed * SHAPE_WORDS * 8
         layout.shape_buffer = layout.add(Buffer("output shapes", size, np.full(size, 0xFF, np.uint8)))
         layout.slots.append(layout.shape_buffer)
     return layout

@@ -33,6 +33,7 @@ Compare = Annotated[str, options.choice("--compare", "METHOD", _METHODS, "All bu
 GoldenName = Annotated[
     str | None, Option("--golden", metavar="FILE:FUNC", help="A golden to use instead of the operator's own.")
 ]
+Route = Annotated[str, options.choice("--launch", "HOW", "auto aclnn direct", "How an npu --package is run")]
 Html = Annotated[Path | None, Option("--html", metavar="FILE", help="Also write a self-contained HTML report.")]
 Junit = Annotated[Path | None, Option("--junit", metavar="FILE", help="Also write a JUnit XML report.")]
 Watch = Annotated[bool, Option("--watch", help="Stay, and test again whatever an edit affects.")]
@@ -58,6 +59,7 @@ def check(
     shard: options.Shard = None,
     cluster: options.Cluster = None,
     variables: options.Variables = None,
+    route: Route = "auto",
     launch: options.Launching,
     common: options.Common,
 ) -> None:
@@ -100,6 +102,7 @@ def check(
         cluster=cluster,
         show_tiling=common.verbose,
         variables=given,
+        launch=route,
         **launch.keywords,
     )
     if watch:

@@ -213,14 +213,18 @@ class _Sample:
 
     def launch(self) -> _Outcome:
         shapes = catalogue().kinds[self._kind].selftest_shapes or _SHAPES
-        wanted = [self._name], [self._soc], CaseChoice(shapes=shapes), BackendChoice(device=self._device)
-        report = check_operators(self._session, TestRequest(*wanted, self._package_file, is_repeatable=False))
-        if wrong := troubles(report.results):
-            texts = [f"{first.case}: {first.message}" for first, *_ in wrong]
-            return _trouble(report.exit_status, "\n".join(texts), wrong[0][0].printed)
-        if report.exit_status:
-            return _trouble(report.exit_status, "\n".join(report.gaps()))
-        return "passed", f"{len(report.results)} cases from the package agree with the golden, on {report.backend}", ""
+        for route in ("direct", "auto") if self._build.toolchain == "cann" else ("direct",):
+            choice = BackendChoice(device=self._device, launch=route)
+            wanted = [self._name], [self._soc], CaseChoice(shapes=shapes), choice
+            report = check_operators(self._session, TestRequest(*wanted, self._package_file, is_repeatable=False))
+            if wrong := troubles(report.results):
+                texts = [f"{first.case}{' through aclnn' * (route == 'auto')}: {first.message}" for first, *_ in wrong]
+                return _trouble(report.exit_status, "\n".join(texts), wrong[0][0].printed)
+            if report.exit_status:
+                return _trouble(report.exit_status, "\n".join(report.gaps()))
+        routes = ", directly and through aclnn" * any(result.function for result in report.results)
+        agreed = f"{len(report.results)} cases from the package agree with the golden, on {report.backend}{routes}"
+        return "passed", agreed, ""
 
 
 def _build_outcome(build: CompileReport, success: str) -> _Outcome:

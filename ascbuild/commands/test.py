@@ -181,6 +181,7 @@ def _command(workspace: Workspace, job: Job, request: TestRequest, backend: str)
         is_unique = False
     options = {
         "--package": request.package,
+        "--launch": request.backend.launch if request.package and request.backend.launch != "auto" else None,
         "--cases": cases.file,
         "--golden": cases.golden.option,
         "--compare": request.method if request.method != "strict" else None,

@@ -6,6 +6,7 @@ from typing import Literal
 from ascbuild.errors import RequestError, unknown_name
 
 BACKENDS = ("auto", "npu", "cpu", "numpy")
+LAUNCHES = ("auto", "aclnn", "direct")
 MAX_REPEAT = 100_000
 
 
@@ -18,10 +19,14 @@ class BackendChoice:
     gdb: bool | Literal["tiling"] = False
     shows_tiling: bool = False
     """Even where nothing failed."""
+    launch: str = "direct"
+    """How an npu package is run. `auto` goes through its aclnn library wherever that can be done."""
 
     def __post_init__(self) -> None:
         if self.name not in BACKENDS:
             raise RequestError(unknown_name("backend", self.name, BACKENDS))
+        if self.launch not in LAUNCHES:
+            raise RequestError(unknown_name("way to launch", self.launch, LAUNCHES))
         if self.device is not None and self.device < 0:
             raise RequestError(f"devices are numbered from 0, so there is no device {self.device}")
         if self.repeat is not None and not 1 <= self.repeat <= MAX_REPEAT:

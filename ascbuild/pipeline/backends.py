@@ -9,7 +9,7 @@ from ascbuild.backends.cpu.backend import CpuBackend
 from ascbuild.backends.npu.backend import NpuBackend
 from ascbuild.backends.npu.device import Device
 from ascbuild.backends.npu.shapes import build_shape_inference
-from ascbuild.backends.shipped import shipped_cpu_backend, shipped_npu_backend
+from ascbuild.backends.shipped import install_privately, shipped_cpu_backend, shipped_npu_backend, through_aclnn
 from ascbuild.builder.build import Builder, BuiltJob, Driver
 from ascbuild.builder.cann.toolkit import find_toolkit
 from ascbuild.builder.compiler import NoCompilerError
@@ -17,6 +17,7 @@ from ascbuild.builder.launched_keys import build_for_calls
 from ascbuild.builder.plan import Job
 from ascbuild.errors import RequestError, UnavailableError
 from ascbuild.hosts.runner import machine
+from ascbuild.packaging.layout import API_LIBRARY
 from ascbuild.packaging.package import Package
 from ascbuild.pipeline.backend_choice import BackendChoice
 from ascbuild.pipeline.toolchains import choose_driver, cpu_driver, make_builder
@@ -35,6 +36,8 @@ def choose_backend(
     """`opened` is the device of an earlier backend of this choice, on this host."""
     if choice.gdb and (workspace.package or not workspace.host.is_local):
         raise RequestError("--gdb debugs a kernel built on this machine; drop --package and --remote")
+    if choice.launch == "aclnn" and not (workspace.package and API_LIBRARY in workspace.package.manifest.files):
+        raise RequestError("--launch aclnn needs --package, and an npu package that has an aclnn library")
     if workspace.package:
         return _shipped(workspace, workspace.package, choice)
     if choice.name == "numpy":
@@ -111,12 +114,26 @@ def _shipped(workspace: Workspace, package: Package, choice: BackendChoice) -> B
         workspace.progress.note(f"backend cpu: {built}; kernels run on simulated cores, not on an NPU")
         return shipped_cpu_backend(package, host, choice.check)
     toolkit = find_toolkit(host)
-    card = Device(host, toolkit, choice.device or 0)
+    installed = _installed(workspace, package, choice)
+    card = Device(host, toolkit, choice.device or 0, installed)
     if card.soc.name not in manifest.socs:
         card.close()
         raise UnavailableError(
             f"{card} is {card.soc.chip} ({card.soc.name}), and {package.source} is for {', '.join(manifest.socs)}; "
             f"package with --soc {card.soc.name}"
         )
-    workspace.progress.note(f"backend npu: {built}; {card} is {card.soc.chip}, with {toolkit}")
-    return shipped_npu_backend(package, card, choice.repeat or 0)
+    route = "; calls go through its aclnn library" * bool(installed)
+    workspace.progress.note(f"backend npu: {built}; {card} is {card.soc.chip}, with {toolkit}{route}")
+    direct = shipped_npu_backend(package, card, choice.repeat or 0)
+    return through_aclnn(package, direct, installed, choice.launch == "aclnn") if installed else direct
+
+
+def _installed(workspace: Workspace, package: Package, choice: BackendChoice) -> dict[str, str]:
+    """The variables of a private install, if the package's aclnn library is to be called."""
+    if choice.launch == "direct" or API_LIBRARY not in package.manifest.files:
+        return {}
+    try:
+        return install_privately(package, workspace.host)
+    except RequestError as error:
+        setting = "TMPDIR" if workspace.host.is_local else "`folder` under [hosts.NAME] in ascbuild.toml"
+        raise UnavailableError(f"{error} by setting {setting}, or use --launch direct") from None

@@ -91,7 +91,7 @@ def test_a_remote_npu_gets_each_kind_that_its_chip_has_over_one_login(selftest):
     assert steps(done) == [(*stage, "passed") for stage in stages], report
     assert (done.status, done.json["soc"]) == (0, "Ascend910B3")
     assert report.startswith("ascbuild selftest on a remote host: 7 of 7 steps passed for the NPU\n")
-    assert "8 cases from the package agree with the golden, on npu" in report
+    assert "8 cases from the package agree with the golden, on npu, directly and through aclnn" in report
 
 
 def test_a_failure_is_reported_without_the_secrets_that_a_tool_printed(selftest, sshd, tmp_path):

@@ -88,7 +88,8 @@ def test_a_package_is_made_installed_and_tested_there(arguments, sshd, tmp_path,
     assert (installed.status, installed.json["path"]) == (0, str(target)), installed.err
     assert any(target.rglob("*.so"))
     tested = ascbuild(*arguments("test", "scale", "--package", package, *FLOAT32, "--shape", "3000", "--json"))
-    assert [result["status"] for result in tested.json["results"]] == ["passed"], tested.err
+    ends = [(result["status"], result["function"]) for result in tested.json["results"]]
+    assert ends == [("passed", "aclnnScale" if toolchain == "cann" else None)], tested.err
     sshd.wait_until_idle()
 
 

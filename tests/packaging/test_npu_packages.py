@@ -71,6 +71,7 @@ def test_the_installed_tree_is_the_vendors(file, tmp_path):
     assert (folder / "version.info").read_text().startswith("custom_opp_compiler_version=9.")
     assert (folder / TBE / "op_tiling/liboptiling.so").samefile(folder / TILING)
     assert (folder / f"op_proto/lib/linux/{CPU}/libcust_opsproto_rt2.0.so").is_file()
+    assert (folder / "op_proto/inc/op_proto.h").read_text().count("REG_OP(") == 2
     assert sorted(path.name for path in folder.glob("op_api/*/*")) == ["aclnn_scale.h", "libcust_opapi.so"]
     assert {"op": "shift", "part": "the generated aclnn API", "reason": "its ACLNNTYPE is aclnn_exclude"} in read(
         "manifest.json"
@@ -141,7 +142,13 @@ def test_what_ships_runs_with_nothing_compiled(project, file, tmp_path, monkeypa
     copy = Project(tmp_path / "tree")
     report = copy.test(package=install(file, tmp_path).path, shapes=[(3000,)])
     assert report.backend == "npu"
-    assert {(result.op, result.status) for result in report.results} == {("scale", "passed"), ("shift", "passed")}
+    ends = {(one.op, one.status, one.function, *(warning.kind for warning in one.warnings)) for one in report.results}
+    assert ends == {("scale", "passed", "aclnnScale"), ("shift", "passed", None, "aclnn-bypassed")}
+    assert report.exit_status == 0
+    direct = copy.test("scale", package=file, shapes=[(8,)], dtypes="float16", launch="direct").results
+    assert {(one.status, one.function, one.tiling_key) for one in direct} == {("passed", None, 0)}
+    strict = copy.test("shift", package=file, shapes=[(8,)], dtypes="float16", launch="aclnn").results
+    assert all(one.status == "unsupported" and "has no aclnnShift" in one.message for one in strict)
     result = copy.run("shift", {"x": np.float32([1, 2])}, {"factor": 3.0}, package=file)
     assert result.outputs["y"].tolist() == [4, 5]
     assert not list(copy.build_dir.rglob("*.o"))
@@ -244,8 +251,8 @@ def test_the_ops_info_says_what_the_definition_does(tmp_path):
 def test_a_binary_that_keys_cannot_reach_is_named(tmp_path):
     write_scale(tmp_path)
     contents = Contents("acme", "npu", CPU, Toolchain("cann", "9"), [])
-    kernels = [Kernel(name, (), (0,), f"{TBE}/kernel/{name}.o") for name in ("first", "second")]
+    kernels = [Kernel(name, (), (0,), f"{TBE}/kernel/{name}.o") for name in ("float32", "float16")]
     described = {"coreType": "MIX", "taskRation": "tilingKey", "filePath": "", "supportInfo": {"simplifiedKey": ["k"]}}
     (entry,) = _keyed(contents, Job(target_of(tmp_path), find_soc(SOC), ()), kernels, [described] * 2)["binaryList"]
-    assert (entry["binPath"], entry["coreType"], entry["multiKernelType"]) == ("first.o", 0, 1)
-    assert "variant second" in str(contents.left_out[0]) and "from first" in str(contents.left_out[0])
+    assert (entry["binPath"], entry["coreType"], entry["multiKernelType"]) == ("float32.o", 0, 1)
+    assert "variant float16" in str(contents.left_out[0]) and "from float32" in str(contents.left_out[0])

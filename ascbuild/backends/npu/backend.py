@@ -49,12 +49,15 @@ class NpuBackend:
         return self.device.soc
 
     def prepare(self, jobs: Sequence[Job]) -> list[Prepared]:
+        return [*self.operators(jobs)]
+
+    def operators(self, jobs: Sequence[Job]) -> list["NpuOperator"]:
         refusals = [soc_mismatch(job.soc, self.soc, str(self.device)) for job in jobs]
         served = [job for job, refusal in zip(jobs, refusals, strict=True) if not refusal]
         built = iter(self.build(served) if served else ())
         every = [BuiltJob(job, {}, None, why) if why else next(built) for job, why in zip(jobs, refusals, strict=True)]
         inferences = iter(self.shape_inference([one.job for one in every if _binaries(one)], False))
-        return [_Operator(self, one, next(inferences) if _binaries(one) else None) for one in every]
+        return [NpuOperator(self, one, next(inferences) if _binaries(one) else None) for one in every]
 
     def close(self) -> None:
         self.device.close()
@@ -78,7 +81,7 @@ def _binaries(built: BuiltJob) -> dict[Variant, Path]:
 
 
 @dataclass(frozen=True)
-class _Operator:
+class NpuOperator:
     backend: NpuBackend
     built: BuiltJob
     inference: ShapeInference | None
@@ -87,14 +90,20 @@ class _Operator:
         """Our CPU build of it, so that a device gets the cases that a laptop does."""
         return self.backend.shape_inference([self.built.job], True)[0].host_code()
 
-    def run(self, call: Call, timeout: float) -> Execution:
-        target, binary = self.built.job.target, _binaries(self.built).get(call.signature.variant)
-        if not (binary and self.inference and self.built.plan):
+    def parts(self, call: Call) -> tuple[Path, ShapeInference]:
+        """The call's binary and what gives its shapes. Raises what kept them from being built."""
+        binary = _binaries(self.built).get(call.signature.variant)
+        if not (binary and self.inference):
             raise self.built.error or AssertionError
+        return binary, self.inference
+
+    def run(self, call: Call, timeout: float) -> Execution:
+        target, (binary, inference) = self.built.job.target, self.parts(call)
+        assert self.built.plan
         if not (library := self.built.plan.host_outputs.get("tiling")):
             raise OperatorError(f"{target.operator.name} has no tiling code, and a launch needs it")
         device, kernel = self.backend.device, read_kernel_json(binary)
-        shapes, clears = self.inference.shapes(call, timeout)
+        shapes, clears = inference.shapes(call, timeout)
         layout = lay_out(target, call, shapes)
         if empty := layout.empty_results():
             return Execution(empty)
@@ -127,7 +136,7 @@ class _Operator:
                 slots=layout.slots,
                 results=layout.results,
             )
-        results, findings = _read(layout, launched)
+        results, findings = read_results(layout, launched)
         times, printed = tuple(launched.times), launched.printed
         return Execution(
             results,
@@ -138,17 +147,22 @@ class _Operator:
             times,
             kernel.keys,
             warnings=warnings,
-            used_cube=self.built.uses_cube(call.signature.variant, tiling.key),
+            used_cube=kernel.uses_cube(device.soc, tiling.key),
             tiled=tiled,
         )
 
 
-def _tensor_buffers(target: Target, kernel: KernelJson, layout: Layout, clears_outputs: bool) -> list[dict[str, Any]]:
+def device_buffers(layout: Layout) -> list[dict[str, Any]]:
     """As `hosts/runner/device.py` takes them."""
     buffers: list[dict[str, Any]] = [{"size": buffer.size} for buffer in layout.buffers]
     for planned, buffer in zip(buffers, layout.buffers, strict=True):
         if buffer.content is not None:
             planned["content"] = buffer.content.reshape(-1).view(np.uint8).data
+    return buffers
+
+
+def _tensor_buffers(target: Target, kernel: KernelJson, layout: Layout, clears_outputs: bool) -> list[dict[str, Any]]:
+    buffers = device_buffers(layout)
     for output in layout.outputs if clears_outputs else ():
         argument = len(target.inputs) + target.outputs.index(output.definition)
         buffers[output.buffer]["fill"] = kernel.initial_value(argument)
@@ -170,7 +184,7 @@ def _add_workspaces(soc: Soc, kernel: KernelJson, layout: Layout, sizes: list[in
     return [space for space in spaces if space["size"]]
 
 
-def _read(layout: Layout, launched: Launched) -> tuple[dict[str, Array], list[Finding]]:
+def read_results(layout: Layout, launched: Launched) -> tuple[dict[str, Array], list[Finding]]:
     """The outputs, which are none if the launch failed or wrote out of bounds."""
     if launched.finding:
         return {}, [launched.finding]

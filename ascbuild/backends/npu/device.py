@@ -3,7 +3,7 @@
 import itertools
 import re
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
@@ -16,7 +16,7 @@ from ascbuild.backends.npu.tiling import Tiler
 from ascbuild.backends.npu.workers import STARTUP_SECONDS, WorkerSlot
 from ascbuild.builder.cann.toolkit import Toolkit
 from ascbuild.errors import AscbuildError, RequestError, UnavailableError
-from ascbuild.hosts.base import Host, WorkerLostError
+from ascbuild.hosts.base import Host, Reply, WorkerLostError
 from ascbuild.hosts.runner import cann_logs, device
 from ascbuild.resources import TOOLCHAINS
 from ascbuild.socs import Soc, find_soc
@@ -35,6 +35,8 @@ class Launched:
     overwritten: Sequence[int] = ()
     """The buffers that changed, though they are no results."""
     times: Sequence[float] = ()
+    shapes: Sequence[Sequence[int]] = ()
+    """Through aclnn, those that the kernel computed."""
     finding: Finding | None = None
     """What ended the launch, which then has no results."""
     printed: str = ""
@@ -43,15 +45,19 @@ class Launched:
 class Device:
     """Opening it probes it. Hold `turn` around each use of `tiler` and `launch`."""
 
-    def __init__(self, host: Host, toolkit: Toolkit, index: int = 0) -> None:
+    def __init__(self, host: Host, toolkit: Toolkit, index: int = 0, first: Mapping[str, str] | None = None) -> None:
+        """`first` has a folder to put at the start of some variables, as an install gives them."""
         self.host, self.index = host, index
         self.turn = threading.Lock()
+        self.loaded: set[str] = set()
+        """The aclnn libraries that the present worker has called."""
         self._folder = host.scratch()
         environment = host.call(device.host_variables) | toolkit.environment
         self._own_logs: str | None = environment.get(_LOG_VARIABLE) or None
         self._log_folders = (f"{self._folder}/logs-{number}" for number in itertools.count())
         self._logs = ""
-        self._worker = WorkerSlot(host, environment, self._folder)
+        searched = {name: ":".join(filter(None, (one, environment.get(name)))) for name, one in (first or {}).items()}
+        self._worker = WorkerSlot(host, environment | searched, self._folder)
         # The toolkit's Python packages have their requirements installed for its own interpreter, not for ours.
         tiling_environment = {_LOG_VARIABLE: f"{self._folder}/logs-tiling"} | environment
         self._tiling = WorkerSlot(host, tiling_environment, self._folder, toolkit.tools.get("python"))
@@ -71,16 +77,30 @@ class Device:
 
     def launch(self, timeout: float, repeat: int, **launch: Any) -> Launched:
         """Takes the arguments of `hosts/runner/device.py`'s `launch`. What is the machine's fault is raised."""
-        if self._worker.worker is None:
-            self._open()
-        limit = timeout * (1 + repeat) + _GRACE_SECONDS
+        return self.request(device.launch, timeout, 1 + repeat, repeat=repeat, **launch)
+
+    def request(
+        self, function: Callable[..., dict[str, Any]], timeout: float, launches: int = 1, **arguments: Any
+    ) -> Launched:
+        """For a function of the runner that answers as `launch` does."""
         try:
-            reply = self._worker.current().request(device.launch, limit, timeout=timeout, repeat=repeat, **launch)
+            reply = self.ask(function, timeout * launches + _GRACE_SECONDS, timeout=timeout, **arguments)
         except WorkerLostError as lost:
             if lost.timed_out:
-                self._worker.stop()
                 return Launched(finding=Finding("timeout", _hang(timeout)), printed=lost.printed)
             raise self._crash(lost) from None
+        return self.failed(reply, timeout) if "error" in reply.value else Launched(**reply.value, printed=reply.printed)
+
+    def ask(self, function: Callable[..., dict[str, Any]], limit: float, /, **arguments: Any) -> Reply[dict[str, Any]]:
+        """The worker's own answer. After anything that is raised, the next request gets a new worker."""
+        if self._worker.worker is None:
+            self._open()
+        try:
+            return self._worker.current().request(function, limit, **arguments)
+        except WorkerLostError:
+            self._worker.stop()
+            self._worker.raise_if_closed()
+            raise
         except AscbuildError:
             self._release()
             raise
@@ -88,13 +108,14 @@ class Device:
             # After Ctrl-C the worker is still in the kernel, and would not answer a request to close.
             self._worker.stop()
             raise
-        if "error" in reply.value:
-            error = explain_error(*reply.value["error"])
-            message = self._explain(error, _hang(timeout) if error["kind"] == "timeout" else error["message"])
-            if error["kind"] is None:
-                raise UnavailableError(f"{self}: {message}")
-            return Launched(finding=Finding(error["kind"], message, core=error["core"]), printed=reply.printed)
-        return Launched(**reply.value, printed=reply.printed)
+
+    def failed(self, reply: Reply[dict[str, Any]], timeout: float) -> Launched:
+        """For an answer with an `error`."""
+        error = explain_error(*reply.value["error"])
+        message = self._explain(error, _hang(timeout) if error["kind"] == "timeout" else error["message"])
+        if error["kind"] is None:
+            raise UnavailableError(f"{self}: {message}")
+        return Launched(finding=Finding(error["kind"], message, core=error["core"]), printed=reply.printed)
 
     def close(self) -> None:
         """A device that is idle is reset first; one that is in use loses its worker at once."""
@@ -111,6 +132,7 @@ class Device:
         self._tiling.close()
 
     def _open(self) -> dict[str, Any]:
+        self.loaded.clear()
         self._logs = self._own_logs or next(self._log_folders)
         try:
             worker = self._worker.start(**{_LOG_VARIABLE: self._logs})

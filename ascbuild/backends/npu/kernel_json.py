@@ -26,6 +26,7 @@ class _Workspace(msgspec.Struct):
 
 class KernelJson(KernelDescription, rename="camel", kw_only=True):
     core_type: str
+    task_ration: str | None = None
     op_para_size: int = 0
     parameters: tuple[Any, ...] = ()
     workspace: _Workspace = msgspec.field(default_factory=_Workspace)
@@ -45,6 +46,12 @@ class KernelJson(KernelDescription, rename="camel", kw_only=True):
 
     def takes_sync_address(self, soc: Soc) -> bool:
         return self.core_type == "MIX" and soc.npu_arch == _SYNC_ADDRESS_ARCH
+
+    def uses_cube(self, soc: Soc, key: int | None = None) -> bool:
+        """With no key, whether any does."""
+        ratios = [one.task_ration or self.task_ration or "" for one in self.kernel_list if key in (None, one.key)]
+        is_mixed = self.core_type == "MIX" and not all(ratio.startswith("0:") for ratio in ratios)
+        return soc.split_cores and (self.core_type == "AiCore" or is_mixed)
 
     def initial_value(self, argument: int) -> bytes | None:
         """One element of what fills an output before launch. Arguments count from the first input."""

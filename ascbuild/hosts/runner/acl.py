@@ -145,13 +145,13 @@ class Acl:
     """Releases differ in what they export, so each choice tests for the symbol and never for the version."""
 
     def __init__(self) -> None:
-        self._acl = _load("libascendcl.so")
+        self._acl = load("libascendcl.so")
         self._launches = self._has("aclrtBinaryLoadFromData") and self._has("aclrtLaunchKernelWithHostArgs")
         self._functions: dict[str, Any] = {}
 
     def call(self, name: str, *arguments: Any) -> None:
         if name not in self._functions:
-            library = _load("libruntime.so") if name.startswith("rt") else self._acl
+            library = load("libruntime.so") if name.startswith("rt") else self._acl
             if not hasattr(library, name):
                 raise Failure(f"this CANN runtime has no {name}; ascbuild needs CANN 8.1 or newer")
             function = self._functions[name] = getattr(library, name)
@@ -225,7 +225,7 @@ def _placeholders(offsets: list[tuple[int, int]]) -> Any:
     return (Placeholder * len(offsets))(*(Placeholder(*pair) for pair in offsets))
 
 
-def _load(name: str) -> ctypes.CDLL:
+def load(name: str) -> ctypes.CDLL:
     try:
         return ctypes.CDLL(name)
     except OSError as error:

@@ -23,7 +23,7 @@ _UNWRITTEN = 0xFB
 _LONGEST_WAIT_MS = 2**31 - 1
 
 
-class _Buffer:
+class Buffer:
     """Device memory of whole blocks, then a guard. It starts as `content`, or as repeats of `fill`.
 
     The guard ends some way past the blocks, and past byte `watched`.
@@ -77,7 +77,7 @@ class _Buffer:
         return data
 
 
-class _Device:
+class Device:
     def __init__(self, index: int) -> None:
         self.acl, self.index = acl.Acl(), index
         self.acl.call("aclInit", None)
@@ -114,19 +114,26 @@ class _Device:
         self.acl.call("aclrtRecordEvent", before, self.stream)
         self.acl.call(*launch_call)
         self.acl.call("aclrtRecordEvent", after, self.stream)
-        self.acl.call("aclrtSynchronizeStreamWithTimeout", self.stream, min(math.ceil(timeout * 1e3), _LONGEST_WAIT_MS))
+        self.synchronize(timeout)
         milliseconds = c_float()
         self.acl.call("aclrtEventElapsedTime", byref(milliseconds), before, after)
         return round(milliseconds.value * 1e3, 3)
 
+    def synchronize(self, timeout: float) -> None:
+        self.acl.call("aclrtSynchronizeStreamWithTimeout", self.stream, min(math.ceil(timeout * 1e3), _LONGEST_WAIT_MS))
 
-_device: _Device
+
+_device: Device
+
+
+def opened() -> Device:
+    return _device
 
 
 def open_device(index: int) -> dict[str, Any]:
     global _device
     try:
-        _device = _Device(index)
+        _device = Device(index)
     except acl.AclError as error:
         return {"error": error.args}
     return {
@@ -150,11 +157,11 @@ def launch(
     A slot is None, the number of a buffer, or a list of [number, shape] for a tensor list.
     """
     runtime = _device.acl
-    memory: list[_Buffer] = []
+    memory: list[Buffer] = []
     try:
         binary = _device.binary(kernel["path"], kernel["magic"])
         for buffer in buffers:
-            memory.append(_Buffer(runtime, **buffer))
+            memory.append(Buffer(runtime, **buffer))
         sync_address = runtime.sync_address() if kernel["takes_sync_address"] else None
         row = [_resolved(slot, memory) for slot in slots]
         block = arguments.lay_out(row, tiling["data"], sync_address, runtime.overflow_address())
@@ -166,9 +173,7 @@ def launch(
             return _device.run(call, timeout)
 
         run()
-        answer: dict[str, Any] = {"results": [memory[number].read() for number in results]}
-        answer["overruns"] = [placed.overrun() for placed in memory]
-        answer["overwritten"] = [n for n, placed in enumerate(memory) if n not in results and placed.has_changed()]
+        answer = outcome(memory, results)
         answer["times"] = [run() for _ in range(repeat)]
         for placed in memory:
             runtime.call("aclrtFree", placed.address)
@@ -181,7 +186,15 @@ def launch(
         ctypes.CDLL(None).fflush(None)
 
 
-def _resolved(slot: Any, memory: list[_Buffer]) -> Any:
+def outcome(memory: list[Buffer], results: list[int]) -> dict[str, Any]:
+    return {
+        "results": [memory[number].read() for number in results],
+        "overruns": [placed.overrun() for placed in memory],
+        "overwritten": [n for n, placed in enumerate(memory) if n not in results and placed.has_changed()],
+    }
+
+
+def _resolved(slot: Any, memory: list[Buffer]) -> Any:
     if isinstance(slot, list):
         return [(memory[number].address, shape) for number, shape in slot]
     return 0 if slot is None else memory[slot].address

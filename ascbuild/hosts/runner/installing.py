@@ -8,6 +8,7 @@ import fcntl
 import hashlib
 import os
 import shlex
+import shutil
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -46,6 +47,15 @@ def install(file: str, name: str, prefix: str | None, force: bool) -> dict[str, 
             _swap(work / "new", target, work / "old")
             kept = _clear(work, target)
     return {"path": str(target), "kind": manifest["kind"], "environment": environment, "removed": removed, "kept": kept}
+
+
+def place(files: dict[str, str], prefix: str, vendor: str) -> dict[str, str]:
+    """Copies the files of a verified npu package into a scratch folder. Returns the variables that lead CANN there."""
+    target = Path(destination(prefix, vendor, "npu"))
+    for path, source in files.items():
+        (target / path).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy(source, str(target / path))
+    return _environment(target, {"kind": "npu", "files": files})
 
 
 def default_prefix() -> Path:
