@@ -134,12 +134,22 @@ public:
         }
     }
 
+    // With `pads`, it takes `height` rows of `width` from the workspace, and fills each out to a block with zeros.
     template <bool sync = true, bool pads = false>
-    void GetTensorC(const LocalTensor<Dst>& c, uint8_t = 0, bool isSequential = false, uint32_t = 0, uint32_t = 0,
-                    uint32_t = 0, uint32_t = 0, ASCBUILD_HERE) {
-        static_assert(!pads, "ascbuild does not implement Matmul::GetTensorC with doPad");
+    void GetTensorC(const LocalTensor<Dst>& c, uint8_t = 0, bool isSequential = false, uint32_t height = 0,
+                    uint32_t width = 0, uint32_t srcGap = 0, uint32_t dstGap = 0, ASCBUILD_HERE) {
         if (onCube()) {
             return;
+        }
+        if constexpr (pads) {
+            if (!isAsynchronous_ || !workspace_.start) {
+                unsupported("Matmul::GetTensorC with doPad, but after an asynchronous Iterate with a workspace", site);
+            }
+            const uint8_t filler = alignUp<uint32_t>(width, kBlockBytes / sizeof(Dst)) - width;
+            AscendC::DataCopyPad(c, nextInWorkspace(baseSize(), product_.blocks(), site),
+                                 AscendC::DataCopyParams(height, width * sizeof(Dst), srcGap, dstGap),
+                                 AscendC::DataCopyPadParams(true, 0, filler, 0), site);
+            return WaitGetTensorC(site);
         }
         if (isAsynchronous_ && workspace_.start) {
             AsyncGetTensorC(c, site);

@@ -164,10 +164,15 @@ public:
             return;
         }
         Window from{0, block_.rows, 0, writtenWidth(block_.columns)}, to = block_;
+        // Before ascend950 each row of such a write then lies over the padding of the one before.
+        if (!classic::kIs950 && kind_.c.format == CubeFormat::ND_ALIGN && target.isSequential &&
+            target.place.space == Space::Global) {
+            from.columns = block_.columns;
+        }
         if (target.half >= 0) {
             halve(target.half, from, to, site);
         }
-        const Matrix matrix = layOut(target, from, site);
+        const Matrix matrix = layOut(target, from);
         to = {target.isSequential ? 0 : to.row, from.rows, target.isSequential ? 0 : to.column, from.columns};
         if (kind_.c.format == CubeFormat::NZ && kind_.config.isEnableChannelSplit) {
             to.rows = alignUp(to.rows, kFractal);
@@ -308,7 +313,7 @@ private:
         }
     }
 
-    Matrix layOut(const Target& target, const Window& part, Site site) const {
+    Matrix layOut(const Target& target, const Window& part) const {
         const Description& type = kind_.c;
         Matrix matrix{target.place, type.bits, stripOfC()};
         if (type.format == CubeFormat::NZ) {
@@ -318,9 +323,6 @@ private:
             matrix.pitch = target.isSequential ? part.rows : setup.orgM;
         } else if (target.isSequential) {
             matrix.pitch = part.columns;
-            if (!classic::kIs950 && target.place.space == Space::Global && part.columns != block_.columns) {
-                unsupported("a Matmul's sequential write to global memory of rows that ND_ALIGN pads", site);
-            }
         } else {
             matrix.pitch = pitchOfC() / (target.half >= 0 && kind_.policy == Policy::SplitColumns ? 2 : 1);
         }
