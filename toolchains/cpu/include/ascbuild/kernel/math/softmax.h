@@ -135,6 +135,8 @@ bool AdjustSoftMaxRes(const LocalTensor<T>& dst, const LocalTensor<U>& maxima, u
     using Bits = Unsigned<sizeof(U)>;
     const SoftMaxShapeInfo shape{given.srcM, given.srcK, given.srcM, given.srcK};
     ASCBUILD_CONSTRAINTS(AdjustSoftMaxRes, math)
+    // The toolkit waits for pipe V, and reads the maxima as scalars.
+    PipeBarrier<PIPE_V>(site);
     bool hasAdjusted = false;
     for (uint32_t row = 0; row < shape.srcM; ++row) {
         const U* const most = maxima.data() + row * (stepSizeMode == 0 ? math::kPerBlock<U> : 1);

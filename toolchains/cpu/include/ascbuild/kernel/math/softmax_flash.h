@@ -117,6 +117,7 @@ void softmaxFlashV3(const LocalTensor<T>& dst, const LocalTensor<T>& src, const 
                     const LocalTensor<U>& earlierMeans, Carried<T, U> carried, const Scratch& buffer,
                     const AscendC::SoftMaxParams& params, Site site) {
     constexpr uint32_t kParts = 8, kLanes = kVectorBytes / sizeof(float);
+    const BetweenBarriers barriers(site);
     const Plane<false> plane{math::softmaxShape({params.srcM, params.srcK, params.oriSrcM, params.oriSrcK}, src)};
     Operands used(buffer, scratch::ofSoftmaxFlashV3(plane.work<T>(), updates));
     used.result(means, plane.rows() * kPerBlock<U>).source(earlierMeans, updates * plane.rows() * kPerBlock<U>);

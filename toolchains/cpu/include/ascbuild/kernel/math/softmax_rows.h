@@ -93,6 +93,20 @@ struct Plane {
     }
 };
 
+// The toolkit's SoftMaxes begin and end with PipeBarrier<PIPE_V> for many shapes, and kernels leave out their own.
+class BetweenBarriers {
+public:
+#ifdef ASCBUILD_INTERPRETED
+    explicit BetweenBarriers(Site) {}
+#else
+    explicit BetweenBarriers(Site site) : site_(site) { classic::drain(PIPE_V, site); }
+    ~BetweenBarriers() { classic::drain(PIPE_V, site_); }
+
+private:
+    Site site_;
+#endif
+};
+
 template <class Term>
 float maximumOf(uint32_t count, const Term& term) {
     float most = term(0);
@@ -107,5 +121,6 @@ float maximumOf(uint32_t count, const Term& term) {
 // Opens a call's body, which has `given` and `src`, and defines `shape` and `plane`.
 #define ASCBUILD_PLANE(Name)                                                \
     ASCBUILD_TAKES(Name, T, Floats, Floats)                                 \
+    const math::BetweenBarriers barriers(site);                             \
     const AscendC::SoftMaxShapeInfo shape = math::softmaxShape(given, src); \
     const math::Plane<isNz> plane{shape};
