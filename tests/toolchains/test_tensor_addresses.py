@@ -1,9 +1,10 @@
-"""Tensors whose address a kernel fills in itself, and the other unlisted names that attention operators use."""
+"""Tensors whose address a kernel fills in itself, and what else attention operators rely on and no page says."""
 
 import numpy as np
 import pytest
 
-from tests.support.slots import SLOT_BYTES, Statements, blank
+from ascbuild.backends.cpu.protocol import Argument
+from tests.support.slots import SLOT_BYTES, SLOTS, Statements, blank
 
 PREAMBLE = """
 #include "kernel_event.h"
@@ -33,12 +34,23 @@ BODIES = {
         Duplicate(U(0), to[0] * to[1], 8)""",
     "dropout": """DropOutBitModeInit(F(3)); PipeBarrier<PIPE_V>();
         DropOut<float, true, DROPOUT_MODE_BIT_ALIGN>(F(0), F(1), slot<uint8_t>(2), SCRATCH, 0.5f, {1, 64, 8})""",
+    "select_extra": "selectFrom(48)",
+    "select_short": "selectFrom(16)",
+    "select_exact": "selectFrom(32)",
+    "after_softmax": """Duplicate(F(0), 1.0f, 64);
+        SoftMax(F(1), F(0), SCRATCH, {}, {1, 64, 1, 64});
+        Abs(F(2), F(1), 64)""",
+    "after_fill": "Duplicate(F(1), 1.0f, 64);\nAbs(F(2), F(1), 64)",
 }
-OVER_BUFFER = """
+HELPERS = """
 void overBuffer(int count) {
     TPipe pipe; TBuf<> first, second; pipe.InitBuffer(first, 32); pipe.InitBuffer(second, 32);
     LocalTensor<float> x; x.SetAddr(second.GetBufferAddr(second.Get<half>().GetBufferHandle()));
     Duplicate(x, float(x.GetSize()), count);
+}
+void selectFrom(int size) {
+    LocalTensor<float> x = F(0); x.SetSize(size);
+    Select(x, x, 9.0f, B(1), SCRATCH, {1, 32, 32});
 }
 """
 X = np.arange(16, dtype="f4")
@@ -46,7 +58,7 @@ X = np.arange(16, dtype="f4")
 
 @pytest.fixture(scope="module")
 def run(build_kernel):
-    return Statements(build_kernel, BODIES, "ascend910b", PREAMBLE + OVER_BUFFER)
+    return Statements(build_kernel, BODIES, "ascend910b", PREAMBLE + HELPERS)
 
 
 def test_a_tensor_lies_where_its_fields_say(run):
@@ -63,9 +75,11 @@ def test_a_tensor_lies_where_its_fields_say(run):
         ("past_handle", "ub-out-of-bounds"),
         ("freed_twin", "use-after-free"),
         ("global_buffer", "bad-argument"),
+        ("select_short", "bad-argument"),
+        ("select_extra", "uninitialized-read"),
     ],
 )
-def test_such_a_tensor_is_checked(run, body, kind):
+def test_mistakes(run, body, kind):
     assert run.finding(body).kind == kind
 
 
@@ -78,3 +92,16 @@ def test_dropout_after_its_own_preparation(run):
     kept, _, _, zeros = run("dropout", blank(64), x, np.packbits(keeps, bitorder="little"), np.ones(64, "f4"))
     assert list(kept) == list(2 * x * keeps)
     assert not zeros.any()
+
+
+def test_select_leaves_what_lies_past_its_sources_size(run):
+    chosen, _ = run("select_exact", np.ones(48, "f4"), np.arange(32) < 3)
+    assert list(chosen) == [9] * 3 + [1] * 45
+
+
+@pytest.mark.parametrize(("body", "kinds"), [("after_softmax", []), ("after_fill", ["missing-sync"])])
+def test_a_softmax_brings_its_own_vector_barriers(run, body, kinds):
+    image = blank(SLOTS, SLOT_BYTES, dtype="u1")
+    arguments = [Argument("image", "inout", image.nbytes, image)]
+    launched = run.library.launch_with(f"over<run_{body}>", arguments, auto_sync=False)
+    assert [finding.kind for finding in launched.findings] == kinds

@@ -38,6 +38,12 @@ void Select(const LocalTensor<T>& dst, const A& src0, const B& src1, const Local
                 out[i] = isZero == classic::isTensor<A> ? in[i] : scalar;
             }
         }
+        if (const uint32_t extra = tensor.GetSize() - count; !classic::kIs950 && extra != 0) {
+            constexpr auto why = "Select goes by its source's size, and so writes past its shape; SetSize the source";
+            ascbuild::warn("discouraged", why, site);
+            ascbuild::leave(ascbuild::writeUb(dst.data() + count, extra, ascbuild::Pipe::Vector, site), extra,
+                            ascbuild::Left::Spoiled, why, site);
+        }
         if (trimsMask && isReuseMask) {
             math::giveUp(mask, count, dst, count, site);
         }
