@@ -137,9 +137,9 @@ inline AscendC::TBuffAddr placedByHand(const AscendC::TBuffAddr& given) {
     const auto position = static_cast<AscendC::TPosition>(given.logicPos);
     const Extent memory{memoryStart(spaceAt(position)), memoryBytes(spaceAt(position)), nullptr};
     // It is an offset, or what GetPhyAddr gave, or the low half of that.
-    const uint32_t number = reinterpret_cast<uint64_t>(given.bufferAddr.pointer);
-    const uint32_t pastStart = number - static_cast<uint32_t>(reinterpret_cast<uint64_t>(memory.begin));
-    const bool isPointer = number > memory.bytes && pastStart <= memory.bytes;
+    const auto number = reinterpret_cast<uint64_t>(given.bufferAddr.pointer);
+    const uint32_t pastStart = number - reinterpret_cast<uint64_t>(memory.begin);
+    const bool isPointer = number > UINT32_MAX || (number > memory.bytes && pastStart <= memory.bytes);
     return addressOf(position, memory.begin + (isPointer ? pastStart : number), given.dataLen, memory);
 }
 
@@ -331,6 +331,14 @@ private:
 }  // namespace AscendC
 
 namespace ascbuild {
+
+// UB from a place on, which is given as `bufferAddr` may be.
+template <class T>
+AscendC::LocalTensor<T> ubFrom(uint64_t place) {
+    AscendC::LocalTensor<T> tensor;
+    tensor.SetAddr({running->ubBytes, place, {}, static_cast<uint8_t>(AscendC::TPosition::VECCALC)});
+    return tensor;
+}
 
 template <class T>
 Space spaceOf(const AscendC::LocalTensor<T>& tensor) {

@@ -33,6 +33,9 @@
 #if __NPU_ARCH__ == 3510
 #include <ascbuild/kernel/classic/atomics.h>
 #include <ascbuild/kernel/classic/nddma.h>
+#elif __NPU_ARCH__ == 2201 && !defined(ASCBUILD_INTERPRETED)
+#include <ascbuild/kernel/classic/intrinsic_copies.h>
+#include <ascbuild/kernel/classic/intrinsics.h>
 #elif __NPU_ARCH__ == 2002
 #include <ascbuild/kernel/classic/proposals.h>
 #endif

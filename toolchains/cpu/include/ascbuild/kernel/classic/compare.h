@@ -170,16 +170,23 @@ void SetCmpMask(const LocalTensor<T>& src, ascbuild::Site site = ascbuild::Site:
     classic::compareRegister() = {*ascbuild::peekUb(bits, 1, site), true};
 }
 
-// Every repeat selects by the compare register.
+// Every repeat selects by the compare register, unless in mode 2 that holds the address of the bits.
 template <class T, SELMODE mode>
 void Select(const LocalTensor<T>& dst, const LocalTensor<T>& src0, const LocalTensor<T>& src1,
             ascbuild::Fitted<uint8_t> repeats, const BinaryRepeatParams& params,
             ascbuild::Site site = ascbuild::Site::here()) {
     ASCBUILD_TAKES(Select, T, Words, Floats)
-    static_assert(mode == SELMODE::VSEL_CMPMASK_SPR,
-                  "ascbuild does not implement Select with the address of its bits in the compare register");
+    static_assert(mode != SELMODE::VSEL_TENSOR_SCALAR_MODE, "to select a scalar, give Select its bits and one source");
     const auto lanes = classic::maskedLanes<T>(MASK_PLACEHOLDER, repeats, false, params);
     ASCBUILD_CONSTRAINTS(Select, registerBits)
+    if constexpr (mode == SELMODE::VSEL_TENSOR_TENSOR_MODE) {
+        uint32_t address;
+        __builtin_memcpy(&address, &classic::compareRegister().bits, sizeof address);
+        return classic::select<DEFAULT_BINARY_CONFIG>(
+            lanes, site, mode, classic::operand(dst, {params.dstBlkStride, params.dstRepStride}),
+            ascbuild::ubFrom<uint8_t>(address).data(), src0, src1, {params.src0BlkStride, params.src0RepStride},
+            {params.src1BlkStride, params.src1RepStride});
+    }
     const classic::Operand operands[] = {classic::operand(dst, {params.dstBlkStride, params.dstRepStride}),
                                          classic::operand(src0, {params.src0BlkStride, params.src0RepStride}),
                                          classic::operand(src1, {params.src1BlkStride, params.src1RepStride})};
