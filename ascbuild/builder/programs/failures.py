@@ -13,6 +13,11 @@ _NO_MAIN = re.compile(r"undefined (?:reference to .main'|symbol: main$)", re.MUL
 _NO_RUNTIME = re.compile(
     r"error: (?=.*(?:not declared|not been declared|does not name|undeclared|unknown type)).*?\W(acl\w+).*"
 )
+_HEADERS = {
+    "aclprof": "acl/acl_prof.h",
+    r"aclnn|acl\w*(?:Tensor|Scalar|Array|Executor|View|Storage)": "aclnn/aclnn_base.h",
+    "": "acl/acl.h",
+}
 # The compiler would name the code that the translator wrote.
 _REWORDED = {
     re.compile(r"ascbuild_(?:leniently|on_device)_|ascbuild::program::ValueOrAddress<(\w+)>"): r"\1",
@@ -35,8 +40,8 @@ def explain_program(logs: Iterable[str], root: Path, is_ours: Callable[[Path], b
         if _NO_MAIN.search(log):
             return OperatorError("the program has no main function; add one, or the source that has it")
         if (found := _NO_RUNTIME.search(log)) and found[1] in runtime_names():
-            header = "acl_prof.h" if found[1].startswith("aclprof") else "acl.h"
-            log = f'{log[: found.start()]}error: {found[1]} is not declared; add #include "acl/{header}"'
+            header = next(header for pattern, header in _HEADERS.items() if re.match(pattern, found[1]))
+            log = f'{log[: found.start()]}error: {found[1]} is not declared; add #include "{header}"'
         for pattern, wording in _REWORDED.items():
             log = pattern.sub(wording, log)
         texts.append(log)
