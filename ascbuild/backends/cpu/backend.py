@@ -60,6 +60,7 @@ class _Operator:
     backend: CpuBackend
     tilings: dict[bytes, Tiling] = field(default_factory=dict)
     """By question. A model asks the same few again and again, and each answer takes a process."""
+    threaded: set[tuple[Path, int]] = field(default_factory=set)
 
     def run(self, call: Call, timeout: float) -> Execution:
         job, plan, variant = self.built.job, self.built.plan, call.signature.variant
@@ -89,7 +90,7 @@ class _Operator:
         request = replace(request, auto_sync=auto_sync(target), watched=binary.watched, debugged_entry=entry)
         request = replace(request, claimed_ub_bytes=tiling.claimed_ub_bytes, cleans_at_end=cleans_cache_at_end(target))
         program, root = plan.host_outputs["launcher"], job.portable_root or Path()
-        launcher = Launcher(program, backend.host, root, plan.places, backend.dialect)
+        launcher = Launcher(program, backend.host, root, plan.places, backend.dialect, self.threaded)
         takes_indices = any(one is not None and one.dtype.kind in "iu" and one.itemsize > 1 for one in call.inputs)
         launched = launcher.launch(replace(request, takes_indices=takes_indices))
         results: dict[str, Array] = {}

@@ -33,11 +33,15 @@ class Launcher:
     root: Path = Path()
     places: Places = Places()
     dialect: Dialect = NAMED
+    threaded: set[tuple[Path, int]] = field(default_factory=set)
+    """The libraries and keys that were seen to start SIMT threads, and so need not be tried unwatched."""
 
     def launch(self, request: Request) -> Outcome:
         # A debugger cannot start again unnoticed, so it has the watched library from the start.
-        first, plain = None if request.debugged_entry else self._run(request), request.library
+        plain, kernel = request.library, (request.library, request.key)
+        first = None if request.debugged_entry or kernel in self.threaded else self._run(request)
         if first is None or (first.ending and first.ending.kind == "threads"):
+            self.threaded.add(kernel)
             request = replace(request, library=request.watched or request.library, watched=None)
             first = self._run(request)
 
