@@ -13,6 +13,7 @@ from ascbuild.backends.launching import has_generated_call
 from ascbuild.backends.programs import Ending, Invocation
 from ascbuild.builder.build import Builder, BuiltJob
 from ascbuild.builder.cpu import CpuDriver
+from ascbuild.builder.launched_keys import build_for_calls
 from ascbuild.builder.plan import Job
 from ascbuild.builder.programs.build import BuiltProgram
 from ascbuild.builder.programs.recipe import Recipe
@@ -47,7 +48,7 @@ def run_with_operators(builder: Builder, driver: CpuDriver, program: BuiltProgra
 
     def build(job: Job) -> BuiltJob:
         if (key := (job.identity, job.variants)) not in known:
-            (known[key],) = builder.build(driver, [job]).jobs
+            (known[key],) = build_for_calls(builder, driver, [job])
         return known[key]
 
     service = OperatorService(jobs, build, invocation.timeout)

@@ -89,12 +89,13 @@ _POSITIVES_TILING = """static ge::graphStatus Tile(gert::TilingContext* context)
 """
 _POSITIVES = f"""
     Input("x"){_FLOAT}.IgnoreContiguous();
+    Input("unused").ParamType(OPTIONAL){_FLOAT};
     Output("kept"){_FLOAT}.OutputShapeDependOnCompute();
     Output("tally"){_FLOAT}.InitValue({{ScalarType::FLOAT32, 10.0f}});
     AICore().SetTiling(Tile).AddConfig("ascend910b");
 """
-_POSITIVES_KERNEL = """extern "C" __global__ __aicore__ void positives(GM_ADDR x, GM_ADDR kept, GM_ADDR tally,
-        GM_ADDR shapes, GM_ADDR workspace, GM_ADDR tiling) {
+_POSITIVES_KERNEL = """extern "C" __global__ __aicore__ void positives(GM_ADDR x, GM_ADDR unused, GM_ADDR kept,
+        GM_ADDR tally, GM_ADDR shapes, GM_ADDR workspace, GM_ADDR tiling) {
     REGISTER_TILING_DEFAULT(Data);
     GET_TILING_DATA(data, tiling);
     int64_t count = 0;

@@ -173,7 +173,8 @@ void positivesFrom(float first) {
     aclTensor* out = view(kept, {4});
     uint64_t bytes, rank;
     aclOpExecutor* executor;
-    aclnnPositivesGetWorkspaceSize(view(numbers(first), {4}, {3}, 1), out, view(tally, {1}), &bytes, &executor);
+    aclnnPositivesGetWorkspaceSize(view(numbers(first), {4}, {3}, 1), nullptr, out, view(tally, {1}), &bytes,
+                                   &executor);
     aclnnPositives(allocate(bytes), bytes, executor, stream);
     int64_t* shape;
     aclGetViewShape(out, &shape, &rank);

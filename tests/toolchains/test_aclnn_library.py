@@ -87,7 +87,9 @@ def test_an_output_may_lie_where_an_input_does(library):
 def test_strides_initial_values_and_computed_shapes(library):
     x, kept, tally = np.arange(-4, 8, dtype="f4")[::3], np.zeros(4, "f4"), np.zeros(1, "f4")
     out, shape, rank = library.tensor(kept), ctypes.POINTER(ctypes.c_int64)(), Size()
-    assert library.call("Positives", library.tensor(x), out, library.tensor(tally)) == (0, "")
+    status, message = library.call("Positives", library.tensor(x), library.tensor(x), out, library.tensor(tally))
+    assert (status, "give the input 'unused' AutoContiguous()" in message) == (561000, True), message
+    assert library.call("Positives", library.tensor(x), None, out, library.tensor(tally)) == (0, "")
     library.c.aclGetViewShape(out, ctypes.byref(shape), ctypes.byref(rank))
     assert (shape[: rank.value], list(kept), list(tally)) == ([2], [2, 5, 0, 0], [12])
 

@@ -3,6 +3,7 @@
 import shutil
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from ascbuild import Project
@@ -11,6 +12,33 @@ from tests.support.aclnn_operators import line_of, write_operators
 from tests.support.projects import OPS, ascbuild, edit, write_scale
 
 SOURCE = Path(__file__).with_name("aclnn_program.cpp")
+PROJECT = """cmake_minimum_required(VERSION 3.16)
+project(caller)
+add_executable(caller main.cpp)
+target_compile_definitions(caller PRIVATE STEP=0.25f)
+target_include_directories(caller PRIVATE $ENV{ASCEND_OPP_PATH}/vendors/acme/op_api/include)
+target_link_libraries(caller PRIVATE cust_opapi nnopbase ascendcl)
+"""
+PRODUCT = """int main() {
+    aclFloat16 values[6];
+    for (int i = 0; i < 6; ++i) values[i] = aclFloatToFloat16(i * STEP);
+    check(aclInit(nullptr) | aclrtSetDevice(0));
+    void *in = allocate(12), *out = allocate(8);
+    check(aclrtMemcpy(in, 12, values, 12, ACL_MEMCPY_HOST_TO_DEVICE));
+    const int64_t wide[] = {2, 3}, turned[] = {1, 2}, square[] = {2, 2};
+    const auto tensor = [](const int64_t* shape, const int64_t* strides, void* data) {
+        return aclCreateTensor(shape, 2, ACL_FLOAT16, strides, 0, ACL_FORMAT_ND, shape, 2, data);
+    };
+    uint64_t bytes;
+    aclOpExecutor* executor;
+    aclTensor *x = tensor(wide, nullptr, in), *w = tensor(wide, turned, in), *y = tensor(square, nullptr, out);
+    check(aclnnMatmulSiluGetWorkspaceSize(x, w, y, &bytes, &executor));
+    check(aclnnMatmulSilu(allocate(bytes), bytes, executor, nullptr));
+    check(aclrtSynchronizeDevice());
+    check(aclrtMemcpy(values, 8, out, 8, ACL_MEMCPY_DEVICE_TO_HOST));
+    for (int i = 0; i < 4; ++i) std::printf("%g\\n", aclFloat16ToFloat(values[i]));
+}
+"""
 
 
 @pytest.fixture(scope="module")
@@ -116,6 +144,17 @@ def test_the_example_runs_from_its_operators_folder(build_dir):
     assert "float16" not in done.err
 
 
+@pytest.mark.long
+def test_a_mixed_kernel_gets_a_transposed_view_from_a_cmake_project(tmp_path, build_dir):
+    text = (OPS / "threshold/examples/test_aclnn_threshold.cpp").read_text()
+    (tmp_path / "main.cpp").write_text(text[: text.index("int main")].replace("threshold.h", "matmul_silu.h") + PRODUCT)
+    (tmp_path / "CMakeLists.txt").write_text(PROJECT)
+    result = Project(OPS, build_dir=build_dir).run_program(tmp_path / "main.cpp", backend="cpu", soc="ascend910b")
+    assert (result.status, result.findings) == (0, ())
+    product = np.arange(6).reshape(2, 3) @ np.arange(6).reshape(3, 2) / 16
+    np.testing.assert_allclose(np.array(result.output.split(), float), (product / (1 + np.exp(-product))).flat, 2e-3)
+
+
 @pytest.mark.parametrize(("backend", "linked"), [("cpu", "aclnn.o"), ("npu", "-lcust_opapi")])
 def test_a_dry_run_shows_what_the_program_links(root, build_dir, backend, linked):
     report = Project(root, build_dir=build_dir).dry_run(f"blend/examples/{SOURCE.name}", backend=backend)
@@ -129,5 +168,5 @@ def test_a_header_with_no_generated_function_behind_it_is_explained(tmp_path, bu
     with pytest.raises(UnsupportedError, match="scale has no generated aclnn function, since it has an op_api folder"):
         Project(tmp_path, build_dir=build_dir).run_program(source, backend="cpu")
     edit(source, "stretch", "absent")
-    with pytest.raises(UnsupportedError, match="has aclnn_absent.h. Give --root"):
+    with pytest.raises(UnsupportedError, match=r"has aclnn_absent\.h\. Give --root"):
         Project(tmp_path, build_dir=build_dir).run_program(source, backend="cpu")

@@ -95,7 +95,9 @@ class Planner:
             self.steps.files[executable.with_name(file.name)] = os.fsdecode(reads.read(file))
         libraries = [self.steps.runtime, *[self.steps.atomics] * is_watched]
         libraries += [self.steps.host_api] if any(one.survey.uses_host_api for one in units) else []
-        flags = [*library_flags(recipe.libraries), *dict.fromkeys(f for one in units for f in one.options.flags)]
+        # The generated functions stand in for those of an installed package.
+        foreign = [name for name in recipe.libraries if not (recipe.operators and "cust_opapi" in name)]
+        flags = [*library_flags(foreign), *dict.fromkeys(f for one in units for f in one.options.flags)]
         link = self.steps.link(f"{recipe.name} {soc.name} link", setting, [*parts, *libraries], flags, executable)
         # The libraries take longest, so they start first.
         return ProgramPlan(tuple(units), (*libraries, *steps, *parts, link), executable, (executable,), setting.places)

@@ -93,14 +93,11 @@ inline std::optional<std::string> converted(const std::string& element, int from
     const auto partOf = [](int type) { return type == ACL_COMPLEX64 ? ACL_FLOAT : ACL_DOUBLE; };
     if (to == ACL_COMPLEX64 || to == ACL_COMPLEX128) {
         const bool isComplex = from == ACL_COMPLEX64 || from == ACL_COMPLEX128;
-        const size_t half = element.size() / 2;
-        const auto real =
-            converted(element.substr(0, isComplex ? half : 2 * half + 1), isComplex ? partOf(from) : from, partOf(to));
-        if (!real) {
-            return {};
-        }
-        return *real +
-               (isComplex ? *converted(element.substr(half), partOf(from), partOf(to)) : std::string(real->size(), 0));
+        const size_t width = element.size() / (1 + isComplex);
+        const int part = isComplex ? partOf(from) : from;
+        const auto real = converted(element.substr(0, width), part, partOf(to));
+        const auto imaginary = converted(isComplex ? element.substr(width) : std::string(width, 0), part, partOf(to));
+        return real && imaginary ? std::optional(*real + *imaginary) : std::nullopt;
     }
     // It holds every integer of 64 bits.
     long double number = 0;

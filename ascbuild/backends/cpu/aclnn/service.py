@@ -42,6 +42,8 @@ class OperatorService:
         except HostCodeError as error:
             raise HostCodeError(f"{error}{_hint(job)}") from None
         binaries = [one for one in built.plan.binaries if one.variant == variant]
+        if built.binary_for and (late := built.binary_for(variant, tiling.key)):
+            binaries.append(late)
         if (binary := next((one for one in binaries if tiling.key in one.keys), None)) is None:
             declared = [key.key for key in built.kernels[variant].keys]
             if tiling.key in declared:
