@@ -40,6 +40,7 @@ BODIES = {
     "after_softmax": """Duplicate(F(0), 1.0f, 64);
         SoftMax(F(1), F(0), SCRATCH, {}, {1, 64, 1, 64});
         Abs(F(2), F(1), 64)""",
+    "after_select": "Duplicate(F(0), 1.0f, 64);\nselectFrom(32);\nAbs(F(2), F(0), 64)",
     "after_fill": "Duplicate(F(1), 1.0f, 64);\nAbs(F(2), F(1), 64)",
 }
 HELPERS = """
@@ -99,8 +100,10 @@ def test_select_leaves_what_lies_past_its_sources_size(run):
     assert list(chosen) == [9] * 3 + [1] * 45
 
 
-@pytest.mark.parametrize(("body", "kinds"), [("after_softmax", []), ("after_fill", ["missing-sync"])])
-def test_a_softmax_brings_its_own_vector_barriers(run, body, kinds):
+@pytest.mark.parametrize(
+    ("body", "kinds"), [("after_softmax", []), ("after_select", []), ("after_fill", ["missing-sync"])]
+)
+def test_some_calls_bring_their_own_vector_barriers(run, body, kinds):
     image = blank(SLOTS, SLOT_BYTES, dtype="u1")
     arguments = [Argument("image", "inout", image.nbytes, image)]
     launched = run.library.launch_with(f"over<run_{body}>", arguments, auto_sync=False)

@@ -37,6 +37,7 @@ void DropOut(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTe
              ascbuild::Site site = ascbuild::Site::here()) {
     ASCBUILD_TAKES(DropOut, T, Floats | BF16, Floats)
     using namespace ascbuild;
+    const math::BetweenBarriers barriers(site);
     const uint32_t count = info.firstAxis * info.srcLastAxis;
     const bool hasBits = mode == 0 ? info.maskLastAxis < info.srcLastAxis : mode >= DROPOUT_MODE_BIT_ALIGN;
     const uint32_t perByte = hasBits ? 8 : 1;

@@ -130,6 +130,21 @@ private:
     uint32_t count_ = 0;
 };
 
+// For a call that the toolkit begins and ends with PipeBarrier<PIPE_V> for some shapes, so that kernels leave out
+// theirs.
+class BetweenBarriers {
+public:
+#ifdef ASCBUILD_INTERPRETED
+    explicit BetweenBarriers(Site) {}
+#else
+    explicit BetweenBarriers(Site site) : site_(site) { classic::drain(PIPE_V, site); }
+    ~BetweenBarriers() { classic::drain(PIPE_V, site_); }
+
+private:
+    Site site_;
+#endif
+};
+
 // For a source that `isReuseSource` has given up. A result that starts there too keeps its `results` elements.
 template <class T, class Out>
 void giveUp([[maybe_unused]] const LocalTensor<T>& src, [[maybe_unused]] uint64_t count,

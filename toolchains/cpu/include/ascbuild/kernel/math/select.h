@@ -19,6 +19,7 @@ void Select(const LocalTensor<T>& dst, const A& src0, const B& src1, const Local
     ASCBUILD_TAKES(Select, T, Floats, Floats)
     namespace math = ascbuild::math;
     static_assert(classic::isTensor<A> != classic::isTensor<B>, "this Select takes one tensor and one scalar");
+    const math::BetweenBarriers barriers(site);
     const uint32_t length = shape.srcLastAxis;
     const math::Matrix values{shape.firstAxis, length, length}, choices{shape.firstAxis, length, shape.maskLastAxis};
     const auto pick = [&](const LocalTensor<T>& tensor, T scalar) {

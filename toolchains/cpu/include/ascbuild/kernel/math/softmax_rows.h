@@ -93,20 +93,6 @@ struct Plane {
     }
 };
 
-// The toolkit's SoftMaxes begin and end with PipeBarrier<PIPE_V> for many shapes, and kernels leave out their own.
-class BetweenBarriers {
-public:
-#ifdef ASCBUILD_INTERPRETED
-    explicit BetweenBarriers(Site) {}
-#else
-    explicit BetweenBarriers(Site site) : site_(site) { classic::drain(PIPE_V, site); }
-    ~BetweenBarriers() { classic::drain(PIPE_V, site_); }
-
-private:
-    Site site_;
-#endif
-};
-
 template <class Term>
 float maximumOf(uint32_t count, const Term& term) {
     float most = term(0);
