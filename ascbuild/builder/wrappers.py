@@ -16,6 +16,8 @@ Side = Literal["vector", "cube"]
 
 # With its zero, a multiple of 8 bytes long, so that the size follows it at once.
 _SIZE_TAG = "ascbuild tiling struct:"
+# Each template key of a cube kernel is a large kernel of its own, and hundreds would take one compiler gigabytes.
+_MOST_CUBE_KEYS = 32
 
 
 def key_groups(kernel: Kernel, job: Job) -> list[list[TilingKey]]:
@@ -28,7 +30,12 @@ def key_groups(kernel: Kernel, job: Job) -> list[list[TilingKey]]:
             groups.setdefault((key.key if kernel.reads_key_macro else struct, kernel.cube_type(key)), []).append(key)
     if kernel.keys and not groups and job.key is None:
         raise UnsupportedError(f"the kernel's type is {kernel.keys[0].kernel_type}, and {soc.name} has no cube cores")
-    return list(groups.values())
+    return [part for keys in groups.values() for part in _parts(kernel, keys)]
+
+
+def _parts(kernel: Kernel, keys: list[TilingKey]) -> list[list[TilingKey]]:
+    size = _MOST_CUBE_KEYS if keys[0].template_args and kernel.cube_type(keys[0]) else len(keys)
+    return [keys[first : first + size] for first in range(0, len(keys), size)]
 
 
 def sides_of(kernel: Kernel, key: TilingKey) -> tuple[Side, ...]:

@@ -1,5 +1,7 @@
 """`run` and `test` build a cube kernel's keys one by one, and each core has its own `__BLOCK_LOCAL__` variables."""
 
+from pathlib import Path
+
 import numpy as np
 import pytest
 
@@ -81,3 +83,11 @@ def test_a_plain_key_may_be_a_constant_and_tiling_data_a_pointer(tmp_path, build
     x = np.arange(64, dtype=np.float32)
     result = Project(tmp_path, build_dir=build_dir).run("constant", {"x": x}, soc="ascend910b", backend="cpu")
     assert result.output().tolist() == (3 * x).tolist()
+
+
+@pytest.mark.parametrize(("count", "libraries"), [(32, ["float32"]), (70, ["float32.0", "float32.32", "float32.64"])])
+def test_many_keys_are_shared_out_among_libraries(tmp_path, build_dir, count, libraries):
+    project, _, _ = keyed(tmp_path, build_dir, count)
+    steps = project.compile("keyed", socs=["ascend910b"], dtypes=["float32"], toolchain="cpu", dry_run=True).steps
+    outputs = (Path(output) for step in steps for output in step.outputs)
+    assert [output.stem for output in outputs if output.suffix == ".so"] == libraries
