@@ -33,7 +33,7 @@ def install_for(workspace: Workspace, recipe: Recipe) -> tuple[Recipe, dict[str,
 def _package(workspace: Workspace, recipe: Recipe, out: Path) -> Path:
     paths = tuple(dict.fromkeys(str(job.target.operator.path) for job in recipe.operators))
     wanted = BuildRequest(paths, (recipe.soc.chip,), (), "cann", "auto")
-    report = package_in(workspace, PackageRequest(wanted, _VENDOR, "tar.gz", out))
+    report = package_in(workspace, PackageRequest(wanted, _VENDOR, "tar.gz", out, leave_out=("op_graph", "framework")))
     if report.build.failures:
         raise report.build.failures[0].error
     (file,) = report.packages

@@ -15,6 +15,7 @@ from ascbuild.progress import Progress
 from tests.support.aclnn_operators import write_operators
 
 pytestmark = pytest.mark.long
+HALF = np.float16(0.5)
 Pointer, Size = ctypes.c_void_p, ctypes.c_uint64
 
 
@@ -42,7 +43,7 @@ class Library:
         status = status or getattr(self.c, f"aclnn{name}")(Pointer(workspace.ctypes.data), size, executor, None)
         return status, (self.c.aclGetRecentErrMsg() or b"").decode()
 
-    def blend(self, x, state, y, gain=np.float16(0.5), mode=None, address=None):
+    def blend(self, x, state, y, gain=HALF, mode=None, address=None):
         parts = self.make("TensorList", (Pointer * 2)(self.tensor(x), self.tensor(x)), Size(2))
         scalar = self.make("Scalar", gain.tobytes(), DTYPES[gain.dtype.name].ge_id)
         picks = self.make("IntArray", (ctypes.c_int64 * 2)(10, 20), Size(2))
@@ -75,7 +76,7 @@ def test_views_scalars_and_updates_from_several_threads(library):
         np.testing.assert_array_equal(whole, np.stack([x + 1, np.ones_like(x)], -1))
 
     with ThreadPoolExecutor(4) as pool:
-        list(pool.map(check, [np.float16(0.5), np.float64(-1.25), np.int8(-3), np.uint64(7), np.bool_(True)]))
+        list(pool.map(check, [HALF, np.float64(-1.25), np.int8(-3), np.uint64(7), np.bool_(True)]))
 
 
 def test_an_output_may_lie_where_an_input_does(library):
