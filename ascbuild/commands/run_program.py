@@ -122,6 +122,7 @@ def recipe_for(
     own = [one for one in configured.recipes if not file or file.resolve() in [u.source.resolve() for u in one.units]]
     if file and not own:
         return recipe_for(workspace, lone_program(file, workspace.tree.reader), file, soc, variables)
+    own = [one for one in own if program.is_file and one.name == program.name] or own
     if len(own) > 1:
         names = ", ".join(one.name for one in own)
         raise RequestError(f"{program.name} has several executables ({names}); give the file that has one's `main`")
