@@ -1,7 +1,7 @@
 """Which files play which part in an operator."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import cast
 
@@ -17,6 +17,7 @@ from ascbuild.operators.repository import Repository
 from ascbuild.operators.test_files import find_test_files
 from ascbuild.socs import Soc, families
 from ascbuild.source import Reader
+from ascbuild.source.scan import mentions
 
 _ARCH_FOLDER = re.compile(r"arch\d+")
 _SHARED_HEADERS = re.compile(r"(/common|/utils)/inc(?:lude)?(?=/|$)")
@@ -166,15 +167,23 @@ class Parts:
         ]
         sources = list(dict.fromkeys(sources))
         has_tiling = any(self._type in self._reader.scan(file).tiles for file in sources)
-        visited: set[Path] = set()
-        while reached := [
-            file for file in self._reader.closure(sources, self.host_dirs_for(sources)) if file not in visited
-        ]:
-            visited.update(reached)
-            for file in (file for header in reached if not is_source(header) for file in self._implementing(header)):
+
+        def link(files: Iterable[Path]) -> bool:
+            count = len(sources)
+            for file in files:
                 is_rival = has_tiling and self._type in self._reader.scan(file).tiles
                 if file not in sources and not is_rival and not self._is_replaced(file, soc):
                     sources.append(file)
+            return len(sources) > count
+
+        visited: set[Path] = set()
+        has_grown = True
+        while has_grown:
+            closure = self._reader.closure(sources, self.host_dirs_for(sources))
+            headers = [file for file in closure if not is_source(file)]
+            found = [file for header in headers if header not in visited for file in self._implementing(header)]
+            visited.update(headers)
+            has_grown = link(found) or link(self._defining_the_rest(headers, sources))
         included = {file for one in sources for file in self._included_sources(one)}
         return tuple(file for file in sources if file not in included)
 
@@ -203,23 +212,31 @@ class Parts:
         return [(folder / name).resolve() for name in names for folder in (file.parent, *self.host_include_dirs)]
 
     def _implementing(self, header: Path) -> list[Path]:
-        """The host files that define what a header declares."""
-        if {"op_kernel", "op_api"} & set(header.parts[len(self.repository.path.parts) :]):
-            return []
+        """The host files that have a header's name, or define the members of its classes."""
         scan = self._reader.scan
-        declared = set(scan(header).records)
-        folders = dict.fromkeys([header.parent, Path(_SHARED_HEADERS.sub(r"\1/src", str(header.parent)))])
         return [
             file
-            for folder in folders
-            for file in list_sources(folder, recursive=False)
-            if is_source(file)
-            and "entry" not in scan(file).marks
-            and (
-                header.stem in (file.stem, _ARCH_SUFFIX.sub("", file.stem))
-                or (declared.intersection(scan(file).implements) and self._reaches(file, header))
-            )
+            for file in self._sources_near(header)
+            if header.stem in (file.stem, _ARCH_SUFFIX.sub("", file.stem))
+            or (set(scan(header).records).intersection(scan(file).implements) and self._reaches(file, header))
         ]
+
+    def _defining_the_rest(self, headers: Sequence[Path], sources: Sequence[Path]) -> Iterator[Path]:
+        """The host files with the headers' functions that the sources, as they are by then, use and do not define."""
+        scan = self._reader.scan
+        for header in (header for header in headers if scan(header).prototypes):
+            for file in self._sources_near(header):
+                offered = set(scan(header).prototypes).intersection(scan(file).functions)
+                lacking = offered.difference(*(scan(one).functions for one in sources))
+                if any(mentions(reads.read(one), name) for name in lacking for one in sources):
+                    yield file
+
+    def _sources_near(self, header: Path) -> list[Path]:
+        if {"op_kernel", "op_api"} & set(header.parts[len(self.repository.path.parts) :]):
+            return []
+        folders = dict.fromkeys([header.parent, Path(_SHARED_HEADERS.sub(r"\1/src", str(header.parent)))])
+        files = (file for folder in folders for file in list_sources(folder, recursive=False))
+        return [file for file in files if is_source(file) and "entry" not in self._reader.scan(file).marks]
 
     def _reaches(self, file: Path, header: Path) -> bool:
         """By name, since another operator's file may need include folders that this one lacks."""

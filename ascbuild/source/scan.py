@@ -28,6 +28,7 @@ _MACRO = re.compile(r"#[ \t]*define[ \t]+(\w+)(?:\(([^)]*)\))?((?:\\\r?\n|[^\n])
 _PASTED_NAME = re.compile(r"__global__[^;{}]*?\bvoid[\s\\]+(\w+(?:\s*##\s*\w+)*)\s*\(")
 _RECORDS = [re.compile(word + r"\s+(?:alignas\(\w+\)\s*)?(\w+)\s*(?:final\s*)?[{:]") for word in ("struct", "class")]
 _SIGNATURE = re.compile(r"\n(\w[^\n(=]*)\(")
+_FREE_FUNCTION = re.compile(r"\n(?!static|inline)\w[^\n(=;]*[ *&](\w+)\([^;{}]*\)\s*([;{])")
 _USES_STRUCTS = [
     re.compile(start + r"\s*(?:\w+::)*(\w+)")
     for start in (r"TILING_DEFAULT\(", r"_STRUCT(?:_SEL)?\(", r'_FOR_TILINGKEY\(\s*"[^;]*",')
@@ -73,6 +74,10 @@ class Scan(msgspec.Struct, frozen=True, omit_defaults=True):
     """The classes and structs that the file defines."""
     implements: tuple[str, ...] = ()
     """The classes whose members it defines."""
+    prototypes: tuple[str, ...] = ()
+    """The functions outside classes that it only declares."""
+    functions: tuple[str, ...] = ()
+    """Those that it defines for other files too."""
     uses_structs: tuple[str, ...] = ()
     needs_empty_assert: bool = False
     """It has an ASSERT where no statement can stand, which a build for the device expands to nothing."""
@@ -91,6 +96,7 @@ def scan_text(source: bytes) -> Scan:
     text = _without_comments(source)
     signatures = (line.split("::") for line in _SIGNATURE.findall(text))
     registered = _REGISTERS.findall(text)
+    functions = _FREE_FUNCTION.findall(text)
     return Scan(
         includes=_unique(_INCLUDE.findall(text)),
         marks=(
@@ -111,6 +117,8 @@ def scan_text(source: bytes) -> Scan:
         ),
         records=_unique(name for pattern in _RECORDS for name in pattern.findall(text)),
         implements=_unique(names[-2].rpartition(" ")[2] for names in signatures if len(names) > 1),
+        prototypes=_unique(name for name, end in functions if end == ";"),
+        functions=_unique(name for name, end in functions if end == "{"),
         uses_structs=_unique(name for pattern in _USES_STRUCTS for name in pattern.findall(text)),
         needs_empty_assert="ASSERT" in text and _needs_empty_assert(text),
         type_words=("",) if _COMPUTED_INCLUDE.search(text) else type_words(text),

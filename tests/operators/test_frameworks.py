@@ -33,6 +33,20 @@ def test_shared_headers_are_found_where_custom_or_the_build_has_them(tmp_path):
     assert names(target.host_sources) == ["demo_def.cpp", "demo_tiling.cpp", "rows.cpp"]
 
 
+def test_a_function_of_a_shared_header_brings_the_file_that_defines_it(tmp_path):
+    shared = {
+        "build.sh": "",
+        "cmake/folders.cmake": "",
+        "common/include/plans.h": "\nint Prepare(int rows);\nint Spare();\nint Own();",
+        "common/src/preparing.cpp": '#include "plans.h"\nint Prepare(int rows)\n{ return rows; }',
+        "common/src/spare.cpp": '#include "plans.h"\nint Spare() { return 0; }',
+        "common/src/other.cpp": '#include "plans.h"\nint Own() { return 0; }',
+    }
+    tiling = '#include "plans.h"\nint Own() { return Prepare(1); }\nIMPL_OP_OPTILING(Demo).Tiling(Own);'
+    operator(write(tmp_path, shared) / "moe/demo", {"op_host/demo_tiling.cpp": tiling})
+    assert names(target_of(tmp_path).host_sources) == ["demo_def.cpp", "demo_tiling.cpp", "preparing.cpp"]
+
+
 def test_a_category_with_shared_code_of_its_own_still_has_the_tree_s(tmp_path):
     shared = {
         "build.sh": "",
