@@ -143,7 +143,7 @@ public:
         }
         if constexpr (pads) {
             if (!isAsynchronous_ || !workspace_.start) {
-                unsupported("Matmul::GetTensorC with doPad, but after an asynchronous Iterate with a workspace", site);
+                unsupported("Matmul::GetTensorC with doPad, except from a workspace", site);
             }
             const uint8_t filler = alignUp<uint32_t>(width, kBlockBytes / sizeof(Dst)) - width;
             AscendC::DataCopyPad(c, nextInWorkspace(baseSize(), product_.blocks(), site),
