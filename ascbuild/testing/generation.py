@@ -37,7 +37,7 @@ _NAMED_SHAPES = 3
 
 def usual_shapes(job: Job, signature: Signature) -> Iterator[Shape]:
     """For an operator whose inputs all have one shape. With 4-bit tensors, the last axis counts in pairs."""
-    factor = 1 + any(map(is_packed, (*signature.inputs, *signature.outputs)))
+    factor = 1 + has_packed(signature)
     return ((*rows, length * factor) for *rows, length in _usual_shapes(job, signature))
 
 
@@ -58,6 +58,10 @@ def unchecked_cases(job: Job, signature: Signature) -> list[Case]:
 def many_tiles(soc: Soc, width: int) -> int:
     """Tiles are the operator's own choice, but no tile of an input is over half of UB, so each core takes several."""
     return soc.count(soc.vector_kind) * (soc.ub_bytes // 2) // width + 7
+
+
+def has_packed(signature: Signature) -> bool:
+    return any(map(is_packed, (*signature.inputs, *signature.outputs)))
 
 
 def width_of(signature: Signature) -> int:

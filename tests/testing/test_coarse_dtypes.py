@@ -13,8 +13,11 @@ from ascbuild.dtypes import DTYPES
 from ascbuild.errors import RequestError, UnsupportedError
 from ascbuild.files import write_file
 from ascbuild.packing import packed, unpacked
+from ascbuild.testing.cases import Case, TensorSpec
 from ascbuild.testing.comparison import Standard, compare, decoded
 from ascbuild.testing.data import ordered_tensor, random_tensor
+from ascbuild.testing.notation import Term
+from ascbuild.testing.search.forms import Axis, Form, Slot
 from ascbuild.testing.torch_tensors import to_array, to_tensor
 
 HAS_MX = bool(find_spec("en_dtypes"))
@@ -213,3 +216,11 @@ def test_generated_rows_fill_whole_bytes(project):
 def test_the_device_gets_packed_bytes(project, standin, monkeypatch):
     monkeypatch.setenv("ASCEND_HOME_PATH", str(standin))
     assert project.run("roll", {"x": INTEGERS}, backend="npu").output().tolist() == np.roll(INTEGERS, -1).tolist()
+
+
+def test_a_form_that_was_found_in_another_dtype_gets_even_rows():
+    seed = Case("", {"x": TensorSpec((5, 7), "int4")})
+    terms = {Slot("input", "x", 0): Term("A"), Slot("input", "x", 1): Term("B")}
+    form = Form(seed, terms, {"A": Axis(5), "B": Axis(7, least=3, most=101)}).in_whole_bytes()
+    assert form.seed.inputs["x"].shape == (5, 8)
+    assert [form.axes["B"].nearest(size) for size in (1, 37, 999)] == [4, 38, 100]

@@ -9,7 +9,7 @@ from typing import Any, TypeVar, cast
 from ascbuild.backends.signatures import Signature
 from ascbuild.errors import RequestError
 from ascbuild.testing.cases import Case
-from ascbuild.testing.generation import in_signature, named, prefix_of, width_of
+from ascbuild.testing.generation import has_packed, in_signature, named, prefix_of, width_of
 from ascbuild.testing.search.contents import filled
 from ascbuild.testing.search.forms import Form
 from ascbuild.testing.search.knowledge import Knowledge, learn, preferred_signatures
@@ -60,7 +60,8 @@ class Catalogue:
             return filled(self.oracle, replace(form, seed=seed, contents={}), self.search.hulls)
 
         done = self.once(repr((form.seed, form.terms, form.axes, _kinds(signature))), fill)
-        return replace(done, seed=in_signature(done.seed, self.target, signature), tag=form.tag)
+        done = replace(done, seed=in_signature(done.seed, self.target, signature), tag=form.tag)
+        return done.in_whole_bytes() if has_packed(signature) else done
 
     def with_contents(self, case: Case, signature: Signature) -> Case:
         """A case of one shape, with what the first form knows of the data."""

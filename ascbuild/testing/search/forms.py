@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Literal, NamedTuple
 
 from ascbuild.backends.call import UNKNOWN_RANK, Shape
+from ascbuild.dtypes import is_packed
 from ascbuild.testing.cases import Case
 from ascbuild.testing.data import Order
 from ascbuild.testing.notation import Term
@@ -34,6 +35,12 @@ class Axis:
         """Rounded up, as far as the limit allows."""
         allowed = max(-(-size // self.step) * self.step, self.least)
         return min(allowed, self.most or allowed)
+
+    @property
+    def even(self) -> "Axis":
+        step = math.lcm(self.step, 2)
+        usual, least = (-(-size // step) * step for size in (self.usual, self.least))
+        return Axis(usual, step, least, self.most and max(self.most // step * step, least))
 
 
 @dataclass(frozen=True)
@@ -92,6 +99,14 @@ class Form:
     def rebased(self, sizes: Sizes) -> "Form":
         axes = {symbol: replace(axis, usual=sizes.get(symbol, axis.usual)) for symbol, axis in self.axes.items()}
         return replace(self, seed=self.at(sizes), axes=axes)
+
+    def in_whole_bytes(self) -> "Form":
+        """With rows of even length, for a case that has 4-bit tensors."""
+        inputs = self.seed.inputs.items()
+        ends = (Slot("input", name, len(spec.shape) - 1) for name, spec in inputs if is_packed(spec.dtype))
+        symbols = {self.inner, *(self.terms[slot].symbol for slot in ends if slot in self.terms)}
+        form = replace(self, axes={s: axis.even if s in symbols else axis for s, axis in self.axes.items()})
+        return form.rebased(form.usual)
 
     def like(self, seed: Case, tag: str = "") -> "Form":
         """The form of a case whose axes have this one's usual sizes, in the same places or in others."""
