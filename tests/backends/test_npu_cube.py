@@ -25,8 +25,9 @@ def launched(operator, build_dir, soc, driver, dtype, shapes):
     """Tests a package of it on the device, and gives the kernel JSON."""
     project, build = Project(operator, build_dir=build_dir), {"socs": soc, "dtypes": dtype}
     made = project.package(**build, toolchain="cann", driver=driver, out=operator.parent / "out")
-    report = project.test(backend="npu", package=made.packages[0], dtypes=dtype, shapes=[shapes])
-    assert (report.backend, {(result.status, result.message) for result in report.results}) == ("npu", {("passed", "")})
+    for launch in ("direct", "aclnn"):
+        report = project.test(backend="npu", package=made.packages[0], dtypes=dtype, shapes=[shapes], launch=launch)
+        assert (report.backend, {(one.status, one.message) for one in report.results}) == ("npu", {("passed", "")})
     (artifact,) = made.build.artifacts
     return json.loads(artifact.path.with_suffix(".json").read_text())
 

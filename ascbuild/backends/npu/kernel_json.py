@@ -50,7 +50,7 @@ class KernelJson(KernelDescription, rename="camel", kw_only=True):
     def uses_cube(self, soc: Soc, key: int | None = None) -> bool:
         """With no key, whether any does."""
         ratios = [one.task_ration or self.task_ration or "" for one in self.kernel_list if key in (None, one.key)]
-        is_mixed = self.core_type == "MIX" and not all(ratio.startswith("0:") for ratio in ratios)
+        is_mixed = self.core_type == "MIX" and any(ratio.startswith("1:") for ratio in ratios)
         return soc.split_cores and (self.core_type == "AiCore" or is_mixed)
 
     def initial_value(self, argument: int) -> bytes | None:

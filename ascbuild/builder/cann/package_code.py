@@ -25,7 +25,7 @@ PLUGIN_LIBRARIES = {
 _PROTOTYPE = re.compile(rb"\bREG_OP\s*\(\s*(\w+)")
 _INNER = re.compile(rb"\baclnnInner(\w+)GetWorkspaceSize\b")
 _DEFINED = re.compile(rb"\baclnnStatus\s+aclnn(\w+)GetWorkspaceSize\s*\([^;{}]*\{")
-_PUBLIC = re.compile(rb"\baclnn(?!Inner)\w+GetWorkspaceSize\s*\(")
+_PUBLIC = re.compile(rb"\bacl(?!nnInner)\w+GetWorkspaceSize\s*\(")
 
 
 @dataclass(frozen=True)

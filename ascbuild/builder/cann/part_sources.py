@@ -15,6 +15,8 @@ API, GRAPH, FRAMEWORK = "op_api", "op_graph", "framework"
 _SOURCES, _HEADERS = (".cpp", ".cc", ".cxx"), (".h", ".hpp")
 _NOT_SHIPPED = {"tests", "test", "examples", "stub", "build", "op_kernel"}
 _OVERLAY, _SHARED = "experimental", "common"
+_DECLARED = re.compile(rb"(\w+)\s*\([^;{}]*\)\s*;")
+_DEFINED = re.compile(rb"(\w+)\s*\([^;{}]*\)\s*\{")
 _FRAMEWORK_TYPE = re.compile(rb"FrameworkType\s*\(\s*(?:\w+::)*(TENSORFLOW|ONNX|CAFFE)\b")
 
 
@@ -83,15 +85,22 @@ class PartSources:
         return [source for source in found if source not in self._sources]
 
     def _definer(self, header: Path) -> Path | None:
-        """The source of its name that includes it: beside it, or else the nearest in the tree."""
-        beside = [header.with_suffix(suffix) for suffix in _SOURCES if self._name in header.parts]
-        named = self._tree.named(self._top, header.stem) if self._top and _SHARED in self._below_top(header) else []
-        hidden = {_OVERLAY} - self._below_top(self._home)
-        visible = [
-            one for one in named if {self._name, _SHARED} & (place := self._below_top(one)) and not hidden & place
-        ]
-        nearest = sorted(visible, key=lambda one: -len(os.path.commonpath([one, self._home])))
-        return next((one for one in (*beside, *nearest) if one.is_file() and header in self._read(one).texts), None)
+        """The source of its name: beside it, or else the nearest that defines a function which it declares."""
+        if self._name not in header.parts and _SHARED not in self._below_top(header):
+            return None
+        if beside := next(filter(Path.is_file, map(header.with_suffix, _SOURCES)), None):
+            return beside
+        hidden, declared = {_OVERLAY} - self._below_top(self._home), set(_DECLARED.findall(header.read_bytes()))
+        named = self._tree.named(self._top, header.stem) if self._top else []
+        for source in sorted(named, key=lambda one: -len(os.path.commonpath([one, self._home]))):
+            place = self._below_top(source)
+            if (
+                place & {self._name, _SHARED}
+                and not place & hidden
+                and declared & {*_DEFINED.findall(source.read_bytes())}
+            ):
+                return source
+        return None
 
     def _below_top(self, path: Path) -> set[str]:
         return set(path.relative_to(self._top).parts) if self._top and path.is_relative_to(self._top) else set()
