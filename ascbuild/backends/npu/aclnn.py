@@ -87,10 +87,8 @@ class _Operator:
         return replace(execution, used_cube=read_kernel_json(binary).uses_cube(self.backend.soc))
 
     def _call(self, name: str, arguments: list[tuple[str, Any]], layout: Layout, timeout: float) -> Execution:
-        device, computed = (
-            self.backend.direct.device,
-            [one.buffer for one in layout.outputs if one.definition.computed_shape],
-        )
+        device = self.backend.direct.device
+        computed = [output.buffer for output in layout.outputs if output.definition.computed_shape]
         # The launcher keeps the computed shapes in its own workspace.
         tensors = replace(layout, buffers=layout.buffers[: layout.shape_buffer], shape_buffer=None)
         with device.turn:
@@ -148,11 +146,10 @@ def _obstacle(target: Target, function: Declared, call: Call, layout: Layout) ->
     for parameter, c_type in function.parameters:
         if parameter.role == "attr":
             continue
-        if parameter.kind == "tensor_list" and not _slot(target, layout, parameter):
+        slot = _slot(target, layout, parameter)
+        if parameter.kind == "tensor_list" and not slot:
             return f"aclnn takes no empty list for {parameter.name}"
-        if parameter.updates is not None and layout.slots[len(target.inputs) + parameter.updates] != _slot(
-            target, layout, parameter
-        ):
+        if parameter.updates is not None and layout.slots[len(target.inputs) + parameter.updates] != slot:
             return f"aclnn writes an output over {parameter.name}, and their shapes differ"
         if parameter.role == "input" and not c_type.startswith("aclTensor") and members[parameter.index]:
             array, wanted = members[parameter.index][0], _ARRAY_DTYPES.get(c_type)

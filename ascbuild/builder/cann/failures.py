@@ -49,21 +49,19 @@ def explain_steps(
 
     users = {path.resolve() for path in origins.values()}
     error = explain(map(_cause, logs), root, is_ours)
-    links = (
-        step
-        for (step, _), log in zip(failed, logs, strict=True)
-        if "-shared" in step.argv and re.search(_UNDEFINED, log)
-    )
+    notes = _remedies(failed, toolkit) if isinstance(error, OperatorError) else []
+    return OperatorError("\n".join([str(error), *notes])) if notes else error
+
+
+def _remedies(failed: Sequence[tuple[Step, str]], toolkit: Toolkit) -> list[str]:
     notes = []
-    if link := next(links, None):
+    if link := next((step for step, log in failed if "-shared" in step.argv and re.search(_UNDEFINED, log)), None):
         remedy = "define it, or add its source to `host_sources` in ascbuild.toml"
         if link.part == API:
             remedy = "define it under op_api/, or install CANN's ops package if it belongs to a built-in operator"
         notes.append(f"Neither {Path(link.outputs[0]).name} nor {toolkit} defines that; {remedy}.")
-    notes += (
-        f"To package without {part}/, give --leave-out {part}." for part in {step.part for step, _ in failed} - {""}
-    )
-    return OperatorError("\n".join([str(error), *sorted(notes)])) if notes else error
+    parts = sorted({step.part for step, _ in failed if step.part})
+    return notes + [f"To package without {part}/, give --leave-out {part}." for part in parts]
 
 
 def restore_paths(text: str, origins: Mapping[Path, Path], folder: str | None = None) -> str:
