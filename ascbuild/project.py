@@ -32,7 +32,6 @@ if TYPE_CHECKING:
     from ascbuild.commands.watch import Round
     from ascbuild.pipeline.backend_choice import BackendChoice
     from ascbuild.pipeline.resident import Resident
-    from ascbuild.pytorch.operators import TorchOp
     from ascbuild.testing.results import TestReport
 
 StrPath = str | os.PathLike[str]
@@ -200,7 +199,7 @@ class Project:
         soc: str | None = None,
         timeout: float | None = None,
         check: bool = True,
-    ) -> TorchOp:
+    ) -> Callable[..., Any]:
         """The operator as a function of PyTorch tensors, registered as `torch.ops.ascbuild.<op>`. A finding raises.
 
         `backward` names the operator that gives its gradients. Each call compiles again if a source has changed.

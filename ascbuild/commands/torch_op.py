@@ -1,16 +1,14 @@
 """`Project.torch_op`."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from importlib.util import find_spec
-from typing import TYPE_CHECKING
+from typing import Any
 
 from ascbuild.errors import UnavailableError
 from ascbuild.pipeline.resident import Resident
 from ascbuild.pytorch.gradients import Backward, with_gradient
 from ascbuild.settings import check_limits
-
-if TYPE_CHECKING:
-    from ascbuild.pytorch.operators import TorchOp
 
 
 @dataclass(frozen=True)
@@ -21,7 +19,7 @@ class TorchRequest:
     timeout: float | None
 
 
-def register_operator(resident: Resident, request: TorchRequest) -> "TorchOp":
+def register_operator(resident: Resident, request: TorchRequest) -> Callable[..., Any]:
     check_limits(None, request.timeout)
     backward = None if request.backward is None else Backward.parse(request.backward)
     if not find_spec("torch"):

@@ -4,7 +4,7 @@ import threading
 import weakref
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager, nullcontext
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
@@ -15,6 +15,7 @@ from ascbuild.backends.cpu.host_program import HostCode
 from ascbuild.backends.npu.backend import NpuBackend
 from ascbuild.backends.npu.device import Device
 from ascbuild.builder.build import Builder, BuiltJob, Driver
+from ascbuild.builder.launched_keys import build_for_calls
 from ascbuild.builder.ledger import Ledger
 from ascbuild.builder.plan import Job
 from ascbuild.errors import AscbuildError, os_errors_explained
@@ -26,6 +27,7 @@ from ascbuild.pipeline.connection import open_host
 from ascbuild.pipeline.launching import for_device
 from ascbuild.pipeline.session import Session
 from ascbuild.pipeline.workspace import open_workspace
+from ascbuild.reads import Reads
 from ascbuild.resources import TOOLCHAINS
 from ascbuild.settings import FILE_NAME, ProjectSettings
 from ascbuild.socs import find_soc
@@ -42,14 +44,7 @@ class Held:
     backend: str
     prepared: Prepared
     host_code: HostCode | AscbuildError | None
-    notes: reads.Notes = field(default_factory=dict)
-
-    def is_current(self) -> bool:
-        for path, before in list(self.notes.items()):
-            if (now := reads.look(path, before))[0] != before[0]:
-                return False
-            self.notes[path] = now
-        return True
+    sources: list[Reads]
 
 
 class Resident:
@@ -73,7 +68,8 @@ class Resident:
     def held(self, op: str, soc: str | None, variant: Variant | None = None) -> Held:
         """Prepared again if a file has changed."""
         with self._lock, self._closing_if_lost():
-            if not ((held := self._held.get((op, soc, variant))) and held.is_current()):
+            held = self._held.get((op, soc, variant))
+            if not held or any(record.change() for record in held.sources):
                 held = self._held[op, soc, variant] = self._prepare(op, soc, variant)
             return held
 
@@ -84,7 +80,7 @@ class Resident:
             try:
                 return held.prepared.run(call, time_limit(held.job, timeout))
             finally:
-                held.notes = {path: seen for notes in books.values() for path, seen in notes.items()} | held.notes
+                held.sources += (record for notes in books.values() for record in _records(notes))
 
     @contextmanager
     def _closing_if_lost(self) -> Iterator[None]:
@@ -120,20 +116,27 @@ class Resident:
         settings = {path: seen for path, seen in books[reads.COMMON].items() if path == str(session.root / FILE_NAME)}
         notes = books.get(str(operator.path), {}) | built.get(reads.COMMON, {}) | settings
         notes = {path: seen for path, seen in notes.items() if _may_be_edited(path, session)}
-        return Held(job, backend.name, prepared, host_code, notes | built.get(_PRODUCTS, {}))
+        return Held(job, backend.name, prepared, host_code, _records(notes | built.get(_PRODUCTS, {})))
 
 
 def _recorded_build(books: reads.Books, builder: Builder, driver: Driver, jobs: Sequence[Job]) -> Sequence[BuiltJob]:
     """Puts on record what the steps read, and what they made."""
-    build, ledger = builder.build(driver, jobs), Ledger(builder.folder)
+    built_jobs, ledger = build_for_calls(builder, driver, jobs), Ledger(builder.folder)
     with reads.recording(books):
-        reasons = [ledger.why(step, needs_outputs=not step.is_aid, renews=False) for step in build.steps]
-        with reads.on_behalf_of(_PRODUCTS):
-            for product in (product for built in build.jobs for product in built.products):
-                reads.look(str(product))
-            if any(reasons) or any(built.error for built in build.jobs):
-                reads.distrust()
-    return build.jobs
+        for built in built_jobs:
+            steps = built.plan.steps if built.plan else ()
+            reasons = [ledger.why(step, needs_outputs=not step.is_aid, renews=False) for step in steps]
+            with reads.on_behalf_of(_PRODUCTS):
+                for product in built.products:
+                    reads.look(str(product))
+                # Where keys are built one by one, a step for all of them may have failed.
+                if built.broken or built.lacks_host or (any(reasons) and not built.binary_for):
+                    reads.distrust()
+    return built_jobs
+
+
+def _records(notes: reads.Notes) -> list[Reads]:
+    return list(reads.by_owners({reads.COMMON: notes}).values())
 
 
 def _may_be_edited(path: str, session: Session) -> bool:

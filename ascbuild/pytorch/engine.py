@@ -58,13 +58,16 @@ class ProjectEngine:
             for name, member in zip(member_names(tensor, len(own)), own, strict=True):
                 if port.is_written and name in done.outputs:
                     self._update(name, member, done.outputs[name])
-        return [
-            [
-                to_tensor(done.outputs[name]).to(call.device, call.output_dtype(at))
-                for name in member_names(self.target.outputs[at], call.counts[at])
-            ]
-            for at in self.interface.returned
-        ]
+        return [self._results(call, position, done) for position in self.interface.returned]
+
+    def _results(self, call: Call, position: int, done: Execution) -> list[torch.Tensor]:
+        tensor = self.target.outputs[position]
+        arrays = [done.outputs[name] for name in member_names(tensor, call.counts[position])]
+        if tensor.presence == "optional" and not tensor.computed_shape and arrays[0].shape == (0,):
+            # One that the attributes leave out comes back empty, and a traced graph expects the inferred shape.
+            (shapes,) = self.infer([call.question(has_values=True)])
+            arrays = arrays if isinstance(shapes, Exception) else [np.zeros(shapes[position][0], arrays[0].dtype)]
+        return [to_tensor(array).to(call.device, call.output_dtype(position)) for array in arrays]
 
     def _refresh(self) -> None:
         if (held := self._resident.held(self._op, self._soc)) is self._seen:

@@ -1,6 +1,7 @@
 """`Project.torch_op`, and PyTorch's tensors in `Project.run`."""
 
 import copy
+import json
 from importlib.util import find_spec
 
 import ml_dtypes
@@ -10,6 +11,7 @@ import pytest
 from ascbuild import OperatorError, Project, RequestError, ShapeRejectedError
 from tests.pytorch.operators import write_operators
 from tests.support.projects import OPS, edit, write_scale
+from tests.support.sshd import Sshd
 
 pytestmark = pytest.mark.skipif(not find_spec("torch"), reason="PyTorch is not installed")
 
@@ -98,6 +100,36 @@ def test_each_call_runs_the_source_as_it_is_now(torch, project, tmp_path, build_
     edit(folder / "op_host/scale_def.cpp", "Float(2.0)", "Float(4.0)")
     with pytest.raises(RequestError, match="definition of scale has changed since it was registered"):
         scale(x)
+
+
+@pytest.mark.long
+def test_the_numpy_backend_sees_edits_too(torch, tmp_path, build_dir):
+    project, x = Project(tmp_path, build_dir=build_dir), torch.arange(3.0)
+    files = project.new("square", kind="elementwise")
+    square = project.torch_op("square", backend="numpy")
+    assert square(x).tolist() == [1, 2, 5]
+    assert square(x.to("meta")).shape == (3,)
+    edit(next(file for file in files if file.name.endswith("dag.h")), "MAKE_CONST(T, 1)", "MAKE_CONST(T, 3)")
+    assert square(x).tolist() == [3, 4, 7]
+
+
+@pytest.mark.long
+def test_a_remote_npu_is_opened_once(torch, tmp_path, build_dir, standin):
+    write_scale(root := tmp_path / "tree")
+    log, x = tmp_path / "calls", torch.arange(3.0, requires_grad=True)
+    prefix = json.dumps(["env", f"ASCEND_HOME_PATH={standin}", f"STANDIN_ACL_LOG={log}"])
+    (root / "ascbuild.toml").write_text(f'[hosts.npu]\naddress = "box"\nprefix = {prefix}\n')
+    with Sshd(tmp_path / "server") as sshd:
+        (config := tmp_path / "config").write_text(sshd.block())
+        with Project(root, build_dir=build_dir, remote="npu", ssh_config=config) as project:
+            scale = project.torch_op("scale", backward="scale(x=dy)")
+            torch.compile(lambda x: scale(x, 3.0).sum(), backend="aot_eager", fullgraph=True)(x).backward()
+            assert (x.grad.tolist(), scale(x).tolist()) == ([3, 3, 3], [0, 2, 4])
+            assert (sshd.logins, log.read_text().count("aclrtSetDevice")) == (1, 1)
+        sshd.wait_until_idle()
+        with project:
+            assert scale(x).tolist() == [0, 2, 4]
+        assert sshd.logins == 2
 
 
 @pytest.mark.long

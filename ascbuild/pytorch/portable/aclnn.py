@@ -10,7 +10,7 @@ from typing import Any
 
 import torch
 
-from .calls import Call, Member, Question, Shapes, torch_dtype
+from .calls import Call, Member, Question, Shape, Shapes, torch_dtype
 from .devices import Device
 
 _ARRAYS = {
@@ -114,7 +114,7 @@ class AclnnEngine:
                 for port, members in zip(interface.inputs, call.inputs, strict=True)
             ]
             outputs = {
-                at: [torch.empty(shape, dtype=call.output_dtype(at), device=call.device) for shape in shapes[at]]
+                at: [_allocated(shape, call.output_dtype(at), call.device) for shape in shapes[at]]
                 for at in interface.returned
             }
             written = self._launch(call, _Handles(self.api, undo), inputs, outputs)
@@ -157,6 +157,11 @@ class AclnnEngine:
         if math.prod(shape) > room.numel():
             raise RuntimeError(f"{self.function} reported the shape {shape} for an output of {list(room.shape)}")
         return room.view(-1)[: math.prod(shape)].view(shape).clone()
+
+
+def _allocated(shape: Shape, dtype: torch.dtype, device: torch.device) -> torch.Tensor:
+    """An optional output that the attributes leave out has no axes, and nothing writes it."""
+    return (torch.empty if shape else torch.zeros)(shape, dtype=dtype, device=device)
 
 
 def _attribute(handles: _Handles, kind: str, value: Any) -> Any:
