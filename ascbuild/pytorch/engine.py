@@ -47,12 +47,11 @@ class ProjectEngine:
         members = [
             [_array(one, dtype) for one in own] for own, dtype in zip(call.inputs, call.types.dtypes, strict=False)
         ]
+        request = self._call(call.signature, members, call.attrs, call.counts, call.shapes)
         try:
-            done = self._resident.launch(
-                held, self._call(call.signature, members, call.attrs, call.counts), self._timeout
-            )
+            done = self._resident.launch(held, request, self._timeout)
         except ShapeNeededError as error:
-            raise _needs_inference(error) from None
+            raise self._needs_shape(error) from None
         self._report(done, held.backend)
         for tensor, port, own in zip(self.target.inputs, self.interface.inputs, call.inputs, strict=True):
             for name, member in zip(member_names(tensor, len(own)), own, strict=True):
@@ -85,12 +84,18 @@ class ProjectEngine:
             tag_compile_caches(held.host_code.identity)
 
     def _call(
-        self, signature: int, members: list[list[Array]], attrs: Sequence[Any], counts: Sequence[int]
+        self,
+        signature: int,
+        members: list[list[Array]],
+        attrs: Sequence[Any],
+        counts: Sequence[int],
+        given: Shapes | None = None,
     ) -> backend.Call:
         target, shapes = self.target, dict[str, backend.Shape]()
-        for tensor, output, count in zip(target.outputs, self.interface.outputs, counts, strict=True):
-            known = [UNKNOWN_RANK] * count if output.updates is None else [one.shape for one in members[output.updates]]
-            shapes |= dict(zip(member_names(tensor, count), known, strict=True))
+        for position, (tensor, count) in enumerate(zip(target.outputs, counts, strict=True)):
+            updates = self.interface.outputs[position].updates
+            known = [UNKNOWN_RANK] * count if updates is None else [one.shape for one in members[updates]]
+            shapes |= dict(zip(member_names(tensor, count), given[position] if given else known, strict=True))
         return backend.Call(
             self._signatures[signature],
             tuple(next(iter(own), None) for own in members),
@@ -113,7 +118,7 @@ class ProjectEngine:
             answers += code.answer(requests[len(answers) :], timeout)
         failures = (answer.failure(self.target) for answer in answers)
         return [
-            _needs_inference(failure)
+            self._needs_shape(failure)
             if isinstance(failure, ShapeNeededError)
             else failure or answer.output_shapes(self.target)
             for answer, failure in zip(answers, failures, strict=True)
@@ -129,6 +134,9 @@ class ProjectEngine:
         target = replace(self.target, read_by_host=tuple(set(self.target.read_by_host) - unknown))
         call = self._call(question.signature, members, question.attrs, question.counts)
         return encode_call(target, self._seen.job.soc, call, timeout, tiles=False)
+
+    def _needs_shape(self, error: ShapeNeededError) -> RequestError:
+        return RequestError(f"{error}. {self.interface.shape_remedy}")
 
     def _report(self, done: Execution, backend_name: str) -> None:
         def described(findings: Sequence[Finding]) -> list[str]:
@@ -160,7 +168,3 @@ def _array(member: Member | torch.Tensor, dtype: str) -> Array:
     if member.values is None:
         return np.broadcast_to(np.zeros((), DTYPES[dtype].numpy()), member.shape)
     return np.array(member.values).astype(DTYPES[dtype].numpy()).reshape(member.shape)
-
-
-def _needs_inference(error: ShapeNeededError) -> RequestError:
-    return RequestError(f"{error}. PyTorch has no way to give it: set it in a function under IMPL_OP_INFERSHAPE")

@@ -34,7 +34,25 @@ def with_gradient(forward: Interface, backward: Interface, target: Target, renam
     for name in renamed.keys() - set(known):
         raise RequestError(f"in {backward.name}: {unknown_name('name', name, known)}")
     sources = _sources(forward, backward, target, renamed)
-    return replace(forward, gradient=Gradient(backward.name, sources, _targets(forward, backward, renamed)))
+    targets = _targets(forward, backward, renamed)
+    _check_trusted(forward, backward, sources, renamed)
+    return replace(forward, gradient=Gradient(backward.name, sources, targets))
+
+
+def _check_trusted(
+    forward: Interface, backward: Interface, sources: dict[str, tuple[str, int]], renamed: dict[str, str]
+) -> None:
+    """CANN has many like `(y, dy) -> z`, where `y` is the forward's output for tanh, and its input for asin."""
+    conventional = {name for port in forward.inputs for name in _gradient_names(port.name)}
+    if any(_plain(output.name) in conventional for output in backward.outputs):
+        return
+    for name in (argument.name for argument in backward.arguments if argument.role == "input"):
+        if _plain(name) in ("x", "y") and sources[name][0] in ("argument", "output") and name not in renamed:
+            raise RequestError(
+                f"{backward.name} does not call its result d{forward.inputs[0].name}, so its '{name}' may not be that "
+                f"of {forward.name}; say which it is, as in '{backward.name}({name}=NAME)', "
+                f"with one of: {', '.join(forward.tensor_names)}"
+            )
 
 
 def _plain(name: str) -> str:

@@ -134,6 +134,7 @@ def _declared_choices(
 ) -> Iterator[_Declared]:
     """What the caller of an aclnn function says by the outputs that it allocates, where the inputs leave it open."""
     required = [at for at, tensor in enumerate(target.inputs) if tensor.presence != "optional"]
+    takes_shapes = not (target.operator.shape_inference or any(one.is_list and one.updates is None for one in outputs))
     for position, output in enumerate(outputs):
         found: dict[tuple[str, ...], set[str]] = {}
         for signature in usable:
@@ -144,6 +145,8 @@ def _declared_choices(
             has_usual = any(port.is_list for port in inputs)
             argument = Argument(f"{output.name}_count", "count", position, None)
             yield _Declared(argument, "int" + "?" * has_usual, "None" if has_usual else None)
+        if takes_shapes and output.updates is None:
+            yield _Declared(Argument(f"{output.name}_shape", "shape", position, None), "SymInt[]?", "None")
 
 
 def _named_apart(declared: Sequence[_Declared]) -> list[_Declared]:
@@ -162,7 +165,7 @@ def _parameters(declared: Sequence[_Declared]) -> str:
     """From the first that is required after one with a default, they are given by name."""
     words, has_default = [], False
     for argument, kind, default in declared:
-        if "*" not in words and (argument.role in ("dtype", "count") or (has_default and default is None)):
+        if "*" not in words and (argument.role not in ("input", "attr") or (has_default and default is None)):
             words.append("*")
         has_default = has_default or default is not None
         words.append(f"{kind} {argument.name}" + (f"={default}" if default else ""))

@@ -1,5 +1,6 @@
-"""What must hold of the operators in `operators.py`, whoever serves them. It needs only PyTorch."""
+"""What must hold of the operators in `operators.py`, whoever serves them."""
 
+import pytest
 import torch
 from torch.testing import assert_close
 
@@ -31,12 +32,16 @@ def check_updates_in_place(descend):
         operators.descend(*theirs)
     assert_close(ours, theirs)
     assert ours[0]._version > 0
+    with pytest.raises(RuntimeError, match="gradients cannot pass through it"):
+        descend(ours[0] * 2, *ours[1:])
 
 
 def check_a_computed_shape(positives):
     x = torch.tensor([[1.0, -2, 3], [-4, 5, -6]])
-    assert_close(positives(x.T), torch.tensor([1.0, 5, 3]))
-    assert positives(-x.abs()).shape == (0,)
+    assert_close(positives(x.T, y_shape=[6]), torch.tensor([1.0, 5, 3]))
+    assert positives(-x.abs(), y_shape=[6]).shape == (0,)
+    with pytest.raises(Exception, match="Call positives with y_shape="):
+        positives(x)
 
 
 def check_compiled(scale, blend, descend, positives):
@@ -46,7 +51,7 @@ def check_compiled(scale, blend, descend, positives):
     def model(x, extra, var):
         ys, joined = blend([x.detach(), extra], 1, [0, 2], offset=3)
         descend(var, ys[0], ys[0] + 1)
-        return scale(x, 3.0) * len(joined), positives(joined - 6).sum()
+        return scale(x, 3.0) * len(joined), positives(joined - 6, y_shape=joined.shape).sum()
 
     def twin(x, extra, var):
         ys, joined = operators.blend([x.detach(), extra], 1, [0, 2], offset=3)

@@ -1,5 +1,7 @@
 """Operators with every kind of parameter, and what each does in PyTorch. Their kernels are plain loops on one core."""
 
+import re
+
 from tests.support.projects import write_scale
 
 _HOST = """#include "register/op_def_registry.h"
@@ -63,6 +65,8 @@ def tensor(side, name, presence="REQUIRED", *dtypes, more=""):
 def write_operator(root, name, definition, parameters="x", infer="", tile="", body=""):
     host = _HOST.replace("INFER\n", f"{infer}\n").replace("TILE\n", f"{tile}\n")
     host = host.replace("TYPE", name.title().replace("_", "")).replace("DEFINITION", "\n".join(definition))
+    if not infer:
+        host = re.sub(r"(?s)static ge::graphStatus Infer.*?}\n|IMPL_OP_INFERSHAPE.*", "", host)
     kernel = _KERNEL.replace("PARAMETERS", ", ".join(f"GM_ADDR {one}" for one in parameters.split()))
     files = {
         f"op_host/{name}.cpp": host,
@@ -75,7 +79,7 @@ def write_operator(root, name, definition, parameters="x", infer="", tile="", bo
 
 
 def write_operators(root):
-    """`scale` multiplies by an attribute, and the others are as their twins below."""
+    """`scale` multiplies by an attribute, `positives` has no shape inference, and the others have twins below."""
     write_scale(root)
     write_operator(
         root,
@@ -130,7 +134,6 @@ def write_operators(root):
         "positives",
         [tensor("Input", "x"), tensor("Output", "y", more=".OutputShapeDependOnCompute()")],
         "x y shape",
-        "*context->GetOutputShape(0) = {context->GetInputShape(0)->GetShapeSize()};",
         body="""uint64_t count = 0;
         for (int64_t i = 0; i < n.first; ++i) {
             if (At(x).GetValue(i) > 0) At(y).SetValue(count++, At(x).GetValue(i));

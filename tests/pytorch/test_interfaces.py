@@ -21,12 +21,14 @@ def tensor(name, *dtypes, **more):
     return TensorDef(name.rstrip("?*"), presence, dtypes, ("ND",) * len(dtypes), **more)
 
 
-def job(inputs, outputs, *attrs, name="f"):
+def job(inputs, outputs, *attrs, name="f", infers=True):
     inputs, outputs = (
         tuple(map(tensor, side.split()) if isinstance(side, str) else side) for side in (inputs, outputs)
     )
     variants, build = from_definition(inputs, outputs), (Path(), name, (), (), True, (), (), ())
-    target = Target(SimpleNamespace(name=name), "ascend910b", inputs, outputs, attrs, variants, *build)
+    target = Target(
+        SimpleNamespace(name=name, shape_inference=infers), "ascend910b", inputs, outputs, attrs, variants, *build
+    )
     return Job(target, find_soc("ascend910b"), variants)
 
 
@@ -56,6 +58,7 @@ SCHEMAS = {
         AttrDef("mode", "str", False, "a b"),
         AttrDef("rows", "list_list_int", False, ((1,),)),
     ),
+    "(Tensor x, *, SymInt[]? y_shape=None) -> Tensor": job("x", "y", infers=False),
 }
 
 
@@ -73,7 +76,7 @@ def test_calls_are_bound_to_the_definition():
 
     calls, x = [], torch.ones(2)
     engine = SimpleNamespace(refusal=RequestError, run=lambda call: calls.append(call) or [[x + 1]])
-    _, _, _, split, cast, total, _, odd = (
+    _, _, _, split, cast, total, _, odd, _ = (
         register(f"bound::f{number}", interface_of(one), engine, None, "")[""]
         for number, one in enumerate(SCHEMAS.values())
     )
@@ -126,6 +129,7 @@ def test_a_backward_takes_tensors_and_attributes_by_name():
         ),
         (job("dy", "z"), "g", "gives 'z', which names the gradient of no input .* one of: dx, dw"),
         (job("dy", "dx", AttrDef("k", "int", True)), "g", "takes 'k'"),
+        (job("y dy", "z"), "g(z=dx)", r"its 'y' may not be that of f; .* as in 'f\(y=NAME\)', with one of: x, w, y"),
         (job("dy", "dy"), "g", "updates its inputs in place"),
         (job("dy", "dx"), "g(dz=dy)", "unknown name 'dz'"),
         (job("dy", "dx"), "g(dy", "a backward is the name of an operator"),

@@ -54,7 +54,7 @@ def on_the_stand_in():
     var, moment = x.to("npu"), x.T.contiguous().to("npu").T
     ops.descend(var, moment, on_device)
     assert_close((var.cpu(), moment.cpu()), (-0.5 * x, 1.5 * x))
-    assert_close(ops.positives((x - 3).to("npu")).cpu(), torch.tensor([1.0, 2]))
+    assert_close(ops.positives((x - 3).to("npu"), y_shape=[6]).cpu(), torch.tensor([1.0, 2]))
     with pytest.raises(RuntimeError, match=r"aclnnScaleGetWorkspaceSize failed with status \d+: "):
         ops.scale(torch.ones(1, 1, 1, 1, 1).to("npu"))
     assert ctypes.CDLL("libnnopbase.so").standin_live_handles() == 0

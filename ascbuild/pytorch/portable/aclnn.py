@@ -106,7 +106,8 @@ class AclnnEngine:
                 f"move them with .to('{device.type}')"
             )
         with device.entered(call.device), ExitStack() as undo:
-            (shapes,) = self.infer([call.question(has_values=True)]) if interface.returned else [()]
+            is_known = call.shapes or not interface.returned
+            (shapes,) = [call.shapes or ()] if is_known else self.infer([call.question(has_values=True)])
             if isinstance(shapes, Exception):
                 raise shapes
             inputs = [

@@ -43,6 +43,14 @@ class Formula:
                 *(one for at, out in enumerate(outputs) if at not in taken for one in members_of(out))
             )
 
+    def refuse_recording(self, ctx: Any, inputs: Sequence[Any], **_: Any) -> None:
+        """For an operator that works in place. A parameter has no history that would go wrong."""
+        if any(isinstance(one, torch.Tensor) and not one.is_leaf for value in inputs for one in members_of(value)):
+            raise RuntimeError(
+                f"{self._interface.name} updates its inputs in place, so gradients cannot pass through it; "
+                "detach them, or call it under torch.no_grad()"
+            )
+
     def backward(self, ctx: Any, *gradients: Any) -> tuple[Any, ...]:
         found = self._computed(ctx, gradients)
         any_gradient = next(one for gradient in gradients for one in members_of(gradient) if one is not None)

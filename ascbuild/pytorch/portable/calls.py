@@ -1,5 +1,6 @@
 """A call as PyTorch makes it, sorted into the definition's inputs, attributes and outputs."""
 
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Protocol, cast
@@ -41,6 +42,8 @@ class Call:
     attrs: tuple[Any, ...]
     counts: tuple[int, ...]
     device: torch.device
+    shapes: Shapes | None
+    """As the caller gave them, for an operator that has no shape inference."""
 
     @property
     def types(self) -> Signature:
@@ -109,7 +112,7 @@ def all_arguments(interface: Interface, args: Sequence[Any], kwargs: dict[str, A
 
 
 def bind(interface: Interface, args: Sequence[Any], kwargs: dict[str, Any], refusal: type[Exception]) -> Call:
-    by_role: dict[str, dict[int, Any]] = {"input": {}, "attr": {}, "dtype": {}, "count": {}}
+    by_role: dict[str, dict[int, Any]] = defaultdict(dict)
     for argument, value in zip(interface.arguments, all_arguments(interface, args, kwargs), strict=True):
         by_role[argument.role][argument.position] = value
     inputs = [
@@ -121,9 +124,10 @@ def bind(interface: Interface, args: Sequence[Any], kwargs: dict[str, Any], refu
     try:
         signature = _signature(interface, inputs, by_role["dtype"])
         counts, device = _counts(interface, inputs, by_role["count"]), _device(interface, inputs)
+        shapes = _given_shapes(interface, inputs, by_role["shape"])
     except ValueError as error:
         raise refusal(f"{interface.name} {error}") from None
-    return Call(interface, signature, inputs, _frozen(list(by_role["attr"].values())), counts, device)
+    return Call(interface, signature, inputs, _frozen(list(by_role["attr"].values())), counts, device, shapes)
 
 
 def _frozen(value: Any) -> Any:
@@ -151,6 +155,20 @@ def _counts(interface: Interface, inputs: list[list[Any]], given: dict[int, int 
         else:
             counts.append((count or usual) if output.is_list else 1)
     return tuple(counts)
+
+
+def _given_shapes(interface: Interface, inputs: list[list[Any]], given: dict[int, list[Any] | None]) -> Shapes | None:
+    if all(shape is None for shape in given.values()):
+        return None
+    shapes = []
+    for position, output in enumerate(interface.outputs):
+        if output.updates is not None:
+            shapes.append(tuple(tuple(member.shape) for member in inputs[output.updates]))
+        elif (shape := given[position]) is None or any(size < 0 for size in shape):
+            raise ValueError(f"needs the shape of '{output.name}', as sizes from 0 up")
+        else:
+            shapes.append((tuple(shape),))
+    return tuple(shapes)
 
 
 def _signature(interface: Interface, inputs: list[list[Any]], output_dtypes: dict[int, Any]) -> int:

@@ -20,8 +20,8 @@ def fake_outputs(call: Call, engine: Engine) -> list[list[torch.Tensor]]:
     if not interface.returned:
         return []
     question = call.question(has_values=False)
-    example = _example_if_values_matter(call, with_present_sizes(question), engine)
-    shapes = example or shapes_for(question, engine.infer)
+    example = None if call.shapes else _example_if_values_matter(call, with_present_sizes(question), engine)
+    shapes = call.shapes or example or shapes_for(question, engine.infer)
     if isinstance(shapes, Exception):
         raise shapes
     outputs = []

@@ -33,7 +33,7 @@ class Output(NamedTuple):
 class Argument(NamedTuple):
     name: str
     role: str
-    """`input`, `attr`, or for an output `dtype` or `count`."""
+    """`input`, `attr`, or for an output `dtype`, `count` or `shape`."""
     position: int
     """Among the definition's inputs, attributes or outputs."""
     default: Any
@@ -76,6 +76,13 @@ class Interface:
     @property
     def returned(self) -> list[int]:
         return [position for position, output in enumerate(self.outputs) if output.updates is None]
+
+    @property
+    def shape_remedy(self) -> str:
+        """For when no shape is inferred."""
+        if names := [f"{argument.name}=" for argument in self.arguments if argument.role == "shape"]:
+            return f"Call {self.name} with {' and '.join(names)}"
+        return f"Make the shape inference of {self.name} set it"
 
     @staticmethod
     def from_json(document: dict[str, Any]) -> "Interface":

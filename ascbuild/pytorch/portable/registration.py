@@ -35,7 +35,10 @@ def register(
         name = f"{qualified_name}.{overload}" if overload else qualified_name
         operator = torch.library.custom_op(name, kernel(engine.run), mutates_args=written, schema=schema)
         operator.register_fake(kernel(lambda call: fake_outputs(call, engine)))
-        if not written:
+        if written:
+            # `register_autograd` takes no such operator, and PyTorch would differentiate as if it had not run.
+            operator._setup_context_fn = formula.refuse_recording
+        else:
             operator.register_autograd(formula.backward, setup_context=formula.setup_context)
         overloads[overload] = operator
     return overloads

@@ -66,7 +66,7 @@ class ShapeProgram:
             return tuple(tuple(one[1:] for one in shapes if one[0] == at) for at in range(len(self.interface.outputs)))
         stage = f"the shape inference of {self.interface.name}"
         if name := next((records[tag][0] for tag in _UNSHAPED if tag in records), None):
-            return RuntimeError(f"{stage} gives no shape for output '{name}'")
+            return RuntimeError(f"nothing gives a shape for output '{name}'. {self.interface.shape_remedy}")
         outcome = "rejected these inputs" if "rejected" in records else "crashed, hung or cannot run without CANN"
         details = dict.fromkeys((*records["error"], *records["fault"], *records["unsupported"]))
         return RuntimeError("\n  ".join([f"{stage} {outcome}{':' * bool(details)}", *details]))
