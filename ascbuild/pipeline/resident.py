@@ -28,7 +28,7 @@ from ascbuild.pipeline.launching import for_device
 from ascbuild.pipeline.session import Session
 from ascbuild.pipeline.workspace import open_workspace
 from ascbuild.reads import Reads
-from ascbuild.resources import TOOLCHAINS
+from ascbuild.resources import TOOLCHAINS, json_include
 from ascbuild.settings import FILE_NAME, ProjectSettings
 from ascbuild.socs import find_soc
 
@@ -80,7 +80,9 @@ class Resident:
             try:
                 return held.prepared.run(call, time_limit(held.job, timeout))
             finally:
-                held.sources += (record for notes in books.values() for record in _records(notes))
+                if read := {path: seen for notes in books.values() for path, seen in notes.items()}:
+                    known = {path: seen for record in held.sources for path, seen in record.items()}
+                    held.sources = _records(_editable(read, self._session) | known)
 
     @contextmanager
     def _closing_if_lost(self) -> Iterator[None]:
@@ -114,8 +116,7 @@ class Resident:
             host_code = None if variant else _host_code(prepared)
         # Finding the operator looks at the whole tree, which is too much to look at again in each call.
         settings = {path: seen for path, seen in books[reads.COMMON].items() if path == str(session.root / FILE_NAME)}
-        notes = books.get(str(operator.path), {}) | built.get(reads.COMMON, {}) | settings
-        notes = {path: seen for path, seen in notes.items() if _may_be_edited(path, session)}
+        notes = _editable(books.get(str(operator.path), {}) | built.get(reads.COMMON, {}) | settings, session)
         return Held(job, backend.name, prepared, host_code, _records(notes | built.get(_PRODUCTS, {})))
 
 
@@ -139,12 +140,11 @@ def _records(notes: reads.Notes) -> list[Reads]:
     return list(reads.by_owners({reads.COMMON: notes}).values())
 
 
-def _may_be_edited(path: str, session: Session) -> bool:
-    """The system's headers and our own are most of what a build reads."""
-    place = Path(path)
-    if place.is_relative_to(session.build_dir) or place.is_relative_to(TOOLCHAINS):
-        return False
-    return place.is_relative_to(session.root) or not ("site-packages" in place.parts or place.is_relative_to("/usr"))
+def _editable(notes: reads.Notes, session: Session) -> reads.Notes:
+    """The system's headers and our own are most of what a build reads. A folder that holds the tree is not theirs."""
+    theirs = (session.build_dir, TOOLCHAINS, json_include(), Path("/usr/include"), Path("/usr/lib"))
+    starts = tuple(f"{folder}/" for folder in theirs if not session.root.is_relative_to(folder))
+    return {path: seen for path, seen in notes.items() if not f"{path}/".startswith(starts)}
 
 
 def _host_code(prepared: Prepared) -> HostCode | AscbuildError:

@@ -125,10 +125,8 @@ class ProjectEngine:
         ]
 
     def _request(self, question: Question, timeout: float) -> bytes:
-        dtypes, named = (
-            self._signatures[question.signature].inputs,
-            zip(self.target.inputs, question.inputs, strict=True),
-        )
+        dtypes = self._signatures[question.signature].inputs
+        named = zip(self.target.inputs, question.inputs, strict=True)
         members = [[_array(one, dtype) for one in own] for own, dtype in zip(question.inputs, dtypes, strict=True)]
         unknown = {tensor.name for tensor, own in named if any(one.values is None for one in own)}
         target = replace(self.target, read_by_host=tuple(set(self.target.read_by_host) - unknown))

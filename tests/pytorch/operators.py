@@ -3,20 +3,12 @@
 import re
 
 from tests.support.projects import write_scale
+from tests.support.scalar_operators import OP_CLASS
 
 _HOST = """#include "register/op_def_registry.h"
 #include "register/op_impl_registry.h"
 #include "../op_kernel/sizes.h"
-namespace ops {
-class TYPE : public OpDef {
-public:
-    explicit TYPE(const char* name) : OpDef(name) {
-        DEFINITION
-        AICore().AddConfig("ascend910b");
-    }
-};
-OP_ADD(TYPE);
-}
+OP_CLASS
 static ge::graphStatus Infer(gert::InferShapeContext* context) {
     INFER
     return ge::GRAPH_SUCCESS;
@@ -31,7 +23,7 @@ static ge::graphStatus Tile(gert::TilingContext* context) {
 }
 IMPL_OP_OPTILING(TYPE).Tiling(Tile);
 IMPL_OP_INFERSHAPE(TYPE).InferShape(Infer);
-"""
+""".replace("OP_CLASS\n", OP_CLASS)
 _KERNEL = """#include "kernel_operator.h"
 #include "kernel_operator_list_tensor_intf.h"
 #include "sizes.h"

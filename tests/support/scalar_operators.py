@@ -2,13 +2,7 @@
 
 from dataclasses import dataclass
 
-_HOST = """#include "log/log.h"
-#include "register/op_def_registry.h"
-#include "register/op_impl_registry.h"
-#include "../op_kernel/sizes.h"
-#define REQUIRE(condition, text) OP_CHECK_IF(!(condition), OP_LOGE(context, text), return ge::GRAPH_FAILED)
-static int64_t Last(const gert::Shape& shape) { return shape.GetDimNum() ? shape[shape.GetDimNum() - 1] : 1; }
-namespace ops {
+OP_CLASS = """namespace ops {
 class TYPE : public OpDef {
 public:
     explicit TYPE(const char* name) : OpDef(name) {
@@ -18,6 +12,14 @@ public:
 };
 OP_ADD(TYPE);
 }
+"""
+_HOST = """#include "log/log.h"
+#include "register/op_def_registry.h"
+#include "register/op_impl_registry.h"
+#include "../op_kernel/sizes.h"
+#define REQUIRE(condition, text) OP_CHECK_IF(!(condition), OP_LOGE(context, text), return ge::GRAPH_FAILED)
+static int64_t Last(const gert::Shape& shape) { return shape.GetDimNum() ? shape[shape.GetDimNum() - 1] : 1; }
+OP_CLASS
 static ge::graphStatus Infer(gert::InferShapeContext* context) {
     const gert::Shape &a = *context->GetInputShape(0), &b = *context->GetInputShape(1);
     gert::Shape& y = *context->GetOutputShape(0);
@@ -39,7 +41,7 @@ struct NoInfo {};
 static ge::graphStatus Parse(gert::TilingParseContext*) { return ge::GRAPH_SUCCESS; }
 IMPL_OP_OPTILING(TYPE).Tiling(Tile).TilingParse<NoInfo>(Parse);
 IMPL_OP_INFERSHAPE(TYPE).InferShape(Infer);
-"""
+""".replace("OP_CLASS\n", OP_CLASS)
 _KERNEL = """#include "kernel_operator.h"
 #include "sizes.h"
 using namespace AscendC;
