@@ -36,6 +36,10 @@ def test_another_instance_of_that_kernel_gets_one_vector_core_a_block(program):
     np.testing.assert_array_equal(result(program, "rows"), A)
 
 
+def test_a_vector_core_cuts_a_matrix_into_strips(program):
+    np.testing.assert_array_equal(result(program, "strips").reshape(2, 16, 16), [A[:, :16], A[:, 16:]])
+
+
 def test_a_division_by_zero_is_a_fault_once_its_result_is_used(program):
     np.testing.assert_array_equal(result(program, "last"), A)
     (finding,) = program.run("ahead").findings

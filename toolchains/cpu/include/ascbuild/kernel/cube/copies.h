@@ -84,13 +84,39 @@ Strips stripsOf(const Params& params, uint64_t matrices, uint64_t srcMatrixStrid
             isNarrow};
 }
 
+// The toolkit makes this of plain copies, which do what its page says only in the usual case.
+inline void cutIntoUb(uint8_t* dst, const uint8_t* src, const Strips& strips, bool isFloat, Site site) {
+    constexpr uint32_t rowsAtOnce = 255;
+    const uint64_t rowBytes = strips.columns * strips.elementBytes;
+    if (onCube() || strips.matrices == 0 || strips.rows == 0 || rowBytes == 0) {
+        return;
+    }
+    if (strips.matrices != 1 || strips.srcMatrixStep != 0 || strips.dstMatrixStep != 0 || strips.dstRowStep != 1 ||
+        rowBytes % kBlockBytes != 0 || (strips.rows > rowsAtOnce && strips.srcLineStep != rowBytes) || isFloat ||
+        strips.isColumnMajor || strips.isNarrow) {
+        unsupported(
+            "DataCopy from ND to NZ into UB, but for one matrix that is not of float, with rows of whole blocks, "
+            "matrix strides of 0 and a dstNzNStride of 1, which is dense if it has over 255 rows",
+            site);
+    }
+    ASCBUILD_CONSTRAINTS(DataCopy, cut)
+    for (uint64_t first = 0; first < rowBytes; first += kBlockBytes) {
+        uint8_t* const strip = aligned(dst + first * strips.dstStripStep, site);
+        writeUb(strip, strips.rows * kBlockBytes, Pipe::Mte2, site);
+        for (uint64_t row = 0; row < strips.rows; ++row) {
+            const uint8_t* const from =
+                readGlobal(src + row * strips.srcLineStep + first, kBlockBytes, Pipe::Mte2, site);
+            __builtin_memcpy(strip + row * kBlockBytes, from, kBlockBytes);
+        }
+    }
+}
+
 template <class T>
 void cutFromGlobal(const AscendC::LocalTensor<T>& dst, const AscendC::GlobalTensor<T>& src, const Strips& strips,
                    Site site) {
     if (spaceOf(dst) == Space::Ub) {
-        unsupported("DataCopy from ND or DN to NZ into UB", site);
-    }
-    if (positionOf(dst) == TPosition::TSCM || cubeWorks(site)) {
+        cutIntoUb(bytesOf(dst), bytesOf(src), strips, isSame<T, float>, site);
+    } else if (positionOf(dst) == TPosition::TSCM || cubeWorks(site)) {
         cutIntoStrips(bytesOf(dst), Space::Global, bytesOf(src), strips, site);
     }
 }
