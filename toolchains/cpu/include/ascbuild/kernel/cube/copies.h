@@ -207,6 +207,13 @@ void DataCopy(const LocalTensor<T>& dst, const LocalTensor<U>& src, const DataCo
     }
 }
 
+// Generic code names both dtypes even where they are one.
+template <class T, class U, ascbuild::EnableIf<ascbuild::isSame<T, U>> = 0>
+void DataCopy(const LocalTensor<T>& dst, const LocalTensor<T>& src, const DataCopyParams& params,
+              ascbuild::Site site = ascbuild::Site::here()) {
+    DataCopy(dst, src, params, site);
+}
+
 #if __NPU_ARCH__ == 3510
 template <class T, bool enableSmallC0 = false>
 void DataCopy(const LocalTensor<T>& dst, const GlobalTensor<T>& src, const Dn2NzParams& params,
