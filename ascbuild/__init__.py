@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from ascbuild.commands.selftest import Selftest as Selftest
     from ascbuild.commands.selftest import SelftestStep as SelftestStep
     from ascbuild.commands.show import Description as Description
+    from ascbuild.commands.watch import Round as Round
     from ascbuild.errors import AscbuildError as AscbuildError
     from ascbuild.errors import OperatorError as OperatorError
     from ascbuild.errors import RequestError as RequestError
@@ -57,6 +58,7 @@ _LAZY = {
     "commands.run_program": "ProgramResult",
     "operators.programs": "Program",
     "commands.selftest": "Selftest SelftestStep",
+    "commands.watch": "Round",
     "backends.base": "Stats",
     "backends.findings": "Finding",
     "backends.tiled": "TilingReport",

@@ -6,6 +6,7 @@ import shlex
 import shutil
 import subprocess
 import sys
+from importlib.util import find_spec
 
 import pytest
 import typer
@@ -70,6 +71,10 @@ def follow(shell, steps):
 @pytest.mark.long
 def test_the_tutorial_and_then_the_python_page(shell):
     follow(shell, blocks("docs/tutorial.md", "sh"))
+    ((model, _),) = blocks("docs/tutorial.md", "python")
+    if find_spec("torch"):
+        done = shell(f"{shlex.quote(sys.executable)} -c {shlex.quote(model)}")
+        assert done.returncode == 0, done.stderr
     (three_lines, _), (suite, _) = blocks("docs/python.md", "python")
     assert len(list(filter(None, three_lines.splitlines()))) == 3
     script = f"{three_lines}assert y.shape == (4, 1000) and (y == 2).all()\n{suite}"

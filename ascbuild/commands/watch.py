@@ -17,6 +17,8 @@ from ascbuild.testing.results import Status, TestReport
 
 @dataclass(frozen=True)
 class Round:
+    """What `Project.watch` gives after each test."""
+
     changed: tuple[Path, ...]
     """What led to it."""
     outcome: TestReport | AscbuildError
