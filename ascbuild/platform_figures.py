@@ -31,6 +31,7 @@ def platform_sections(soc: Soc) -> dict[str, dict[str, str | int]]:
             "bt_size": soc.memories.get("bias", 0),
             "vector_reg_width": soc.host.register_bytes,
         },
+        "AICoreMemoryRates": {"l2_rate": soc.host.l2_bytes_per_cycle},
         "ascbuild": {
             "soc_version": soc.host.soc_version,
             "split_cores": int(soc.split_cores),

@@ -16,6 +16,7 @@ class HostFigures(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     held_back_bytes: int
     """What `GetCoreMemSize` leaves out of UB and L1."""
     register_bytes: int
+    l2_bytes_per_cycle: int
     intrinsics: dict[str, str] = {}
     """The dtypes of those of the cube's instructions by which tiling tells chips apart."""
     cube_and_vector: str = ""

@@ -105,13 +105,14 @@ IMPL_OP(Private)
 IMPL_OP(Platform).Tiling([](TilingContext* context) {
     using namespace platform_ascendc;
     PlatformAscendC platform(context->GetPlatformInfo());
-    uint64_t l2 = 0;
+    uint64_t l2 = 0, rate = 0;
+    platform.GetCoreMemBw(CoreMemType::L2, rate);
     platform.GetCoreMemSize(CoreMemType::L2, l2);
     const SocVersion version = platform.GetSocVersion();
     const int line = version == SocVersion::ASCEND950 ? 950 : version == SocVersion::ASCEND910B ? 910
                    : version == SocVersion::ASCEND310P ? 310 : version == SocVersion::ASCEND310B ? 311 : 0;
     return Emit(context, {line, platform.GetCoreNumAic(), PlatformAscendCManager::GetInstance()->GetCoreNumAiv(),
-                          GetUbSize(context), int64_t(l2 >> 20), IsRegbaseSocVersion(context)});
+                          GetUbSize(context), int64_t(l2 >> 20), IsRegbaseSocVersion(context), int64_t(rate)});
 });
 
 IMPL_OP(Types).Tiling([](TilingContext* context) {
@@ -130,6 +131,7 @@ IMPL_OP(OwnTensor).Tiling([](TilingContext* context) {
 IMPL_OP(Scratch).Tiling([](TilingContext* context) {
     using namespace AscendC;
     const ge::Shape shape({4, 250});
+    static_assert(std::max(BLOCK_CUBE, 1U) == 16 && std::max(ONE_BLK_SIZE, 1U) == 32);
     const SortConfig indexed{SortType::RADIX_SORT, true, false, true};
     uint32_t n[10];
     GetSinhMaxMinTmpSize(shape, 2, false, n[0], n[1]);
@@ -399,11 +401,11 @@ def test_private_attributes_follow_the_definition_s(run):
 @pytest.mark.parametrize(
     ("soc", "expected"),
     [
-        ("ascend950", [950, 36, 72, 253952, 128, 1]),
-        ("ascend910_93", [910, 24, 48, 196352, 192, 0]),
-        ("Ascend910B4", [910, 20, 40, 196352, 96, 0]),
-        ("ascend310p", [310, 8, 8, 262144, 16, 0]),
-        ("ascend310b", [311, 1, 1, 253952, 4, 0]),
+        ("ascend950", [950, 36, 72, 253952, 128, 1, 100]),
+        ("ascend910_93", [910, 24, 48, 196352, 192, 0, 110]),
+        ("Ascend910B4", [910, 20, 40, 196352, 96, 0, 110]),
+        ("ascend310p", [310, 8, 8, 262144, 16, 0, 114]),
+        ("ascend310b", [311, 1, 1, 253952, 4, 0, 256]),
     ],
 )
 def test_platform_figures(run, soc, expected):

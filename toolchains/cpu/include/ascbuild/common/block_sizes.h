@@ -5,7 +5,12 @@
 
 namespace AscendC {
 
+// Templates deduce from these types, which differ by side.
+#ifdef __NPU_ARCH__
 constexpr uint16_t ONE_BLK_SIZE = 32;
 constexpr int32_t BLOCK_CUBE = 16;
+#else
+constexpr uint32_t ONE_BLK_SIZE = 32, BLOCK_CUBE = 16;
+#endif
 
 }  // namespace AscendC

@@ -43,6 +43,7 @@ public:
     uint32_t GetCoreNumWithLock() const { return GetCoreNum(); }
     uint32_t GetCoreNumByType(const std::string& coreType) const;
     void GetLocalMemSize(LocalMemType memory, uint64_t& size) const;
+    void GetLocalMemBw(LocalMemType memory, uint64_t& bytesPerCycle) const;
 
 private:
     std::map<std::string, std::map<std::string, std::string>> sections_;
@@ -81,6 +82,7 @@ public:
     }
     uint32_t GetLibApiWorkSpaceSize() const;
     void GetCoreMemSize(CoreMemType memory, uint64_t& size) const;
+    void GetCoreMemBw(CoreMemType memory, uint64_t& bytesPerCycle) const;
     void ReserveLocalMemory(ReservedSize size) { reservedBytes_ = 8192U << static_cast<int>(size); }
     SocVersion GetSocVersion() const;
     NpuArch GetCurNpuArch() const;

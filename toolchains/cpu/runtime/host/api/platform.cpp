@@ -86,6 +86,14 @@ void PlatFormInfos::GetLocalMemSize(LocalMemType memory, uint64_t& size) const {
     }
 }
 
+// CANN too answers 0 for a core's own memories.
+void PlatFormInfos::GetLocalMemBw(LocalMemType memory, uint64_t& bytesPerCycle) const {
+    if (memory == LocalMemType::HBM) {
+        ascbuild::host::Unsupported("the bandwidth of device memory");
+    }
+    bytesPerCycle = memory == LocalMemType::L2 ? Figure(this, "AICoreMemoryRates", "l2_rate") : 0;
+}
+
 PlatformInfoManager& PlatformInfoManager::Instance() {
     static PlatformInfoManager instance;
     return instance;
@@ -133,6 +141,10 @@ void PlatformAscendC::GetCoreMemSize(CoreMemType memory, uint64_t& size) const {
     }
     platform_->GetLocalMemSize(static_cast<fe::LocalMemType>(memory), size);
     size -= memory == CoreMemType::UB ? heldBack + reservedBytes_ : memory == CoreMemType::L1 ? heldBack : 0;
+}
+
+void PlatformAscendC::GetCoreMemBw(CoreMemType memory, uint64_t& bytesPerCycle) const {
+    platform_->GetLocalMemBw(static_cast<fe::LocalMemType>(memory), bytesPerCycle);
 }
 
 PlatformAscendC* PlatformAscendCManager::GetInstance(const char*) {
