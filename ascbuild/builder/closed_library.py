@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from ascbuild import reads
+from ascbuild.operators.shared_headers import TILING_STUBS
 from ascbuild.resources import CPU_TOOLCHAIN
 
 _OURS = CPU_TOOLCHAIN / "runtime/host/closed_library"
@@ -15,8 +16,14 @@ _ADAPTERS = ("op_cache_tiling.cpp", "runtime_kb_api.cpp", "tbe_tiling_api.cpp")
 _LOADER_FILE, _LOADER_CLASS = "legacy_common_manager.cpp", b"LegacyCommonMgr"
 
 
+def _is_stub(source: Path) -> bool:
+    """Other repositories have stubs in the adapters' place, which report success and fill nothing in."""
+    return source.name in _ADAPTERS and source.parent.parts[-2:] == TILING_STUBS
+
+
 def without_closed_library(sources: Sequence[Path]) -> list[Path]:
     """The host sources to link. The loader stays only if another of them uses it."""
+    sources = [_OURS / source.name if _is_stub(source) else source for source in sources]
     if not any(source.name == _LOADER_FILE for source in sources):
         return list(sources)
     users = {source for source in sources if source.name != _LOADER_FILE and _LOADER_CLASS in reads.read(source)}

@@ -15,8 +15,8 @@ _FOLDER = re.compile(r"(?:[})]/|-I\s*)([\w.-]+(?:/[\w.-]+)*)")
 _BUILD_FILES = ("CMakeLists.txt", "Makefile", "build.sh")
 # Stand-ins for the toolkit, and the private parts of other operators.
 _NOT_SHARED = {"stub", "tests", "op_host", "op_api"}
-# A build that names this links it, in place of the toolkit's closed tiling libraries.
-_TILING_STUBS = ("stub", "op_tiling")
+# But this alone declares what the toolkit's closed tiling libraries define.
+TILING_STUBS = ("stub", "op_tiling")
 
 
 class SharedHeaders:
@@ -48,7 +48,7 @@ class SharedHeaders:
             inside = (folder for folder in named if folder.is_relative_to(self._top))
             for folder in dict.fromkeys([*inside, *(level / name for name in _CUSTOMARY)]):
                 parts = folder.relative_to(self._top).parts
-                if folder.is_relative_to(home) or _NOT_SHARED.isdisjoint(parts) or parts[-2:] == _TILING_STUBS:
+                if folder.is_relative_to(home) or _NOT_SHARED.isdisjoint(parts) or parts[-2:] == TILING_STUBS:
                     yield folder
 
     @reads.on_behalf_of(reads.COMMON)

@@ -20,10 +20,6 @@ struct CacheTilingData {
     int64_t batch_dim, m_dim, n_dim, k_dim, m_l0, n_l0, k_l0, kal1_16, kbl1_16, m_al1, n_bl1, db_al1, db_bl1, db_l0c;
     int64_t tiling_id, bias_flag;
 };
-enum class QbmmType;
-struct QuantBatchMatmulRunParas;
-struct WeightQuantBatchMatmulCacheTilingParas;
-struct WeightQuantBatchMatmulCacheTilingData;
 bool GenTiling(const std::string&, const BatchmatmulCompileParas&, BatchmatmulRunParas&, CacheTilingData&,
                gert::TilingContext*);
 }
@@ -72,3 +68,9 @@ def test_the_loader_stays_for_another_user_and_a_trees_own_stub_is_kept(tmp_path
     ours, *kept = without_closed_library(sources)
     assert (ours.name, ours != adapter, kept) == (adapter.name, True, [stub, other, loader])
     assert without_closed_library([adapter, stub, loader]) == [ours, stub]
+
+
+def test_a_tree_s_stubs_give_way_too(tmp_path):
+    stub, own = (tmp_path / folder / "op_cache_tiling.cpp" for folder in ("common/stub/op_tiling", "demo/op_host"))
+    replaced, kept = without_closed_library([stub, own])
+    assert (replaced.parts[-2:], kept) == (("closed_library", stub.name), own)

@@ -5,6 +5,12 @@
 
 namespace optiling {
 
+// Not every repository's header has these.
+enum class QbmmType : uint32_t;
+struct QuantBatchMatmulRunParas;
+struct WeightQuantBatchMatmulCacheTilingParas;
+struct WeightQuantBatchMatmulCacheTilingData;
+
 // Our tiling asks the platform itself, so there is nothing to read ahead.
 bool TilingPrepareForOpCache(gert::TilingContext* context) { return context != nullptr; }
 bool TilingPrepareForOpCache(gert::TilingParseContext* context) { return context != nullptr; }
