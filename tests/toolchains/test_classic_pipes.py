@@ -26,6 +26,7 @@ RESULTS = {
     "DataCopy(ub, x, {2, 1, 2, 1})" + SHOW: [*X[:8], *[-1] * 8, *X[24:32], -1],
     "DataCopy(ub, x, 64); DataCopy(y, ub, {2, 1, 2, 1})": [*X[:8], *[1] * 8, *X[24:32], 1],
     "DataCopy(ub[64], x, 64); DataCopy(ub, ub[64], {2, 1, 1, 0})" + SHOW: [*X[:8], *X[16:24], -1],
+    "DataCopy(ub[64], x, 64); DataCopy<Int, Int>(ub, ub[64], {1, 1, 0, 0})" + SHOW: [*X[:8], -1],
     "DataCopyPad(ub, x, {2, 12, 4, 0, 0}, {})" + SHOW: [*X[:3], *[100] * 5, *X[4:7], *[104] * 5, -1],
     "DataCopyPad(ub, x, {1, 12, 0, 0, 0}, {true, 0, 0, 9})" + SHOW: [*X[:3], *[9] * 5, -1],
     "DataCopyPad(ub, x, {2, 12, 0, 1, 0}, {true, 1, 2, 9})" + SHOW: [9, *X[:3], 9, 9, 9, 9, *[-1] * 8, 9, *X[3:6], 9],
