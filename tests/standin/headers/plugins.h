@@ -6,6 +6,7 @@ namespace domi {
 enum FrameworkType { CAFFE = 0, TENSORFLOW = 3, ONNX = 5 };
 
 struct OpRegistrationData {
+    explicit OpRegistrationData(const char* name) : type(name) {}
     OpRegistrationData& FrameworkType(domi::FrameworkType) { return *this; }
     OpRegistrationData& OriginOpType(const char* name) { return origin = name, *this; }
 
@@ -14,4 +15,4 @@ struct OpRegistrationData {
 
 }  // namespace domi
 
-#define REGISTER_CUSTOM_OP(type) __attribute__((used)) static auto standinPlugin = ::domi::OpRegistrationData{type}
+#define REGISTER_CUSTOM_OP(type) __attribute__((used)) static auto standinPlugin = ::domi::OpRegistrationData(type)
