@@ -34,6 +34,7 @@ BODIES = {
         Duplicate(U(0), to[0] * to[1], 8)""",
     "dropout": """DropOutBitModeInit(F(3)); PipeBarrier<PIPE_V>();
         DropOut<float, true, DROPOUT_MODE_BIT_ALIGN>(F(0), F(1), slot<uint8_t>(2), SCRATCH, 0.5f, {1, 64, 8})""",
+    "dropout_on_stack": "DropOutBitModeInit()",
     "select_extra": "selectFrom(48)",
     "select_short": "selectFrom(16)",
     "select_exact": "selectFrom(32)",
@@ -93,6 +94,7 @@ def test_dropout_after_its_own_preparation(run):
     kept, _, _, zeros = run("dropout", blank(64), x, np.packbits(keeps, bitorder="little"), np.ones(64, "f4"))
     assert list(kept) == list(2 * x * keeps)
     assert not zeros.any()
+    assert list(run("dropout_on_stack", np.ones(65, "f4"))[0]) == [0] * 64 + [1]
 
 
 def test_select_leaves_what_lies_past_its_sources_size(run):

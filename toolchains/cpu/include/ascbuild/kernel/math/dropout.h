@@ -21,8 +21,9 @@ constexpr uint32_t DROPOUT_MODE_BIT_ALIGN = 3;
 constexpr uint32_t DROPOUT_MODE_BIT_MISALIGN = 4;
 
 // What `isInitBitMode` says has been done: the compare register points to zeros, and the mask is reset.
-template <class T>
-void DropOutBitModeInit(const LocalTensor<T>& buffer, ascbuild::Site site = ascbuild::Site::here()) {
+template <class T = uint8_t>
+void DropOutBitModeInit(const LocalTensor<T>& buffer = ascbuild::math::stack(),
+                        ascbuild::Site site = ascbuild::Site::here()) {
     const auto zeros = buffer.template ReinterpretCast<int16_t>();
     Duplicate<int16_t>(zeros, 0, B16_DATA_NUM_PER_REPEAT, site);
     PipeBarrier<PIPE_V>(site);
