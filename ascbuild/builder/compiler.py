@@ -34,6 +34,7 @@ class _Family(msgspec.Struct, forbid_unknown_fields=True):
     flags: tuple[str, ...]
     kernel_flags: tuple[str, ...]
     watch_flags: tuple[str, ...]
+    prebuilt_flags: tuple[str, ...] = ()
 
 
 class Description(msgspec.Struct, forbid_unknown_fields=True):

@@ -136,7 +136,7 @@ class CpuDriver:
         watched: bool,
         cube: Path | None,
     ) -> list[Step]:
-        """The library's step, after that of the precompiled prelude, which is added to `files`, if it can use one.
+        """The library's step, after those of the precompiled prelude, which is added to `files`, if it can use one.
 
         `cube` is the object with its code for cube cores, if any. It may be the `library` to make.
         """
@@ -148,12 +148,18 @@ class CpuDriver:
         if self.for_debugger:
             # gdb must find the sources by the names in the library.
             setting = replace(setting, places=Places(), naming=())
-        aids = []
+        aids, prebuilt = [], []
         own += ["-DASCBUILD_DECLARES_ARRAYS"] * bool(job.ub_variable)
         # Clang would take a precompiled header that the operator's own macros should have changed.
         if self._is_local and not own:
             prelude = self.support / "prelude" / f"{job.soc.name}{'-watched' * watched}.h"
             files[prelude] = "#include <ascbuild/kernel/prelude.h>\n"
+            if family.prebuilt_flags and not watched:
+                source, output = CPU_TOOLCHAIN / "kernel/prebuilt.cpp", prelude.with_suffix(".o")
+                prebuilt.append(
+                    self.compile(f"kernel runtime {job.soc.name}", self.common, source, output, [*flags, "-c"])
+                )
+                flags += family.prebuilt_flags
             aids.append(self.precompile(f"kernel headers {prelude.stem}", "kernel", prelude, flags))
             flags += ["-include", str(prelude)]
         flags += [*_defines(variant.macros), *own]
@@ -168,12 +174,12 @@ class CpuDriver:
             step = self.compile(f"{label} for cube cores", setting, wrapper, cube, flags, searched)
             step = replace(step, then=(localizing(str(cube)),))
         else:
-            linked = [str(cube)] if cube else []
+            linked = [*([str(cube)] if cube else []), *(step.outputs[0] for step in prebuilt)]
             flags += description().library_flags
             step = self.compile(label, setting, wrapper, library, flags, searched, after=linked)
             step = replace(step, inputs=(*step.inputs, *linked))
         step = replace(step, inputs=(*step.inputs, str(job.target.entry_file)))
-        return [*aids, replace(step, aid=aids[0].outputs[0]) if aids else step]
+        return [*aids, *prebuilt, replace(step, aid=aids[0].outputs[0]) if aids else step]
 
     def _translated_steps(
         self,

@@ -51,6 +51,7 @@ def localizing(object_file: str, *options: str) -> tuple[str, ...]:
     kept = (
         "--wildcard",
         "--keep-global-symbol=_ZN8ascbuild12initialStateI*",
+        "--keep-global-symbol=_ZN8ascbuild7runningE",
         "--keep-global-symbol=ascbuild_cube_kernel",
     )
     return "objcopy", "--remove-section=.group", *kept, *options, object_file

@@ -5,6 +5,17 @@
 #include <ascbuild/kernel/qualifiers.h>
 #include <ascbuild/kernel/runtime_abi.h>
 
+// On a function that is no template and that most kernels call. Where it can, the build compiles those once for each
+// SoC, in prebuilt.cpp, and links them into every library. Otherwise they are plain inline functions.
+#if defined(ASCBUILD_LINKS_PREBUILT)
+// The first attribute leaves the definition to another object. The second keeps the body from being copied.
+#define ASCBUILD_PREBUILT __attribute__((gnu_inline, optimize("O0"))) inline
+#elif defined(ASCBUILD_MAKES_PREBUILT)
+#define ASCBUILD_PREBUILT __attribute__((used)) inline
+#else
+#define ASCBUILD_PREBUILT inline
+#endif
+
 namespace ascbuild {
 
 // Calls such as GetBlockIdx() are given nothing, so they ask their thread. All other state hangs from this.

@@ -15,7 +15,7 @@ extern "C" __attribute__((weak, visibility("hidden"))) uint8_t __start_ascbuild_
 namespace ascbuild {
 
 // Gives them their first values, for a core that is starting.
-inline void startCoreVariables() {
+ASCBUILD_PREBUILT void startCoreVariables() {
     uint8_t* const start = running->variables = __start_ascbuild_core_variables;
     if (const uint32_t bytes = running->variableBytes = __stop_ascbuild_core_variables - start) {
         static const void* const first = __builtin_memcpy(__builtin_malloc(bytes), start, bytes);

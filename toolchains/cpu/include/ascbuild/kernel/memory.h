@@ -70,7 +70,7 @@ inline void complain(const char* kind, const char* message, Site site, Site ther
 
 // The same as a warning, for a rule whose breach this launch's result does not suffer from.
 ASCBUILD_NATIVE(checks_only)
-inline void warn(const char* kind, const char* message, Site site, Site there = Site(nullptr, 0)) {
+ASCBUILD_PREBUILT void warn(const char* kind, const char* message, Site site, Site there = Site(nullptr, 0)) {
     running->remark({kind, false, message, site, there});
 }
 

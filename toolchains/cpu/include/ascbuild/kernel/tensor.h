@@ -100,7 +100,7 @@ struct PlainTrait {
 };
 
 // The whole memory in which a tensor is placed by its address, which becomes an offset there.
-inline Extent placement(AscendC::TPosition position, uint32_t& address, uint64_t bytes, Site site) {
+ASCBUILD_PREBUILT Extent placement(AscendC::TPosition position, uint32_t& address, uint64_t bytes, Site site) {
     using AscendC::TPosition;
     const Space space = spaceAt(position);
     if (!kHasCubeCores && space != Space::Ub && position != TPosition::GM) {
@@ -139,7 +139,7 @@ inline AscendC::TBuffAddr placedByHand(const AscendC::TBuffAddr& given) {
     // It is an offset, or what GetPhyAddr gave, or the low half of that.
     const auto number = reinterpret_cast<uint64_t>(given.bufferAddr.pointer);
     const uint32_t pastStart = number - reinterpret_cast<uint64_t>(memory.begin);
-    const bool isPointer = number > UINT32_MAX || (number > memory.bytes && pastStart <= memory.bytes);
+    const bool isPointer = number >> 32 != 0 || (number > memory.bytes && pastStart <= memory.bytes);
     return addressOf(position, memory.begin + (isPointer ? pastStart : number), given.dataLen, memory);
 }
 
@@ -152,7 +152,7 @@ inline Extent extentOf(const AscendC::TBuffAddr& address) {
 
 // Gives the tensor's start, and tells the checker in which buffer the access `offset` bytes from there must stay. One
 // that `isUnproven` may never come, so only the buffer counts.
-inline uint8_t* viewOf(const AscendC::TBuffAddr& address, uint64_t offset, bool isUnproven = false) {
+ASCBUILD_PREBUILT uint8_t* viewOf(const AscendC::TBuffAddr& address, uint64_t offset, bool isUnproven = false) {
     const BufferAddress& place = address.bufferAddr;
     if (!place.begin && isByHand(address)) {
         return viewOf(placedByHand(address), offset, isUnproven);

@@ -124,7 +124,7 @@ constexpr bool isCompact() {
     return mode == AscendC::PaddingMode::Compact;
 }
 
-inline void checkPadded(uint32_t blockCount, uint32_t elementBytes, Site site) {
+ASCBUILD_PREBUILT void checkPadded(uint32_t blockCount, uint32_t elementBytes, Site site) {
     ASCBUILD_CONSTRAINTS(DataCopyPad, elements)
     ASCBUILD_CONSTRAINTS(DataCopyPad, rows)
 }
@@ -133,8 +133,8 @@ inline int64_t ubStep(uint64_t bytes, int64_t gap, bool compact) {
     return compact ? bytes : alignUp(bytes, kBlockBytes) + gap * kBlockBytes;
 }
 
-inline Rows paddedRows(uint32_t blockCount, uint32_t blockLen, int64_t globalGap, int64_t ubGap, const Padding& padding,
-                       Site site) {
+ASCBUILD_PREBUILT Rows paddedRows(uint32_t blockCount, uint32_t blockLen, int64_t globalGap, int64_t ubGap,
+                                  const Padding& padding, Site site) {
     const uint32_t elementBytes = padding.elementBytes, left = padding.left, right = padding.right;
     checkPadded(blockCount, elementBytes, site);
     ASCBUILD_CONSTRAINTS(DataCopyPad, in)

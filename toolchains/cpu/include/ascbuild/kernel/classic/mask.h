@@ -50,7 +50,7 @@ public:
     }
 
     // A count-form call. Before ascend950 it goes through the register, and leaves it in its initial state.
-    static Lanes counted(uint32_t width, int32_t count, Site site, bool setsMask = true) {
+    ASCBUILD_PREBUILT static Lanes counted(uint32_t width, int32_t count, Site site, bool setsMask = true) {
         if (!setsMask && !kIs950) {
             return inRegister(width, 1);
         }

@@ -30,7 +30,7 @@ inline bool hasPipe(pipe_t pipe) {
 }
 
 // The simulator ignores an ordering with a pipe that the core lacks, since nothing runs there.
-inline void order(Ordering ordering, Route route, uint32_t* signal, Site site) {
+ASCBUILD_PREBUILT void order(Ordering ordering, Route route, uint32_t* signal, Site site) {
     if (isOnePipe(route.from) && isOnePipe(route.to)) {
         running->order(ordering, pipeOf(route.from), pipeOf(route.to), signal, site);
     }

@@ -12,7 +12,7 @@ namespace ascbuild::classic {
 // A stretch of one memory, given out from its start in whole blocks. A TPipe's is UB, and it has all the others too.
 class Arena {
 public:
-    ~Arena() {
+    ASCBUILD_PREBUILT ~Arena() {
         abandon(buffers_, used_);
         own(Tenure::End, Site::here());
         running->view(nullptr, {});
@@ -82,7 +82,7 @@ public:
 protected:
     static constexpr uint32_t kMaxBuffers = 64;
 
-    void cover(uint32_t start, uint32_t end) {
+    ASCBUILD_PREBUILT void cover(uint32_t start, uint32_t end) {
         abandon(buffers_, used_);
         start_ = next_ = start;
         end_ = end;
@@ -91,7 +91,7 @@ protected:
         running->view(nullptr, {});
     }
 
-    uint32_t reserve(uint64_t bytes, Site site, uint32_t unit = kBlockBytes) {
+    ASCBUILD_PREBUILT uint32_t reserve(uint64_t bytes, Site site, uint32_t unit = kBlockBytes) {
         bytes = alignUp(bytes, unit);
         own(Tenure::GiveOut, site);
         if (bytes > end_ - next_) {
@@ -130,7 +130,7 @@ private:
               all == 0 ? "give the pool its bytes with InitBufPool" : "use smaller tiles");
     }
 
-    [[noreturn]] void refuse(Space space, Site site) const {
+    [[noreturn]] ASCBUILD_PREBUILT void refuse(Space space, Site site) const {
         fault("bad-argument", site, "this pool lies in %s, and cannot give out %s; use a pool at that position",
               nameOf(space_), nameOf(space));
     }
@@ -180,7 +180,7 @@ private:
         }
     }
 
-    Buffer* record(uint8_t* address, uint32_t count, uint32_t bytes, bool inQueue, Site site) {
+    ASCBUILD_PREBUILT Buffer* record(uint8_t* address, uint32_t count, uint32_t bytes, bool inQueue, Site site) {
         ASCBUILD_CONSTRAINTS(TPipe_InitBuffer, any)
         const uint32_t each = alignUp(bytes, kBlockBytes);
         for (uint32_t i = 0; i < count; ++i) {
@@ -238,12 +238,12 @@ class TPipe : public ascbuild::classic::Arena {
     using EventIds = ascbuild::classic::EventIds;
 
 public:
-    TPipe(Site site = Site::here()) {
+    ASCBUILD_PREBUILT TPipe(Site site = Site::here()) {
         isPipe_ = true;
         InitSocState();
         Init(site);
     }
-    ~TPipe() { ascbuild::classic::drain(PIPE_ALL, Site::here()); }
+    ASCBUILD_PREBUILT ~TPipe() { ascbuild::classic::drain(PIPE_ALL, Site::here()); }
 
     void Init(Site site = Site::here()) {
         own(ascbuild::Tenure::Begin, site);
@@ -268,7 +268,7 @@ public:
         own(ascbuild::Tenure::End, Site::here());
     }
 
-    TEventID FetchEventID(HardEvent event, Site site = Site::here()) {
+    ASCBUILD_PREBUILT TEventID FetchEventID(HardEvent event, Site site = Site::here()) {
         ascbuild::classic::requireTwoPipes(ascbuild::classic::routeOf(event), site);
         const int32_t id = ascbuild::coreState<EventIds>().firstFree(ascbuild::classic::routeOf(event));
         ASCBUILD_CONSTRAINTS(TPipe_AllocEventID, any)

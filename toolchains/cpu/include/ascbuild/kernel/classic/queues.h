@@ -136,7 +136,7 @@ public:
         return false;
     }
 
-    Buffer* allocate(Route route, Site site) {
+    ASCBUILD_PREBUILT Buffer* allocate(Route route, Site site) {
         if (count_ == 0) {
             fault("queue-misuse", site, "%s", "AllocTensor on a queue that InitBuffer has given no buffers");
         }
@@ -161,7 +161,7 @@ public:
         }
     }
 
-    void release(const Allotment* allotment, Route route, Site site) {
+    ASCBUILD_PREBUILT void release(const Allotment* allotment, Route route, Site site) {
         Buffer* const buffer = held(allotment, route, "FreeTensor", site);
         if (buffer->enqueued.line != 0) {
             warn("discouraged",
@@ -173,7 +173,7 @@ public:
         buffer->freed.raise({route.to, route.from}, site);
     }
 
-    Buffer* enqueue(const Allotment* allotment, Route route, Route signalled, Site site) {
+    ASCBUILD_PREBUILT Buffer* enqueue(const Allotment* allotment, Route route, Route signalled, Site site) {
         Buffer* const buffer = held(allotment, route, "EnQue", site);
         if (buffer->enqueued.line != 0) {
             fault("queue-misuse", site, "EnQue of a tensor that has been in a queue since line %d; DeQue it first",
@@ -184,7 +184,7 @@ public:
         return buffer;
     }
 
-    static void dequeue(Buffer* buffer, Route signalled, Site site) {
+    ASCBUILD_PREBUILT static void dequeue(Buffer* buffer, Route signalled, Site site) {
         if (!kIs950 && buffer->enqueued.line != 0 && !buffer->filled.goes(signalled)) {
             fault("queue-misuse", site,
                   "DeQue waits for other pipes than the EnQue on line %d signals; "
@@ -197,7 +197,7 @@ public:
         buffer->enqueued.line = 0;
     }
 
-    Buffer* held(const Allotment* allotment, Route route, const char* call, Site site) const {
+    ASCBUILD_PREBUILT Buffer* held(const Allotment* allotment, Route route, const char* call, Site site) const {
         auto* buffer = static_cast<Buffer*>(const_cast<Allotment*>(allotment));
         if (buffer == nullptr || !buffer->inQueue) {
             fault("queue-misuse", site, "%s of a tensor that did not come from a queue; take it from AllocTensor",

@@ -8,7 +8,7 @@
 
 namespace AscendC {
 
-inline void InitSocState() {
+ASCBUILD_PREBUILT void InitSocState() {
     using namespace ascbuild::classic;
     DisableDmaAtomic();
     maskRegister() = {};

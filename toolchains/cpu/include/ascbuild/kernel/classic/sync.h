@@ -118,7 +118,7 @@ inline void waitCoreFlag(uint8_t mode, pipe_t pipe, uint16_t id, Site site) {
 
 }  // namespace ascbuild::classic
 
-inline void set_flag(pipe_t from, pipe_t to, int32_t id, ascbuild::Site site = ascbuild::Site::here()) {
+ASCBUILD_PREBUILT void set_flag(pipe_t from, pipe_t to, int32_t id, ascbuild::Site site = ascbuild::Site::here()) {
     using namespace ascbuild::classic;
     ASCBUILD_CONSTRAINTS(SetFlag, any)
     if (!hasPipe(from) || !hasPipe(to)) {
@@ -135,7 +135,7 @@ inline void set_flag(pipe_t from, pipe_t to, int32_t id, ascbuild::Site site = a
     }
 }
 
-inline void wait_flag(pipe_t from, pipe_t to, int32_t id, ascbuild::Site site = ascbuild::Site::here()) {
+ASCBUILD_PREBUILT void wait_flag(pipe_t from, pipe_t to, int32_t id, ascbuild::Site site = ascbuild::Site::here()) {
     using namespace ascbuild::classic;
     ASCBUILD_CONSTRAINTS(WaitFlag, any)
     static constexpr const char* names[] = {"S", "V", "M", "MTE1", "MTE2", "MTE3", "FIX"};
