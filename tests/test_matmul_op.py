@@ -83,6 +83,14 @@ def test_it_passes(soc, build_dir):
 
 
 @pytest.mark.long
+def test_a_long_sum_is_judged_alike_from_a_package(tmp_path, build_dir):
+    project, wanted = Project(OPS, build_dir=build_dir), {"socs": "ascend910b", "dtypes": "float32"}
+    (package,) = project.package("matmul_silu", toolchain="cpu", out=tmp_path, **wanted).packages
+    report = project.test(package=package, shapes=[{"x": (64, 60000), "w": (64, 60000)}], **wanted)
+    assert [(result.status, result.message) for result in report.results] == [("passed", "")]
+
+
+@pytest.mark.long
 @pytest.mark.parametrize("fault", FAULTS)
 def test_a_planted_fault_is_caught(fault, tmp_path, build_dir):
     file, right, wrong, case, blamed = FAULTS[fault]

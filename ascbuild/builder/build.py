@@ -65,10 +65,6 @@ class BuiltJob:
         """The files that running the operator takes."""
         return [*(binary.path for binary in self.plan.binaries), *self.plan.host_outputs.values()] if self.plan else []
 
-    def uses_cube(self, variant: Variant, key: int) -> bool:
-        kernel = self.kernels.get(variant)
-        return kernel is not None and any(kernel.cube_type(one) for one in kernel.keys if one.key == key)
-
     def artifacts(self) -> list[Artifact]:
         return [
             Artifact(self.job.target.operator.name, self.job.soc.name, binary.variant.name, binary.path, sha256)

@@ -122,7 +122,7 @@ class _Operator:
             built_keys=keys,
             stats=launched.stats,
             warnings=launched.warnings,
-            used_cube=self.built.uses_cube(variant, tiling.key),
+            used_cube=launched.used_cube,
             tiled=tiled,
             trace=partial(_trace, launcher, request, launched, results, places),
         )

@@ -96,7 +96,8 @@ class Launcher:
         writers = {
             one.position: np.frombuffer(files[one.file], np.int32) for one in request.traced if one.file in files
         }
-        return Outcome(buffers, records, None, printed, _stats(request, end), writers=writers)
+        stats, used_cube = _stats(request, end), "cube_cores" in end.figures
+        return Outcome(buffers, records, None, printed, stats, writers=writers, used_cube=used_cube)
 
     def _ending(self, last: Record | None, status: int, timeout: float) -> Record:
         if status == -signal.SIGXFSZ:

@@ -44,6 +44,7 @@ class Outcome:
     warnings: tuple[Finding, ...] = ()
     writers: dict[int, NDArray[np.int32]] = field(default_factory=dict)
     """For each traced argument, a core and a tile for each element (`observers/writers.h`)."""
+    used_cube: bool = False
 
 
 Replay = Callable[[Change], Outcome]

@@ -25,6 +25,9 @@ public:
         launch_.measure("peak_ub", peaks_[indexOf(Space::Ub)]);
         launch_.measure("bytes_read", bytesMoved_[false]);
         launch_.measure("bytes_written", bytesMoved_[true]);
+        if (launch_.task.mix.cubes != 0) {
+            launch_.measure("cube_cores", launch_.task.blocks);
+        }
     }
 
 private:
