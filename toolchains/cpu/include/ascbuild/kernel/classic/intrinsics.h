@@ -106,10 +106,11 @@ ASCBUILD_UB_INTRINSIC(vaxpy, (class T, class U), (T * dst, const U* src, ascbuil
     ASCBUILD_UB_INTRINSIC(                                                                             \
         vconv_##name, (class T = To), (ascbuild::NoDeduce<T> * dst, const From* src, ASCBUILD_OF_ONE), \
         AscendC::Cast<T, From, false>(at(dst), at(src), AscendC::RoundMode::CAST_##MODE, ASCBUILD_ONE, site))
-#define ASCBUILD_ROUNDED(name, From, To)                                            \
-    ASCBUILD_CAST(name##r, From, To, RINT)                                          \
-    ASCBUILD_CAST(name##a, From, To, ROUND) ASCBUILD_CAST(name##f, From, To, FLOOR) \
-        ASCBUILD_CAST(name##c, From, To, CEIL) ASCBUILD_CAST(name##z, From, To, TRUNC)
+#define ASCBUILD_ROUNDED(name, From, To)    \
+    ASCBUILD_CAST(name##r, From, To, RINT)  \
+    ASCBUILD_CAST(name##a, From, To, ROUND) \
+    ASCBUILD_CAST(name##f, From, To, FLOOR) \
+    ASCBUILD_CAST(name##c, From, To, CEIL) ASCBUILD_CAST(name##z, From, To, TRUNC)
 #define ASCBUILD_PLAIN(name, From, To) ASCBUILD_CAST(name, From, To, NONE)
 #define ASCBUILD_EITHER(name, From, To) ASCBUILD_PLAIN(name, From, To) ASCBUILD_ROUNDED(name, From, To)
 ASCBUILD_PLAIN(s82f16, int8_t, half)
