@@ -42,6 +42,8 @@ LONG_FILES = [
     "testing/test_updates.py",
     "testing/test_proof.py",
     "test_wheel.py",
+    "test_matmul_op.py",
+    "cli/test_watch.py",
 ]
 
 

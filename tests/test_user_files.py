@@ -68,7 +68,10 @@ PLACES = {
 }
 
 
-@pytest.mark.parametrize(("seed", "place"), list(enumerate(PLACES)))
+@pytest.mark.parametrize(
+    ("seed", "place"),
+    [pytest.param(seed, place, marks=[pytest.mark.long] * (seed > 1)) for seed, place in enumerate(PLACES)],
+)
 def test_no_command_loses_a_file_in_or_around_the_build_directory(seed, place, tmp_path):
     root, other, prefix = tmp_path / "up/tree", tmp_path / "other", tmp_path / "prefix"
     root.mkdir(parents=True)

@@ -35,6 +35,7 @@ def test_auto_takes_numpy_says_so_and_passes_every_vector_operator(build_dir):
     assert {(result["op"], result["status"]) for result in done.json["results"]} == set(expected.items())
 
 
+@pytest.mark.long
 def test_a_named_backend_never_falls_back_and_compile_says_what_still_works(build_dir):
     place = ("--root", OPS, "--build-dir", build_dir)
     assert ascbuild("run", "sinh", "-i", "x=float32[4]", "--backend", "cpu", *place, **NO_COMPILER).status == 3

@@ -56,6 +56,7 @@ def message(report):
     return str(failure.error)
 
 
+@pytest.mark.long
 def test_only_what_changed_is_rebuilt(bench):
     first = bench.compile()
     (binary,) = first.artifacts

@@ -37,7 +37,7 @@ def header(root, monkeypatch):
 
 
 @pytest.mark.parametrize("kind", ["kill", "full"])
-@pytest.mark.parametrize("process", ["ascbuild", "SCons"])
+@pytest.mark.parametrize("process", ["ascbuild", pytest.param("SCons", marks=pytest.mark.long)])
 def test_a_kill_or_a_full_disk_at_every_point(root, header, tmp_path, kind, process):
     struck, path = tmp_path / "struck", f"{REPOSITORY}:{REPOSITORY}/tests/support/mishaps"
     for number in itertools.count(1):

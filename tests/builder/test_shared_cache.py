@@ -173,6 +173,7 @@ def test_code_that_is_tuned_for_one_cpu_has_another_key_on_the_next(tmp_path, mo
     assert identities("a third", 'set -- -D__AVX512F__ "$@"')[0] != plain
 
 
+@pytest.mark.long
 def test_a_fresh_checkout_compiles_nothing_and_names_its_own_files(tmp_path, monkeypatch):
     monkeypatch.setenv("CXX", str(LOGGING_COMPILER))
     kernel = write_scale(tmp_path / "theirs") / "op_kernel/scale.cpp"

@@ -149,6 +149,7 @@ def test_results_equal_a_local_runs_though_a_worker_is_killed(cluster, spread, r
     assert hashlib.sha256((root / "private.txt").read_bytes()).hexdigest() not in stored(cluster)
 
 
+@pytest.mark.long
 def test_compile_brings_artifacts_back_and_sends_a_file_once(cluster, spread, root):
     def compile_shard(shard):
         return spread("compile", "--toolchain", "cpu", *CPU[2:], "--shard", shard, "--json")

@@ -128,6 +128,7 @@ def test_another_chip_is_refused_before_anything_is_uploaded(arguments, sshd):
     assert checks["cann compiler"].endswith("on npu")
 
 
+@pytest.mark.long
 def test_a_compiler_that_hangs_is_ended_by_a_timeout_or_ctrl_c(arguments, root, sshd, tmp_path):
     compute = root / "scale/op_kernel/compute.h"
     compute.write_text(compute.read_text() + "// Makes the kernel stale.\n")
